@@ -1,0 +1,1 @@
+//! The vgeo renderer, for an engine to embed.

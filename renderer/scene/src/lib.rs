@@ -1,0 +1,1 @@
+//! Cameras, instances, settings, scene files and the reference cut of vgeo.

@@ -1,0 +1,1 @@
+//! Builds meshes into .vgeo containers.

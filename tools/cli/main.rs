@@ -1,0 +1,2 @@
+//! The `vgeo` command.
+fn main() {}

@@ -1,0 +1,1 @@
+//! Mesh files to plain meshes and materials, for vgeo.

@@ -1,0 +1,64 @@
+//! What a reader hands on: geometry in batches, so that no mesh has to fit in memory, and then all the rest.
+
+use std::io;
+use std::path::PathBuf;
+
+use glam::DAffine3;
+use vgeo_container::Material;
+
+/// A run of vertices. Each attribute is empty or as long as `positions`, and may come and go between runs.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Vertices<'a> {
+    /// In the mesh's own space. They may be non-finite.
+    pub positions: &'a [[f64; 3]],
+    /// Of any length; a zero or non-finite one counts as missing.
+    pub normals: &'a [[f32; 3]],
+    /// Two sets of texture coordinates, with (0, 0) at the top left of an image.
+    pub uvs: [&'a [[f32; 2]]; 2],
+    /// Red, green and blue in sRGB, and a linear alpha.
+    pub colours: &'a [[u8; 4]],
+}
+
+/// Receives a file's meshes, one after another. Any error stops the read.
+pub trait MeshSink {
+    /// Starts the next mesh. Its vertices are numbered from 0 in the order that they arrive.
+    fn begin_mesh(&mut self, name: &str) -> io::Result<()>;
+    /// Adds vertices to the mesh.
+    fn vertices(&mut self, vertices: Vertices<'_>) -> io::Result<()>;
+    /// Adds counter-clockwise triangles of one material, whose vertices have all arrived. They may have no area.
+    fn triangles(&mut self, material: u16, triangles: &[[u32; 3]]) -> io::Result<()>;
+    /// Gives back a position that has arrived, to at least `f32` precision within the mesh, for splitting a polygon.
+    fn position(&mut self, vertex: u32) -> io::Result<[f64; 3]>;
+    /// Ends the mesh.
+    fn end_mesh(&mut self) -> io::Result<()>;
+    /// Hears what fraction of the file has been read.
+    fn progress(&mut self, _fraction: f32) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// A mesh placed in the file's default scene.
+#[derive(Clone, Debug)]
+pub struct Placement {
+    /// The node's name, or empty.
+    pub name: String,
+    /// Which mesh, counted in the order of [`MeshSink::begin_mesh`].
+    pub mesh: u32,
+    /// Its transform, with all of its ancestors'.
+    pub world_from_mesh: DAffine3,
+}
+
+/// Everything in a file other than its geometry.
+#[derive(Debug, Default)]
+pub struct Model {
+    /// What [`MeshSink::triangles`] indexes.
+    pub materials: Vec<Material>,
+    /// What the materials index. Each is decoded only when asked.
+    pub textures: Vec<crate::Texture>,
+    /// Every mesh has at least one.
+    pub placements: Vec<Placement>,
+    /// What was skipped or assumed, a sentence each.
+    pub warnings: Vec<String>,
+    /// The other files that were read or looked for, since a change to one of them changes the model.
+    pub companions: Vec<PathBuf>,
+}
