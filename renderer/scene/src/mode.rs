@@ -1,0 +1,49 @@
+//! What a picture shows.
+
+use crate::settings::choice;
+
+choice! {
+    /// The shaded picture, or an overlay on it.
+    pub enum Mode {
+        /// Materials under the light.
+        Shaded = "shaded",
+        /// A colour for each triangle.
+        Triangles = "triangles",
+        /// The edges of the triangles drawn.
+        Wireframe = "wireframe",
+        /// A colour for each cluster.
+        Clusters = "clusters",
+        /// A colour for each group.
+        Groups = "groups",
+        /// A colour for each page.
+        Pages = "pages",
+        /// The level drawn, from blue at 0 to red at 12 and above.
+        Level = "level",
+        /// A colour for each instance.
+        Instances = "instances",
+        /// A colour for each material.
+        Materials = "materials",
+        /// The world's X, Y and Z of the shading normal as red, green and blue.
+        Normals = "normals",
+        /// Depth, from white at the front of the scene to black at its back.
+        Depth = "depth",
+        /// Each cluster's error in pixels, from blue at 0 to red at twice the threshold.
+        Error = "error",
+        /// The area of each triangle, from red at a quarter of a pixel to blue at 1,024 pixels.
+        TriangleSize = "triangle-size",
+        /// How many surfaces were rasterised at each pixel, from blue at 1 to red at 9 and above.
+        Overdraw = "overdraw",
+        /// Blue for the compute rasteriser, orange for the graphics pipeline.
+        Rasteriser = "rasteriser",
+        /// Blue for the first occlusion phase, orange for the second.
+        Phase = "phase",
+        /// Red for clusters drawn only because a page is missing.
+        Clamped = "clamped",
+        /// Time since each page was installed, from red when new to blue at 10 seconds.
+        PageAge = "page-age",
+        /// A mip of the occlusion pyramid, chosen by overlay.hzb_mip and shown as depth is.
+        Hzb = "hzb",
+        /// Culled clusters by test: red for sphere, orange for box, purple for back face, blue for occlusion.
+        Culled = "culled",
+    }
+}

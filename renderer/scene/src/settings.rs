@@ -1,0 +1,341 @@
+//! The table of settings. The command line, scene files, the editor and the manual all come from it.
+
+use thiserror::Error;
+
+/// Declares an enum whose variants users name by a word. The first is the default.
+macro_rules! choice {
+    ($(#[$doc:meta])* pub enum $name:ident { $(#[doc = $meaning:literal] $variant:ident = $word:literal,)+ }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum $name { $(#[doc = $meaning] $variant,)+ }
+
+        impl $name {
+            /// Every variant, in order.
+            pub const ALL: &[Self] = &[$(Self::$variant),+];
+            /// The word for each of [`Self::ALL`].
+            pub const WORDS: &[&str] = &[$($word),+];
+
+            /// The word that names it.
+            pub fn word(self) -> &'static str {
+                Self::WORDS[self as usize]
+            }
+
+            /// What it means, in a sentence.
+            pub fn meaning(self) -> &'static str {
+                [$($meaning),+][self as usize].trim_start()
+            }
+
+            /// The variant that a word names, in any letter case.
+            pub fn from_word(word: &str) -> Option<Self> {
+                Self::ALL.iter().copied().find(|variant| variant.word().eq_ignore_ascii_case(word))
+            }
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self::ALL[0]
+            }
+        }
+
+        impl $crate::settings::Value for $name {
+            fn read(text: &str, _: $crate::settings::Kind) -> Option<Self> {
+                Self::from_word(text)
+            }
+            fn write(self) -> String {
+                self.word().to_owned()
+            }
+        }
+    };
+}
+pub(crate) use choice;
+
+choice! {
+    /// Which of a cluster's two errors the cut holds under the threshold.
+    pub enum Metric {
+        /// An estimate that weighs shape, normals, texture coordinates and colours.
+        Appearance = "appearance",
+        /// The bound on the distance from the source.
+        Distance = "distance",
+    }
+}
+
+choice! {
+    /// How the cut finds its clusters. All select the same ones.
+    pub enum Traversal {
+        /// Through a tree over the groups of every level.
+        Bvh = "bvh",
+        /// Down the DAG from the roots.
+        Descent = "descent",
+        /// Up and down the DAG from the last frame's groups.
+        Frontier = "frontier",
+    }
+}
+
+choice! {
+    /// Which rasteriser draws a cluster.
+    pub enum RasterMode {
+        /// Whichever is faster on this device for the size of its triangles.
+        Auto = "auto",
+        /// The graphics pipeline.
+        Hardware = "hardware",
+        /// The compute rasteriser, unless an edge may pass 64 pixels or cross the near plane.
+        Compute = "compute",
+    }
+}
+
+choice! {
+    /// Which unwanted page gives up its slot first.
+    pub enum Eviction {
+        /// The one least recently wanted.
+        Lru = "lru",
+        /// The one with the most bytes.
+        Largest = "largest",
+    }
+}
+
+choice! {
+    /// What lights the picture.
+    pub enum Lighting {
+        /// Key, fill and rim lights that move with the camera, on a neutral background.
+        Studio = "studio",
+        /// A sun and a sky that stay where they are, with +Y up.
+        Sun = "sun",
+    }
+}
+
+/// The values that a setting takes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Kind {
+    /// `on` or `off`.
+    Switch,
+    /// A number from the first to the second, both included.
+    Number(f32, f32),
+    /// A whole number from the first to the second, both included.
+    Count(u32, u32),
+    /// One of these words.
+    Choice(&'static [&'static str]),
+}
+
+impl std::fmt::Display for Kind {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Switch => write!(out, "on or off"),
+            Self::Number(least, most) => write!(out, "a number from {least} to {most}"),
+            Self::Count(least, most) => write!(out, "a whole number from {least} to {most}"),
+            Self::Choice(words) => write!(out, "one of {}", words.join(", ")),
+        }
+    }
+}
+
+/// A type that settings hold, as users type it.
+pub(crate) trait Value: Sized {
+    fn read(text: &str, kind: Kind) -> Option<Self>;
+    fn write(self) -> String;
+}
+
+impl Value for bool {
+    fn read(text: &str, _: Kind) -> Option<Self> {
+        let words: [(&str, bool); 4] = [("on", true), ("off", false), ("true", true), ("false", false)];
+        words.into_iter().find(|(word, _)| word.eq_ignore_ascii_case(text)).map(|(_, value)| value)
+    }
+    fn write(self) -> String {
+        if self { "on" } else { "off" }.to_owned()
+    }
+}
+
+impl Value for f32 {
+    fn read(text: &str, kind: Kind) -> Option<Self> {
+        text.parse().ok().filter(|value| matches!(kind, Kind::Number(least, most) if (least..=most).contains(value)))
+    }
+    fn write(self) -> String {
+        self.to_string()
+    }
+}
+
+impl Value for u32 {
+    fn read(text: &str, kind: Kind) -> Option<Self> {
+        text.parse().ok().filter(|value| matches!(kind, Kind::Count(least, most) if (least..=most).contains(value)))
+    }
+    fn write(self) -> String {
+        self.to_string()
+    }
+}
+
+/// One row of the table.
+#[derive(Clone, Copy, Debug)]
+pub struct Setting {
+    /// Its name: a group, a dot and a word.
+    pub key: &'static str,
+    /// The values that it takes.
+    pub kind: Kind,
+    /// What it does, in a sentence.
+    pub meaning: &'static str,
+    read: fn(&mut Settings, &str) -> Option<()>,
+    write: fn(&Settings) -> String,
+    in_range: fn(&Settings) -> bool,
+}
+
+impl Setting {
+    /// Its value in `settings`, as [`Settings::set`] reads it.
+    pub fn get(&self, settings: &Settings) -> String {
+        (self.write)(settings)
+    }
+}
+
+/// Why a setting was refused.
+#[derive(Clone, Debug, Error, PartialEq)]
+pub enum SettingError {
+    /// No setting has this key.
+    #[error("there is no setting '{key}'; did you mean '{nearest}'? The settings are {}", keys())]
+    Unknown {
+        /// What was asked for.
+        key: String,
+        /// The key most like it.
+        nearest: &'static str,
+    },
+    /// The setting does not take this value.
+    #[error("{key} cannot be '{value}': it takes {kind}")]
+    Value {
+        /// The setting.
+        key: &'static str,
+        /// What was asked for.
+        value: String,
+        /// What it takes.
+        kind: Kind,
+    },
+}
+
+fn keys() -> String {
+    Settings::TABLE.iter().map(|setting| setting.key).collect::<Vec<&str>>().join(", ")
+}
+
+macro_rules! in_range {
+    ($value:expr, Number($least:expr, $most:expr)) => {
+        ($least..=$most).contains(&$value)
+    };
+    ($value:expr, Count($least:expr, $most:expr)) => {
+        ($least..=$most).contains(&$value)
+    };
+    ($value:expr, $($any:tt)*) => {
+        true
+    };
+}
+
+macro_rules! settings {
+    ($(#[doc = $meaning:literal] $key:literal $field:ident: $type:ty = $default:expr, $kind:ident $(($($range:tt)*))?;)+) => {
+        /// A value for every setting.
+        #[derive(Clone, Copy, Debug, PartialEq)]
+        #[non_exhaustive]
+        pub struct Settings { $(#[doc = $meaning] pub $field: $type,)+ }
+
+        impl Default for Settings {
+            fn default() -> Self {
+                Self { $($field: $default,)+ }
+            }
+        }
+
+        impl Settings {
+            /// Every setting, grouped by the first part of its key.
+            pub const TABLE: &[Setting] = &[$(Setting {
+                key: $key,
+                kind: Kind::$kind $(($($range)*))?,
+                meaning: $meaning.trim_ascii_start(),
+                read: |settings, text| Value::read(text, Kind::$kind $(($($range)*))?).map(|value| settings.$field = value),
+                write: |settings| settings.$field.write(),
+                in_range: |_settings| in_range!(_settings.$field, $kind $(($($range)*))?),
+            },)+];
+        }
+    };
+}
+
+settings! {
+    /// Error allowed, in pixels; 0 draws the source's own triangles.
+    "lod.threshold" lod_threshold: f32 = 1.0, Number(0.0, 10_000.0);
+    /// Whether clusters are chosen by how they look, or by the bound on their distance from the source.
+    "lod.metric" lod_metric: Metric = Metric::Appearance, Choice(Metric::WORDS);
+    /// How the cut finds its clusters; all three ways select the same ones.
+    "cut.traversal" cut_traversal: Traversal = Traversal::Bvh, Choice(Traversal::WORDS);
+    /// Steps that each of the cut's eight dispatches may descend; too few give a coarser picture.
+    "cut.steps" cut_steps: u32 = 24, Count(1, 64);
+    /// Clusters that the cut's lists hold at first; they grow when a cut overflows them.
+    "cut.list_size" cut_list_size: u32 = 131_072, Count(64, 16_777_216);
+    /// Clusters that the lists may grow to hold; past that the threshold rises.
+    "cut.list_limit" cut_list_limit: u32 = 4_194_304, Count(64, 16_777_216);
+    /// Off switches every cull off; one-sided materials stay one-sided.
+    "cull.enabled" cull_enabled: bool = true, Switch;
+    /// Removes what has its bounding sphere outside the frustum.
+    "cull.sphere" cull_sphere: bool = true, Switch;
+    /// Removes what has its bounding box outside the frustum.
+    "cull.box" cull_box: bool = true, Switch;
+    /// Removes clusters of one-sided materials whose triangles all face away.
+    "cull.backface" cull_backface: bool = true, Switch;
+    /// Removes what lies behind nearer surfaces, in two phases.
+    "cull.occlusion" cull_occlusion: bool = true, Switch;
+    /// Removes instances outside their least and greatest distance.
+    "cull.distance" cull_distance: bool = true, Switch;
+    /// The fraction by which an instance that is shown may pass its least or greatest distance before it goes.
+    "cull.hysteresis" cull_hysteresis: f32 = 0.05, Number(0.0, 0.9);
+    /// Which rasteriser draws; large and near-clipped triangles always go to the graphics pipeline.
+    "raster.mode" raster_mode: RasterMode = RasterMode::Auto, Choice(RasterMode::WORDS);
+    /// How many blended surfaces show at a pixel, nearest first.
+    "raster.blend_layers" raster_blend_layers: u32 = 4, Count(1, 8);
+    /// Pages of 64 KiB that the GPU holds.
+    "stream.slots" stream_slots: u32 = 4096, Count(1, 65_535);
+    /// Which unwanted page goes first when a slot is needed: the least recently used, or the largest.
+    "stream.eviction" stream_eviction: Eviction = Eviction::Lru, Choice(Eviction::WORDS);
+    /// Reads that run at once.
+    "stream.loads" stream_loads: u32 = 8, Count(1, 64);
+    /// Pages installed in one frame, at most.
+    "stream.installs" stream_installs: u32 = 512, Count(1, 65_535);
+    /// MiB uploaded in one frame, at most; one page always goes.
+    "stream.upload_mib" stream_upload_mib: f32 = 32.0, Number(0.0, 1024.0);
+    /// Pages evicted in one frame, at most.
+    "stream.evictions" stream_evictions: u32 = 512, Count(1, 65_535);
+    /// Seconds that a page stays after it was last wanted, unless its slot is needed.
+    "stream.grace" stream_grace: f32 = 10.0, Number(0.0, 86_400.0);
+    /// Degrees round the frustum in which pages are loaded early, into slots that the view does not need.
+    "stream.preload" stream_preload: f32 = 0.0, Number(0.0, 90.0);
+    /// MiB that the GPU holds of textures; the finest mips are left out first.
+    "stream.texture_mib" stream_texture_mib: f32 = 512.0, Number(0.0, 16_000.0);
+    /// Smooths edges in the picture; it never changes the depth.
+    "shade.antialias" shade_antialias: bool = true, Switch;
+    /// Studio lights that move with the camera, or a fixed sun and sky.
+    "shade.lighting" shade_lighting: Lighting = Lighting::Studio, Choice(Lighting::WORDS);
+    /// Degrees from the front (+Z for the sun, the eye in the studio) round to the main light, towards the right.
+    "shade.light_azimuth" shade_light_azimuth: f32 = -40.0, Number(-180.0, 180.0);
+    /// Degrees from the horizontal up to the main light.
+    "shade.light_elevation" shade_light_elevation: f32 = 40.0, Number(-90.0, 90.0);
+    /// Brightens the picture by this many stops, before the tone map.
+    "shade.exposure" shade_exposure: f32 = 0.0, Number(-16.0, 16.0);
+    /// How much a mode's overlay covers the shaded picture.
+    "overlay.opacity" overlay_opacity: f32 = 1.0, Number(0.0, 1.0);
+    /// The mip that the hzb mode shows; a texel of mip 0 is two pixels wide.
+    "overlay.hzb_mip" overlay_hzb_mip: u32 = 2, Count(0, 13);
+}
+
+impl Settings {
+    /// Sets one setting from text, ignoring letter case and surrounding spaces.
+    pub fn set(&mut self, key: &str, value: &str) -> Result<(), SettingError> {
+        let key: String = key.trim().to_ascii_lowercase();
+        let Some(setting) = Self::TABLE.iter().find(|setting| setting.key == key) else {
+            let keys = Self::TABLE.iter().map(|setting| setting.key);
+            let nearest: &str = keys.min_by_key(|known| strsim::damerau_levenshtein(known, &key)).unwrap_or_default();
+            return Err(SettingError::Unknown { key, nearest });
+        };
+        (setting.read)(self, value.trim()).ok_or_else(|| SettingError::Value {
+            key: setting.key,
+            value: value.to_owned(),
+            kind: setting.kind,
+        })
+    }
+
+    /// Names the first field that was assigned a value outside its range.
+    pub fn check(&self) -> Result<(), SettingError> {
+        match Self::TABLE.iter().find(|setting| !(setting.in_range)(self)) {
+            Some(setting) => Err(SettingError::Value { key: setting.key, value: setting.get(self), kind: setting.kind }),
+            None => Ok(()),
+        }
+    }
+}
