@@ -1,0 +1,31 @@
+//! Every limit of import, with its reason. `docs/import.md` lists them for users.
+
+use crate::error::{Cause, Result};
+
+/// The most of something that a file may have.
+#[derive(Clone, Copy)]
+pub(crate) struct Limit(pub u64, &'static str);
+
+/// Vertices are numbered in 32 bits. A billion triangles that share none have three billion.
+pub(crate) const VERTICES: Limit = Limit(4_000_000_000, "vertices in a mesh");
+/// Triangles are numbered in 32 bits too. Instances of a mesh count once.
+pub(crate) const TRIANGLES: Limit = Limit(4_000_000_000, "triangles");
+/// Each placement takes 128 bytes, so these take 2 GiB.
+pub(crate) const INSTANCES: Limit = Limit(1 << 24, "instances");
+/// A cluster names its material in 16 bits.
+pub(crate) const MATERIALS: Limit = Limit(u16::MAX as u64, "materials");
+/// Splitting a tangled polygon can take time that grows with the square of its corners.
+pub(crate) const CORNERS: Limit = Limit(1 << 16, "corners in a polygon");
+/// A line is held whole, and a file that is not text may have no line end at all.
+pub(crate) const LINE_BYTES: Limit = Limit(1 << 26, "bytes in a line");
+/// The largest image that desktop GPUs all sample. Decoded, it takes 1 GiB.
+pub(crate) const TEXTURE_SIDE: Limit = Limit(1 << 14, "texels along a side");
+/// A glTF accessor with no buffer view is all zeros, so the file's size does not bound it.
+pub(crate) const UNSTORED_ELEMENTS: Limit = Limit(1 << 24, "elements in an accessor that has no buffer view");
+
+impl Limit {
+    #[inline]
+    pub fn check(self, count: u64) -> Result<()> {
+        if count > self.0 { Err(Cause::TooLarge { limit: self.0, what: self.1 }.into()) } else { Ok(()) }
+    }
+}
