@@ -1,1 +1,3 @@
 //! Builds meshes into .vgeo containers.
+
+mod pages;

@@ -1,0 +1,230 @@
+//! An open container: its index in memory, and pages and mips on request.
+
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::codec::{decode_mip, decode_page};
+use crate::error::require;
+use crate::header::{HEADER_BYTES, Header};
+use crate::index::{Index, PageLists};
+use crate::page::Expected;
+use crate::source::{FileSource, PageSource, SourceError, is_url, open_url};
+use crate::{BvhNode, Cause, ContainerError, Defect, DirectoryEntry, Material, Mesh, Page, PageId, Placement};
+use crate::{Summary, TextureInfo};
+
+/// The most bytes of pages in one read: enough to hide a round trip, and little to lose when the read fails.
+const MAX_JOINED_BYTES: u64 = 2 << 20;
+
+/// An open container. Its index has been checked, and each page is checked as it is read.
+pub struct Container {
+    name: String,
+    source: Box<dyn PageSource>,
+    content_hash: u64,
+    pub(crate) index: Index,
+    children: PageLists,
+    first_mips: Vec<usize>,
+    bytes_read: AtomicU64,
+}
+
+impl Container {
+    /// Opens a path or, with the feature `http`, an http(s) URL.
+    pub fn open(location: &str) -> Result<Self, ContainerError> {
+        if !is_url(location) {
+            return Self::open_path(Path::new(location));
+        }
+        Self::from_source(location, open_url(location).map_err(|error| ContainerError::new(location, error))?)
+    }
+
+    /// Opens a file.
+    pub fn open_path(path: &Path) -> Result<Self, ContainerError> {
+        let source = FileSource::open(path).map_err(|error| ContainerError::new(path.display(), error))?;
+        Self::from_source(&path.display().to_string(), Box::new(source))
+    }
+
+    /// Opens any source of bytes with two reads: the header and the index. Errors call it `name`.
+    pub fn from_source(name: &str, source: Box<dyn PageSource>) -> Result<Self, ContainerError> {
+        let (header, index) = read_index(&*source).map_err(|cause| ContainerError::new(name, cause))?;
+        Ok(Self {
+            name: name.to_owned(),
+            source,
+            content_hash: header.hash,
+            children: index.parents.inverted(),
+            first_mips: index.first_mips(),
+            index,
+            bytes_read: AtomicU64::new(HEADER_BYTES as u64 + header.index_bytes),
+        })
+    }
+
+    /// Its path or URL.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// A hash that follows from every byte of the file.
+    pub fn content_hash(&self) -> u64 {
+        self.content_hash
+    }
+
+    /// The size of the file.
+    pub fn bytes(&self) -> u64 {
+        self.summary().bytes
+    }
+
+    /// The bytes read from it so far, the header and index included.
+    pub fn bytes_read(&self) -> u64 {
+        self.bytes_read.load(Relaxed)
+    }
+
+    /// Its counts and its build report.
+    pub fn summary(&self) -> &Summary {
+        &self.index.tables.summary
+    }
+
+    /// Its meshes, at least one.
+    pub fn meshes(&self) -> &[Mesh] {
+        &self.index.tables.meshes
+    }
+
+    /// The source's instances of those meshes.
+    pub fn placements(&self) -> &[Placement] {
+        &self.index.tables.placements
+    }
+
+    /// Its materials, at least one.
+    pub fn materials(&self) -> &[Material] {
+        &self.index.tables.materials
+    }
+
+    /// Its textures.
+    pub fn textures(&self) -> &[TextureInfo] {
+        &self.index.textures
+    }
+
+    /// The BVH nodes of all its meshes.
+    pub fn nodes(&self) -> &[BvhNode] {
+        &self.index.tables.nodes
+    }
+
+    /// How many pages it has. [`entry`](Self::entry), [`parents`](Self::parents) and [`children`](Self::children)
+    /// panic on an id that is not below this.
+    pub fn page_count(&self) -> u32 {
+        self.index.directory.len() as u32
+    }
+
+    /// How many pages, from the first, it takes to hold every root group.
+    pub fn root_pages(&self) -> u32 {
+        self.index.tables.root_pages
+    }
+
+    /// What the directory says of a page.
+    pub fn entry(&self, page: PageId) -> &DirectoryEntry {
+        &self.index.directory[page.0 as usize]
+    }
+
+    /// The other pages that hold a parent of any of its groups, ascending.
+    pub fn parents(&self, page: PageId) -> &[PageId] {
+        self.index.parents.of(page)
+    }
+
+    /// The other pages that hold a child group of any of its clusters, ascending: the page's own child-page table.
+    pub fn children(&self, page: PageId) -> &[PageId] {
+        self.children.of(page)
+    }
+
+    /// Reads, decodes and checks a page.
+    pub fn read_page(&self, page: PageId) -> Result<Page, ContainerError> {
+        self.read_pages(&[page]).swap_remove(0)
+    }
+
+    /// Reads pages, giving them in the order asked. Pages that are neighbours in the file share one read.
+    pub fn read_pages(&self, pages: &[PageId]) -> Vec<Result<Page, ContainerError>> {
+        let mut results: Vec<Option<Result<Page, Cause>>> = vec![None; pages.len()];
+        let mut order: Vec<usize> = (0..pages.len()).filter(|&at| pages[at].0 < self.page_count()).collect();
+        order.sort_by_key(|&at| pages[at]);
+        let mut rest = &order[..];
+        while let Some(&first) = rest.first() {
+            let start = self.entry(pages[first]).offset;
+            let span = |at: usize| {
+                let entry = self.entry(pages[at]);
+                entry.offset - start..entry.offset - start + u64::from(entry.fetch_size)
+            };
+            let joins =
+                |pair: &&[usize]| span(pair[1]).start <= span(pair[0]).end && span(pair[1]).end <= MAX_JOINED_BYTES;
+            let (run, later) = rest.split_at(1 + rest.windows(2).take_while(joins).count());
+            let frames = self.fetch(start, span(run[run.len() - 1]).end);
+            for &at in run {
+                results[at] = Some(frames.as_ref().map_err(Cause::clone).and_then(|frames| {
+                    let frame = &frames[span(at).start as usize..span(at).end as usize];
+                    Ok(self.decode(pages[at], frame).map_err(|defect| defect.in_page(pages[at]))?)
+                }));
+            }
+            rest = later;
+        }
+        let absent = |page: &PageId| Err(Cause::Absent(format!("page {}", page.0)));
+        let results = results.into_iter().zip(pages).map(|(result, page)| result.unwrap_or_else(|| absent(page)));
+        results.map(|result| result.map_err(|cause| ContainerError::new(&self.name, cause))).collect()
+    }
+
+    /// Reads one mip of a texture as rows of RGBA8, top row first.
+    pub fn read_mip(&self, texture: u32, mip: u32) -> Result<Vec<u8>, ContainerError> {
+        let read = || {
+            let which = format!("mip {mip} of texture {texture}");
+            let Some(info) = self.textures().get(texture as usize).filter(|info| mip < info.mips) else {
+                return Err(Cause::Absent(which));
+            };
+            let entry = &self.index.mips[self.first_mips[texture as usize] + mip as usize];
+            let frame = self.fetch(entry.offset, entry.fetch_size)?;
+            let texels = check_hash(&frame, entry.hash).and_then(|()| decode_mip(&frame, info.mip_bytes(mip) as usize));
+            Ok(texels
+                .map_err(|defect| Defect { detail: format!("{which}: {}", defect.detail), ..defect })?
+                .into_owned())
+        };
+        read().map_err(|cause| ContainerError::new(&self.name, cause))
+    }
+
+    fn fetch(&self, offset: u64, size: u64) -> Result<Vec<u8>, Cause> {
+        let bytes = read_range(&*self.source, offset, size)?;
+        self.bytes_read.fetch_add(size, Relaxed);
+        Ok(bytes)
+    }
+
+    fn decode(&self, id: PageId, frame: &[u8]) -> Result<Page, Defect> {
+        let entry = self.entry(id);
+        check_hash(frame, entry.hash)?;
+        let bytes = decode_page(frame, entry.decoded_size as usize)?;
+        Expected { id, index: &self.index, children: self.children(id) }.check(&bytes)
+    }
+}
+
+impl std::fmt::Debug for Container {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Container").field("name", &self.name).finish_non_exhaustive()
+    }
+}
+
+/// The hash is the index's, so a whole frame from another file fails too.
+fn check_hash(frame: &[u8], hash: u64) -> Result<(), Defect> {
+    require!(xxh3_64(frame) == hash, "hash", "its bytes are not those that the index lists");
+    Ok(())
+}
+
+fn read_range(source: &dyn PageSource, offset: u64, size: u64) -> Result<Vec<u8>, SourceError> {
+    let mut bytes = vec![0; size as usize];
+    if size > 0 {
+        source.read(offset, &mut bytes)?;
+    }
+    Ok(bytes)
+}
+
+fn read_index(source: &dyn PageSource) -> Result<(Header, Index), Cause> {
+    let size = source.size();
+    let header = Header::parse(&read_range(source, 0, size.min(HEADER_BYTES as u64))?, size)?;
+    let bytes = read_range(source, header.index_offset, header.index_bytes)?;
+    require!(xxh3_64(&bytes) == header.index_hash, "hash", "the index does not match its hash");
+    let mut index = Index::parse(&bytes, header.is_extended())?;
+    index.check(header.index_offset)?;
+    index.summarise(size);
+    Ok((header, index))
+}

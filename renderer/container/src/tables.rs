@@ -1,0 +1,163 @@
+//! What a container says of itself outside its pages.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DAffine3, DVec3};
+
+use crate::{Aabb, BvhNode, Material, PageId, Sphere};
+
+/// One DAG of clusters on one grid.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Mesh {
+    /// Its name in the source, or empty.
+    pub name: String,
+    /// The smallest box round its clusters of all levels.
+    pub aabb: Aabb,
+    /// Its grid step, a power of two.
+    pub step: f32,
+    /// The page of its one root group.
+    pub root_page: PageId,
+    /// That group's index in the page.
+    pub root_group: u16,
+    /// The clusters in that group.
+    pub root_clusters: u32,
+    /// The index of its BVH's root, which is an inner node.
+    pub bvh_root: u32,
+    /// The most nodes on a path from that root to a leaf, both included.
+    pub bvh_depth: u32,
+    /// One more than its root group's level.
+    pub levels: u16,
+    /// Its triangles in the source.
+    pub triangles: u64,
+}
+
+/// One of the source's instances of a mesh.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Placement {
+    /// Its name in the source, or empty.
+    pub name: String,
+    /// An index into the meshes.
+    pub mesh: u32,
+    /// Takes decoded positions to the source's world.
+    pub world_from_mesh: DAffine3,
+}
+
+/// The size of a texture. Mip `n` is `max(1, width >> n)` by `max(1, height >> n)` texels of RGBA8.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+pub struct TextureInfo {
+    /// Texels across mip 0.
+    pub width: u32,
+    /// Texels down mip 0.
+    pub height: u32,
+    /// Its mips, of which the last is one texel.
+    pub mips: u32,
+}
+
+impl TextureInfo {
+    /// The width and height of a mip.
+    pub fn mip_size(&self, mip: u32) -> [u32; 2] {
+        [self.width, self.height].map(|side| side.unbounded_shr(mip).max(1))
+    }
+
+    pub(crate) fn mip_bytes(&self, mip: u32) -> u64 {
+        let [width, height] = self.mip_size(mip).map(u64::from);
+        (width * height).saturating_mul(4)
+    }
+}
+
+/// Where a page is stored, and what it holds.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+pub struct DirectoryEntry {
+    /// Where its frame starts in the file.
+    pub offset: u64,
+    /// The hash of its frame.
+    pub hash: u64,
+    /// Bytes in its frame.
+    pub fetch_size: u32,
+    /// Bytes in the decoded page.
+    pub decoded_size: u32,
+    /// The least level of its groups.
+    pub lowest_level: u16,
+    /// The greatest level of its groups.
+    pub highest_level: u16,
+    /// Its groups.
+    pub group_count: u16,
+    /// Its clusters.
+    pub cluster_count: u16,
+}
+
+/// A row of the level table. A leaf is of level 0, and any other cluster is one level above its child group.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+pub struct Level {
+    /// The clusters of this level.
+    pub clusters: u64,
+    /// Their triangles.
+    pub triangles: u64,
+    /// The pages that hold any of them.
+    pub pages: u64,
+}
+
+/// A group that the builder could not simplify as far as it should.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Stuck {
+    /// An index into the meshes.
+    pub mesh: u32,
+    /// The group's level.
+    pub level: u16,
+    /// Where it lies in the mesh's own space.
+    pub sphere: Sphere,
+    /// Its triangles.
+    pub triangles: u32,
+    /// Why it stuck.
+    pub reason: String,
+}
+
+/// A container's counts, and the report of its build.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Summary {
+    /// The source's triangles, zero-area ones included, with each instance counted.
+    pub source_triangles: u64,
+    /// The same, with each mesh counted once.
+    pub unique_triangles: u64,
+    /// Triangles dropped for a position that is not finite.
+    pub non_finite_triangles: u64,
+    /// Placements.
+    pub instances: u64,
+    /// The least and greatest corner, in the source's world, of the vertices that triangles use.
+    pub bounds: [DVec3; 2],
+    /// Bytes in the file.
+    pub bytes: u64,
+    /// Pages.
+    pub pages: u64,
+    /// Clusters of all levels.
+    pub clusters: u64,
+    /// Groups of all levels.
+    pub groups: u64,
+    /// Triangles in the root groups, with each mesh counted once.
+    pub root_triangles: u64,
+    /// The level table, finest first.
+    pub levels: Vec<Level>,
+    /// The groups that stuck.
+    pub stuck: Vec<Stuck>,
+    /// What the build warned of.
+    pub warnings: Vec<String>,
+}
+
+/// All that a [`Writer`](crate::Writer) needs besides pages and textures.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Tables {
+    /// The writer sets `instances`, `bytes`, `pages`, `clusters` and `groups` itself.
+    pub summary: Summary,
+    /// The meshes.
+    pub meshes: Vec<Mesh>,
+    /// Their instances.
+    pub placements: Vec<Placement>,
+    /// The materials that clusters name.
+    pub materials: Vec<Material>,
+    /// Each mesh's BVH in turn, breadth first.
+    pub nodes: Vec<BvhNode>,
+    /// How many pages, from the first, are root pages.
+    pub root_pages: u32,
+}

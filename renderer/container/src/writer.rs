@@ -1,0 +1,114 @@
+//! Writes a container in one pass: textures, pages, then the index.
+
+use std::fs::File;
+use std::io::{self, Seek, Write};
+use std::path::Path;
+
+use rayon::prelude::*;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::codec::{encode_mip, encode_page};
+use crate::header::{HEADER_BYTES, Header, MAX_INDEX_BYTES};
+use crate::index::{Index, MipEntry};
+use crate::staged::{StagedFile, folder_of};
+use crate::{Cause, Codec, ContainerError, DirectoryEntry, PAGE_BYTES, PageDraft, PageId, Tables, TextureInfo};
+
+/// A container being written. Nothing appears at its path, or beside it, before [`finish`](Self::finish).
+pub struct Writer {
+    staged: StagedFile,
+    codec: Codec,
+    index: Index,
+    written: u64,
+}
+
+impl Writer {
+    /// Starts a container that will replace `path`.
+    pub fn create(path: &Path, codec: Codec) -> Result<Self, ContainerError> {
+        let staged = StagedFile::create(path).map_err(|e| ContainerError::new(path.display(), Cause::write(e)))?;
+        let mut writer = Self { staged, codec, index: Index::default(), written: 0 };
+        writer.append(&[0; HEADER_BYTES])?;
+        Ok(writer)
+    }
+
+    /// An error about this container.
+    pub fn error(&self, cause: Cause) -> ContainerError {
+        ContainerError::new(self.staged.target.display(), cause)
+    }
+
+    /// A nameless file on the container's own disk, which goes when it is closed.
+    pub fn scratch_file(&self) -> Result<File, ContainerError> {
+        self.written_or(tempfile::tempfile_in(folder_of(&self.staged.target)))
+    }
+
+    /// Adds a texture as its RGBA8 mips, finest first and down to one texel. Textures come before all pages.
+    pub fn add_texture(&mut self, width: u32, height: u32, mips: &[&[u8]]) -> Result<(), ContainerError> {
+        let texture = TextureInfo { width, height, mips: mips.len() as u32 };
+        if (0..).zip(mips).any(|(mip, texels)| texels.len() as u64 != texture.mip_bytes(mip)) {
+            return Err(self.error(Cause::Unfit(format!("a mip of a {width}x{height} texture has the wrong size"))));
+        }
+        let frames: io::Result<Vec<_>> = mips.par_iter().map(|texels| encode_mip(texels, self.codec)).collect();
+        for frame in self.written_or(frames)? {
+            let offset = self.append(&frame)?;
+            self.index.mips.push(MipEntry { offset, hash: xxh3_64(&frame), fetch_size: frame.len() as u64 });
+        }
+        self.index.textures.push(texture);
+        Ok(())
+    }
+
+    /// Adds the next pages, in the order of their ids. They are encoded in parallel.
+    pub fn add_pages(&mut self, pages: &[PageDraft]) -> Result<(), ContainerError> {
+        for (id, page) in (self.index.directory.len()..).zip(pages) {
+            if page.id.0 as usize != id || page.header().size as usize > PAGE_BYTES {
+                return Err(self.error(Cause::Unfit(format!("page {id} is out of order or over {PAGE_BYTES} bytes"))));
+            }
+        }
+        let frames: io::Result<Vec<_>> = pages.par_iter().map(|page| encode_page(page, self.codec)).collect();
+        for (page, frame) in pages.iter().zip(self.written_or(frames)?) {
+            let (header, levels) = (page.header(), page.groups.iter().map(|group| group.level));
+            let offset = self.append(&frame)?;
+            self.index.directory.push(DirectoryEntry {
+                offset,
+                hash: xxh3_64(&frame),
+                fetch_size: frame.len() as u32,
+                decoded_size: header.size,
+                lowest_level: levels.clone().min().unwrap_or(0),
+                highest_level: levels.max().unwrap_or(0),
+                group_count: header.group_count,
+                cluster_count: header.cluster_count,
+            });
+            let mut parents: Vec<PageId> = page.parents.iter().map(|parent| parent.page).collect();
+            parents.retain(|&parent| parent != page.id);
+            parents.sort_unstable();
+            parents.dedup();
+            self.index.parents.push(&parents);
+        }
+        Ok(())
+    }
+
+    /// Writes the index and puts the container in place, unless a reader would refuse to open it.
+    pub fn finish(mut self, tables: Tables) -> Result<(), ContainerError> {
+        self.index.tables = tables;
+        self.index.check(self.written).map_err(|defect| self.error(Cause::Unfit(defect.detail)))?;
+        let index = self.index.to_bytes();
+        if index.len() as u64 > MAX_INDEX_BYTES {
+            return Err(self.error(Cause::Unfit(format!("its index would be over {MAX_INDEX_BYTES} bytes"))));
+        }
+        let header = Header::new(self.append(&index)?, &index);
+        let file = &mut self.staged.file;
+        let written = file.rewind().and_then(|()| file.write_all(bytemuck::bytes_of(&header)));
+        let committed = written.and_then(|()| self.staged.commit());
+        self.written_or(committed)
+    }
+
+    /// Returns where the bytes start.
+    fn append(&mut self, bytes: &[u8]) -> Result<u64, ContainerError> {
+        let written = self.staged.file.write_all(bytes);
+        self.written_or(written)?;
+        self.written += bytes.len() as u64;
+        Ok(self.written - bytes.len() as u64)
+    }
+
+    fn written_or<T>(&self, result: io::Result<T>) -> Result<T, ContainerError> {
+        result.map_err(|error| self.error(Cause::write(error)))
+    }
+}
