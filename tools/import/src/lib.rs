@@ -9,10 +9,12 @@ mod bytes;
 mod colour;
 mod companion;
 mod error;
+mod gltf;
 mod input;
 mod limits;
 mod mips;
 mod model;
+mod obj;
 mod output;
 mod ply;
 mod polygon;
@@ -50,6 +52,8 @@ fn read_any(path: &Path, sink: &mut dyn MeshSink) -> error::Result<Model> {
         return Err(malformed!("the file is empty"));
     }
     let mut model = match extension(path).as_str() {
+        "glb" | "gltf" => gltf::read(path, sink),
+        "obj" => obj::read(path, sink),
         "ply" => ply::read(path, sink),
         "stl" => stl::read(path, sink),
         _ => Err(Cause::Unsupported("its name does not end in .glb, .gltf, .obj, .ply or .stl".into()).into()),

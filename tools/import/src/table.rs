@@ -86,3 +86,23 @@ impl<T: Pod> Table<T> {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_table_larger_than_its_memory_behaves_as_a_vector() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let (mut table, mut plain) = (Table::<u64>::within(3 * 8 * BLOCK_ITEMS), Vec::new());
+        for _ in 0..20 * BLOCK_ITEMS {
+            plain.push(random.u64(..));
+            table.push(plain[plain.len() - 1]).unwrap();
+            let (changed, read) = (random.usize(..plain.len()), random.usize(..plain.len()));
+            plain[changed] = random.u64(..);
+            table.set(changed, plain[changed]).unwrap();
+            assert_eq!(table.get(read).unwrap(), plain[read]);
+        }
+        assert_eq!(table.blocks.len(), 3);
+    }
+}

@@ -1,0 +1,101 @@
+//! Buffers and buffer views, each found and decoded when it is first needed.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
+
+use super::meshopt;
+use super::schema::{Document, item};
+use crate::bytes::Bytes;
+use crate::companion::why_absent;
+use crate::error::{Result, malformed, quoted};
+use crate::model::Model;
+
+pub(super) struct Buffers<'a> {
+    pub path: &'a Path,
+    pub document: &'a Document,
+    /// A GLB's binary chunk.
+    binary: Option<Bytes>,
+    buffers: HashMap<usize, Bytes>,
+    /// Kept, because gltfpack packs many meshes into one view.
+    decoded_views: HashMap<usize, Bytes>,
+    /// Holds only the files that were looked for.
+    sought: Model,
+}
+
+impl<'a> Buffers<'a> {
+    pub fn new(path: &'a Path, document: &'a Document, binary: Option<Bytes>) -> Self {
+        Self {
+            path,
+            document,
+            binary,
+            buffers: HashMap::new(),
+            decoded_views: HashMap::new(),
+            sought: Model::default(),
+        }
+    }
+
+    pub fn into_companions(self) -> Vec<PathBuf> {
+        self.sought.companions
+    }
+
+    pub fn view(&mut self, index: usize) -> Result<Bytes> {
+        let view = item(&self.document.buffer_views, index, "buffer view")?;
+        let within = |fault: crate::error::Fault| fault.within(format_args!("buffer view {index}"));
+        let Some(packed) = &view.extensions.meshopt else {
+            return self.buffer(view.buffer)?.part(view.byte_offset, view.byte_length).map_err(within);
+        };
+        if !self.decoded_views.contains_key(&index) {
+            let encoded = self.buffer(packed.buffer)?.part(packed.byte_offset, packed.byte_length).map_err(within)?;
+            self.decoded_views.insert(index, meshopt::decode(packed, &encoded.read_all()?).map_err(within)?.into());
+        }
+        Ok(self.decoded_views[&index].clone())
+    }
+
+    fn buffer(&mut self, index: usize) -> Result<&Bytes> {
+        if !self.buffers.contains_key(&index) {
+            let buffer = item(&self.document.buffers, index, "buffer")?;
+            let bytes = match buffer.uri.as_deref().map(Uri::parse).transpose()? {
+                None => self
+                    .binary
+                    .clone()
+                    .filter(|_| index == 0)
+                    .ok_or_else(|| malformed!("buffer {index} has no data"))?,
+                Some(Uri::Data(bytes)) => bytes,
+                Some(Uri::File(name)) => match self.sought.find(self.path, &name) {
+                    Some(path) => Bytes::of_file(&path)?,
+                    None => return Err(malformed!("its buffer {} {}", quoted(&name), why_absent(&name))),
+                },
+            };
+            if bytes.len() < buffer.byte_length {
+                let name =
+                    buffer.uri.as_ref().filter(|uri| !uri.starts_with("data:")).map_or(index.to_string(), quoted);
+                let (claimed, held) = (buffer.byte_length, bytes.len());
+                return Err(malformed!(
+                    "it claims {claimed} bytes of buffer {name}, which holds {held} and may be cut short"
+                ));
+            }
+            self.buffers.insert(index, bytes);
+        }
+        Ok(&self.buffers[&index])
+    }
+}
+
+pub(super) enum Uri {
+    Data(Bytes),
+    File(String),
+}
+
+impl Uri {
+    pub fn parse(uri: &str) -> Result<Self> {
+        if !uri.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:")) {
+            return Ok(Self::File(percent_encoding::percent_decode_str(uri).decode_utf8_lossy().into_owned()));
+        }
+        (uri.split_once(";base64,"))
+            .and_then(|(_, digits)| STANDARD_NO_PAD.decode(digits.trim_end_matches('=')).ok())
+            .map(|bytes| Self::Data(bytes.into()))
+            .ok_or_else(|| malformed!("a data URI is not valid base64"))
+    }
+}

@@ -1,0 +1,212 @@
+//! Sends each mesh's primitives to the sink, as one mesh.
+
+use std::ops::Range;
+
+use super::accessor::{Accessor, batches};
+use super::buffers::Buffers;
+use super::draco;
+use super::materials::Materials;
+use super::schema::{Document, Primitive, item};
+use crate::colour::{linear_to_srgb, unit_to_byte};
+use crate::error::{Fault, Result, malformed};
+use crate::limits;
+use crate::model::{MeshSink, Model, Vertices};
+
+const TRIANGLES: u32 = 4;
+const STRIP: u32 = 5;
+const FAN: u32 = 6;
+
+/// As the JSON states it: none for points and lines.
+pub(super) fn triangle_count(document: &Document, primitive: &Primitive) -> Result<u64> {
+    let Some(&positions) = primitive.attributes.get("POSITION") else { return Ok(0) };
+    let corners = item(&document.accessors, primitive.indices.unwrap_or(positions), "accessor")?.count;
+    match primitive.mode.unwrap_or(TRIANGLES) {
+        0..TRIANGLES => Ok(0),
+        TRIANGLES => Ok(corners / 3),
+        STRIP | FAN => Ok(corners.saturating_sub(2)),
+        mode => Err(malformed!("{mode} is not a primitive mode")),
+    }
+}
+
+pub(super) fn send_all(
+    document: &Document,
+    meshes: &[usize],
+    buffers: &mut Buffers,
+    model: &mut Model,
+    sink: &mut dyn MeshSink,
+) -> Result<()> {
+    let mut total: u64 = 0;
+    for primitive in meshes.iter().flat_map(|&mesh| &document.meshes[mesh].primitives) {
+        total = total.saturating_add(triangle_count(document, primitive)?);
+    }
+    limits::TRIANGLES.check(total)?;
+    let mut materials = Materials::default();
+    let mut sender = Sender { sink, vertex_count: 0, triangles_sent: 0, total };
+    for &index in meshes {
+        let mesh = &document.meshes[index];
+        sender.sink.begin_mesh(mesh.name.as_deref().unwrap_or_default()).map_err(Fault::stopped)?;
+        sender.vertex_count = 0;
+        for primitive in &mesh.primitives {
+            if triangle_count(document, primitive)? == 0 {
+                model.warn("points and lines are left out".into());
+                continue;
+            }
+            if !primitive.targets.is_empty() {
+                model.warn("morph targets are ignored: the model is read at rest".into());
+            }
+            let has_colours = primitive.attributes.contains_key("COLOR_0");
+            let material = materials.number(buffers, model, primitive.material, has_colours)?;
+            // Texture coordinates that nothing reads would only cost bytes, and seams that hold simplification back.
+            let textures = model.materials[usize::from(material)].textures;
+            let uv_sets = [0, 1].map(|set| textures.iter().flatten().any(|texture| texture.uv_set == set));
+            Arrays::open(buffers, primitive, uv_sets)
+                .and_then(|arrays| sender.send(&arrays, material))
+                .map_err(|fault| fault.within(format_args!("mesh {index}")))?;
+        }
+        sender.sink.end_mesh().map_err(Fault::stopped)?;
+    }
+    Ok(())
+}
+
+/// A primitive's accessors. Every attribute is at least as long as `positions`.
+struct Arrays {
+    mode: u32,
+    indices: Option<Accessor>,
+    positions: Accessor,
+    normals: Option<Accessor>,
+    uvs: [Option<Accessor>; 2],
+    colours: Option<Accessor>,
+}
+
+impl Arrays {
+    fn open(buffers: &mut Buffers, primitive: &Primitive, uv_sets: [bool; 2]) -> Result<Self> {
+        let packed =
+            primitive.extensions.draco.as_ref().map(|packed| draco::Decoded::new(buffers, packed)).transpose()?;
+        let (mode, indices) = match &packed {
+            Some(packed) => (TRIANGLES, Some(packed.indices())),
+            None => {
+                let indices = primitive.indices.map(|index| Accessor::open(buffers, index)).transpose()?;
+                (primitive.mode.unwrap_or(TRIANGLES), indices)
+            }
+        };
+        let mut open = |name: &str, least_width: u64, least_count: u64| {
+            let Some(&index) = primitive.attributes.get(name) else { return Ok(None) };
+            let unpacked = packed.as_ref().map(|packed| packed.attribute(buffers.document, name, index)).transpose()?;
+            let accessor = unpacked.flatten().map_or_else(|| Accessor::open(buffers, index), Ok)?;
+            if accessor.width < least_width || accessor.count < least_count {
+                return Err(malformed!("accessor {index} has too few elements or components for {name}"));
+            }
+            Ok(Some(accessor))
+        };
+        let positions = open("POSITION", 3, 0)?.expect("a primitive with triangles has positions");
+        let count = positions.count;
+        let mut uvs = [None, None];
+        for set in (0..2).filter(|&set| uv_sets[set]) {
+            uvs[set] = open(&format!("TEXCOORD_{set}"), 2, count)?;
+        }
+        Ok(Self {
+            mode,
+            indices,
+            positions,
+            normals: open("NORMAL", 3, count)?,
+            uvs,
+            colours: open("COLOR_0", 3, count)?,
+        })
+    }
+
+    fn corner_count(&self) -> u64 {
+        self.indices.as_ref().unwrap_or(&self.positions).count
+    }
+
+    fn corners(&self, batch: Range<u64>) -> Result<Vec<u64>> {
+        match &self.indices {
+            Some(indices) => indices.read(batch, |element| (element[0] as i64).cast_unsigned()),
+            None => Ok(batch.collect()),
+        }
+    }
+
+    /// The run of vertices that the indices reach: primitives often share one large accessor.
+    fn used_vertices(&self) -> Result<Range<u64>> {
+        let (mut least, mut greatest, count) = (u64::MAX, 0, self.positions.count);
+        for batch in batches(0..self.corner_count()) {
+            for corner in self.corners(batch)? {
+                (least, greatest) = (least.min(corner), greatest.max(corner));
+            }
+        }
+        if greatest >= count {
+            return Err(malformed!(
+                "vertex index {} is out of range: there are {count} vertices",
+                greatest.cast_signed()
+            ));
+        }
+        Ok(least.min(greatest)..greatest + 1)
+    }
+}
+
+struct Sender<'a> {
+    sink: &'a mut dyn MeshSink,
+    vertex_count: u64,
+    triangles_sent: u64,
+    total: u64,
+}
+
+impl Sender<'_> {
+    fn send(&mut self, arrays: &Arrays, material: u16) -> Result<()> {
+        let used = arrays.used_vertices()?;
+        let first_vertex = self.vertex_count;
+        self.vertex_count += used.end - used.start;
+        limits::VERTICES.check(self.vertex_count)?;
+        for batch in batches(used.clone()) {
+            self.send_vertices(arrays, batch)?;
+        }
+        let (mut hub, mut window, mut triangles) = (0, [0; 3], Vec::new());
+        for batch in batches(0..arrays.corner_count()) {
+            triangles.clear();
+            for (step, corner) in batch.clone().zip(arrays.corners(batch)?) {
+                let vertex = (first_vertex + corner.saturating_sub(used.start)) as u32;
+                window = [window[1], window[2], vertex];
+                match (arrays.mode, step) {
+                    (_, 0) => hub = vertex,
+                    (_, 1) => {}
+                    (STRIP, _) if step % 2 == 0 => triangles.push(window),
+                    (STRIP, _) => triangles.push([window[0], window[2], window[1]]),
+                    (FAN, _) => triangles.push([window[1], window[2], hub]),
+                    _ if step % 3 == 2 => triangles.push(window),
+                    _ => {}
+                }
+            }
+            self.sink.triangles(material, &triangles).map_err(Fault::stopped)?;
+            self.triangles_sent += triangles.len() as u64;
+            self.report_progress()?;
+        }
+        Ok(())
+    }
+
+    fn send_vertices(&mut self, arrays: &Arrays, batch: Range<u64>) -> Result<()> {
+        fn read<T: Clone>(
+            accessor: &Option<Accessor>,
+            batch: &Range<u64>,
+            convert: impl Fn([f64; 4]) -> T,
+        ) -> Result<Vec<T>> {
+            accessor.as_ref().map_or(Ok(Vec::new()), |accessor| accessor.read(batch.clone(), convert))
+        }
+        let has_alpha = arrays.colours.as_ref().is_some_and(|colours| colours.width == 4);
+        let colour = |[red, green, blue, alpha]: [f64; 4]| {
+            let [red, green, blue] = [red, green, blue].map(|part| linear_to_srgb(part as f32));
+            [red, green, blue, if has_alpha { unit_to_byte(alpha as f32) } else { u8::MAX }]
+        };
+        let uvs = |set: usize| read(&arrays.uvs[set], &batch, |[u, v, ..]| [u as f32, v as f32]);
+        let vertices = Vertices {
+            positions: &arrays.positions.read(batch.clone(), |[x, y, z, _]| [x, y, z])?,
+            normals: &read(&arrays.normals, &batch, |[x, y, z, _]| [x as f32, y as f32, z as f32])?,
+            uvs: [&uvs(0)?, &uvs(1)?],
+            colours: &read(&arrays.colours, &batch, colour)?,
+        };
+        self.sink.vertices(vertices).map_err(Fault::stopped)?;
+        self.report_progress()
+    }
+
+    fn report_progress(&mut self) -> Result<()> {
+        self.sink.progress((self.triangles_sent as f32 / self.total as f32).min(1.0)).map_err(Fault::stopped)
+    }
+}

@@ -1,0 +1,139 @@
+//! Walks the default scene's nodes and places their meshes.
+
+use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4};
+
+use super::accessor::{Accessor, batches};
+use super::buffers::Buffers;
+use super::mesh::triangle_count;
+use super::schema::{Document, Instancing, Node, item};
+use crate::error::{Cause, Result, malformed};
+use crate::limits;
+use crate::model::{Model, Placement};
+
+/// Adds the placements, and returns the file's index for each mesh that they number.
+pub(super) fn place(document: &Document, buffers: &mut Buffers, model: &mut Model) -> Result<Vec<usize>> {
+    let mut has_triangles = vec![None; document.meshes.len()];
+    let (mut drawn, mut total) = (Vec::new(), 0_u64);
+    let nodes = nodes_with_meshes(document)?;
+    // Everything is counted before anything is placed.
+    for &(node, mesh, world_from_node) in &nodes {
+        let primitives = &item(&document.meshes, mesh, "mesh")?.primitives;
+        if has_triangles[mesh].is_none() {
+            let counts = primitives.iter().map(|primitive| triangle_count(document, primitive));
+            has_triangles[mesh] = Some(counts.collect::<Result<Vec<_>>>()?.iter().any(|&count| count > 0));
+        }
+        let count = instancing(node).map_or(Ok(1), |instancing| instance_count(document, instancing))?;
+        if has_triangles[mesh] == Some(false) {
+            model.warn("points and lines are left out".into());
+        } else if count > 0 {
+            total = total.saturating_add(count);
+            limits::INSTANCES.check(total)?;
+            drawn.push((node, mesh, world_from_node, count));
+        }
+    }
+
+    let (mut meshes, mut numbers) = (Vec::new(), vec![None; document.meshes.len()]);
+    for (node, mesh, world_from_node, count) in drawn {
+        if node.skin.is_some() {
+            model.warn("skins are ignored: the model is read at rest".into());
+        }
+        let mut add = |world_from_mesh: DAffine3| {
+            if !world_from_mesh.is_finite() {
+                return model.warn("instances whose transforms are not finite are left out".into());
+            }
+            let mesh = *numbers[mesh].get_or_insert_with(|| {
+                meshes.push(mesh);
+                meshes.len() as u32 - 1
+            });
+            model.placements.push(Placement { name: node.name.clone().unwrap_or_default(), mesh, world_from_mesh });
+        };
+        match instancing(node) {
+            None => add(world_from_node),
+            Some(instancing) => {
+                for_each_instance(buffers, instancing, count, |node_from_mesh| add(world_from_node * node_from_mesh))?
+            }
+        }
+    }
+    if meshes.is_empty() {
+        let only_lines = has_triangles.contains(&Some(false));
+        return Err(
+            Cause::NoTriangles(if only_lines { ", only points or lines" } else { " in its default scene" }).into()
+        );
+    }
+    Ok(meshes)
+}
+
+/// Each node with its mesh and transform, depth first. A node may be reached only once, which rules out cycles, and
+/// trees that double at every level.
+fn nodes_with_meshes(document: &Document) -> Result<Vec<(&Node, usize, DAffine3)>> {
+    let roots = if document.scenes.is_empty() {
+        let mut is_root = vec![true; document.nodes.len()];
+        for &child in document.nodes.iter().flat_map(|node| &node.children) {
+            item(&is_root, child, "node")?;
+            is_root[child] = false;
+        }
+        (0..is_root.len()).filter(|&node| is_root[node]).collect()
+    } else {
+        item(&document.scenes, document.scene.unwrap_or(0), "scene")?.nodes.clone()
+    };
+    let mut waiting: Vec<_> = roots.into_iter().rev().map(|root| (root, DAffine3::IDENTITY)).collect();
+    let (mut found, mut is_reached) = (Vec::new(), vec![false; document.nodes.len()]);
+    while let Some((index, world_from_parent)) = waiting.pop() {
+        let node = item(&document.nodes, index, "node")?;
+        if std::mem::replace(&mut is_reached[index], true) {
+            return Err(malformed!("node {index} is reached twice: it has two parents, or is part of a cycle"));
+        }
+        let parent_from_node = match node.matrix {
+            Some(matrix) => DAffine3::from_mat4(DMat4::from_cols_array(&matrix)),
+            None => transform(node.translation, node.rotation.unwrap_or_default(), node.scale.unwrap_or([1.0; 3])),
+        };
+        let world_from_node = world_from_parent * parent_from_node;
+        found.extend(node.mesh.map(|mesh| (node, mesh, world_from_node)));
+        waiting.extend(node.children.iter().rev().map(|&child| (child, world_from_node)));
+    }
+    Ok(found)
+}
+
+/// A rotation is normalised, since a quantised one is a little off; a zero one turns nothing.
+fn transform(translation: [f64; 3], rotation: [f64; 4], scale: [f64; 3]) -> DAffine3 {
+    let rotation = DVec4::from(rotation).try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4);
+    DAffine3::from_scale_rotation_translation(DVec3::from(scale), rotation, DVec3::from(translation))
+}
+
+fn instancing(node: &Node) -> Option<&Instancing> {
+    node.extensions.instancing.as_ref().filter(|instancing| !instancing.attributes.is_empty())
+}
+
+fn instance_count(document: &Document, instancing: &Instancing) -> Result<u64> {
+    let mut count = None;
+    for &accessor in instancing.attributes.values() {
+        let own = item(&document.accessors, accessor, "accessor")?.count;
+        if *count.get_or_insert(own) != own {
+            return Err(malformed!("accessor {accessor} has another count than the other attributes of its instances"));
+        }
+    }
+    Ok(count.unwrap_or(1))
+}
+
+fn for_each_instance(
+    buffers: &mut Buffers,
+    instancing: &Instancing,
+    count: u64,
+    mut add: impl FnMut(DAffine3),
+) -> Result<()> {
+    let mut open = |name| instancing.attributes.get(name).map(|&index| Accessor::open(buffers, index)).transpose();
+    let (translations, rotations, scales) = (open("TRANSLATION")?, open("ROTATION")?, open("SCALE")?);
+    for batch in batches(0..count) {
+        let read = |accessor: &Option<Accessor>, absent: f64| match accessor {
+            Some(accessor) => accessor.read(batch.clone(), |element| element),
+            None => Ok(vec![[absent; 4]; (batch.end - batch.start) as usize]),
+        };
+        let (translations, rotations, scales) =
+            (read(&translations, 0.0)?, read(&rotations, 0.0)?, read(&scales, 1.0)?);
+        for (([x, y, z, _], rotation), [width, height, depth, _]) in translations.into_iter().zip(rotations).zip(scales)
+        {
+            add(transform([x, y, z], rotation, [width, height, depth]));
+        }
+    }
+    Ok(())
+}
