@@ -63,25 +63,10 @@ impl Geometry {
         }
     }
 
-    fn corners(&self) -> impl Iterator<Item = [I64Vec3; 3]> {
-        let corner = |vertex: u8| IVec3::from(self.positions[usize::from(vertex)]).as_i64vec3();
-        self.triangles.iter().map(move |triangle| triangle.map(corner))
-    }
-
     /// The unit normals of the triangles that have an area.
     pub(crate) fn face_normals(&self) -> impl Iterator<Item = DVec3> {
-        self.corners().filter_map(|[a, b, c]| (b - a).cross(c - a).as_dvec3().try_normalize())
-    }
-
-    /// The largest e, up to 31, for which no edge is longer than 2^(-e / 4) diagonals of the box.
-    pub(crate) fn longest_edge_code(&self) -> u32 {
-        let (packing, top) = Packing::fit(&self.positions);
-        let diagonal = (IVec3::from(top) - IVec3::from(packing.base)).as_i64vec3().length_squared();
-        let edges = self.corners().flat_map(|[a, b, c]| [b - a, c - b, a - c]);
-        let longest = edges.map(I64Vec3::length_squared).max().unwrap_or(0);
-        // Fourth powers make the comparison exact.
-        let [diagonal, longest] = [diagonal, longest].map(|squared| i128::from(squared).pow(2));
-        (1..32).take_while(|code| longest <= diagonal >> code).count() as u32
+        let normals = corners(&self.positions, &self.triangles).map(|[a, b, c]| (b - a).cross(c - a));
+        normals.filter_map(|normal| normal.as_dvec3().try_normalize())
     }
 
     fn normal_cone(&self) -> [i8; 4] {
@@ -111,7 +96,7 @@ pub struct PackedCluster {
 }
 
 impl PackedCluster {
-    /// Packs `geometry`. Triangles and vertices may change their order; no triangle changes its winding.
+    /// Packs `geometry`. Triangles and vertices are reordered, keeping windings, and unused vertices are dropped.
     ///
     /// # Panics
     /// If `geometry` has no triangles, has more triangles or vertices than a cluster may, or breaks what its fields say.
@@ -121,11 +106,29 @@ impl PackedCluster {
         let attributes = [geometry.normals.len(), geometry.uvs[0].len(), geometry.uvs[1].len(), geometry.colours.len()];
         assert!(attributes.iter().all(|&count| count == 0 || count == vertices), "an attribute misses vertices");
         let mut payload = Vec::with_capacity(vertices * 8 + geometry.triangles.len() * 3);
-        let mut record = geometry.quantise().pack(&mut payload);
-        record.encoding_flags |= geometry.longest_edge_code() << encoding::LONGEST_EDGE_SHIFT;
+        let mut quantised = geometry.quantise();
+        crate::codec::reorder(&mut quantised);
+        let mut record = quantised.pack(&mut payload);
+        record.encoding_flags |=
+            longest_edge_code(&quantised.positions, &quantised.triangles) << encoding::LONGEST_EDGE_SHIFT;
         record.normal_cone = geometry.normal_cone();
         Self { record, payload }
     }
+}
+
+fn corners(positions: &[[i32; 3]], triangles: &[[u8; 3]]) -> impl Iterator<Item = [I64Vec3; 3]> {
+    triangles.iter().map(|triangle| triangle.map(|vertex| IVec3::from(positions[usize::from(vertex)]).as_i64vec3()))
+}
+
+/// The largest e, up to 31, for which no edge is longer than 2^(-e / 4) diagonals of the box round the positions.
+pub(crate) fn longest_edge_code(positions: &[[i32; 3]], triangles: &[[u8; 3]]) -> u32 {
+    let (packing, top) = Packing::fit(positions);
+    let diagonal = (IVec3::from(top) - IVec3::from(packing.base)).as_i64vec3().length_squared();
+    let edges = corners(positions, triangles).flat_map(|[a, b, c]| [b - a, c - b, a - c]);
+    let longest = edges.map(I64Vec3::length_squared).max().unwrap_or(0);
+    // Fourth powers make the comparison exact.
+    let [diagonal, longest] = [diagonal, longest].map(|squared| i128::from(squared).pow(2));
+    (1..32).take_while(|code| longest <= diagonal >> code).count() as u32
 }
 
 /// The octahedral map: the lower half of the octahedron folds out over the corners of the square.

@@ -8,6 +8,8 @@ use crate::{ClusterRecord, Defect, MAX_CLUSTER_TRIANGLES, NORMAL_BITS, encoding}
 
 /// The widest field of a position or a texture coordinate: `f32` holds it exactly.
 pub(crate) const MAX_WIDTH: u32 = 24;
+/// The farthest that a position may be from the origin, in grid steps.
+pub(crate) const MAX_STEPS: u32 = 1 << 23;
 /// The biased exponents that a step may have: any 32-bit number of steps is a finite `f32`.
 pub(crate) const STEP_EXPONENTS: RangeInclusive<u32> = 1..=222;
 /// The flag of each set of texture coordinates.
@@ -95,7 +97,7 @@ impl<'a> Payload<'a> {
         let step = step_of(checked_exponent(flags >> encoding::STEP_SHIFT)?);
         let on_grid = |value: &f32| {
             let steps = (value / step) as i32;
-            steps.unsigned_abs() <= 1 << 23 && steps as f32 * step == *value
+            steps.unsigned_abs() <= MAX_STEPS && steps as f32 * step == *value
         };
         require!(record.aabb.min.iter().chain(&record.aabb.max).all(on_grid), "aabb", "its box is off the grid");
 

@@ -157,7 +157,7 @@ impl Container {
             for &at in run {
                 results[at] = Some(frames.as_ref().map_err(Cause::clone).and_then(|frames| {
                     let frame = &frames[span(at).start as usize..span(at).end as usize];
-                    Ok(self.decode(pages[at], frame).map_err(|defect| defect.in_page(pages[at]))?)
+                    self.decode(pages[at], frame).map_err(|defect| self.blame(defect.in_page(pages[at])))
                 }));
             }
             rest = later;
@@ -188,6 +188,14 @@ impl Container {
         let bytes = read_range(&*self.source, offset, size)?;
         self.bytes_read.fetch_add(size, Relaxed);
         Ok(bytes)
+    }
+
+    /// A page that fails in a file that now has another header is not damaged: the file was rewritten in place.
+    fn blame(&self, defect: Defect) -> Cause {
+        match read_range(&*self.source, 0, HEADER_BYTES as u64) {
+            Ok(header) if !header.ends_with(&self.content_hash.to_le_bytes()) => SourceError::Changed.into(),
+            _ => defect.into(),
+        }
     }
 
     fn decode(&self, id: PageId, frame: &[u8]) -> Result<Page, Defect> {

@@ -1,6 +1,14 @@
 //! Frames: pages and mips as they are stored.
 
+mod front;
+mod predicted;
+mod streams;
+mod vertices;
+
 use std::borrow::Cow;
+use std::io;
+
+pub(crate) use front::reorder;
 
 use crate::error::require;
 use crate::{Defect, PageDraft};
@@ -10,9 +18,14 @@ pub(crate) const FRAME_HEADER_BYTES: usize = 8;
 pub(crate) const FRAME_ALIGNMENT: usize = 8;
 /// Zstandard at best stores a block of 128 KiB in four bytes.
 pub(crate) const MAX_RATIO: u64 = 32 * 1024;
+/// Prediction leaves few repeats for the higher levels to find.
+const ZSTD_LEVEL: i32 = 1;
+const TEXEL_BYTES: usize = 4;
 
+/// The methods that a frame may name.
 const PLAIN: u32 = 0;
-const ZSTD: u32 = 1;
+const PREDICTED_PAGE: u32 = 1;
+const PREDICTED_MIP: u32 = 2;
 
 /// How pages and textures are stored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -24,45 +37,65 @@ pub enum Codec {
     Zstd,
 }
 
-pub(crate) fn encode_page(page: &PageDraft, codec: Codec) -> std::io::Result<Vec<u8>> {
-    encode_mip(&page.lay_out(), codec)
+pub(crate) fn encode_page(page: &PageDraft, codec: Codec) -> io::Result<Vec<u8>> {
+    let plain = page.lay_out();
+    let body = match codec {
+        Codec::None => None,
+        Codec::Zstd => predicted::encode(&plain, page.clusters.len(), plain.len() - page.payloads.len())?,
+    };
+    Ok(smaller_frame(&plain, PREDICTED_PAGE, body))
 }
 
-pub(crate) fn encode_mip(plain: &[u8], codec: Codec) -> std::io::Result<Vec<u8>> {
-    if codec == Codec::Zstd {
-        let packed = zstd::bulk::compress(plain, 1)?;
-        if packed.len() < plain.len() {
-            return Ok(frame(ZSTD, &packed));
+pub(crate) fn encode_mip(texels: &[u8], codec: Codec) -> io::Result<Vec<u8>> {
+    let body = (codec == Codec::Zstd).then(|| {
+        let mut residuals = texels.to_vec();
+        for (residual, before) in residuals.iter_mut().skip(TEXEL_BYTES).zip(texels) {
+            *residual = residual.wrapping_sub(*before);
         }
-    }
-    Ok(frame(PLAIN, plain))
+        zstd::bulk::compress(&residuals, ZSTD_LEVEL)
+    });
+    Ok(smaller_frame(texels, PREDICTED_MIP, body.transpose()?))
 }
 
 pub(crate) fn decode_page(frame: &[u8], size: usize) -> Result<Cow<'_, [u8]>, Defect> {
-    decode_mip(frame, size)
+    decode(frame, size, PREDICTED_PAGE, predicted::decode)
 }
 
 pub(crate) fn decode_mip(frame: &[u8], size: usize) -> Result<Cow<'_, [u8]>, Defect> {
-    let decoded = match open(frame)? {
-        (PLAIN, body) => Cow::Borrowed(body),
-        (ZSTD, body) => zstd::bulk::decompress(body, size).map_err(|e| Defect::new("frame", e.to_string()))?.into(),
-        (method, _) => return Err(Defect::new("frame", format!("there is no method {method}"))),
-    };
-    require!(decoded.len() == size, "frame", "it decodes to {} bytes, not {size}", decoded.len());
-    Ok(decoded)
+    decode(frame, size, PREDICTED_MIP, |body, size| {
+        let failed = |error| Defect::new("frame", format!("it does not decompress: {error}"));
+        let mut texels = zstd::bulk::decompress(body, size).map_err(failed)?;
+        let mut before = [0; TEXEL_BYTES];
+        for texel in texels.as_chunks_mut::<TEXEL_BYTES>().0 {
+            before = std::array::from_fn(|channel| texel[channel].wrapping_add(before[channel]));
+            *texel = before;
+        }
+        Ok(texels)
+    })
 }
 
-fn frame(method: u32, body: &[u8]) -> Vec<u8> {
+/// A frame of `body`, or a plain one where that is no larger.
+fn smaller_frame(plain: &[u8], method: u32, body: Option<Vec<u8>>) -> Vec<u8> {
+    let (method, body) =
+        body.as_deref().filter(|body| body.len() < plain.len()).map_or((PLAIN, plain), |b| (method, b));
     let padding = body.len().next_multiple_of(FRAME_ALIGNMENT) - body.len();
     [&method.to_le_bytes(), &(padding as u32).to_le_bytes(), body, &[0; FRAME_ALIGNMENT][..padding]].concat()
 }
 
-/// The method and body of a frame whose size the index has checked.
-fn open(frame: &[u8]) -> Result<(u32, &[u8]), Defect> {
+/// Decodes a frame, whose size the index has checked, that is plain or of the one `allowed` method.
+fn decode(
+    frame: &[u8],
+    size: usize,
+    allowed: u32,
+    unpack: fn(&[u8], usize) -> Result<Vec<u8>, Defect>,
+) -> Result<Cow<'_, [u8]>, Defect> {
     let (header, rest) = frame.split_at(FRAME_HEADER_BYTES);
     let [method, padding]: [u32; 2] = bytemuck::pod_read_unaligned(header);
+    require!(method == PLAIN || method == allowed, "frame", "it names method {method}");
     require!((padding as usize) < FRAME_ALIGNMENT, "frame", "it claims {padding} bytes of padding");
     let (body, padding) = rest.split_at(rest.len() - padding as usize);
     require!(padding.iter().all(|&byte| byte == 0), "reserved", "the frame's padding is set");
-    Ok((method, body))
+    let decoded = if method == PLAIN { Cow::Borrowed(body) } else { Cow::Owned(unpack(body, size)?) };
+    require!(decoded.len() == size, "frame", "it decodes to {} bytes, not {size}", decoded.len());
+    Ok(decoded)
 }

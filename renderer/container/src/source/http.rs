@@ -129,13 +129,13 @@ impl Client {
         let version = text(&response, "ETag").or(text(&response, "Last-Modified")).map(str::to_owned);
         let status = response.status();
         let refusal = format!("the server answered {status}");
-        let length = response.body().content_length();
+        let length = text(&response, "Content-Length").and_then(|length| length.parse().ok()).unwrap_or(u64::MAX);
         let (sent, size) = match (status.as_u16(), known_size) {
             (206, _) => content_range(&response).ok_or_else(|| {
                 SourceError::Failed("the server's Content-Range does not give a range and the file's size".into())
             })?,
             // A file that lies wholly inside the range may fairly be sent whole.
-            (200, None) if length.is_some_and(|length| length <= end) => (0..length.unwrap_or(0), length.unwrap_or(0)),
+            (200, None) if length <= end => (0..length, length),
             // Dropping the answer closes the connection with the body unread.
             (200, _) => return Err(SourceError::RangeIgnored),
             (416, None) => return Ok(Answer { size: 0, version }),

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::Findings;
-use crate::geometry::OPEN_CONE;
+use crate::geometry::{OPEN_CONE, longest_edge_code};
 use crate::{Aabb, ClusterRecord, Defect, Geometry, Page, Sphere, encoding};
 
 pub(super) fn check_all(page: &Page) -> Vec<Defect> {
@@ -25,7 +25,11 @@ fn check_bounds(cluster: &ClusterRecord, geometry: &Geometry, findings: &mut Fin
     findings.require(held, "sphere", "a vertex lies outside its self_sphere");
 
     let code = (cluster.encoding_flags >> encoding::LONGEST_EDGE_SHIFT) & 31;
-    findings.require(code <= geometry.longest_edge_code(), "longest-edge", "an edge is longer than its flags say");
+    findings.require(
+        code <= longest_edge_code(&geometry.positions, &geometry.triangles),
+        "longest-edge",
+        "an edge is longer than its flags say",
+    );
 
     let [x, y, z, cutoff] = cluster.normal_cone.map(f64::from);
     let cosine = (1.0 - (cutoff / 127.0).powi(2)).sqrt();

@@ -1,0 +1,10 @@
+//! The container's promises, held on files that the tests write themselves.
+
+mod damage;
+mod fixture;
+#[cfg(feature = "http")]
+mod http;
+mod oracle;
+mod round_trip;
+mod rules;
+mod sources;
