@@ -1,9 +1,19 @@
 //! Cameras, instances, settings, scene files and the reference cut of vgeo. Nothing here needs Vulkan.
 
+#![forbid(unsafe_code)]
+
 mod camera;
+mod file;
 mod mode;
+mod motion;
+mod path;
 mod settings;
+mod world;
 
 pub use camera::{Camera, CameraError, Projection};
+pub use file::{DEMO, SceneFile, SceneFileError, absolute_source, nearest, replace_file};
 pub use mode::Mode;
+pub use motion::{Circuit, Motion, Spin};
+pub use path::{CameraPath, NamedCamera, fly};
 pub use settings::{Eviction, Kind, Lighting, Metric, RasterMode, Setting, SettingError, Settings, Traversal};
+pub use world::{BLOCK_INSTANCES, Block, Changes, CustomBounds, Grid, Hold, Instance, Layer, Level, MAX_INSTANCES, ModelId, Object, ObjectId, Overrides, Rules, SceneError, UpdatePolicy, VisibilityCallback, World, transformed, union};

@@ -1,0 +1,133 @@
+//! The scene file. `docs/scenes.md` describes its keys.
+
+mod fields;
+mod read;
+mod replace;
+mod sources;
+mod write;
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use thiserror::Error;
+
+pub use fields::nearest;
+pub use replace::replace_file;
+pub use sources::{DEMO, absolute_source};
+
+use crate::{CameraPath, Layer, NamedCamera, Object, Overrides, Settings, World};
+
+const VERSION: u32 = 1;
+/// About two million objects; parsing takes some tens of times the file's size in memory.
+const MAX_BYTES: u64 = 256 << 20;
+
+/// Why a scene file could not be read or written. It displays as one sentence that starts with the file.
+#[derive(Debug, Error)]
+#[non_exhaustive]
+pub enum SceneFileError {
+    /// Its text could not be had.
+    #[error("{}: the scene cannot be read: {cause}", .path.display())]
+    Read {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// It was not written, and any older file is as it was.
+    #[error("{}: the scene cannot be written: {cause}", .path.display())]
+    Write {
+        /// The file.
+        path: PathBuf,
+        /// What the system said, or what would keep the scene from loading again.
+        cause: io::Error,
+    },
+    /// Something in it is wrong.
+    #[error("{}, line {line}: {message}", .path.display())]
+    Invalid {
+        /// The file.
+        path: PathBuf,
+        /// The line, from 1.
+        line: usize,
+        /// The key, and what is wrong with it.
+        message: String,
+    },
+}
+
+/// What a scene file holds. Its objects name their sources, and have no models until those are opened.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct SceneFile {
+    /// In the file's order, with paths made absolute.
+    pub objects: Vec<Object>,
+    /// The line on which each object starts, where the scene was read from text.
+    pub object_lines: Vec<usize>,
+    /// By name.
+    pub layers: BTreeMap<String, Layer>,
+    /// For the whole scene.
+    pub overrides: Overrides,
+    /// With names that differ.
+    pub cameras: Vec<NamedCamera>,
+    /// Through those cameras.
+    pub paths: Vec<CameraPath>,
+    /// The defaults, with what the file sets.
+    pub settings: Settings,
+}
+
+impl SceneFile {
+    /// A world's objects, layers and overrides. An object with no `source` is given its container's name.
+    pub fn of_world(world: &World) -> Self {
+        let objects = world.objects().map(|(_, object)| {
+            let container = object.model.and_then(|model| world.model(model)).filter(|_| object.source.is_empty());
+            let source: String = container.map_or_else(|| object.source.clone(), |found| absolute_source(found.name()));
+            Object { model: None, source, ..object.clone() }
+        });
+        let (layers, overrides) = (world.layers().clone(), world.scene_overrides().clone());
+        Self { objects: objects.collect(), layers, overrides, ..Self::default() }
+    }
+
+    /// Reads a file. No source is opened, so one that is missing is no error.
+    pub fn load(path: &Path) -> Result<Self, SceneFileError> {
+        let read = || -> io::Result<String> {
+            let (file, mut text) = (File::open(path)?, String::new());
+            if file.metadata()?.len() > MAX_BYTES
+                || file.take(MAX_BYTES + 1).read_to_string(&mut text)? as u64 > MAX_BYTES
+            {
+                return Err(too_large());
+            }
+            Ok(text)
+        };
+        Self::parse(&read().map_err(|cause| SceneFileError::Read { path: path.to_owned(), cause })?, path)
+    }
+
+    /// Reads the text of a scene that lies at `path`.
+    pub fn parse(text: &str, path: &Path) -> Result<Self, SceneFileError> {
+        let line_ends: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
+        let line_of = |at: usize| line_ends.partition_point(|&end| end < at) + 1;
+        read::scene(text, &sources::folder_of(path), line_of).map_err(|fault| SceneFileError::Invalid {
+            path: path.to_owned(),
+            line: line_of(fault.at),
+            message: fault.message,
+        })
+    }
+
+    /// The text of this scene for a file at `path`, with sources relative to it.
+    pub fn to_text(&self, path: &Path) -> String {
+        write::scene(self, &sources::folder_of(path))
+    }
+
+    /// Writes a file, through a temporary one. A scene that would not load again is refused.
+    pub fn save(&self, path: &Path) -> Result<(), SceneFileError> {
+        let text: String = self.to_text(path);
+        let saved: io::Result<()> = match read::scene(&text, Path::new(""), |at| at) {
+            Err(fault) => Err(io::Error::other(fault.message)),
+            Ok(_) if text.len() as u64 > MAX_BYTES => Err(too_large()),
+            Ok(_) => replace_file(path, |out| out.write_all(text.as_bytes())),
+        };
+        saved.map_err(|cause| SceneFileError::Write { path: path.to_owned(), cause })
+    }
+}
+
+fn too_large() -> io::Error {
+    io::Error::other(format!("it is over the limit of {} MiB", MAX_BYTES >> 20))
+}

@@ -1,0 +1,235 @@
+//! From TOML to a scene.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use glam::{DQuat, DVec3};
+use toml_edit::{Document, Item, Value};
+
+use super::fields::{Fault, Fields, Read, array, count, list, nearest, number, point, start};
+use super::{SceneFile, VERSION, sources};
+use crate::{Camera, CameraError, CameraPath, Circuit, CustomBounds, Grid, Layer, MAX_INSTANCES, Motion, NamedCamera};
+use crate::{Object, Overrides, Projection, SceneError, Settings, Spin};
+
+const TOP_KEYS: &[&str] = &["version", "object", "layer", "overrides", "camera", "path", "settings", "terrain"];
+const OBJECT_KEYS: &[&str] = &[
+    "name",
+    "source",
+    "position",
+    "rotation",
+    "scale",
+    "grid",
+    "layer",
+    "category",
+    "hidden",
+    "overrides",
+    "spin",
+    "path",
+];
+const OVERRIDE_KEYS: &[&str] = &[
+    "always_visible",
+    "never_unload",
+    "pinned",
+    "culling",
+    "streaming",
+    "protected",
+    "min_distance",
+    "max_distance",
+    "preload",
+    "bounds",
+];
+
+/// Reads a scene whose sources are relative to `folder`. `line_of` turns a byte offset into a line.
+pub(super) fn scene(text: &str, folder: &Path, line_of: impl Fn(usize) -> usize) -> Read<SceneFile> {
+    let document: Document<&str> = Document::parse(text).map_err(|error| Fault {
+        at: start(error.span(), 0),
+        message: format!("this is not valid TOML: {}", error.message().trim().replace('\n', "; ")),
+    })?;
+    let top: Fields = Fields::unchecked(document.as_table(), "the scene", 0);
+    // A later version may have other keys, so the version comes first.
+    if let Some(version) = top.get("version", "a whole number", count)?.filter(|&version| version != VERSION) {
+        return Err(top.fault("version", format_args!("'version' is {version}, and this vgeo reads version {VERSION}")));
+    }
+    if top.only(TOP_KEYS)?.has("terrain") {
+        return Err(top.fault("terrain", "[[terrain]] is not built yet: this vgeo draws only [[object]] entries"));
+    }
+
+    let mut scene: SceneFile = SceneFile { overrides: overrides(top)?, ..SceneFile::default() };
+    let mut copies: u128 = 0;
+    for fields in top.tables("object", "[[object]]")? {
+        let object: Object = object(fields.only(OBJECT_KEYS)?, folder)?;
+        copies += object.grid.copies();
+        if copies > u128::from(MAX_INSTANCES) {
+            return Err(fields.refuse(SceneError::TooManyInstances(copies)));
+        }
+        scene.objects.push(object);
+        scene.object_lines.push(line_of(fields.at));
+    }
+    let mut names: BTreeSet<String> = BTreeSet::new();
+    for fields in top.tables("layer", "[[layer]]")? {
+        let name: String = new_name(fields.only(&["name", "hidden", "overrides"])?, &mut names)?;
+        let hidden: bool = fields.switch("hidden")?.unwrap_or(false);
+        scene.layers.insert(name, Layer { hidden, overrides: overrides(fields)? });
+    }
+    names.clear();
+    for fields in top.tables("camera", "[[camera]]")? {
+        let name: String = new_name(fields.only(&["name", "eye", "target", "up", "fov", "ortho"])?, &mut names)?;
+        scene.cameras.push(NamedCamera { name, camera: camera(fields)? });
+    }
+    let cameras: BTreeSet<String> = std::mem::take(&mut names);
+    for fields in top.tables("path", "[[path]]")? {
+        let name: String = new_name(fields.only(&["name", "cameras", "seconds"])?, &mut names)?;
+        scene.paths.push(camera_path(fields, name, &cameras)?);
+    }
+    if let Some(fields) = top.table("settings", "[settings]")? {
+        settings(fields, "", &mut scene.settings)?;
+    }
+    Ok(scene)
+}
+
+fn new_name(fields: Fields, taken: &mut BTreeSet<String>) -> Read<String> {
+    let name: String = fields.need("name", Fields::text)?;
+    if name.is_empty() {
+        Err(fields.fault("name", "'name' cannot be empty"))
+    } else if taken.insert(name.clone()) {
+        Ok(name)
+    } else {
+        Err(fields.fault("name", format_args!("'name' is '{}', which is already taken", name.escape_debug())))
+    }
+}
+
+fn object(fields: Fields, folder: &Path) -> Read<Object> {
+    let source: String = fields.need("source", Fields::text)?;
+    if source.is_empty() {
+        return Err(fields.fault("source", "'source' cannot be empty"));
+    }
+    let rotation =
+        fields.get("rotation", "a quaternion of four numbers, as in [0, 0, 0, 1]", |it| array(it, number))?;
+    let category =
+        fields.get("category", "a whole number from 0 to 0xFFFFFFFF", |it| it.as_integer()?.try_into().ok())?;
+    let object = Object {
+        name: fields.text("name")?.unwrap_or_default(),
+        model: None,
+        source: sources::resolve(&source, folder),
+        position: fields.point("position")?.unwrap_or_default(),
+        rotation: rotation.map_or(DQuat::IDENTITY, DQuat::from_array),
+        scale: fields.per_axis("scale")?.unwrap_or(DVec3::ONE),
+        grid: fields.table("grid", "a grid")?.map(grid).transpose()?.unwrap_or_default(),
+        layer: fields.text("layer")?.unwrap_or_default(),
+        category: category.unwrap_or(1),
+        hidden: fields.switch("hidden")?.unwrap_or(false),
+        overrides: overrides(fields)?,
+        motion: Motion {
+            spin: fields.table("spin", "a spin")?.map(spin).transpose()?,
+            path: fields.table("path", "an object's path")?.map(circuit).transpose()?,
+        },
+    };
+    object.check().map_err(|error| fields.refuse(error))?;
+    Ok(object)
+}
+
+fn grid(fields: Fields) -> Read<Grid> {
+    let counts =
+        |fields: Fields, key: &str| fields.get(key, "three whole numbers, as in [4, 1, 4]", |it| array(it, count));
+    let count: [u32; 3] = fields.only(&["count", "spacing"])?.need("count", counts)?;
+    Ok(Grid { count, spacing: fields.need("spacing", Fields::per_axis)? })
+}
+
+fn spin(fields: Fields) -> Read<Spin> {
+    let axis: DVec3 = fields.only(&["axis", "speed"])?.point("axis")?.unwrap_or(DVec3::Y);
+    Ok(Spin { axis, degrees_per_second: fields.need("speed", Fields::number)? })
+}
+
+fn circuit(fields: Fields) -> Read<Circuit> {
+    let expected: &str = "a list of points, as in [[0, 0, 0], [1, 0, 0]]";
+    let points = |fields: Fields, key: &str| fields.get(key, expected, |it| list(it, point));
+    let points: Vec<DVec3> = fields.only(&["points", "seconds"])?.need("points", points)?;
+    Ok(Circuit { points, seconds: fields.need("seconds", Fields::number)? })
+}
+
+fn overrides(owner: Fields) -> Read<Overrides> {
+    let Some(fields) = owner.table("overrides", "overrides")? else { return Ok(Overrides::default()) };
+    let single = |key: &str| fields.number(key).map(|number| number.map(|number| number as f32));
+    let overrides = Overrides {
+        always_visible: fields.only(OVERRIDE_KEYS)?.switch("always_visible")?,
+        never_unload: fields.switch("never_unload")?,
+        pinned: fields.switch("pinned")?,
+        culling: fields.switch("culling")?,
+        streaming: fields.switch("streaming")?,
+        protected: fields.switch("protected")?,
+        min_distance: single("min_distance")?,
+        max_distance: single("max_distance")?,
+        preload_degrees: single("preload")?,
+        bounds: fields.table("bounds", "bounds")?.map(bounds).transpose()?,
+        visible_if: None,
+    };
+    overrides.check().map_err(|error| fields.refuse(error))?;
+    Ok(overrides)
+}
+
+fn bounds(fields: Fields) -> Read<CustomBounds> {
+    let is_box: bool = fields.only(&["centre", "radius", "min", "max"])?.has("min") || fields.has("max");
+    if !is_box {
+        let centre: DVec3 = fields.point("centre")?.unwrap_or_default();
+        Ok(CustomBounds::Sphere { centre, radius: fields.need("radius", Fields::number)? })
+    } else if fields.has("centre") || fields.has("radius") {
+        Err(fields.fault("radius", "'bounds' is a sphere ('centre', 'radius') or a box ('min', 'max'), not both"))
+    } else {
+        Ok(CustomBounds::Box { min: fields.need("min", Fields::point)?, max: fields.need("max", Fields::point)? })
+    }
+}
+
+fn camera(fields: Fields) -> Read<Camera> {
+    let projection: Projection = match (fields.number("fov")?, fields.number("ortho")?) {
+        (None, None) => Projection::default(),
+        (Some(fov_degrees), None) => Projection::Perspective { fov_degrees },
+        (None, Some(height)) => Projection::Orthographic { height },
+        (Some(_), Some(_)) => return Err(fields.fault("ortho", "a camera takes 'fov' or 'ortho', not both")),
+    };
+    let (eye, target) = (fields.need("eye", Fields::point)?, fields.need("target", Fields::point)?);
+    let camera = Camera { eye, target, up: fields.point("up")?.unwrap_or(DVec3::Y), projection };
+    camera.check().map(|()| camera).map_err(|error| {
+        let key: &str = match error {
+            CameraError::OutOfRange(key) => key,
+            CameraError::EyeOnTarget => "eye",
+            CameraError::ZeroUp => "up",
+            CameraError::Fov(_) => "fov",
+            CameraError::Height(_) => "ortho",
+        };
+        fields.fault(key, error)
+    })
+}
+
+fn camera_path(fields: Fields, name: String, known: &BTreeSet<String>) -> Read<CameraPath> {
+    let names = |it: &Value| list(it, |name| name.as_str().map(str::to_owned)).filter(|names| !names.is_empty());
+    let cameras: Vec<String> =
+        fields.need("cameras", |fields, key| fields.get(key, "a list of one or more cameras' names", names))?;
+    if let Some(unknown) = cameras.iter().find(|&camera| !known.contains(camera)) {
+        let nearest: Option<&str> = nearest(unknown, known.iter().map(String::as_str));
+        let hint: String = nearest.map(|nearest| format!("; did you mean '{nearest}'?")).unwrap_or_default();
+        let unknown = unknown.escape_debug();
+        return Err(fields.fault("cameras", format_args!("'cameras' names '{unknown}', which is no camera{hint}")));
+    }
+    let legs: f64 = (cameras.len() - 1).max(1) as f64;
+    let seconds: f64 = fields.number("seconds")?.unwrap_or(legs * CameraPath::SECONDS_PER_LEG);
+    crate::path::check_seconds(seconds).map_err(|error| fields.refuse(error))?;
+    Ok(CameraPath { name, cameras, seconds })
+}
+
+/// A key may be quoted whole, dotted, or split over `[settings.group]` and a word.
+fn settings(fields: Fields, prefix: &str, into: &mut Settings) -> Read<()> {
+    for (word, item, at) in fields.entries() {
+        let key: String = format!("{prefix}{}", word.escape_debug());
+        if let Some(table) = item.as_table_like() {
+            settings(Fields::unchecked(table, "[settings]", at), &format!("{key}."), into)?;
+            continue;
+        }
+        let value: String = match item {
+            Item::Value(Value::String(text)) => text.value().clone(),
+            Item::Value(Value::Boolean(switch)) => switch.value().to_string(),
+            _ => item.as_value().and_then(number).map_or(item.type_name().to_owned(), |number| number.to_string()),
+        };
+        into.set(&key, &value).map_err(|error| Fault { at, message: error.to_string() })?;
+    }
+    Ok(())
+}

@@ -1,0 +1,51 @@
+//! Sources are absolute in memory, and relative to the scene in its file.
+
+use std::path::{Component, Path, PathBuf};
+
+use vgeo_container::is_url;
+
+/// The source that names the built-in model.
+pub const DEMO: &str = "demo";
+
+/// The folder of a file with every link resolved, so that `..` from it means what it seems to.
+pub(super) fn folder_of(file: &Path) -> PathBuf {
+    let folder: &Path = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    folder.canonicalize().or_else(|_| std::path::absolute(folder)).unwrap_or_else(|_| folder.to_owned())
+}
+
+/// A source as [`Object::source`](crate::Object::source) holds it: a path is made absolute from the working folder.
+pub fn absolute_source(source: &str) -> String {
+    resolve(source, &folder_of(Path::new("")))
+}
+
+pub(super) fn resolve(source: &str, folder: &Path) -> String {
+    if source == DEMO || is_url(source) {
+        return source.to_owned();
+    }
+    let mut path: PathBuf = folder.to_owned();
+    // Past the first name, `..` may come back out of a link, and has to stay.
+    let mut leading: bool = true;
+    for component in Path::new(source).components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if leading => _ = path.pop(),
+            _ => {
+                leading = false;
+                path.push(component);
+            }
+        }
+    }
+    path.to_string_lossy().into_owned()
+}
+
+pub(super) fn relative(source: &str, folder: &Path) -> String {
+    if source == DEMO || is_url(source) {
+        return source.to_owned();
+    }
+    let absolute: String = if Path::new(source).is_absolute() { source.to_owned() } else { absolute_source(source) };
+    let relative: String = pathdiff::diff_paths(&absolute, folder).map_or(absolute, |path| path.display().to_string());
+    match relative.as_str() {
+        "" | DEMO => format!("./{relative}"),
+        _ => relative.replace(std::path::MAIN_SEPARATOR, "/"),
+    }
+}

@@ -1,0 +1,153 @@
+//! A model placed in the world, once or as a grid of copies.
+
+use glam::{DAffine3, DQuat, DVec3};
+
+use super::error::{require, require_point};
+use super::{MAX_INSTANCES, Overrides, SceneError};
+use crate::Motion;
+
+/// Names a model of a [`World`](super::World). It is never given out twice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ModelId(pub(super) u32);
+
+impl ModelId {
+    /// Its place among the world's models.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// Names an object of a [`World`](super::World). Once the object is removed, a later one may be given its id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ObjectId(pub(super) u32);
+
+impl ObjectId {
+    /// Its place among the world's objects.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    /// The id with this [`index`](Self::index), as [`Changes`](super::Changes) lists them.
+    pub fn from_index(index: u32) -> Self {
+        Self(index)
+    }
+}
+
+/// Copies in rows along the world's axes, centred on the object's position. Each turns and scales where it stands.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Grid {
+    /// Copies along each axis.
+    pub count: [u32; 3],
+    /// World units from one copy to the next.
+    pub spacing: DVec3,
+}
+
+impl Default for Grid {
+    fn default() -> Self {
+        Self { count: [1; 3], spacing: DVec3::ZERO }
+    }
+}
+
+impl Grid {
+    /// How many copies it makes.
+    pub fn copies(&self) -> u128 {
+        self.count.iter().map(|&count| u128::from(count)).product()
+    }
+
+    /// How far the outermost copies lie from the centre.
+    pub fn half_span(&self) -> DVec3 {
+        (self.middle() * self.spacing).abs()
+    }
+
+    /// Where each copy lies from the centre, with x changing fastest.
+    pub fn offsets(&self) -> impl Iterator<Item = DVec3> + use<> {
+        let ([across, up, deep], middle, spacing) = (self.count, self.middle(), self.spacing);
+        let steps = (0..deep).flat_map(move |z| (0..up).flat_map(move |y| (0..across).map(move |x| [x, y, z])));
+        steps.map(move |step| (DVec3::from_array(step.map(f64::from)) - middle) * spacing)
+    }
+
+    fn middle(&self) -> DVec3 {
+        (DVec3::from_array(self.count.map(f64::from)) - 1.0) / 2.0
+    }
+}
+
+/// A model in the world. It makes one instance for each copy of its grid and each placement in its container.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Object {
+    /// What users call it.
+    pub name: String,
+    /// What it shows; `None` while its source is missing.
+    pub model: Option<ModelId>,
+    /// The path or URL that its model comes from, or `demo`. The world only keeps it, for saving.
+    pub source: String,
+    /// Where the model's origin lies.
+    pub position: DVec3,
+    /// Its turn about that origin, of any length but zero.
+    pub rotation: DQuat,
+    /// Its scale along the model's axes, which may be uneven or negative.
+    pub scale: DVec3,
+    /// Its copies; one by default.
+    pub grid: Grid,
+    /// The name of its layer, or empty.
+    pub layer: String,
+    /// A view draws it when this shares a bit with the view's mask.
+    pub category: u32,
+    /// Whether it is left out of every view.
+    pub hidden: bool,
+    /// What it sets for itself, ahead of its layer and its scene.
+    pub overrides: Overrides,
+    /// How it moves as the world's time passes.
+    pub motion: Motion,
+}
+
+impl Default for Object {
+    fn default() -> Self {
+        Self {
+            name: String::new(),
+            model: None,
+            source: String::new(),
+            position: DVec3::ZERO,
+            rotation: DQuat::IDENTITY,
+            scale: DVec3::ONE,
+            grid: Grid::default(),
+            layer: String::new(),
+            category: 1,
+            hidden: false,
+            overrides: Overrides::default(),
+            motion: Motion::default(),
+        }
+    }
+}
+
+impl Object {
+    /// One copy of a model, where its source put it.
+    pub fn new(model: ModelId) -> Self {
+        Self { model: Some(model), ..Self::default() }
+    }
+
+    /// The transform of the centre of its grid at a time, in seconds.
+    pub fn world_from_model(&self, seconds: f64) -> DAffine3 {
+        let rotation: DQuat = self.motion.turn(seconds) * self.rotation.normalize();
+        DAffine3::from_scale_rotation_translation(self.scale, rotation, self.position + self.motion.offset(seconds))
+    }
+
+    /// Names the first field that cannot be drawn.
+    pub fn check(&self) -> Result<(), SceneError> {
+        check_transform(self.position, self.rotation, self.scale)?;
+        require(!self.grid.count.contains(&0), "count", "must be at least 1 on every axis")?;
+        if self.grid.copies() > u128::from(MAX_INSTANCES) {
+            return Err(SceneError::TooManyInstances(self.grid.copies()));
+        }
+        require_point(self.grid.half_span(), "spacing")?;
+        self.overrides.check()?;
+        self.motion.check()
+    }
+}
+
+pub(super) fn check_transform(position: DVec3, rotation: DQuat, scale: DVec3) -> Result<(), SceneError> {
+    require_point(position, "position")?;
+    require((1e-12..=1e12).contains(&rotation.length()), "rotation", "must be a quaternion, neither zero nor NaN")?;
+    require(!scale.cmpeq(DVec3::ZERO).any(), "scale", "cannot be zero on any axis")?;
+    let usable: bool = scale.to_array().iter().all(|scale| (1e-12..=1e12).contains(&scale.abs()));
+    require(usable, "scale", "must be from 1e-12 to 1e12 in size, and not NaN")
+}
