@@ -1,3 +1,78 @@
-//! Builds meshes into .vgeo containers.
+//! Builds meshes into `.vgeo` containers. `docs/building.md` describes the method, its promises and its limits.
 
+#![forbid(unsafe_code)]
+
+mod distance;
+mod error;
+mod group;
+mod hierarchy;
+mod leaves;
 mod pages;
+mod partition;
+mod patch;
+mod pipeline;
+mod progress;
+mod shape;
+mod simplify;
+mod source;
+mod sphere;
+mod split;
+mod store;
+mod surface;
+mod textures;
+mod topology;
+mod tune;
+mod wedge;
+
+use std::path::{Path, PathBuf};
+
+pub use error::BuildError;
+use error::Fault;
+pub use progress::{Progress, Watcher};
+pub use vgeo_container::Codec;
+pub use vgeo_import::{EXTENSIONS, MeshSink, Model, Placement, Vertices, is_mesh_path};
+
+/// How to build. Only `precision` and `codec` change the container.
+#[derive(Clone, Debug, Default)]
+pub struct BuildOptions {
+    /// By default, one for each core.
+    pub threads: Option<usize>,
+    /// The most that a vertex may move on to the grid, in its mesh's units. By default, a sixteenth of a typical edge or
+    /// 1/65,536 of the mesh's diagonal, whichever is less.
+    pub precision: Option<f64>,
+    /// How pages and textures are stored.
+    pub codec: Codec,
+    /// What to keep the build's memory under, by spilling to temporary files beside the output. By default, 2 GB.
+    pub memory_bytes: Option<u64>,
+}
+
+/// What a build has to say beside its container.
+#[derive(Clone, Debug, Default)]
+pub struct Built {
+    /// What was skipped or assumed, a sentence each. The container holds them too.
+    pub warnings: Vec<String>,
+    /// The other files that were read or looked for.
+    pub companions: Vec<PathBuf>,
+}
+
+/// Builds a mesh file into a container. If it fails or is cancelled, whatever was at `output` is still there.
+pub fn build_file(mesh: &Path, output: &Path, options: &BuildOptions, watcher: Watcher) -> Result<Built, BuildError> {
+    let name = mesh.display().to_string();
+    if mesh.canonicalize().is_ok_and(|mesh| output.canonicalize().is_ok_and(|output| mesh == output)) {
+        return Err(BuildError::Unbuildable { name, cause: "the container would overwrite it".into() });
+    }
+    let read = |sink: &mut dyn MeshSink| vgeo_import::read(mesh, sink).map_err(|error| Fault::Named(error.into()));
+    pipeline::build(&name, read, output, options, watcher)
+}
+
+/// Builds the model that `produce` generates, as [`build_file`] builds a file's. `name` stands for it in errors.
+pub fn build_with(
+    name: &str,
+    produce: impl FnOnce(&mut dyn MeshSink) -> std::io::Result<Model>,
+    output: &Path,
+    options: &BuildOptions,
+    watcher: Watcher,
+) -> Result<Built, BuildError> {
+    let read = |sink: &mut dyn MeshSink| produce(sink).map_err(|cause| Fault::Unbuildable(cause.to_string()));
+    pipeline::build(name, read, output, options, watcher)
+}

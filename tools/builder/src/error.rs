@@ -1,0 +1,59 @@
+//! Why a build fails.
+
+use std::io;
+use std::path::PathBuf;
+
+use vgeo_container::ContainerError;
+use vgeo_import::ImportError;
+
+/// Why a build failed, in one sentence that names the file and the cause.
+#[derive(Debug, thiserror::Error)]
+pub enum BuildError {
+    /// The mesh file could not be read.
+    #[error(transparent)]
+    Import(#[from] ImportError),
+    /// The container could not be written.
+    #[error(transparent)]
+    Container(#[from] ContainerError),
+    /// The model was read, but no container can be made of it.
+    #[error("cannot build {name}: {cause}")]
+    Unbuildable {
+        /// The mesh file, or the name of a generated model.
+        name: String,
+        /// What is wrong with the model or the options.
+        cause: String,
+    },
+    /// A folder or a temporary file could not be used.
+    #[error("cannot write {}: {cause}", path.display())]
+    Io {
+        /// The file or folder.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// The watcher asked to stop.
+    #[error("the build was cancelled")]
+    Cancelled,
+}
+
+/// A failure inside the builder, which does not know the names of its files.
+#[derive(Debug)]
+pub(crate) enum Fault {
+    Unbuildable(String),
+    Spill(io::Error),
+    Named(BuildError),
+}
+
+pub(crate) type Result<T> = std::result::Result<T, Fault>;
+
+impl From<io::Error> for Fault {
+    fn from(cause: io::Error) -> Self {
+        Self::Spill(cause)
+    }
+}
+
+impl From<ContainerError> for Fault {
+    fn from(cause: ContainerError) -> Self {
+        Self::Named(cause.into())
+    }
+}

@@ -1,0 +1,215 @@
+//! Patches: what waits in the store between one level and the next.
+//!
+//! A patch is one cluster, or a few small ones where materials meet, and it is what groups are made of. It carries its
+//! own vertices and its shares in its border, so that a group needs nothing but its patches.
+
+use std::io;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{IVec3, Vec3A};
+use vgeo_container::{ClusterRecord, Geometry};
+
+use crate::split::split;
+use crate::store::{Blob, Store, put_array, take_array};
+use crate::surface::{Bound, NONE, Surface, Triangle, Welder};
+use crate::wedge::Wedge;
+
+/// A patch's share in a point that others use too: see [`Point::share`](crate::surface::Point::share).
+#[repr(C, packed(4))]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct Shared {
+    pub position: [i32; 3],
+    pub share: u64,
+}
+
+#[derive(Default)]
+pub(crate) struct Patch {
+    shared: Vec<Shared>,
+    positions: Vec<[i32; 3]>,
+    wedges: Vec<Wedge>,
+    /// Those of one kind together.
+    triangles: Vec<[u8; 3]>,
+    /// Empty for the source's own triangles.
+    bounds: Vec<Bound>,
+}
+
+/// A stored patch, and the little that grouping needs to know of it.
+pub(crate) struct StoredPatch {
+    pub blob: Blob,
+    pub centre: [f32; 3],
+    pub triangles: u32,
+    /// At least what its clusters take in a page.
+    pub page_bytes: u32,
+}
+
+/// Cuts a surface into patches, and deals out its shares among them. `seed` is not used twice in one mesh.
+pub(crate) fn cut_and_store(surface: &Surface, seed: u64, store: &Store) -> io::Result<Vec<StoredPatch>> {
+    let mut random = fastrand::Rng::with_seed(xxhash_rust::xxh3::xxh3_64(&seed.to_le_bytes()));
+    let mut shares: Vec<u64> = surface.points.iter().map(|point| point.share).collect();
+    // The first and the latest patch to use each point. The first takes what is left of the share.
+    let mut users = vec![(NONE, NONE); surface.points.len()];
+    let mut local = vec![(NONE, 0_u8); surface.wedges.len()];
+    let mut patches: Vec<Patch> = Vec::new();
+    for (index, mut run) in (0..).zip(split(surface)) {
+        run.sort_unstable_by_key(|&triangle| (surface.kind(&surface.triangles[triangle as usize]), triangle));
+        let mut patch = Patch::default();
+        for triangle in run.iter().map(|&triangle| &surface.triangles[triangle as usize]) {
+            let corners = [0, 1, 2].map(|corner| {
+                let (point, wedge) = (triangle.points[corner] as usize, triangle.wedges[corner] as usize);
+                if local[wedge].0 != index {
+                    let position = surface.points[point].position.into();
+                    local[wedge] = (index, patch.positions.len() as u8);
+                    patch.positions.push(position);
+                    patch.wedges.push(surface.wedges[wedge]);
+                    let (first, latest) = users[point];
+                    if first != NONE && latest != index {
+                        let share = random.u64(1..);
+                        shares[point] ^= share;
+                        patch.shared.push(Shared { position, share });
+                    }
+                    users[point] = (first.min(index), index);
+                }
+                local[wedge].1
+            });
+            patch.triangles.push(corners);
+            patch.bounds.push(triangle.bound);
+        }
+        patches.push(patch);
+    }
+    let centres: Vec<Vec3A> = patches.iter().map(Patch::centre).collect();
+    for ((point, share), (first, _)) in
+        surface.points.iter().zip(shares).zip(users).filter(|((_, share), _)| *share != 0)
+    {
+        // A border point that lost all its triangles here still has to be given up, or it would stay locked for ever.
+        let range = |patch: usize| centres[patch].distance_squared(point.position.as_vec3a());
+        let nearest = || (0..centres.len()).min_by(|&a, &b| range(a).total_cmp(&range(b)));
+        if let Some(holder) = if first == NONE { nearest() } else { Some(first as usize) } {
+            patches[holder].shared.push(Shared { position: point.position.into(), share });
+        }
+    }
+    let stored = patches.iter().zip(centres).map(|(patch, centre)| {
+        let (triangles, page_bytes) = (patch.triangles.len() as u32, patch.page_bytes() as u32);
+        Ok(StoredPatch { blob: store.put(&patch.to_bytes())?, centre: centre.into(), triangles, page_bytes })
+    });
+    stored.collect()
+}
+
+impl StoredPatch {
+    pub fn shared(&self) -> io::Result<Vec<Shared>> {
+        Ok(take_array(&mut &self.blob.read()?[..]))
+    }
+
+    pub fn load(&self) -> io::Result<Patch> {
+        let bytes = self.blob.read()?;
+        let bytes = &mut &bytes[..];
+        let (shared, positions) = (take_array(bytes), take_array(bytes));
+        let (brief, mut wedges) = (take_array::<[i16; 4]>(bytes), take_array::<Wedge>(bytes));
+        wedges.extend(brief.iter().map(|&[x, y, z, m]| Wedge {
+            normal: [x, y, z],
+            material: m as u16,
+            ..Wedge::PLAIN
+        }));
+        Ok(Patch { shared, positions, wedges, triangles: take_array(bytes), bounds: take_array(bytes) })
+    }
+}
+
+impl Patch {
+    fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = Vec::with_capacity(4096);
+        put_array(&mut bytes, &self.shared);
+        put_array(&mut bytes, &self.positions);
+        let brief = !has_uvs(&self.wedges, 0) && !has_uvs(&self.wedges, 1) && !has_colours(&self.wedges);
+        let (brief, full): (&[Wedge], &[Wedge]) = if brief { (&self.wedges, &[]) } else { (&[], &self.wedges) };
+        let shorten = |&Wedge { normal: [x, y, z], material, .. }| [x, y, z, material as i16];
+        put_array(&mut bytes, &brief.iter().map(shorten).collect::<Vec<_>>());
+        put_array(&mut bytes, full);
+        put_array(&mut bytes, &self.triangles);
+        let exact = self.bounds.iter().all(|&bound| bound == Bound::default());
+        put_array(&mut bytes, if exact { &[] } else { &self.bounds[..] });
+        bytes
+    }
+
+    fn extent(&self) -> (IVec3, IVec3) {
+        self.positions.iter().fold((IVec3::MAX, IVec3::MIN), |(low, high), &p| (low.min(p.into()), high.max(p.into())))
+    }
+
+    fn centre(&self) -> Vec3A {
+        let (low, high) = self.extent();
+        (low + high).as_vec3a() / 2.0
+    }
+
+    fn kinds(&self) -> impl Iterator<Item = &[[u8; 3]]> {
+        let kind = |triangle: &[u8; 3]| self.wedges[usize::from(triangle[0])].kind();
+        self.triangles.chunk_by(move |a, b| kind(a) == kind(b))
+    }
+
+    fn page_bytes(&self) -> usize {
+        /// The headers and the padding of all of a payload's sections.
+        const OVERHEAD: usize = 48;
+        let (low, high) = self.extent();
+        let position_bits: u32 = (high - low).to_array().iter().map(|size| 32 - size.leading_zeros()).sum();
+        let uv_sets = (0..2).filter(|&set| has_uvs(&self.wedges, set)).count();
+        let vertex_bits = position_bits as usize + 22 + 48 * uv_sets + 32 * usize::from(has_colours(&self.wedges));
+        self.kinds().count() * (size_of::<ClusterRecord>() + OVERHEAD)
+            + self.triangles.len() * 3
+            + self.positions.len() * vertex_bits / 8
+    }
+
+    /// The material of each triangle.
+    pub fn materials(&self) -> impl Iterator<Item = u16> {
+        self.triangles.iter().map(|triangle| self.wedges[usize::from(triangle[0])].material)
+    }
+
+    /// The material and the geometry of each of its clusters.
+    pub fn clusters(&self, step: f32, uv_step: f32) -> impl Iterator<Item = (u16, Geometry)> {
+        self.kinds().map(move |triangles| {
+            // Vertices are in order of first use and no two kinds share one, so a kind's are a range.
+            let corners = triangles.as_flattened();
+            let (first, last) = (corners[0], corners.iter().copied().max().unwrap_or(corners[0]));
+            let vertices = usize::from(first)..usize::from(last) + 1;
+            let wedges = &self.wedges[vertices.clone()];
+            let present = |present: bool| wedges[..if present { wedges.len() } else { 0 }].iter();
+            let geometry = Geometry {
+                step,
+                positions: self.positions[vertices].to_vec(),
+                triangles: triangles.iter().map(|triangle| triangle.map(|vertex| vertex - first)).collect(),
+                normals: present(!wedges[0].is_flat()).map(|wedge| wedge.direction().into()).collect(),
+                uvs: [0, 1].map(|set| present(has_uvs(wedges, set)).map(|wedge| wedge.uvs[set]).collect()),
+                uv_step,
+                colours: present(has_colours(wedges)).map(|wedge| wedge.colour).collect(),
+            };
+            (wedges[0].material, geometry)
+        })
+    }
+}
+
+fn has_uvs(wedges: &[Wedge], set: usize) -> bool {
+    wedges.iter().any(|wedge| wedge.uvs[set] != Wedge::PLAIN.uvs[set])
+}
+
+fn has_colours(wedges: &[Wedge]) -> bool {
+    wedges.iter().any(|wedge| wedge.colour != Wedge::PLAIN.colour)
+}
+
+/// Joins patches into one surface.
+pub(crate) fn weld(patches: &[Patch]) -> Surface {
+    let mut welder = Welder::with_capacity(patches.iter().map(|patch| patch.positions.len()).sum());
+    let mut vertices = Vec::new();
+    for patch in patches {
+        vertices.clear();
+        vertices.extend(patch.positions.iter().zip(&patch.wedges).map(|(&position, wedge)| {
+            let point = welder.point(position);
+            (point, welder.wedge(point, wedge))
+        }));
+        for shared in &patch.shared {
+            let point = welder.point(shared.position);
+            welder.surface.points[point as usize].share ^= shared.share;
+        }
+        welder.surface.triangles.extend(patch.triangles.iter().enumerate().map(|(index, corners)| Triangle {
+            points: corners.map(|vertex| vertices[usize::from(vertex)].0),
+            wedges: corners.map(|vertex| vertices[usize::from(vertex)].1),
+            bound: patch.bounds.get(index).copied().unwrap_or_default(),
+        }));
+    }
+    welder.surface
+}

@@ -1,0 +1,168 @@
+//! A build from start to end: read, textures, leaves, levels, pages.
+
+use std::path::Path;
+
+use glam::DAffine3;
+use rayon::prelude::*;
+use vgeo_container::{Material, Placement};
+use vgeo_import::{MeshSink, Model};
+
+use crate::error::{BuildError, Fault, Result};
+use crate::hierarchy::{self, Front};
+use crate::leaves::{Leaves, Tally, leaves};
+use crate::pages::{Assembler, Contents, MeshDraft};
+use crate::progress::{READING, Reporter, WRITING, Watcher};
+use crate::source::sink::{Sink, SourceMesh};
+use crate::source::survey::Bounds;
+use crate::store::Store;
+use crate::{BuildOptions, Built, textures};
+
+/// What a build keeps to when it is given no cap.
+const DEFAULT_MEMORY_BYTES: u64 = 2_000_000_000;
+/// About what one thread holds while it welds a chunk. A cap also limits the threads, to a half of it together.
+const THREAD_BYTES: u64 = 32 << 20;
+/// Far more threads than any machine has: a guard against a slip of the keyboard.
+const MAX_THREADS: usize = 1024;
+
+/// What every stage needs.
+pub(crate) struct Context<'a> {
+    pub store: Store,
+    pub reporter: &'a Reporter<'a>,
+    /// What one thread may spend on a batch of source triangles.
+    pub batch_bytes: u64,
+    pub precision: Option<f64>,
+    pub uv_step: f32,
+}
+
+pub(crate) fn build(
+    name: &str,
+    read: impl FnOnce(&mut dyn MeshSink) -> Result<Model>,
+    output: &Path,
+    options: &BuildOptions,
+    watcher: Watcher,
+) -> std::result::Result<Built, BuildError> {
+    let reporter = Reporter::new(watcher);
+    run(read, output, options, &reporter).map_err(|fault| match fault {
+        _ if reporter.cancelled() => BuildError::Cancelled,
+        Fault::Unbuildable(cause) => BuildError::Unbuildable { name: name.into(), cause },
+        Fault::Spill(cause) => BuildError::Io { path: output.into(), cause },
+        Fault::Named(error) => error,
+    })
+}
+
+fn run(
+    read: impl FnOnce(&mut dyn MeshSink) -> Result<Model>,
+    output: &Path,
+    options: &BuildOptions,
+    reporter: &Reporter,
+) -> Result<Built> {
+    if let Some(precision) = options.precision.filter(|precision| !(precision.is_finite() && *precision > 0.0)) {
+        return Err(Fault::Unbuildable(format!("the precision must be a length above zero, not {precision}")));
+    }
+    let pool = thread_pool(options)?;
+    let memory_bytes = options.memory_bytes.unwrap_or(DEFAULT_MEMORY_BYTES);
+    let mut assembler = Assembler::create(output, options.codec)?;
+    let folder = output.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    // A quarter, as the allocator may keep what one stage frees while the next takes as much again.
+    let store = Store::new(folder, usize::try_from(memory_bytes / 4).unwrap_or(usize::MAX));
+
+    reporter.report(READING, 0.0)?;
+    let mut sink = Sink::new(&store, reporter);
+    let model = read(&mut sink);
+    let Sink { meshes, spill_error, .. } = sink;
+    let mut model = spill_error.map_or(model, |error| Err(error.into()))?;
+
+    pool.install(|| {
+        let threads = rayon::current_num_threads();
+        let textures_at_once = if options.memory_bytes.is_some() { 1 } else { threads.min(4) };
+        let sides = textures::add(&mut model, textures_at_once, &mut assembler, reporter)?;
+        let (uv_step, batch_bytes) = (textures::uv_step(&model.materials, &sides), memory_bytes / 4 / threads as u64);
+        let context = Context { store, reporter, batch_bytes, precision: options.precision, uv_step };
+
+        let companions = std::mem::take(&mut model.companions);
+        let (mut contents, fronts) = prepare(&context, meshes, model)?;
+        contents.stuck = hierarchy::build(&context, fronts, &mut assembler)?;
+        let warnings = contents.warnings.clone();
+        assembler.finish(contents, &|done| reporter.report(WRITING, done).is_ok())?;
+        Ok(Built { warnings, companions })
+    })
+}
+
+fn thread_pool(options: &BuildOptions) -> Result<rayon::ThreadPool> {
+    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+    let affordable = options.memory_bytes.map_or(u64::MAX, |bytes| (bytes / 2 / THREAD_BYTES).max(1));
+    let threads = options.threads.filter(|&threads| threads > 0).unwrap_or_else(cores).min(MAX_THREADS);
+    let builder = rayon::ThreadPoolBuilder::new().num_threads(affordable.min(threads as u64) as usize);
+    let builder = builder.thread_name(|index| format!("vgeo-build-{index}"));
+    builder.build().map_err(|cause| Fault::Unbuildable(format!("its threads did not start: {cause}")))
+}
+
+/// Makes the leaves of every mesh, and all of the container but its groups and textures.
+fn prepare(context: &Context, meshes: Vec<SourceMesh>, model: Model) -> Result<(Contents, Vec<Front>)> {
+    let mut contents = Contents { materials: model.materials, warnings: model.warnings, ..Contents::default() };
+    // A generated model need not list the materials that it uses.
+    let materials = meshes.iter().map(|mesh| usize::from(mesh.highest_material) + 1).max().unwrap_or(0);
+    contents.materials.resize(materials.max(contents.materials.len()), Material::default());
+
+    let mut transforms = vec![Vec::new(); meshes.len()];
+    for placement in &model.placements {
+        let cause = || Fault::Unbuildable(format!("it places mesh {}, which it does not have", placement.mesh));
+        transforms.get_mut(placement.mesh as usize).ok_or_else(cause)?.push(placement.world_from_mesh);
+    }
+    let tally = Tally { done: 0.into(), all: meshes.iter().map(|mesh| mesh.triangles).sum() };
+    let all = meshes.into_par_iter().zip(&transforms).map(|(mesh, placed)| leaves(context, mesh, placed, &tally));
+    let all: Vec<Leaves> = all.collect::<Result<_>>()?;
+
+    let (mut fronts, mut kept, mut world) = (Vec::new(), Vec::new(), Bounds::EMPTY);
+    for (mesh, placed) in all.into_iter().zip(&transforms) {
+        contents.source_triangles += mesh.triangles * placed.len() as u64;
+        contents.unique_triangles += mesh.triangles;
+        contents.non_finite_triangles += mesh.non_finite;
+        world = world.union(mesh.world);
+        kept.push(mesh.drawn.as_ref().map(|(grid, _)| (fronts.len() as u32, grid.origin)));
+        let called = if mesh.name.is_empty() { "a mesh".into() } else { format!("mesh \"{}\"", mesh.name) };
+        let Some((grid, front)) = mesh.drawn else {
+            contents.warnings.push(format!("{called} is left out, as none of its triangles has any area"));
+            continue;
+        };
+        if grid.coarsened {
+            let step = grid.step;
+            contents
+                .warnings
+                .push(format!("{called} is too wide for its detail, and lies on a grid of {step:e} units"));
+        }
+        contents.meshes.push(MeshDraft { name: mesh.name, step: grid.step as f32, triangles: mesh.triangles });
+        fronts.push(front);
+    }
+    contents.placements.extend(model.placements.into_iter().filter_map(|placement| {
+        let (mesh, origin) = kept[placement.mesh as usize]?;
+        let world_from_mesh = placement.world_from_mesh * DAffine3::from_translation(origin);
+        Some(Placement { name: placement.name, mesh, world_from_mesh })
+    }));
+    contents.bounds = [world.min, world.max];
+    if contents.placements.is_empty() {
+        return Err(Fault::Unbuildable(why_empty(context, &contents).into()));
+    }
+    if !(world.min.is_finite() && world.max.is_finite()) {
+        return Err(Fault::Unbuildable("its transforms take it out of the range of numbers".into()));
+    }
+    if contents.non_finite_triangles > 0 {
+        let count = contents.non_finite_triangles;
+        contents.warnings.push(format!("triangles dropped for a position that is not a finite number: {count}"));
+    }
+    Ok((contents, fronts))
+}
+
+fn why_empty(context: &Context, contents: &Contents) -> &'static str {
+    if contents.unique_triangles == 0 {
+        "it has no triangles"
+    } else if !contents.meshes.is_empty() {
+        "none of its drawable meshes is placed"
+    } else if contents.non_finite_triangles == contents.unique_triangles {
+        "every triangle has a position that is not a finite number"
+    } else if context.precision.is_some() {
+        "every triangle has zero area at that precision"
+    } else {
+        "every triangle has zero area"
+    }
+}

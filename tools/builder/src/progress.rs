@@ -1,0 +1,55 @@
+//! Telling the caller how far a build has come, and hearing that it should stop.
+
+use std::ops::Range;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::error::{BuildError, Fault, Result};
+
+/// How far a build has come.
+#[derive(Clone, Copy, Debug)]
+pub struct Progress {
+    /// What it is doing, in a word.
+    pub stage: &'static str,
+    /// The part of the whole build that is done. It never falls.
+    pub fraction: f32,
+}
+
+/// Hears of progress, from any thread but from one at a time. It returns false to cancel the build.
+pub type Watcher<'a> = &'a (dyn Fn(Progress) -> bool + Sync);
+
+/// A stage's name, and its usual share of a large build's time.
+pub(crate) struct Stage(&'static str, Range<f32>);
+
+pub(crate) const READING: Stage = Stage("reading", 0.0..0.04);
+pub(crate) const TEXTURING: Stage = Stage("textures", 0.04..0.06);
+pub(crate) const CLUSTERING: Stage = Stage("clustering", 0.06..0.2);
+pub(crate) const SIMPLIFYING: Stage = Stage("simplifying", 0.2..0.9);
+pub(crate) const WRITING: Stage = Stage("writing", 0.9..1.0);
+
+pub(crate) struct Reporter<'a> {
+    watcher: Watcher<'a>,
+    highest: Mutex<f32>,
+    cancelled: AtomicBool,
+}
+
+impl<'a> Reporter<'a> {
+    pub fn new(watcher: Watcher<'a>) -> Self {
+        Self { watcher, highest: Mutex::new(0.0), cancelled: AtomicBool::new(false) }
+    }
+
+    /// Reports that `done` of a stage is done, and fails once the watcher has cancelled.
+    pub fn report(&self, Stage(stage, span): Stage, done: f32) -> Result<()> {
+        let mut highest = self.highest.lock().expect("a watcher does not panic");
+        *highest = highest.max(span.start + (span.end - span.start) * done.clamp(0.0, 1.0));
+        if self.cancelled() || !(self.watcher)(Progress { stage, fraction: *highest }) {
+            self.cancelled.store(true, Ordering::Relaxed);
+            return Err(Fault::Named(BuildError::Cancelled));
+        }
+        Ok(())
+    }
+
+    pub fn cancelled(&self) -> bool {
+        self.cancelled.load(Ordering::Relaxed)
+    }
+}

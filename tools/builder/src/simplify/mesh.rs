@@ -1,0 +1,107 @@
+//! A surface while its edges collapse.
+
+use glam::{IVec3, Vec3A};
+
+use crate::shape::Shape;
+use crate::source::grid::GRID_LIMIT;
+use crate::surface::{Bound, NONE, Point, Surface, Triangle};
+use crate::wedge::Wedge;
+
+pub(super) struct Mesh {
+    origin: IVec3,
+    /// Whole numbers of grid steps from `origin`.
+    pub positions: Vec<Vec3A>,
+    /// Whether a point is used outside the surface, and so must stay as it is.
+    pub locked: Vec<bool>,
+    pub corner_points: Vec<u32>,
+    pub corner_wedges: Vec<u32>,
+    pub wedges: Vec<Wedge>,
+    /// A live triangle's own index. Of a dead one, a triangle that took its place, or [`NONE`].
+    pub heirs: Vec<u32>,
+    pub live: usize,
+    /// The corners at each point, as linked lists. They may still hold dead triangles' corners.
+    first_corner: Vec<u32>,
+    next_corner: Vec<u32>,
+}
+
+impl Mesh {
+    pub fn new(surface: &Surface, shape: &Shape, origin: IVec3) -> Self {
+        let corner_points = shape.triangles.as_flattened().to_vec();
+        let mut first_corner = vec![NONE; surface.points.len()];
+        let link = |(corner, &point): (u32, &u32)| std::mem::replace(&mut first_corner[point as usize], corner);
+        let next_corner = (0..).zip(&corner_points).map(link).collect();
+        Self {
+            origin,
+            positions: shape.positions.clone(),
+            locked: surface.points.iter().map(|point| point.share != 0).collect(),
+            corner_points,
+            corner_wedges: surface.triangles.iter().flat_map(|triangle| triangle.wedges).collect(),
+            wedges: surface.wedges.clone(),
+            heirs: (0..surface.triangles.len() as u32).collect(),
+            live: surface.triangles.len(),
+            first_corner,
+            next_corner,
+        }
+    }
+
+    pub fn is_live(&self, triangle: usize) -> bool {
+        self.heirs[triangle] == triangle as u32
+    }
+
+    pub fn kill(&mut self, triangle: usize, heir: u32) {
+        self.heirs[triangle] = heir;
+        self.live -= 1;
+    }
+
+    /// The corners of live triangles at a point.
+    pub fn fan(&self, point: u32) -> impl Iterator<Item = usize> {
+        let linked = |corner: u32| (corner != NONE).then_some(corner as usize);
+        std::iter::successors(linked(self.first_corner[point as usize]), move |&c| linked(self.next_corner[c]))
+            .filter(|corner| self.is_live(corner / 3))
+    }
+
+    /// Makes these corners, and no others, the point's.
+    pub fn set_fan(&mut self, point: u32, corners: impl Iterator<Item = usize>) {
+        let mut first = NONE;
+        for corner in corners {
+            self.corner_points[corner] = point;
+            self.next_corner[corner] = std::mem::replace(&mut first, corner as u32);
+        }
+        self.first_corner[point as usize] = first;
+    }
+
+    pub fn position(&self, corner: usize) -> Vec3A {
+        self.positions[self.corner_points[corner] as usize]
+    }
+
+    pub fn corners(&self, triangle: usize) -> [Vec3A; 3] {
+        [0, 1, 2].map(|k| self.position(3 * triangle + k))
+    }
+
+    pub fn wedge(&self, corner: usize) -> &Wedge {
+        &self.wedges[self.corner_wedges[corner] as usize]
+    }
+
+    /// The nearest position on the grid.
+    pub fn snap(&self, position: Vec3A) -> Vec3A {
+        let (origin, limit) = (self.origin.as_vec3a(), Vec3A::splat(GRID_LIMIT as f32));
+        position.round().clamp(-limit - origin, limit - origin)
+    }
+
+    /// The live triangles as a surface with `source`'s points, moved, and the index here of each.
+    pub fn to_surface(&self, source: &Surface) -> (Surface, Vec<u32>) {
+        let moved =
+            |(point, position): (&Point, &Vec3A)| Point { position: position.as_ivec3() + self.origin, ..*point };
+        let points = source.points.iter().zip(&self.positions).map(moved).collect();
+        // Two points that came to one position are one point to whoever reads the container.
+        let distinct = |[a, b, c]: [Vec3A; 3]| a != b && b != c && c != a;
+        let kept: Vec<u32> =
+            (0..self.heirs.len()).filter(|&t| self.is_live(t) && distinct(self.corners(t))).map(|t| t as u32).collect();
+        let triangles = kept.iter().map(|&triangle| Triangle {
+            points: self.corner_points.as_chunks().0[triangle as usize],
+            wedges: self.corner_wedges.as_chunks().0[triangle as usize],
+            bound: Bound::default(),
+        });
+        (Surface { points, wedges: self.wedges.clone(), triangles: triangles.collect() }, kept)
+    }
+}

@@ -1,0 +1,264 @@
+//! Simplifies a group by collapsing its cheapest edges, with its shared points locked.
+//!
+//! Quadrics place each new point and give a first cost. When an edge comes up, the damage that it really does is
+//! measured, and it goes back in the queue if that is worse. Nothing but a lock forbids a collapse, so seams, borders
+//! and odd topology raise the error but never stop a level from halving.
+
+mod collapse;
+mod mesh;
+mod parts;
+mod quadric;
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use glam::{IVec3, Vec3A};
+
+use crate::distance::{self, Kin};
+use crate::shape::Shape;
+use crate::surface::{NONE, Surface};
+use crate::topology::{next, previous};
+use crate::tune::tune;
+use collapse::Collapse;
+use mesh::Mesh;
+use parts::Parts;
+use quadric::Quadric;
+
+pub(crate) struct Simplified {
+    /// Never empty, and with every triangle's bound.
+    pub surface: Surface,
+    /// How different it looks from what it was made of, in grid steps.
+    pub error: f32,
+}
+
+/// Reduces a surface to at most `target` triangles, if its locks allow.
+pub(crate) fn simplify(surface: Surface, target: usize) -> Simplified {
+    let (low, high) = surface
+        .points
+        .iter()
+        .fold((IVec3::MAX, IVec3::MIN), |(l, h), point| (l.min(point.position), h.max(point.position)));
+    let origin = (low + high) / 2;
+    let shape = Shape::new(&surface, origin);
+    let mut simplifier = Simplifier::new(&surface, &shape, origin);
+    simplifier.run(target);
+    let Simplifier { mut mesh, parts, error, .. } = simplifier;
+    parts.grow(&mut mesh);
+
+    let (mut simpler, kept) = mesh.to_surface(&surface);
+    if kept.is_empty() {
+        return Simplified { surface, error: 0.0 };
+    }
+    let kin = Kin { heirs: resolve(mesh.heirs, &kept), origins: kept };
+    let moved = distance::bound((&surface, &shape), &mut simpler, origin, &kin, error);
+    Simplified { surface: simpler, error: (error * tune('E', 1.0)).max(moved * tune('F', 0.25)) }
+}
+
+/// For each old triangle, the new one at the end of its line of heirs.
+fn resolve(mut heirs: Vec<u32>, kept: &[u32]) -> Vec<u32> {
+    let mut renumbered = vec![NONE; heirs.len()];
+    (0..).zip(kept).for_each(|(new, &old)| renumbered[old as usize] = new);
+    for triangle in 0..heirs.len() {
+        while heirs[triangle] != NONE && heirs[heirs[triangle] as usize] != heirs[triangle] {
+            heirs[triangle] = heirs[heirs[triangle] as usize];
+        }
+    }
+    heirs.iter().map(|&heir| renumbered.get(heir as usize).copied().unwrap_or(NONE)).collect()
+}
+
+#[derive(Clone, Copy)]
+enum Move {
+    /// If one end is locked, it is the second.
+    Collapse {
+        ends: [u32; 2],
+        to: [f32; 3],
+        estimate: f32,
+    },
+    Remove {
+        part: usize,
+    },
+}
+
+struct Simplifier {
+    mesh: Mesh,
+    parts: Parts,
+    quadrics: Vec<Quadric>,
+    /// How far from the source the surface round each point was to begin with.
+    inherited: Vec<f32>,
+    moves: Vec<Move>,
+    /// A cost's bits above an index into `moves`.
+    queue: BinaryHeap<Reverse<u64>>,
+    /// How many moves there were when each point last changed. Those before are stale.
+    changed: Vec<u32>,
+    /// The neighbours of the point that changed last.
+    ring: Vec<u32>,
+    /// How many triangles were live when each point was last put in `ring`.
+    listed: Vec<usize>,
+    /// The highest cost accepted so far.
+    ceiling: f32,
+    /// The greatest damage done so far.
+    error: f32,
+}
+
+fn entry(cost: f32, index: usize) -> Reverse<u64> {
+    Reverse(u64::from(cost.abs().to_bits()) << 32 | index as u64)
+}
+
+impl Simplifier {
+    fn new(surface: &Surface, shape: &Shape, origin: IVec3) -> Self {
+        let mesh = Mesh::new(surface, shape, origin);
+        let mut inherited = vec![0.0_f32; surface.points.len()];
+        for triangle in &surface.triangles {
+            for point in triangle.points {
+                inherited[point as usize] = inherited[point as usize].max(triangle.bound.two_sided());
+            }
+        }
+        let mut this = Self {
+            parts: Parts::new(&mesh, shape),
+            mesh,
+            quadrics: quadric::of_points(surface, shape),
+            inherited,
+            moves: Vec::with_capacity(4 * surface.triangles.len()),
+            queue: BinaryHeap::new(),
+            changed: vec![0; surface.points.len()],
+            ring: Vec::new(),
+            listed: vec![0; surface.points.len()],
+            ceiling: 0.0,
+            error: 0.0,
+        };
+        let mut entries = Vec::with_capacity(4 * surface.triangles.len());
+        for (edge, &twin) in shape.twins.iter().enumerate() {
+            let (start, end) = (this.mesh.corner_points[edge], this.mesh.corner_points[next(edge)]);
+            if start < end || twin == NONE {
+                entries.extend(this.propose(start, end));
+            }
+        }
+        for (part, cost) in this.parts.specks() {
+            entries.push(entry(cost, this.moves.len()));
+            this.moves.push(Move::Remove { part });
+        }
+        this.queue = entries.into();
+        this
+    }
+
+    /// Places the collapse of an edge, and gives its entry for the queue.
+    fn propose(&mut self, a: u32, b: u32) -> Option<Reverse<u64>> {
+        let ends = if self.mesh.locked[a as usize] { [b, a] } else { [a, b] };
+        let [a, b] = ends.map(|end| end as usize);
+        if self.mesh.locked[a] {
+            return None;
+        }
+        let quadric = self.quadrics[a] + self.quadrics[b];
+        let (from, mut to) = (self.mesh.positions[a], self.mesh.positions[b]);
+        if !self.mesh.locked[b] {
+            let middle = from.midpoint(to);
+            let descent = quadric.descent(middle);
+            let reach = from.distance_squared(to);
+            to = self.mesh.snap(
+                middle
+                    + if descent.length_squared() <= reach {
+                        descent
+                    } else {
+                        (descent.normalize_or_zero()) * reach.sqrt()
+                    },
+            );
+        }
+        let estimate = quadric.error(to) * tune('G', 1.5);
+        self.moves.push(Move::Collapse { ends, to: to.into(), estimate });
+        Some(entry(estimate + self.handicap(ends), self.moves.len() - 1))
+    }
+
+    /// What orders collapses beside their damage: short edges go first where it is flat, and ground that is already far
+    /// from the source goes last.
+    fn handicap(&self, ends: [u32; 2]) -> f32 {
+        let [a, b] = ends.map(|end| end as usize);
+        tune('H', 0.002) * self.mesh.positions[a].distance(self.mesh.positions[b])
+            + tune('I', 0.3) * self.inherited[a].max(self.inherited[b])
+    }
+
+    fn run(&mut self, target: usize) {
+        let mut collapse = Collapse::default();
+        while self.mesh.live > target
+            && let Some(Reverse(top)) = self.queue.pop()
+        {
+            let index = top as u32;
+            self.ceiling = self.ceiling.max(f32::from_bits((top >> 32) as u32));
+            match self.moves[index as usize] {
+                Move::Collapse { ends, to, estimate } => {
+                    if ends.iter().all(|&end| self.changed[end as usize] <= index) {
+                        self.try_collapse(&mut collapse, index as usize, ends, to.into(), estimate);
+                    }
+                }
+                Move::Remove { part } => self.try_removal(index as usize, part),
+            }
+        }
+    }
+
+    /// Whether a move is as cheap as any. If not, it goes back in the queue.
+    fn accepts(&mut self, cost: f32, index: usize) -> bool {
+        let dearer = cost > self.ceiling * tune('J', 1.1);
+        if dearer {
+            self.queue.push(entry(cost, index));
+        }
+        !dearer
+    }
+
+    fn try_collapse(&mut self, collapse: &mut Collapse, index: usize, ends: [u32; 2], to: Vec3A, estimate: f32) {
+        let part = self.parts.of(ends[0]);
+        if self.parts.is_gone(part) {
+            return;
+        }
+        let damage = collapse.consider(&self.mesh, ends, to, self.ceiling);
+        let deaths = collapse.deaths();
+        let surcharge = self.parts.surcharge(part, deaths, || collapse.lost_area());
+        let Some(mut surcharge) = surcharge.filter(|_| 0 < deaths && deaths < self.mesh.live) else { return };
+        let error = estimate.max(damage.distance).max(damage.attributes);
+        if damage.flips {
+            let length = self.mesh.positions[ends[0] as usize].distance(self.mesh.positions[ends[1] as usize]);
+            surcharge += error + tune('K', 0.25) * length;
+        }
+        if !self.accepts(error + surcharge + self.handicap(ends), index) {
+            return;
+        }
+        collapse.apply(&mut self.mesh);
+        self.error = self.error.max(error);
+        let [gone, kept] = ends.map(|end| end as usize);
+        self.quadrics[kept] = self.quadrics[kept] + self.quadrics[gone];
+        self.inherited[kept] = self.inherited[kept].max(self.inherited[gone]);
+        (self.changed[gone], self.changed[kept]) = (NONE, self.moves.len() as u32);
+        self.propose_round(ends[1]);
+        if let Some(cost) = self.parts.shrink(part, deaths) {
+            self.queue.push(entry(cost, self.moves.len()));
+            self.moves.push(Move::Remove { part });
+        }
+    }
+
+    fn propose_round(&mut self, point: u32) {
+        let mut ring = std::mem::take(&mut self.ring);
+        ring.clear();
+        for corner in self.mesh.fan(point) {
+            for neighbour in [next(corner), previous(corner)].map(|corner| self.mesh.corner_points[corner]) {
+                if std::mem::replace(&mut self.listed[neighbour as usize], self.mesh.live) != self.mesh.live {
+                    ring.push(neighbour);
+                }
+            }
+        }
+        for &neighbour in &ring {
+            if let Some(entry) = self.propose(neighbour, point) {
+                self.queue.push(entry);
+            }
+        }
+        self.ring = ring;
+    }
+
+    fn try_removal(&mut self, index: usize, part: usize) {
+        if self.parts.is_gone(part) || self.parts.live(part) == self.mesh.live {
+            return;
+        }
+        let removal = self.parts.consider(&self.mesh, part);
+        if self.accepts(removal.error, index) {
+            self.parts.apply(&mut self.mesh, &removal);
+            self.error = self.error.max(removal.error);
+            self.queue.push(entry(removal.error, index));
+        }
+    }
+}

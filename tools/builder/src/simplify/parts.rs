@@ -1,0 +1,191 @@
+//! Loose parts: leaves, bolts and other pieces that touch nothing.
+//!
+//! Collapsing their edges would wear them away until the model turned transparent. So a part that is down to a few
+//! triangles is merged with its nearest neighbour instead: one of the two goes, and the other grows by its area.
+
+use glam::Vec3A;
+
+use super::mesh::Mesh;
+use crate::shape::{Shape, nearest};
+use crate::surface::NONE;
+use crate::topology::Sets;
+
+/// A loose part with at most this many triangles is a speck, and may be merged or dropped.
+const SPECK: usize = 24;
+/// With this many loose parts in a group, what they cover together matters more than the shape of each.
+const CROWD: usize = 8;
+/// In a crowd, a part with at most this many triangles gets back the area that collapses took from it.
+const RESTORED: usize = 64;
+/// The most of a speck's area that one collapse may take before merging is preferred.
+const WEAR: f32 = 0.05;
+
+#[derive(Default)]
+struct Part {
+    triangles: Vec<u32>,
+    live: usize,
+    /// Whether none of its points is locked.
+    loose: bool,
+    kind: (u16, bool),
+    area: f32,
+    radius: f32,
+    /// The area that it stands for: its own, and that of the parts merged into it.
+    owed: f32,
+    /// The centre of that area.
+    centre: Vec3A,
+}
+
+impl Part {
+    fn is_speck(&self) -> bool {
+        self.loose && (1..=SPECK).contains(&self.live)
+    }
+
+    fn grown_radius(&self) -> f32 {
+        self.radius * (self.owed / self.area).sqrt()
+    }
+}
+
+/// How a speck would go.
+pub(super) struct Removal {
+    pub error: f32,
+    goes: usize,
+    /// The part that takes on its area, if any.
+    heir: Option<usize>,
+}
+
+pub(super) struct Parts {
+    of_point: Vec<u32>,
+    parts: Vec<Part>,
+    crowded: bool,
+}
+
+impl Parts {
+    pub fn new(mesh: &Mesh, shape: &Shape) -> Self {
+        let mut sets = Sets::of_parts(shape.positions.len(), shape.triangles.iter().copied());
+        let mut of_point = vec![NONE; shape.positions.len()];
+        let mut parts: Vec<Part> = Vec::new();
+        for (triangle, points) in shape.triangles.iter().enumerate() {
+            let root = sets.find(points[0]) as usize;
+            if of_point[root] == NONE {
+                of_point[root] = parts.len() as u32;
+                parts.push(Part { loose: true, kind: mesh.wedge(3 * triangle).kind(), ..Part::default() });
+            }
+            let index = of_point[root];
+            let part = &mut parts[index as usize];
+            part.triangles.push(triangle as u32);
+            part.live += 1;
+            for &point in points {
+                of_point[point as usize] = index;
+                part.loose &= !mesh.locked[point as usize];
+            }
+        }
+        for part in parts.iter_mut().filter(|part| part.loose) {
+            (part.area, part.centre) = area_and_centre(mesh, part);
+            part.owed = part.area;
+            let corners = part.triangles.iter().flat_map(|&triangle| mesh.corners(triangle as usize));
+            part.radius = corners.map(|corner| corner.distance(part.centre)).fold(0.0, f32::max);
+        }
+        let crowded = parts.iter().filter(|part| part.loose).count() >= CROWD;
+        Self { of_point, parts, crowded }
+    }
+
+    pub fn of(&self, point: u32) -> usize {
+        self.of_point[point as usize] as usize
+    }
+
+    /// Each speck, and no more than what removing it costs.
+    pub fn specks(&self) -> impl Iterator<Item = (usize, f32)> {
+        self.parts.iter().enumerate().filter(|(_, part)| part.is_speck()).map(|(index, part)| (index, part.radius))
+    }
+
+    pub fn is_gone(&self, part: usize) -> bool {
+        self.parts[part].live == 0
+    }
+
+    pub fn live(&self, part: usize) -> usize {
+        self.parts[part].live
+    }
+
+    /// What to add to the cost of a collapse in a part, so that merging comes first. `None` forbids it.
+    pub fn surcharge(&self, part: usize, deaths: usize, lost_area: impl Fn() -> f32) -> Option<f32> {
+        let part = &self.parts[part];
+        let wears = self.crowded && part.is_speck() && lost_area() > WEAR * part.area;
+        (!part.loose || deaths < part.live).then_some(if wears { 1024.0 * part.radius } else { 0.0 })
+    }
+
+    /// Notes a collapse. If that made the part a speck, returns no more than what removing it costs.
+    pub fn shrink(&mut self, part: usize, deaths: usize) -> Option<f32> {
+        let part = &mut self.parts[part];
+        let was_speck = part.is_speck();
+        part.live -= deaths;
+        (part.is_speck() && !was_speck).then_some(part.radius)
+    }
+
+    pub fn consider(&self, mesh: &Mesh, index: usize) -> Removal {
+        let part = &self.parts[index];
+        let alike = |&(at, other): &(usize, &Part)| at != index && other.is_speck() && other.kind == part.kind;
+        let gaps =
+            self.parts.iter().enumerate().filter(alike).map(|(at, other)| (at, other.centre.distance(part.centre)));
+        let (neighbour, gap) = gaps.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((index, f32::INFINITY));
+        if gap > 8.0 * part.grown_radius() {
+            // A lone speck on a larger surface covers nothing that the surface does not.
+            let others = self.parts.iter().enumerate().filter(|&(at, other)| {
+                at != index && (!other.loose || other.centre.distance(part.centre) - other.radius < gap / 4.0)
+            });
+            let triangles = others.flat_map(|(_, other)| &other.triangles).filter(|&&t| mesh.is_live(t as usize));
+            let squares = triangles.map(|&triangle| nearest(part.centre, mesh.corners(triangle as usize)).squared);
+            let clearance = squares.fold(f32::MAX, f32::min).sqrt();
+            if clearance < gap / 4.0 {
+                return Removal { error: clearance + part.grown_radius(), goes: index, heir: None };
+            }
+        }
+        let (goes, heir) =
+            if self.parts[neighbour].area < part.area / 2.0 { (neighbour, index) } else { (index, neighbour) };
+        Removal { error: gap / 2.0 + self.parts[goes].grown_radius(), goes, heir: Some(heir) }
+    }
+
+    pub fn apply(&mut self, mesh: &mut Mesh, removal: &Removal) {
+        let gone = std::mem::take(&mut self.parts[removal.goes]);
+        for triangle in gone.triangles {
+            if mesh.is_live(triangle as usize) {
+                mesh.kill(triangle as usize, NONE);
+            }
+        }
+        if let Some(heir) = removal.heir {
+            let heir = &mut self.parts[heir];
+            heir.owed += gone.owed;
+            heir.centre = heir.centre.lerp(gone.centre, gone.owed / heir.owed);
+        }
+    }
+
+    /// Gives each small part the area that it stands for, and moves one that was merged into to that area's centre.
+    pub fn grow(&self, mesh: &mut Mesh) {
+        let maps: Vec<_> = (self.parts.iter())
+            .map(|part| {
+                let merged = part.owed > part.area;
+                let restored = self.crowded && (1..=RESTORED).contains(&part.live) && part.live < part.triangles.len();
+                (part.loose && (merged || restored)).then(|| {
+                    let (area, centre) = area_and_centre(mesh, part);
+                    let scale = (part.owed / if restored { area.max(part.area / 4.0) } else { part.area }).sqrt();
+                    (centre, scale, if merged { part.centre } else { centre })
+                })
+            })
+            .collect();
+        for (point, &part) in self.of_point.iter().enumerate() {
+            if let Some(&Some((from, scale, to))) = maps.get(part as usize) {
+                mesh.positions[point] = mesh.snap((mesh.positions[point] - from) * scale + to);
+            }
+        }
+    }
+}
+
+fn area_and_centre(mesh: &Mesh, part: &Part) -> (f32, Vec3A) {
+    let (mut whole, mut moment) = (0.0, Vec3A::ZERO);
+    for &triangle in part.triangles.iter().filter(|&&triangle| mesh.is_live(triangle as usize)) {
+        let [a, b, c] = mesh.corners(triangle as usize);
+        // Never zero, so that a part with no area still has a centre.
+        let area = ((b - a).cross(c - a).length() / 2.0).max(1.0 / 64.0);
+        whole += area;
+        moment += (a + b + c) / 3.0 * area;
+    }
+    (whole, moment / whole)
+}
