@@ -119,6 +119,14 @@ impl Input {
         if self.has_two_byte_line_ends { self.skip_line_feed() } else { Ok(()) }
     }
 
+    /// Takes the next bytes if they are in the buffer already and `accept` makes something of them.
+    #[inline(always)]
+    pub fn take_if<const N: usize, T>(&mut self, accept: impl FnOnce(&[u8; N]) -> Option<T>) -> Option<T> {
+        let value = accept(self.buffer[self.start..self.end].first_chunk()?)?;
+        self.start += N;
+        Some(value)
+    }
+
     #[inline(always)]
     pub fn bytes<const N: usize>(&mut self) -> Result<[u8; N]> {
         loop {

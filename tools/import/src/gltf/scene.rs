@@ -94,9 +94,12 @@ fn nodes_with_meshes(document: &Document) -> Result<Vec<(&Node, usize, DAffine3)
     Ok(found)
 }
 
-/// A rotation is normalised, since a quantised one is a little off; a zero one turns nothing.
+/// A rotation that is nearly of unit length, as a quantised one is, is used as it stands, which is what other
+/// viewers do. Any other is normalised, and a zero one turns nothing.
 fn transform(translation: [f64; 3], rotation: [f64; 4], scale: [f64; 3]) -> DAffine3 {
-    let rotation = DVec4::from(rotation).try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4);
+    let rotation = DVec4::from(rotation);
+    let is_unit = (rotation.length() - 1.0).abs() < 1e-3;
+    let rotation = DQuat::from_vec4(if is_unit { rotation } else { rotation.normalize_or(DVec4::W) });
     DAffine3::from_scale_rotation_translation(DVec3::from(scale), rotation, DVec3::from(translation))
 }
 

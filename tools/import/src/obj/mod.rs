@@ -157,8 +157,10 @@ impl Reader<'_> {
     }
 }
 
-fn without_comment(words: Words) -> Words {
-    Words(&words.0[..memchr::memchr(b'#', words.0).unwrap_or(words.0.len())])
+/// Cuts a line of numbers at a `#`, other than the one in "1.#QNAN".
+fn without_comment(Words(line): Words) -> Words {
+    let comment = memchr::memchr_iter(b'#', line).find(|&at| !line[..at].ends_with(b"1."));
+    Words(&line[..comment.unwrap_or(line.len())])
 }
 
 /// An index from 1, or back from the end if negative, as an index from 0.

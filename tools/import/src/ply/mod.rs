@@ -18,7 +18,7 @@ use crate::output::{Layout, Output, Vertex};
 use crate::polygon::Splitter;
 use crate::table::Table;
 use crate::texture::Texture;
-use header::{Element, Format, Header, Property, Role};
+use header::{Element, Format, Header, Property, Role, Scalar};
 use values::{Binary, Text, Values};
 
 pub(crate) fn read(path: &Path, sink: &mut dyn MeshSink) -> Result<Model> {
@@ -187,6 +187,12 @@ impl Mesh<'_> {
 
     #[inline]
     fn read_face<V: Values>(&mut self, values: &mut V, properties: &[Property]) -> Result<()> {
+        if let [Property { length: Some(Scalar::U8), scalar: Scalar::I32 | Scalar::U32, .. }] = properties
+            && self.held.is_none()
+            && let Some(corners) = values.plain_triangle(self.vertex_count.min(1 << 31))
+        {
+            return self.output.triangle(0, corners);
+        }
         self.face.uvs.clear();
         self.face.colour = [u8::MAX; 4];
         for property in properties {

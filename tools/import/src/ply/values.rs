@@ -19,6 +19,12 @@ pub(super) trait Values {
     /// Every count and index that is in range is exact in `f64`.
     fn next(&mut self, scalar: Scalar) -> Result<f64>;
 
+    /// A short cut through nearly every face of a large file: a byte that says 3, and three 32-bit indices under
+    /// `limit`. Anything else is left unread.
+    fn plain_triangle(&mut self, _limit: u32) -> Option<[u32; 3]> {
+        None
+    }
+
     /// Says where in the file a fault was met.
     fn locate(&self, fault: Fault, element: &Element, record: u64) -> Fault;
 
@@ -113,6 +119,15 @@ impl<const BIG_ENDIAN: bool> Values for Binary<BIG_ENDIAN> {
             Scalar::U64 => read!(u64),
             Scalar::F32 => read!(f32),
             Scalar::F64 => read!(f64),
+        })
+    }
+
+    #[inline(always)]
+    fn plain_triangle(&mut self, limit: u32) -> Option<[u32; 3]> {
+        self.0.take_if(|[count, indices @ ..]: &[u8; 13]| {
+            let corners =
+                bytemuck::cast::<_, [u32; 3]>(*indices).map(if BIG_ENDIAN { u32::from_be } else { u32::from_le });
+            (*count == 3 && corners.iter().all(|&corner| corner < limit)).then_some(corners)
         })
     }
 
