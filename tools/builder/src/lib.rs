@@ -2,6 +2,8 @@
 
 #![forbid(unsafe_code)]
 
+mod cache;
+mod demo;
 mod distance;
 mod error;
 mod group;
@@ -26,6 +28,7 @@ mod wedge;
 
 use std::path::{Path, PathBuf};
 
+pub use cache::{cached, cached_demo};
 pub use error::BuildError;
 use error::Fault;
 pub use progress::{Progress, Watcher};

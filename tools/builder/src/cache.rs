@@ -1,0 +1,296 @@
+//! Containers that are built on first use and kept in the user's cache folder.
+//!
+//! An entry is a container and a record beside it. The record lists the files that the container was made from, is
+//! locked by whoever checks or builds the entry, and has the time of the entry's last use as its own.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+use std::time::{Duration, SystemTime};
+use std::{env, thread};
+
+use vgeo_container::Container;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::{BuildError, BuildOptions, Built, Progress, Watcher, build_file, build_with, demo};
+
+/// Also marks the entries as the cache's own, in a folder that may hold other containers.
+const RECORD_EXTENSION: &str = "vgeo-sources";
+const DEFAULT_LIMIT_MIB: u64 = 8192;
+/// An entry that was used this lately may have been handed out and not opened yet, so it stays.
+const GRACE: Duration = Duration::from_secs(60);
+
+/// The container of a mesh file, which is built if the cache lacks it, or if the mesh, a file that it names or this
+/// program has changed. The build's warnings are in the container's summary.
+///
+/// The cache is `$VGEO_CACHE`, or `vgeo` in the user's cache folder. Past `$VGEO_CACHE_LIMIT_MIB`, or 8 GiB, the
+/// entries that have gone unused for longest are removed.
+pub fn cached(mesh: &Path, watcher: Watcher) -> Result<PathBuf, BuildError> {
+    Cache::of_user()?.mesh(mesh, watcher)
+}
+
+/// The container of the demo, which is generated and built on first use, and kept as [`cached`] keeps a mesh's.
+pub fn cached_demo(watcher: Watcher) -> Result<PathBuf, BuildError> {
+    let build = |output: &Path| build_with("demo", demo::generate, output, &BuildOptions::default(), watcher);
+    Cache::of_user()?.entry("demo", None, watcher, build)
+}
+
+struct Cache {
+    folder: PathBuf,
+    limit_bytes: u64,
+}
+
+impl Cache {
+    fn of_user() -> Result<Self, BuildError> {
+        let variable = |name| env::var_os(name).filter(|value| !value.is_empty());
+        let folder = variable("VGEO_CACHE").map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("vgeo")));
+        let refusal = |cause: &str| BuildError::Unbuildable { name: "into the cache".into(), cause: cause.into() };
+        let limit_mib =
+            variable("VGEO_CACHE_LIMIT_MIB").map_or(Some(DEFAULT_LIMIT_MIB), |text| text.to_str()?.parse().ok());
+        Ok(Self {
+            folder: folder.ok_or_else(|| refusal("this user has no cache folder, so name one in VGEO_CACHE"))?,
+            limit_bytes: limit_mib
+                .ok_or_else(|| refusal("VGEO_CACHE_LIMIT_MIB is not a whole number"))?
+                .saturating_mul(1 << 20),
+        })
+    }
+
+    fn mesh(&self, mesh: &Path, watcher: Watcher) -> Result<PathBuf, BuildError> {
+        let name = mesh.file_stem().unwrap_or_default().to_string_lossy();
+        self.entry(&name, Some(mesh), watcher, |output| build_file(mesh, output, &BuildOptions::default(), watcher))
+    }
+
+    fn entry(
+        &self,
+        name: &str,
+        mesh: Option<&Path>,
+        watcher: Watcher,
+        build: impl FnOnce(&Path) -> Result<Built, BuildError>,
+    ) -> Result<PathBuf, BuildError> {
+        let container = self.folder.join(entry_name(name, mesh));
+        let record_path = container.with_extension(RECORD_EXTENSION);
+        let unwritable = |cause| BuildError::Io { path: self.folder.clone(), cause };
+        fs::create_dir_all(&self.folder).map_err(unwritable)?;
+        let mut record = lock(&record_path, watcher).map_err(unwritable)?.ok_or(BuildError::Cancelled)?;
+
+        let home = mesh.and_then(Path::parent).unwrap_or(Path::new(""));
+        if !is_current(&mut record, home, mesh) || Container::open_path(&container).is_err() {
+            record.set_len(0).and_then(|()| record.rewind()).map_err(unwritable)?;
+            let (began, mut text) = (SystemTime::now(), first_line(mesh));
+            let built = build(&container).inspect_err(|_| remove(&record_path))?;
+            for companion in &built.companions {
+                // One that changed during the build may have been read before the change.
+                let changed = modified(companion).is_some_and(|time| (began..SystemTime::now()).contains(&time));
+                let stamp = if changed { "unknown".into() } else { stamp(companion) };
+                text += &format!("{stamp}\t{}\n", companion.strip_prefix(home).unwrap_or(companion).display());
+            }
+            record.write_all((text + "end").as_bytes()).map_err(unwritable)?;
+        }
+        // Failing here costs only the entry's place in the queue.
+        _ = record.set_modified(SystemTime::now());
+        self.trim(&record_path);
+        Ok(container)
+    }
+
+    /// Removes entries, the longest unused first, until the rest fit. Whatever cannot be removed now is left.
+    fn trim(&self, spared: &Path) {
+        let size = |record: &Path| record.with_extension("vgeo").metadata().map_or(0, |metadata| metadata.len());
+        let mut entries: Vec<_> = (fs::read_dir(&self.folder).into_iter().flatten().flatten())
+            .map(|file| file.path())
+            .filter(|path| path.extension().is_some_and(|extension| extension == RECORD_EXTENSION))
+            .map(|record| (modified(&record), size(&record), record))
+            .collect();
+        entries.sort();
+        let mut total: u64 = entries.iter().map(|entry| entry.1).sum();
+        for (_, size, record) in entries {
+            if total > self.limit_bytes
+                && record != spared
+                && let Ok(file) = File::options().write(true).open(&record)
+                && file.try_lock().is_ok()
+                && modified(&record).and_then(|used| used.elapsed().ok()).is_none_or(|idle| idle >= GRACE)
+            {
+                remove(&record);
+                total -= size;
+            }
+        }
+    }
+}
+
+/// One name for each mesh file and each program, so that two versions of vgeo never replace each other's entries.
+fn entry_name(name: &str, mesh: Option<&Path>) -> String {
+    static PROGRAM: LazyLock<String> = LazyLock::new(|| match env::current_exe() {
+        Ok(program) if program.exists() => stamp(&program),
+        _ => format!("{:?}", SystemTime::now()),
+    });
+    // The file itself may be a link, whose companions lie beside the link.
+    let place = mesh.and_then(|mesh| std::path::absolute(mesh).ok()).map(|mesh| {
+        mesh.parent().and_then(|folder| Some(folder.canonicalize().ok()?.join(mesh.file_name()?))).unwrap_or(mesh)
+    });
+    let name: String =
+        name.chars().take(40).map(|letter| if letter.is_alphanumeric() { letter } else { '_' }).collect();
+    format!("{name}-{:016x}.vgeo", xxh3_64(format!("{} {place:?}", *PROGRAM).as_bytes()))
+}
+
+/// Waits for whoever is building the entry. Nothing if the watcher cancels first.
+fn lock(path: &Path, watcher: Watcher) -> io::Result<Option<File>> {
+    loop {
+        let file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
+        match file.try_lock() {
+            Err(TryLockError::WouldBlock) if watcher(Progress { stage: "waiting", fraction: 0.0 }) => {
+                thread::sleep(Duration::from_millis(50));
+            }
+            Err(TryLockError::WouldBlock) => return Ok(None),
+            // On a file system with no locks, two builds may run at once, and each still renames a whole file into place.
+            Ok(()) | Err(TryLockError::Error(_)) => return Ok(Some(file)),
+        }
+    }
+}
+
+fn first_line(mesh: Option<&Path>) -> String {
+    mesh.map(stamp).unwrap_or_default() + "\n"
+}
+
+/// Whether a record is whole, and every file in it is as it was. Companions are named from `home`.
+fn is_current(record: &mut File, home: &Path, mesh: Option<&Path>) -> bool {
+    let mut text = String::new();
+    let is_unchanged = |line: &str| line.split_once('\t').is_some_and(|(old, path)| old == stamp(&home.join(path)));
+    record.read_to_string(&mut text).is_ok()
+        && (text.strip_prefix(&first_line(mesh)).and_then(|text| text.strip_suffix("end")))
+            .is_some_and(|companions| companions.lines().all(is_unchanged))
+}
+
+/// Differs once a file has changed, appeared or gone, at no cost in reading it.
+fn stamp(path: &Path) -> String {
+    let Ok(metadata) = path.metadata() else { return "absent".into() };
+    let time = metadata.modified().ok().and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok());
+    format!("{} {}", metadata.len(), time.unwrap_or_default().as_nanos())
+}
+
+fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().ok()?.modified().ok()
+}
+
+/// Removes an entry whose record the caller has locked. A container that is open elsewhere may refuse, and then it
+/// keeps its record, to be tried again.
+fn remove(record: &Path) {
+    let container = record.with_extension("vgeo");
+    if fs::remove_file(&container).is_ok() || !container.exists() {
+        _ = fs::remove_file(record);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicBool, Ordering};
+
+    use tempfile::TempDir;
+
+    use super::*;
+
+    const TRIANGLE: &str = "mtllib a.mtl\nusemtl paint\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
+
+    struct Fixture {
+        home: TempDir,
+        cache: Cache,
+    }
+
+    impl Fixture {
+        fn new() -> Self {
+            let home = TempDir::new().unwrap();
+            Self { cache: Cache { folder: home.path().join("cache"), limit_bytes: u64::MAX }, home }
+        }
+
+        fn write(&self, name: &str, text: &str) -> PathBuf {
+            let path = self.home.path().join(name);
+            fs::write(&path, text).unwrap();
+            path
+        }
+
+        /// The container, and whether it had to be built.
+        fn get(&self, mesh: &Path) -> (PathBuf, bool) {
+            let was_built = AtomicBool::new(false);
+            let watcher = |progress: Progress| {
+                was_built.fetch_or(progress.stage != "waiting", Ordering::Relaxed);
+                true
+            };
+            (self.cache.mesh(mesh, &watcher).unwrap(), was_built.into_inner())
+        }
+
+        fn open(&self, mesh: &Path) -> (Container, bool) {
+            let (path, was_built) = self.get(mesh);
+            (Container::open_path(&path).unwrap(), was_built)
+        }
+    }
+
+    #[test]
+    fn an_entry_is_reused_with_its_warnings_until_the_mesh_or_a_companion_changes() {
+        let fixture = Fixture::new();
+        let mesh = fixture.write("a.obj", TRIANGLE);
+        assert!(fixture.get(&mesh).1);
+        let (container, was_built) = fixture.open(&fixture.home.path().join("cache/../a.obj"));
+        assert!(!was_built && container.summary().warnings.iter().any(|warning| warning.contains("a.mtl")));
+
+        for (library, red) in [("newmtl paint\nKd 1 0 0", 1.0), ("newmtl paint\nKd 0.5 0 0", 0.5)] {
+            fixture.write("a.mtl", library);
+            assert_eq!(fixture.open(&mesh).0.materials()[0].base_colour[0], red);
+        }
+        fixture.write("a.obj", &format!("{TRIANGLE}v 1 1 0\nf 2 4 3"));
+        assert_eq!(fixture.open(&mesh).0.summary().source_triangles, 2);
+        assert!(!fixture.get(&mesh).1);
+    }
+
+    #[test]
+    fn a_damaged_entry_is_built_again_and_a_failed_build_leaves_nothing() {
+        let fixture = Fixture::new();
+        let mesh = fixture.write("a.obj", TRIANGLE);
+        fs::write(fixture.get(&mesh).0, "damaged").unwrap();
+        assert!(fixture.open(&mesh).1);
+        fixture.write("a.obj", "f 1 2 3");
+        assert!(matches!(fixture.cache.mesh(&mesh, &|_| true), Err(BuildError::Import(_))));
+        assert_eq!(fs::read_dir(&fixture.cache.folder).unwrap().count(), 0);
+    }
+
+    #[test]
+    fn of_those_who_ask_at_once_one_builds() {
+        let fixture = Fixture::new();
+        let mesh = fixture.write("a.obj", TRIANGLE);
+        let builds = thread::scope(|scope| {
+            let askers = [(); 4].map(|()| scope.spawn(|| fixture.open(&mesh).1));
+            askers.map(|asker| u32::from(asker.join().unwrap()))
+        });
+        assert_eq!(builds.iter().sum::<u32>(), 1);
+    }
+
+    #[test]
+    fn waiting_for_another_build_can_be_cancelled() {
+        let fixture = Fixture::new();
+        let mesh = fixture.write("a.obj", TRIANGLE);
+        let _held = lock(&fixture.get(&mesh).0.with_extension(RECORD_EXTENSION), &|_| true).unwrap();
+        assert!(matches!(fixture.cache.mesh(&mesh, &|_| false), Err(BuildError::Cancelled)));
+    }
+
+    #[test]
+    fn the_limit_removes_the_longest_unused_and_never_the_entry_asked_for_or_a_stranger() {
+        let mut fixture = Fixture::new();
+        let meshes = ["a.obj", "b.obj", "c.obj"].map(|name| fixture.write(name, TRIANGLE));
+        let entries = meshes.each_ref().map(|mesh| fixture.get(mesh).0);
+        let stranger = fixture.write("cache/mine.vgeo", "not the cache's");
+        let age = |entry: usize, hours: u64| {
+            let record = File::options().write(true).open(entries[entry].with_extension(RECORD_EXTENSION)).unwrap();
+            record.set_modified(SystemTime::now() - Duration::from_hours(hours)).unwrap();
+        };
+        let mut left_after_asking_for_the_first = |limit_bytes| {
+            fixture.cache.limit_bytes = limit_bytes;
+            fixture.get(&meshes[0]);
+            entries.each_ref().map(|entry| entry.exists())
+        };
+        assert_eq!(left_after_asking_for_the_first(0), [true; 3], "all were used a moment ago");
+        for (entry, hours) in [(0, 9), (1, 1), (2, 5)] {
+            age(entry, hours);
+        }
+        assert_eq!(left_after_asking_for_the_first(entries[0].metadata().unwrap().len() * 5 / 2), [true, true, false]);
+        assert_eq!(left_after_asking_for_the_first(0), [true, false, false]);
+        assert!(stranger.exists());
+    }
+}
