@@ -53,7 +53,7 @@ pub(crate) fn foot(point: Vec3A, [a, b, c]: [Vec3A; 3]) -> Option<Nearest> {
     let (ab, ac, ap) = (b - a, c - a, point - a);
     let normal = ab.cross(ac);
     let (whole, across) = (normal.length_squared(), normal.cross(ap));
-    let (v, w) = (-across.dot(ac), across.dot(ab));
+    let (v, w) = (across.dot(ac), -across.dot(ab));
     (v.min(w).min(whole - v - w) >= 0.0 && whole > 0.0).then(|| {
         let (v, w) = (v / whole, w / whole);
         Nearest { squared: (ap - ab * v - ac * w).length_squared(), weights: Vec3A::new(1.0 - v - w, v, w) }
