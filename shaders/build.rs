@@ -1,2 +1,0 @@
-//! Compiles the shaders.
-fn main() {}

@@ -1,0 +1,33 @@
+// Arithmetic that must round alike in every shader and in the CPU reference: no fused or reordered operations.
+
+float exact_dot(vec3 a, vec3 b) {
+    precise float sum = (a.x * b.x + a.y * b.y) + a.z * b.z;
+    return sum;
+}
+
+vec3 view_from_local(Placed instance, vec3 point) {
+    precise vec3 moved = ((instance.linear[0] * point.x + instance.linear[1] * point.y) + instance.linear[2] * point.z) + instance.position;
+    return moved;
+}
+
+vec4 project(mat4 pixel_from_view, vec3 point) {
+    precise vec4 projected = ((pixel_from_view[0] * point.x + pixel_from_view[1] * point.y) + pixel_from_view[2] * point.z) + pixel_from_view[3];
+    return projected;
+}
+
+vec3 difference(Split a, Split b) {
+    precise vec3 apart = ((a.high - b.high) + (a.middle - b.middle)) + (a.low - b.low);
+    return apart;
+}
+
+// How far the corner of a box that lies farthest along a plane's normal is on its positive side.
+float farthest_corner(Placed instance, Box box, vec4 plane) {
+    vec3 normal = vec3(exact_dot(instance.linear[0], plane.xyz), exact_dot(instance.linear[1], plane.xyz), exact_dot(instance.linear[2], plane.xyz));
+    vec3 corner = mix(box.lower, box.upper, greaterThan(normal, vec3(0)));
+    precise float height = exact_dot(normal, corner) + (exact_dot(plane.xyz, instance.position) + plane.w);
+    return height;
+}
+
+uint placed_of(uvec2 entry) {
+    return low_bits(entry.x, PLACED_BITS);
+}

@@ -1,0 +1,49 @@
+// The frustum tests. Each gives a clearance, which is negative only if its bound is wholly outside a plane.
+
+#include "reads/view"
+#include "common/space.glsl"
+
+// More than the rounding of any sum that starts from this point.
+float rounding_near(vec3 point) {
+    precise float slack = exact_dot(abs(point), vec3(1e-6));
+    return slack;
+}
+
+float sphere_clearance(Placed instance, vec4 sphere) {
+    vec3 centre = view_from_local(instance, sphere.xyz);
+    precise float least = 3e38;
+    [[unroll]] for (int i = 0; i < 5; i++) {
+        least = min(least, exact_dot(view.planes[i].xyz, centre) + view.planes[i].w);
+    }
+    precise float clearance = least + (sphere.w * instance.scale + rounding_near(instance.position));
+    return clearance;
+}
+
+float box_clearance(Placed instance, Box box) {
+    float least = 3e38;
+    [[unroll]] for (int i = 0; i < 5; i++) {
+        least = min(least, farthest_corner(instance, box, view.planes[i]));
+    }
+    precise float clearance = least + rounding_near(instance.position);
+    return clearance;
+}
+
+// Whether bounds in view space, of a block or an instance, are outside the frustum and its preload margin.
+// With only the sphere test on, it is the sphere round the box that is tested.
+bool bounds_are_outside(Box box, uint culls, float preload) {
+    vec3 centre = (box.lower + box.upper) / 2, extent = (box.upper - box.lower) / 2;
+    float least = 3e38;
+    [[unroll]] for (int i = 0; i < 5; i++) {
+        float reach = has(culls, CULL_BOX) ? dot(abs(view.planes[i].xyz), extent) : length(extent);
+        least = min(least, dot(view.planes[i].xyz, centre) + view.planes[i].w + reach);
+    }
+    vec3 farthest = abs(centre) + extent;
+    return has(culls, CULL_BOX | CULL_SPHERE) && least < -(preload * length(farthest) + rounding_near(farthest));
+}
+
+// Moves bounds that are relative to `origin` into view space, keeping all that they held.
+Box bounds_in_view(Split origin, vec3 lower, vec3 upper) {
+    vec3 offset = difference(origin, view.eye);
+    float slack = rounding_near(abs(offset) + max(abs(lower), abs(upper)));
+    return Box(offset + lower - slack, offset + upper + slack);
+}

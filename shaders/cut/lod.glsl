@@ -1,0 +1,38 @@
+// The test that decides every cut. The CPU reference makes the same operations in the same order.
+
+#include "reads/view"
+#include "common/space.glsl"
+#include "common/words.glsl"
+
+// An error, and the sphere that it is projected from, in view space.
+struct Lod {
+    float error;
+    float radius;
+    vec3 offset;
+};
+
+Lod lod_at(Placed instance, Words record, uint sphere_offset, uint error_offset, uint distance_offset) {
+    vec4 sphere = sphere_at(record, sphere_offset);
+    float error = f32_at(record, has(view.flags, VIEW_BY_DISTANCE) ? distance_offset : error_offset);
+    precise Lod lod = Lod(min(error, 1e30) * instance.scale, sphere.w * instance.scale, view_from_local(instance, sphere.xyz) - view.lod_eye);
+    return lod;
+}
+
+Lod self_lod(Placed instance, Words cluster) {
+    return lod_at(instance, cluster, CLUSTER_SELF_SPHERE, CLUSTER_SELF_ERROR, CLUSTER_SELF_DISTANCE);
+}
+
+// Whether an error projects over the threshold, with no division or square root. `reach` is focal length over threshold.
+bool is_too_coarse(Lod lod, float reach) {
+    precise float range = min(lod.error * reach, 1e18);
+    precise float outer = range + lod.radius;
+    precise float square = outer * outer;
+    return has(view.flags, VIEW_LOD_ORTHOGRAPHIC) ? range > 1 : outer > 0 && square > exact_dot(lod.offset, lod.offset);
+}
+
+// The same error in pixels, for ranking requests and for overlays. From inside its sphere it is large but finite.
+float in_pixels(Lod lod) {
+    float range = has(view.flags, VIEW_LOD_ORTHOGRAPHIC) ? 1 : length(lod.offset) - lod.radius;
+    float size = min(lod.error, 1e20) * view.lod_focal;
+    return size / max(range, max(size * 1e-6, 1e-30));
+}

@@ -1,0 +1,96 @@
+// The compute rasteriser: a workgroup for each cluster, which transforms each vertex once and then shares out the
+// triangles. It covers the same pixels as the graphics pipeline, by the same top-left rule.
+
+#include "raster/fragment.glsl"
+
+layout(local_size_x_id = 2) in;
+
+shared ivec2 points[MAX_CLUSTER_VERTICES];
+shared float depths[MAX_CLUSTER_VERTICES];
+
+// A tie that is still to be settled. Ties are rare, and a software device pays for a branch even when no lane takes it,
+// so the loops below stop for one rather than hold the code that settles it.
+struct Tie {
+    uint at;
+    uint depth;
+    uint mine;
+    uint met;
+};
+
+// Goes on with a triangle from pixel number `done` of its box; false if it stopped at a tie.
+bool fill(Payload payload, uint id, uint sides, inout int done, inout Tie tie) {
+    uvec3 corners = corners_of(payload, low_bits(id, TRIANGLE_BITS));
+    ivec2 a = points[corners.x], b = points[corners.y], c = points[corners.z];
+    vec3 depth = vec3(depths[corners.x], depths[corners.y], depths[corners.z]);
+
+    ivec2 least = min(a, min(b, c)), most = max(a, max(b, c));
+    ivec2 first = max((least + PIXEL / 2 - 1) >> SUBPIXEL_BITS, 0);
+    ivec2 size = max(min((most - PIXEL / 2) >> SUBPIXEL_BITS, ivec2(lens.size) - 1) - first + 1, 0);
+    // The picture's y runs down, so this is positive for a triangle that runs clockwise.
+    int area = (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
+    // Only a container that lies about its longest edge gets past the limit.
+    bool is_small = all(lessThanEqual(uvec2(most - least), uvec2((MAX_COMPUTE_EDGE + 16) * PIXEL)));
+    int count = area != 0 && has(sides, area < 0 ? 1 : 2) && is_small ? size.x * size.y : 0;
+
+    // Edge i faces corner i. Its function is that corner's weight times the area, and not negative inside.
+    ivec2 centre = first * PIXEL + PIXEL / 2;
+    ivec3 xs = ivec3(a.x, b.x, c.x) - centre.x, ys = ivec3(a.y, b.y, c.y) - centre.y;
+    ivec3 along_x = (ys.yzx - ys.zxy) * sign(area), along_y = (xs.zxy - xs.yzx) * sign(area);
+    ivec3 origin = -(along_x * xs.yzx + along_y * ys.yzx);
+    ivec3 bias = mix(ivec3(1), ivec3(0), greaterThan(2 * sign(along_x) + sign(along_y), ivec3(0)));
+    precise vec2 slope = (depth.yz - depth.x) / float(abs(area));
+
+    Triangle triangle;
+    if (CLASS != CLASS_OPAQUE && count > 0) {
+        triangle = triangle_of(id, CLASS == CLASS_MASKED);
+    }
+    ivec2 offset = ivec2(0, int((float(done) + 0.5) / float(max(size.x, 1))));
+    offset.x = done - offset.y * size.x;
+    while (done < count && tie.at == NONE) {
+        ivec3 edges = origin + (along_x * offset.x + along_y * offset.y) * PIXEL;
+        if (all(greaterThanEqual(edges, bias))) {
+            uvec2 pixel = uvec2(first + offset);
+            precise float z = depth.x + (float(edges.y) * slope.x + float(edges.z) * slope.y);
+            uvec2 mine = uvec2(id, floatBitsToUint(max(z, 1e-37)));
+            if (CLASS == CLASS_OPAQUE || exists(triangle, pixel, mine.y)) {
+                uint at = pixel.y * lens.size.x + pixel.x;
+                count_overdraw(at);
+                uvec2 met = write_sample(at, mine);
+                tie = Tie(met.y == mine.y ? at : NONE, mine.y, id, met.x);
+            }
+        }
+        done++;
+        offset = offset.x + 1 < size.x ? ivec2(offset.x + 1, offset.y) : ivec2(0, offset.y + 1);
+    }
+    return tie.at == NONE;
+}
+
+void main() {
+    // A launch of several rows ends in spare workgroups, which must still reach the barrier.
+    uint start = state.bin_starts[2 * CLASS], count = state.launches[LAUNCH_RASTER + CLASS].count;
+    uint index = bins[start + min(WORKGROUP_INDEX, count - 1)];
+    uvec2 entry = visible[index];
+    Placed instance = placed[placed_of(entry)];
+    Payload payload = payload_of(entry.y);
+    uint sides = sides_of(instance, entry.y), triangle_count = WORKGROUP_INDEX < count ? payload.triangle_count : 0;
+
+    for (uint vertex = gl_LocalInvocationIndex; vertex < payload.vertex_count; vertex += gl_WorkGroupSize.x) {
+        vec4 projected = project(lens.pixel_from_view, view_from_local(instance, position_of(payload, vertex)));
+        points[vertex] = ivec2(clamp(snapped(projected), -5e8, 5e8));
+        depths[vertex] = projected.z / projected.w;
+    }
+    barrier();
+
+    uint triangle = gl_LocalInvocationIndex;
+    int done = 0;
+    while (triangle < triangle_count) {
+        Tie tie = Tie(NONE, 0, 0, 0);
+        while (triangle < triangle_count && fill(payload, index << TRIANGLE_BITS | triangle, sides, done, tie)) {
+            triangle += gl_WorkGroupSize.x;
+            done = 0;
+        }
+        if (tie.at != NONE) {
+            settle_tie(tie.at, tie.depth, tie.mine, tie.met);
+        }
+    }
+}

@@ -1,0 +1,46 @@
+// Smooths edges by blurring along them, and never across. It reads only the picture, so depths stay as they are.
+
+#include "writes/picture"
+#include "reads/shaded"
+#include "shade/tile.glsl"
+
+vec3 colour_at(ivec2 pixel) {
+    pixel = clamp(pixel, ivec2(0), ivec2(lens.size) - 1);
+    return unpackUnorm4x8(shaded[pixel.y * lens.size.x + pixel.x]).rgb;
+}
+
+float luma(vec3 colour) {
+    return dot(colour, vec3(0.3, 0.59, 0.11));
+}
+
+void main() {
+    uvec2 place;
+    if (!find_pixel(place)) {
+        return;
+    }
+    ivec2 pixel = ivec2(place);
+    vec3 near[9];
+    float lumas[9];
+    float least = 1, most = 0;
+    [[unroll]] for (int i = 0; i < 9; i++) {
+        near[i] = colour_at(pixel + ivec2(i % 3, i / 3) - 1);
+        lumas[i] = luma(near[i]);
+        least = min(least, lumas[i]);
+        most = max(most, lumas[i]);
+    }
+    vec2 gradient = vec2(lumas[2] + 2 * lumas[5] + lumas[8] - lumas[0] - 2 * lumas[3] - lumas[6],
+                         lumas[6] + 2 * lumas[7] + lumas[8] - lumas[0] - 2 * lumas[1] - lumas[2]);
+    // A clean edge has a gradient of four times its contrast. Fine detail has much less, and is left sharp.
+    float contrast = most - least, strength = smoothstep(0.06, 0.18, contrast) * smoothstep(1, 2.5, length(gradient) / max(contrast, 1e-3));
+
+    // Five taps along the edge's major axis, the inner two leaning with its slope.
+    bool runs_across = abs(gradient.y) >= abs(gradient.x);
+    float slope = -(runs_across ? gradient.x : gradient.y) / ((runs_across ? gradient.y : gradient.x) + 1e-9);
+    float lean = min(abs(slope), 1) * 0.5;
+    vec3 straight = runs_across ? near[3] + near[5] : near[1] + near[7];
+    vec3 diagonal = slope > 0 ? near[0] + near[8] : near[2] + near[6];
+    ivec2 reach = runs_across ? ivec2(2, 0) : ivec2(0, 2);
+    float outer = 0.7 * (1 - smoothstep(0.3, 0.8, abs(slope)));
+    vec3 sum = 1.6 * near[4] + mix(straight, diagonal, lean) + outer * (colour_at(pixel + reach) + colour_at(pixel - reach));
+    picture[place.y * lens.size.x + place.x] = packUnorm4x8(vec4(mix(near[4], sum / (3.6 + 2 * outer), strength), 1));
+}

@@ -1,0 +1,84 @@
+// The two lighting rigs, the backdrop, and the way from light to a pixel's bytes.
+
+#include "reads/look"
+#include "common/texture.glsl"
+
+const float PI = 3.14159265;
+
+struct Surface {
+    vec4 colour;
+    vec3 emissive;
+    vec3 normal;
+    float metallic;
+    float roughness;
+    float occlusion;
+};
+
+// The light that comes from all round, along a direction. `blur` runs from 0 for a mirror to 1 for a matt surface.
+vec3 surroundings(vec3 direction, float blur) {
+    float edge = 0.03 + blur;
+    if (look.outdoors != 0) {
+        vec3 sky = mix(vec3(0.62, 0.70, 0.80), vec3(0.22, 0.38, 0.72), sqrt(clamp(direction.y, 0, 1)) * (1 - 0.4 * blur));
+        return mix(vec3(0.17, 0.155, 0.135), sky, smoothstep(-edge, edge, direction.y));
+    }
+    vec3 seen = direction * lens.basis;
+    vec3 room = mix(vec3(0.075, 0.07, 0.065), vec3(0.30, 0.32, 0.36), smoothstep(-0.1 - edge, 0.1 + edge, seen.y));
+    float soft_boxes = smoothstep(0.86 - edge, 0.86 + edge, dot(direction, look.light)) + 0.5 * smoothstep(0.9 - edge, 0.9 + edge, seen.x);
+    return room + soft_boxes * mix(1.6, 0.12, sqrt(blur));
+}
+
+// Adds a distant light, by Lambert's and the GGX model.
+void add_light(Surface surface, vec3 to_eye, vec3 to_light, vec3 strength, vec3 reflectance, inout vec3 diffuse, inout vec3 specular) {
+    vec3 halfway = normalize(to_eye + to_light * 0.9999);
+    float facing = max(dot(surface.normal, to_light), 0), seen = max(dot(surface.normal, to_eye), 1e-3);
+    float alpha = max(surface.roughness * surface.roughness, 0.03), peak = max(dot(surface.normal, halfway), 0);
+    float spread = alpha / (peak * peak * (alpha * alpha - 1) + 1);
+    float unshadowed = 0.5 / mix(2 * facing * seen, facing + seen, alpha);
+    float grazing = 1 - max(dot(to_eye, halfway), 0), grazing_2 = grazing * grazing;
+    diffuse += strength * facing / PI;
+    specular += strength * facing * spread * spread / PI * unshadowed * mix(reflectance, vec3(1), grazing_2 * grazing_2 * grazing);
+}
+
+// The light that leaves towards the eye, times coverage. Reflections are not dimmed by alpha, so that glass shines.
+vec4 lit(Surface surface, vec3 to_eye) {
+    vec3 reflectance = mix(vec3(0.04), surface.colour.rgb, surface.metallic);
+    float grazing = 1 - clamp(dot(surface.normal, to_eye), 0, 1), grazing_2 = grazing * grazing;
+    vec3 fresnel = mix(reflectance, max(vec3(1 - surface.roughness), reflectance), grazing_2 * grazing_2 * grazing);
+    vec3 diffuse = surroundings(surface.normal, 1) * surface.occlusion;
+    vec3 specular = surroundings(reflect(-to_eye, surface.normal), surface.roughness * surface.roughness) * fresnel * surface.occlusion;
+    bool is_outdoors = look.outdoors != 0;
+    add_light(surface, to_eye, look.light, is_outdoors ? vec3(3.1, 2.85, 2.45) : vec3(2.7, 2.55, 2.35), reflectance, diffuse, specular);
+    add_light(surface, to_eye, lens.basis * vec3(0.8, -0.1, 0.59), vec3(0.3, 0.35, 0.44) * float(!is_outdoors), reflectance, diffuse, specular);
+    add_light(surface, to_eye, lens.basis * vec3(0.6, 0.42, -0.68), vec3(1.2, 1.3, 1.45) * float(!is_outdoors), reflectance, diffuse, specular);
+
+    float alpha = surface.colour.a;
+    // A nearly clear texel is a cut-out, not glass.
+    float shine = mix(min(alpha * 12, 1), alpha, surface.metallic);
+    vec3 light = (diffuse * surface.colour.rgb * (1 - surface.metallic) + surface.emissive) * alpha + specular * shine;
+    return vec4(light, mix(alpha, 1, fresnel.g * shine));
+}
+
+// Khronos's PBR Neutral curve: colours keep their hue, and only highlights are compressed.
+vec3 tone_mapped(vec3 light) {
+    light *= look.exposure;
+    float darkest = min(light.r, min(light.g, light.b));
+    light -= darkest < 0.08 ? darkest - 6.25 * darkest * darkest : 0.04;
+    float peak = max(light.r, max(light.g, light.b)), knee = 0.76;
+    float limited = 1 - (1 - knee) * (1 - knee) / (max(peak, knee) + 1 - 2 * knee);
+    return peak < knee ? light : mix(vec3(limited), light * limited / peak, 1 / (0.15 * (peak - limited) + 1));
+}
+
+uint encoded(vec3 colour) {
+    return packUnorm4x8(vec4(srgb_from_linear(clamp(colour, 0, 1)), 1));
+}
+
+vec3 backdrop(uvec2 pixel) {
+    vec2 from_centre = vec2(pixel) + 0.5 - vec2(lens.size) / 2;
+    if (look.outdoors != 0) {
+        vec3 direction = normalize(lens.basis * vec3(from_centre * vec2(1, -1), lens.orthographic != 0 ? -float(lens.size.y) : -lens.focal));
+        return tone_mapped(surroundings(direction, 0));
+    }
+    // A little noise hides the steps of so dark a gradient.
+    float noise = float(scramble(pixel.y << 16 | pixel.x) & 0xFFu) / 255 - 0.5;
+    return vec3(0.97, 1, 1.06) * (mix(0.05, 0.018, smoothstep(0, 0.75, length(from_centre / vec2(lens.size)))) + noise * 0.001);
+}

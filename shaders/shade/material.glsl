@@ -1,0 +1,75 @@
+// A material at one pixel of a triangle.
+
+#include "reads/materials"
+#include "shade/light.glsl"
+
+layout(constant_id = 1) const bool HAS_TEXTURES = true;
+
+const uint BASE_COLOUR = 0, METALLIC_ROUGHNESS = 1, NORMAL = 2, OCCLUSION = 3, EMISSIVE = 4;
+const float ANISOTROPY = 8;
+
+vec3 unit(vec3 vector, vec3 otherwise) {
+    float square = dot(vector, vector);
+    return square > 1e-30 ? vector * inversesqrt(square) : otherwise;
+}
+
+// Takes normals to view space, keeping the side that they point to even through a mirror.
+mat3 normal_matrix(Placed instance) {
+    mat3 m = instance.linear * (1 / instance.scale);
+    return mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1])) * (has(instance.flags, PLACED_MIRRORED) ? -1 : 1);
+}
+
+// The tangent frame comes from how position and coordinates change across the picture, so mirrors need no special care.
+vec3 bent_normal(vec3 normal, vec3 bend, mat3 spans, Weights weights, mat3x2 uv) {
+    vec3 along_x = spans * weights.along_x, along_y = spans * weights.along_y;
+    vec2 x = uv[1], y = uv[2];
+    float scale = sign(x.x * y.y - x.y * y.x) / max(max(length(x), length(y)), 1e-20);
+    vec3 along_u = (along_x * y.y - along_y * x.y) * scale, along_v = (along_y * x.x - along_x * y.x) * scale;
+    vec3 tangent = unit(along_u - normal * dot(normal, along_u), vec3(0)), bitangent = cross(normal, tangent);
+    // A normal map's green points up its image, against v.
+    bitangent *= dot(bitangent, along_v) > 0 ? -1 : 1;
+    return unit(mat3(tangent, bitangent, normal) * bend, normal);
+}
+
+Surface surface_at(Triangle triangle, Weights weights, vec3 to_eye) {
+    mat3 spans = mat3(vec3(0), triangle.positions[1] - triangle.positions[0], triangle.positions[2] - triangle.positions[0]);
+    spans *= 1 / max(length(spans[1]) + length(spans[2]), 1e-30);
+    vec3 face = unit(cross(spans[1], spans[2]), to_eye) * (has(triangle.instance.flags, PLACED_MIRRORED) ? -1 : 1);
+    vec4 tint = triangle.colours * weights.at;
+
+    Surface surface;
+    surface.colour = materials[triangle.material].base_colour * vec4(linear_from_srgb(tint.rgb), tint.a);
+    surface.emissive = materials[triangle.material].emissive;
+    surface.normal = unit(normal_matrix(triangle.instance) * (triangle.normals * weights.at), face);
+    surface.metallic = materials[triangle.material].metallic;
+    surface.roughness = materials[triangle.material].roughness;
+    surface.occlusion = 1;
+
+    // One loop over the maps that are present keeps a single copy of the filter in the shader.
+    uint present = HAS_TEXTURES ? materials[triangle.material].flags >> MATERIAL_MAPS_SHIFT : 0;
+    for (; present != 0; present &= present - 1) {
+        uint role = findLSB(present);
+        TextureUse map = materials[triangle.material].maps[role];
+        if (!is_ready(map)) {
+            continue;
+        }
+        mat3x2 uv = footprint(map, triangle, weights);
+        vec4 value = filtered(map, uv, role == BASE_COLOUR || role == EMISSIVE, ANISOTROPY);
+        if (role == BASE_COLOUR) {
+            surface.colour *= value;
+        } else if (role == METALLIC_ROUGHNESS) {
+            surface.roughness *= value.g;
+            surface.metallic *= value.b;
+        } else if (role == NORMAL) {
+            vec3 bend = (value.xyz * 2 - 1) * vec3(vec2(materials[triangle.material].normal_scale), 1);
+            surface.normal = bent_normal(surface.normal, bend, spans, weights, uv);
+        } else if (role == OCCLUSION) {
+            surface.occlusion = mix(1, value.r, materials[triangle.material].occlusion_strength);
+        } else {
+            surface.emissive *= value.rgb;
+        }
+    }
+    bool is_back = has(materials[triangle.material].flags, MATERIAL_TWO_SIDED) && dot(face, to_eye) < 0;
+    surface.normal *= is_back ? -1 : 1;
+    return surface;
+}

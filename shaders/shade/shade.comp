@@ -1,0 +1,44 @@
+// Shades one layer of visibility samples: the opaque one over the backdrop, or a blended one over what is there.
+
+#include "writes/shaded"
+#include "reads/layer"
+#include "shade/tile.glsl"
+#include "shade/material.glsl"
+#ifdef OVERLAY
+#include "shade/overlay.glsl"
+#endif
+
+layout(constant_id = 0) const bool IS_OPAQUE = true;
+
+void main() {
+    uvec2 pixel;
+    if (!find_pixel(pixel)) {
+        return;
+    }
+    uint at = pixel.y * lens.size.x + pixel.x;
+    uvec2 found = layer[at];
+    vec3 colour = IS_OPAQUE ? backdrop(pixel) : linear_from_srgb(unpackUnorm4x8(shaded[at]).rgb);
+    if (found.y != 0 && found.x != NONE) {
+        Triangle triangle = triangle_of(found.x, HAS_TEXTURES);
+        Weights weights = weights_at(triangle, pixel);
+        vec3 to_eye = lens.orthographic != 0 ? lens.basis[2] : unit(lens.eye - triangle.positions * weights.at, lens.basis[2]);
+        Surface surface = surface_at(triangle, weights, to_eye);
+        surface.colour.a = IS_OPAQUE ? 1 : clamp(surface.colour.a, 0, 1);
+        vec4 light = lit(surface, to_eye);
+        bool is_unlit = has(materials[triangle.material].flags, MATERIAL_UNLIT);
+        light = is_unlit ? vec4(surface.colour.rgb, 1) * surface.colour.a : vec4(tone_mapped(light.rgb / max(light.a, 1e-4)) * light.a, light.a);
+        colour = light.rgb + colour * (1 - light.a);
+#ifdef OVERLAY
+        vec4 over = overlay(pixel, found, triangle, weights, surface.normal, to_eye);
+        colour = mix(colour, linear_from_srgb(over.rgb), over.a * look.opacity);
+#endif
+    }
+#ifdef OVERLAY
+    if (look.mode == MODE_HZB) {
+        colour = mix(colour, linear_from_srgb(pyramid_colour(pixel)), look.opacity);
+    }
+#endif
+    if (IS_OPAQUE || found.y != 0) {
+        shaded[at] = encoded(colour);
+    }
+}
