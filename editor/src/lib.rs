@@ -1,1 +1,45 @@
-//! The vgeo editor.
+//! The vgeo editor. `docs/editor.md` is its guide.
+
+#![forbid(unsafe_code)]
+
+use std::path::PathBuf;
+
+use thiserror::Error;
+use vgeo_gpu::{GpuError, GpuOptions};
+use vgeo_scene::SettingError;
+
+/// What the editor starts with.
+#[derive(Clone, Debug, Default)]
+pub struct Launch {
+    /// Containers, URLs, meshes, scenes or `demo`, opened as one scene. With none, it offers the demo.
+    pub inputs: Vec<String>,
+    /// Which device draws.
+    pub gpu: GpuOptions,
+    /// A folder of GLSL to draw with, which is compiled again whenever it changes.
+    pub shaders: Option<PathBuf>,
+    /// Keys and values, set over those of the inputs.
+    pub settings: Vec<(String, String)>,
+    /// Where the layout, recent files and recovery files are kept. By default `$VGEO_STATE`, or `vgeo` in the user's
+    /// state folder.
+    pub state: Option<PathBuf>,
+}
+
+/// Why the editor could not start, or had to stop. It displays as one sentence.
+#[derive(Debug, Error)]
+#[non_exhaustive]
+pub enum EditorError {
+    /// There is nowhere to open a window.
+    #[error("there is no display to open the editor on ({0}); `vgeo render INPUT -o OUT.png` draws without one")]
+    NoDisplay(String),
+    /// No device can draw the window.
+    #[error(transparent)]
+    Gpu(#[from] GpuError),
+    /// A setting to start with was refused.
+    #[error(transparent)]
+    Setting(#[from] SettingError),
+}
+
+/// Opens the editor's window, and returns when it closes.
+pub fn run(_launch: Launch) -> Result<(), EditorError> {
+    Err(EditorError::NoDisplay("the window is not written yet".to_owned()))
+}
