@@ -1,1 +1,30 @@
-//! The vgeo renderer, for an engine to embed.
+//! The vgeo renderer, for an engine to embed: give a [`Renderer`] a [`World`](vgeo_scene::World) and some [`View`]s.
+//!
+//! `docs/embedding.md` is the guide, and `examples/embed.rs` a whole program.
+
+#![forbid(unsafe_code)]
+
+mod error;
+mod feedback;
+mod floor;
+mod instances;
+mod loader;
+mod models;
+mod passes;
+mod pipelines;
+mod readback;
+mod renderer;
+mod report;
+mod residency;
+mod store;
+mod targets;
+mod textures;
+mod uniforms;
+mod view;
+
+pub use error::RenderError;
+pub use readback::{DrawnCluster, Pick};
+pub use renderer::{Renderer, Settled};
+pub use report::{Counters, Report};
+pub use residency::ResidentPage;
+pub use view::{Section, View, ViewOptions};

@@ -4,9 +4,12 @@
 
 mod camera;
 mod file;
+#[doc(hidden)]
+pub mod frustum;
 mod mode;
 mod motion;
 mod path;
+mod reference;
 mod settings;
 mod world;
 
@@ -15,5 +18,6 @@ pub use file::{DEMO, SceneFile, SceneFileError, absolute_source, nearest, replac
 pub use mode::Mode;
 pub use motion::{Circuit, Motion, Spin};
 pub use path::{CameraPath, NamedCamera, fly};
+pub use reference::{CutCluster, reference_cut};
 pub use settings::{Eviction, Kind, Lighting, Metric, RasterMode, Setting, SettingError, Settings, Traversal};
 pub use world::{BLOCK_INSTANCES, Block, Changes, CustomBounds, Grid, Hold, Instance, Layer, Level, MAX_INSTANCES, ModelId, Object, ObjectId, Overrides, Rules, SceneError, UpdatePolicy, VisibilityCallback, World, transformed, union};

@@ -83,6 +83,7 @@ pub struct World {
     version: AtomicU64,
     topology_version: u64,
     models_version: u64,
+    takes: u64,
     /// Room for one copy's instances, kept so that moving an object allocates nothing.
     parts: Vec<Instance>,
 }
@@ -121,6 +122,7 @@ impl World {
             version: AtomicU64::new(0),
             topology_version: 0,
             models_version: 0,
+            takes: 0,
             parts: Vec::new(),
         }
     }
@@ -240,8 +242,14 @@ impl World {
         Ok(())
     }
 
+    /// How often [`Self::take_changes`] has been called, by which a renderer knows that another took some.
+    pub fn takes(&self) -> u64 {
+        self.takes
+    }
+
     /// Replaces `into` with what changed since the last call. It allocates nothing when nothing did.
     pub fn take_changes(&mut self, into: &mut Changes) {
+        self.takes += 1;
         self.apply_widenings();
         self.cells.changed_instances.take(&mut into.instances);
         self.cells.changed_blocks.take(&mut into.blocks);

@@ -1,0 +1,53 @@
+//! Why a frame could not be drawn.
+
+use thiserror::Error;
+use vgeo_gpu::GpuError;
+use vgeo_scene::{CameraError, SettingError};
+
+/// Why a frame could not be drawn or read. A page that cannot be loaded is no error: see
+/// [`Renderer::messages`](crate::Renderer::messages).
+#[derive(Debug, Error)]
+#[non_exhaustive]
+pub enum RenderError {
+    /// The device failed.
+    #[error(transparent)]
+    Gpu(#[from] GpuError),
+    /// A view's camera gives no picture.
+    #[error(transparent)]
+    Camera(#[from] CameraError),
+    /// One of a view's settings is out of range.
+    #[error(transparent)]
+    Setting(#[from] SettingError),
+    /// A view's picture is empty, or larger than the device can draw.
+    #[error(
+        "a picture cannot be {}x{}: on this device each side must be from 1 to {side} pixels, with at most {pixels} in all",
+        size[0], size[1]
+    )]
+    Size {
+        /// What was asked for.
+        size: [u32; 2],
+        /// The device's longest side.
+        side: u32,
+        /// The most pixels in one of its pictures.
+        pixels: u64,
+    },
+    /// A view has too many section planes, or one with no direction.
+    #[error("a view takes at most 8 section planes, each with a finite point and a normal that is not zero")]
+    Sections,
+    /// The world has more of something than the renderer can index.
+    #[error("the scene has too many {0} for one renderer")]
+    TooMany(&'static str),
+    /// The view has no frame of this renderer, or later frames of other views have replaced its pages.
+    #[error("the view must be drawn again before it can be read")]
+    NotDrawn,
+    /// Shaders given as source did not compile.
+    #[error("{0}")]
+    Shader(String),
+}
+
+impl RenderError {
+    /// Whether the device is gone, so that nothing more can be drawn with it.
+    pub fn is_device_lost(&self) -> bool {
+        matches!(self, Self::Gpu(GpuError::DeviceLost))
+    }
+}

@@ -1,0 +1,217 @@
+//! The threads that fetch, decode and check pages and mips.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use vgeo_container::{Container, ContainerError, Page, PageId};
+use vgeo_scene::ModelId;
+
+/// The most neighbouring pages that one worker takes at once.
+const MAX_JOINED: usize = 16;
+/// Failures after which waiting for a part to load is given up, though it is still retried.
+const PATIENCE: u32 = 4;
+
+/// One part of a container.
+#[derive(Clone)]
+pub(crate) struct Request<P> {
+    pub model: ModelId,
+    pub container: Arc<Container>,
+    pub part: P,
+}
+
+/// A texture, and a mip of it.
+pub(crate) type Mip = (u32, u32);
+pub(crate) type Loaded<P, T> = (Request<P>, Result<T, ContainerError>);
+
+#[derive(Default)]
+pub(crate) struct Work {
+    /// Most urgent first. What is taken out again before a worker reaches it is cancelled.
+    pub pages: VecDeque<Request<PageId>>,
+    pub mips: VecDeque<Request<Mip>>,
+    pub loaded_pages: Vec<Loaded<PageId, Page>>,
+    pub loaded_mips: Vec<Loaded<Mip, Vec<u8>>>,
+    running: usize,
+    limit: usize,
+    closed: bool,
+}
+
+impl Work {
+    fn waiting(&self) -> usize {
+        self.pages.len() + self.mips.len()
+    }
+
+    /// The most urgent page, with the waiting pages that lie next to it in the file.
+    fn take_run(&mut self) -> Vec<Request<PageId>> {
+        let mut run: Vec<Request<PageId>> = self.pages.pop_front().into_iter().collect();
+        while (1..MAX_JOINED).contains(&run.len()) {
+            let (first, last): (&Request<PageId>, PageId) = (&run[0], run[run.len() - 1].part);
+            let adjoins = |other: &Request<PageId>| {
+                other.model == first.model && (other.part.0 + 1 == first.part.0 || other.part.0 == last.0 + 1)
+            };
+            let Some(next) = self.pages.iter().position(adjoins).and_then(|at| self.pages.remove(at)) else { break };
+            run.insert(if next.part < last { 0 } else { run.len() }, next);
+        }
+        run
+    }
+}
+
+#[derive(Default)]
+struct Shared {
+    work: Mutex<Work>,
+    asked: Condvar,
+    answered: Condvar,
+}
+
+impl Shared {
+    fn lock(&self) -> MutexGuard<'_, Work> {
+        self.work.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn serve(&self) {
+        loop {
+            let has_to_wait = |work: &mut Work| !work.closed && (work.waiting() == 0 || work.running >= work.limit);
+            let mut work = self.asked.wait_while(self.lock(), has_to_wait).unwrap_or_else(PoisonError::into_inner);
+            if work.closed {
+                return;
+            }
+            work.running += 1;
+            // Few mips are asked for at once, so they can go first without starving the pages.
+            if let Some(request) = work.mips.pop_front() {
+                drop(work);
+                let texels = request.container.read_mip(request.part.0, request.part.1);
+                work = self.lock();
+                work.loaded_mips.push((request, texels));
+            } else {
+                let run: Vec<Request<PageId>> = work.take_run();
+                drop(work);
+                let pages = run[0].container.read_pages(&run.iter().map(|request| request.part).collect::<Vec<PageId>>());
+                work = self.lock();
+                work.loaded_pages.extend(run.into_iter().zip(pages));
+            }
+            work.running -= 1;
+            self.answered.notify_all();
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Loader {
+    shared: Arc<Shared>,
+    threads: usize,
+}
+
+impl Loader {
+    pub fn work(&self) -> MutexGuard<'_, Work> {
+        self.shared.lock()
+    }
+
+    /// Starts on what has been queued, with at most `limit` reads at once. Gives how many are running.
+    pub fn start(&mut self, limit: usize) -> usize {
+        let mut work = self.shared.lock();
+        work.limit = limit;
+        while self.threads < limit.min(work.running + work.waiting()) {
+            let shared: Arc<Shared> = self.shared.clone();
+            if std::thread::Builder::new().name("vgeo loader".into()).spawn(move || shared.serve()).is_err() {
+                break;
+            }
+            self.threads += 1;
+        }
+        if work.waiting() > 0 {
+            self.shared.asked.notify_all();
+        }
+        work.running
+    }
+
+    /// Waits until something has been loaded, or with `for_all` until everything has. False if no load was out.
+    pub fn wait(&self, timeout: Duration, for_all: bool) -> bool {
+        let has_answer = |work: &Work| !work.loaded_pages.is_empty() || !work.loaded_mips.is_empty();
+        let is_out = |work: &mut Work| work.running + work.waiting() > 0 && (for_all || !has_answer(work));
+        let mut work = self.work();
+        let was_busy: bool = is_out(&mut work) || has_answer(&work);
+        drop(self.shared.answered.wait_timeout_while(work, timeout, is_out));
+        was_busy
+    }
+}
+
+impl Drop for Loader {
+    /// The workers are not waited for, since one may be waiting on a server.
+    fn drop(&mut self) {
+        self.work().closed = true;
+        self.shared.asked.notify_all();
+    }
+}
+
+/// The record of a part that would not load.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Failure {
+    count: u32,
+    /// `None` if asking again is of no use.
+    pub retry_at: Option<Instant>,
+}
+
+impl Failure {
+    /// Counts one more, and doubles the wait before the next try, up to 8 seconds.
+    pub fn note(&mut self, error: &ContainerError) {
+        self.retry_at = error.is_transient().then(|| Instant::now() + Duration::from_millis(125 << self.count.min(6)));
+        self.count += 1;
+    }
+
+    pub fn bars(&self, now: Instant) -> bool {
+        self.count > 0 && self.retry_at.is_none_or(|due| now < due)
+    }
+
+    pub fn is_hopeless(&self) -> bool {
+        self.count >= PATIENCE || (self.count > 0 && self.retry_at.is_none())
+    }
+}
+
+/// What stands between the parts that are wanted and the GPU.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Backlog {
+    /// Parts that are on their way.
+    pub coming: u32,
+    /// Parts that are barred by a failure.
+    pub failed: u32,
+    /// Whether any of those is still worth waiting for.
+    pub has_hope: bool,
+    /// When the first of them is tried again.
+    pub retry_at: Option<Instant>,
+}
+
+impl Backlog {
+    pub fn add_failure(&mut self, failure: &Failure) {
+        *self = self.and(Self { coming: 0, failed: 1, has_hope: !failure.is_hopeless(), retry_at: failure.retry_at });
+    }
+
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            coming: self.coming + other.coming,
+            failed: self.failed + other.failed,
+            has_hope: self.has_hope || other.has_hope,
+            retry_at: self.retry_at.into_iter().chain(other.retry_at).min(),
+        }
+    }
+}
+
+/// Sentences for the user. A container's faults are told once for each kind, however many parts they touch.
+#[derive(Default)]
+pub(crate) struct Messages {
+    pub unread: Vec<String>,
+    told: Vec<(u64, bool)>,
+}
+
+impl Messages {
+    pub fn fault(&mut self, container: &Container, error: &ContainerError) {
+        let kind: (u64, bool) = (container.content_hash(), error.is_transient());
+        if !self.told.contains(&kind) {
+            self.told.push(kind);
+            self.unread.push(error.to_string());
+        }
+    }
+
+    /// Lets a container that is opened again be told of again.
+    pub fn forget(&mut self, container: &Container) {
+        self.told.retain(|(hash, _)| *hash != container.content_hash());
+    }
+}

@@ -1,0 +1,166 @@
+//! The scene file.
+
+use std::fs;
+use std::path::Path;
+
+use glam::DVec3;
+use vgeo_scene::{CameraPath, Object, Projection, SceneFile, SceneFileError, replace_file};
+
+const EVERY_KEY: &str = r#"version = 1
+
+[overrides]
+max_distance = 1000.1
+
+[[layer]]
+name = "props"
+hidden = true
+overrides = { pinned = true, bounds = { min = [-1, -1, -1], max = [1, 2, 3] } }
+
+[[object]]
+name = "statue \"é\""
+source = "meshes/statue.vgeo"
+position = [1000000000.125, -0.1, 0]
+rotation = [0, 1, 0, 1]
+scale = [1, -2, 0.5]
+grid = { count = [15, 1, 3], spacing = [2.5, 2.5, 2.5] }
+layer = "props"
+category = 6
+hidden = true
+overrides = { always_visible = true, never_unload = false, culling = false, streaming = false, protected = true, min_distance = 0.3, max_distance = inf, preload = 10, bounds = { centre = [0, 1, 0], radius = 2 } }
+spin = { axis = [0, 0, 1], speed = -30 }
+path = { points = [[0, 0, 0], [4, 0, 0]], seconds = 8 }
+
+[[object]]
+source = "demo"
+
+[[object]]
+source = "./demo"
+
+[[object]]
+source = "http://127.0.0.1/panel.vgeo"
+
+[[camera]]
+name = "close"
+eye = [0, 1, 4]
+target = [0, 1, 0]
+fov = 35
+
+[[camera]]
+name = "plan"
+eye = [0, 0, 9]
+target = [0, 0, 0]
+up = [0, 0, 1]
+ortho = 12.5
+
+[[path]]
+name = "out"
+cameras = ["close", "plan"]
+seconds = 5
+
+[settings]
+"lod.threshold" = 0.1
+"cut.traversal" = "descent"
+"cull.box" = "off"
+"stream.slots" = 512
+"#;
+
+fn parse(text: &str) -> Result<SceneFile, SceneFileError> {
+    SceneFile::parse(text, Path::new("/scenes/hall.toml")).map(|scene| SceneFile { object_lines: vec![], ..scene })
+}
+
+#[test]
+fn every_key_is_read_and_written_back_as_it_was() {
+    let scene = parse(EVERY_KEY).unwrap();
+    assert_eq!(scene.objects[0].source, "/scenes/meshes/statue.vgeo");
+    assert_eq!(scene.objects[0].position, DVec3::new(1_000_000_000.125, -0.1, 0.0));
+    assert_eq!(scene.objects[1], Object { source: "demo".into(), ..Object::default() });
+    assert_eq!(scene.cameras[1].camera.projection, Projection::Orthographic { height: 12.5 });
+    assert_eq!((scene.settings.lod_threshold, scene.settings.cull_box), (0.1, false));
+    assert_eq!(scene.to_text(Path::new("/scenes/hall.toml")), EVERY_KEY);
+}
+
+#[test]
+fn the_ways_that_people_write_a_scene_give_the_same_one() {
+    for (from, to) in [
+        ("\n", "\r\n"),
+        ("\n", "  # note\n\n\t"),
+        ("version", "\u{feff}version"),
+        ("version = 1", ""),
+        ("position", "Position"),
+        ("[[camera]]", "[[CAMERA]]"),
+        ("\"lod.threshold\"", "lod.threshold"),
+        ("\"cull.box\" = \"off\"", "cull = { box = false }"),
+        ("[15, 1, 3], spacing = [2.5, 2.5, 2.5]", "[15.0, 1, 3,], spacing = 2.5"),
+        ("meshes/", "../scenes/./meshes/"),
+    ] {
+        assert_eq!(parse(&EVERY_KEY.replace(from, to)).unwrap(), parse(EVERY_KEY).unwrap(), "{to}");
+    }
+}
+
+#[test]
+fn an_error_names_the_file_the_line_and_the_key() {
+    for (from, to, words) in [
+        ("position =", "postion =", "unknown key 'postion' in [[object]]; did you mean 'position'?"),
+        ("[[layer]]", "[[layers]]", "did you mean 'layer'?"),
+        ("spacing =", "space =", "did you mean 'spacing'?"),
+        ("pinned =", "pin =", "did you mean 'pinned'?"),
+        ("\"lod.threshold\"", "\"lod.treshold\"", "did you mean 'lod.threshold'?"),
+        ("= 512", "= 0", "stream.slots cannot be '0'"),
+        ("version = 1", "version = 2\nfuture = 1", "'version' is 2"),
+        ("[settings]", "[[terrain]]", "[[terrain]] is not built yet"),
+        ("[1, -2, 0.5]", "[1, 0, 1]", "'scale' cannot be zero"),
+        ("-0.1, 0]", "nan, 0]", "'position' must be within"),
+        ("[0, 1, 0, 1]", "[0, 90, 0]", "'rotation' must be a quaternion of four numbers"),
+        ("[15, 1, 3]", "[15, -1, 3]", "'count' must be three whole numbers"),
+        ("[15, 1, 3]", "[99999999999, 9999, 9999]", "the limit is 16777216"),
+        ("radius = 2", "radius = -2", "'radius'"),
+        ("min_distance = 0.3", "min_distance = nan", "'min_distance'"),
+        ("seconds = 8", "seconds = 0", "'seconds'"),
+        ("category = 6", "Layer = \"b\"", "'Layer' is given twice"),
+        ("eye = [0, 1, 4]", "eye = [0, 1, 0]", "eye is on its target"),
+        ("fov = 35", "fov = 180", "fov is 180"),
+        ("name = \"plan\"", "name = \"close\"", "already taken"),
+        ("\"close\", \"plan\"", "\"close\", \"plna\"", "'plna', which is no camera; did you mean 'plan'?"),
+        ("[[object]]\nsource = \"demo\"", "[[object]]", "needs the key 'source'"),
+        ("source = \"demo\"", "source = demo", "not valid TOML"),
+    ] {
+        let line = EVERY_KEY[..EVERY_KEY.find(from).unwrap()].matches('\n').count() + 1;
+        let message = parse(&EVERY_KEY.replacen(from, to, 1)).unwrap_err().to_string();
+        assert!(message.starts_with(&format!("/scenes/hall.toml, line {line}: ")), "line {line}: {message}");
+        assert!(message.contains(words) && !message.contains('\n'), "{message}");
+    }
+}
+
+#[test]
+fn no_truncation_of_a_scene_panics() {
+    let refused = EVERY_KEY.char_indices().filter(|&(end, _)| parse(&EVERY_KEY[..end]).is_err()).count();
+    assert!(refused > EVERY_KEY.len() / 2);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_scene_saved_elsewhere_still_finds_its_sources_even_through_a_link() {
+    let folder = tempfile::tempdir().unwrap();
+    let at = |name: &str| folder.path().join(name);
+    fs::create_dir_all(at("deep/inside")).unwrap();
+    std::os::unix::fs::symlink(at("deep/inside"), at("link")).unwrap();
+    fs::write(at("statue.vgeo"), "found").unwrap();
+    fs::write(at("first.toml"), "[[object]]\nsource = 'statue.vgeo'\n[[object]]\nsource = 'gone.ply'").unwrap();
+    SceneFile::load(&at("first.toml")).unwrap().save(&at("link/second.toml")).unwrap();
+    assert!(fs::read_to_string(at("link/second.toml")).unwrap().contains("source = \"../../gone.ply\""));
+    let second = SceneFile::load(&at("link/second.toml")).unwrap();
+    assert_eq!(fs::read_to_string(&second.objects[0].source).unwrap(), "found");
+}
+
+#[test]
+fn a_save_that_fails_spares_the_old_file_and_leaves_no_other() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("scene.toml");
+    fs::write(&path, "old").unwrap();
+    let lost = CameraPath { name: "lost".into(), cameras: vec!["gone".into()], seconds: 1.0 };
+    let error = SceneFile { paths: vec![lost], ..SceneFile::default() }.save(&path).unwrap_err();
+    assert!(error.to_string().contains("'gone', which is no camera"));
+    let broken = replace_file(&path, |out| std::io::Write::write_all(out, &[0; 99_999]).and(fs::read(folder.path())));
+    assert!(broken.is_err());
+    assert_eq!((fs::read_to_string(&path).unwrap().as_str(), fs::read_dir(folder.path()).unwrap().count()), ("old", 1));
+}
