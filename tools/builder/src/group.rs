@@ -12,10 +12,11 @@ use crate::pipeline::Context;
 use crate::simplify::simplify;
 use crate::source::grid::ROUNDING;
 use crate::sphere::{GROWTH, enclose, in_mesh_units};
-use crate::tune::tune;
 
 /// A group that keeps more than this share of its triangles is reported as stuck.
 const STUCK: f32 = 0.7;
+/// The weight of the level below in a group's error. Its worst place is seldom this level's too.
+const CARRIED: f32 = 0.7;
 
 /// What becomes of a group.
 #[derive(Clone, Copy, PartialEq)]
@@ -83,7 +84,7 @@ pub(crate) fn process(context: &Context, job: Job) -> io::Result<Outcome> {
     let below = |of: fn(&Lod) -> f32| children.iter().flatten().map(|child| of(&child.lod) / step).fold(0.0, f32::max);
     // Each level's damage is mostly independent of the last's, so they add as squares.
     let inherited = below(|lod| lod.error);
-    let error = simplified.error.hypot(inherited * tune('N', 0.7)).max(inherited).max(1.0);
+    let error = simplified.error.hypot(inherited * CARRIED).max(inherited).max(1.0);
     let bound = surface.triangles.iter().map(|triangle| triangle.bound.two_sided()).fold(0.0, f32::max);
     let distance = (bound + ROUNDING).max(below(|lod| lod.distance)).max(1.0);
     let lod =

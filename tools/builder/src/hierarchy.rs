@@ -12,8 +12,9 @@ use crate::partition::{page_bytes, partition};
 use crate::patch::StoredPatch;
 use crate::pipeline::Context;
 use crate::progress::SIMPLIFYING;
-use crate::tune::tune;
 
+/// The patches to aim for in a group. Fewer lock too much of it, and more make the cut coarse-grained.
+const GROUP_PATCHES: usize = 12;
 /// Groups for each thread between two hand-overs to the assembler, which takes them in order.
 const GROUPS_AT_ONCE: usize = 96;
 /// The most stuck groups that a container lists.
@@ -70,7 +71,7 @@ impl Front {
             (Fate::Root, vec![std::mem::take(&mut self.patches)])
         } else {
             // Larger groups lock less.
-            let size = (tune('O', 12.0) as usize) << self.stalls.min(2);
+            let size = GROUP_PATCHES << self.stalls.min(2);
             let fate = if self.stalls >= 4 { Fate::Tear } else { Fate::Simplify };
             (fate, partition(std::mem::take(&mut self.patches), size, level)?)
         };

@@ -23,7 +23,6 @@ mod store;
 mod surface;
 mod textures;
 mod topology;
-mod tune;
 mod wedge;
 
 use std::path::{Path, PathBuf};

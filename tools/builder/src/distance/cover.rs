@@ -9,7 +9,6 @@ use super::boxes::Boxes;
 use super::piece::{MAX_CORNERS, Piece};
 use crate::shape::{Shape, nearest};
 use crate::surface::NONE;
-use crate::tune::tune;
 
 /// The most triangles that one piece walks over.
 const LONGEST_WALK: usize = 48;
@@ -63,12 +62,12 @@ impl<'a> Cover<'a> {
     pub fn new(shape: &'a Shape, expected: f32, rounding: f32) -> Self {
         let prisms =
             shape.normals.iter().enumerate().map(|(t, &normal)| Prism::new(shape.corners(t), normal)).collect();
-        let tolerance = (expected * tune('L', 1.0)).max(0.25).max(16.0 * rounding);
+        let tolerance = expected.max(0.25).max(16.0 * rounding);
         Self {
             shape,
             prisms,
             boxes: None,
-            margin: tolerance * tune('M', 0.1),
+            margin: tolerance * (SLACK - 1.0),
             tolerance,
             rounding,
             trail: vec![],

@@ -9,11 +9,12 @@ use super::mesh::Mesh;
 use crate::shape::{Nearest, foot, nearest_on_edges};
 use crate::surface::NONE;
 use crate::topology::{next, previous};
-use crate::tune::tune;
 use crate::wedge::Wedge;
 
 /// A wedge that arrives at a point gives way to one there whose normal is this near: about 30 degrees.
 const SIMILAR_NORMAL: f32 = 0.5;
+/// A normal that turns by one radian costs as much as moving the surface by this share of the triangle's size.
+const NORMAL_WEIGHT: f32 = 0.05;
 /// The most wedges of one point whose loss is measured.
 const WEDGES_MEASURED: usize = 8;
 
@@ -166,7 +167,7 @@ impl Collapse {
         // A change of shading shows over the whole triangle.
         let size = edges[0].cross(edges[1]).length().sqrt();
         let normal: Vec3A = (0..3).map(|k| wedges[k].direction() * weights[k]).sum();
-        let mut change = tune('D', 0.05) * size * normal.normalize_or_zero().distance(old.direction());
+        let mut change = NORMAL_WEIGHT * size * normal.normalize_or_zero().distance(old.direction());
         if wedges.iter().any(|wedge| wedge.colour != old.colour || wedge.uvs != old.uvs) {
             let new = Wedge::mix(wedges, nearest.weights);
             change = change.max(0.5 / 255.0 * size * (new.rgba() - old.rgba()).abs().max_element());

@@ -18,11 +18,23 @@ use crate::distance::{self, Kin};
 use crate::shape::Shape;
 use crate::surface::{NONE, Surface};
 use crate::topology::{next, previous};
-use crate::tune::tune;
 use collapse::Collapse;
 use mesh::Mesh;
 use parts::Parts;
 use quadric::Quadric;
+
+/// The least that the error may be, as a share of the farthest that any point has moved.
+const WORST_POINT: f32 = 0.25;
+/// A quadric gives a root mean square distance, and the greatest is about this many times that.
+const PEAK_OVER_MEAN: f32 = 1.5;
+/// Of an edge's length. Small enough to matter only where the damage is next to none.
+const LENGTH_HANDICAP: f32 = 0.002;
+/// Of the distance from the source that an edge's ends already have.
+const INHERITED_HANDICAP: f32 = 0.3;
+/// A move may cost this many times the dearest so far without being queued again.
+const NEARLY_CHEAPEST: f32 = 1.1;
+/// Of an edge's length, where its collapse turns a triangle over.
+const FLIP_SURCHARGE: f32 = 0.25;
 
 pub(crate) struct Simplified {
     /// Never empty, and with every triangle's bound.
@@ -50,7 +62,7 @@ pub(crate) fn simplify(surface: Surface, target: usize) -> Simplified {
     }
     let kin = Kin { heirs: resolve(mesh.heirs, &kept), origins: kept };
     let moved = distance::bound((&surface, &shape), &mut simpler, origin, &kin, error);
-    Simplified { surface: simpler, error: (error * tune('E', 1.0)).max(moved * tune('F', 0.25)) }
+    Simplified { surface: simpler, error: error.max(moved * WORST_POINT) }
 }
 
 /// For each old triangle, the new one at the end of its line of heirs.
@@ -151,18 +163,11 @@ impl Simplifier {
         let (from, mut to) = (self.mesh.positions[a], self.mesh.positions[b]);
         if !self.mesh.locked[b] {
             let middle = from.midpoint(to);
-            let descent = quadric.descent(middle);
-            let reach = from.distance_squared(to);
-            to = self.mesh.snap(
-                middle
-                    + if descent.length_squared() <= reach {
-                        descent
-                    } else {
-                        (descent.normalize_or_zero()) * reach.sqrt()
-                    },
-            );
+            let (descent, reach) = (quadric.descent(middle), from.distance_squared(to));
+            let is_near: bool = descent.length_squared() <= reach;
+            to = self.mesh.snap(middle + if is_near { descent } else { descent.normalize_or_zero() * reach.sqrt() });
         }
-        let estimate = quadric.error(to) * tune('G', 1.5);
+        let estimate = quadric.error(to) * PEAK_OVER_MEAN;
         self.moves.push(Move::Collapse { ends, to: to.into(), estimate });
         Some(entry(estimate + self.handicap(ends), self.moves.len() - 1))
     }
@@ -171,8 +176,8 @@ impl Simplifier {
     /// from the source goes last.
     fn handicap(&self, ends: [u32; 2]) -> f32 {
         let [a, b] = ends.map(|end| end as usize);
-        tune('H', 0.002) * self.mesh.positions[a].distance(self.mesh.positions[b])
-            + tune('I', 0.3) * self.inherited[a].max(self.inherited[b])
+        LENGTH_HANDICAP * self.mesh.positions[a].distance(self.mesh.positions[b])
+            + INHERITED_HANDICAP * self.inherited[a].max(self.inherited[b])
     }
 
     fn run(&mut self, target: usize) {
@@ -195,7 +200,7 @@ impl Simplifier {
 
     /// Whether a move is as cheap as any. If not, it goes back in the queue.
     fn accepts(&mut self, cost: f32, index: usize) -> bool {
-        let dearer = cost > self.ceiling * tune('J', 1.1);
+        let dearer = cost > self.ceiling * NEARLY_CHEAPEST;
         if dearer {
             self.queue.push(entry(cost, index));
         }
@@ -214,7 +219,7 @@ impl Simplifier {
         let error = estimate.max(damage.distance).max(damage.attributes);
         if damage.flips {
             let length = self.mesh.positions[ends[0] as usize].distance(self.mesh.positions[ends[1] as usize]);
-            surcharge += error + tune('K', 0.25) * length;
+            surcharge += error + FLIP_SURCHARGE * length;
         }
         if !self.accepts(error + surcharge + self.handicap(ends), index) {
             return;

@@ -7,7 +7,13 @@ use glam::{DVec3, Vec3A};
 use crate::shape::Shape;
 use crate::surface::{NONE, Surface};
 use crate::topology::next;
-use crate::tune::tune;
+
+/// The pull towards an edge's middle, as a share of the planes' own.
+const PULL_BACK: f64 = 1e-3;
+/// Of the plane on an open border, where that on a full fold has 1.
+const BORDER_WEIGHT: f32 = 2.0;
+/// Of the plane on a seam or a material border, from each of its sides.
+const SEAM_WEIGHT: f32 = 0.5;
 
 /// `p A p + 2 b p + c`. It is in `f64`, as its value is a small difference of large terms.
 #[derive(Clone, Copy, Default)]
@@ -44,7 +50,7 @@ impl Quadric {
     /// The way from `start` to the point of least error. A weak pull back keeps it short where the planes are parallel.
     pub fn descent(&self, start: Vec3A) -> Vec3A {
         let slope = self.times(start.as_dvec3()) + self.b;
-        let (d, m) = (self.diagonal + (self.diagonal.element_sum() * f64::from(tune('A', 1e-3)) + 1e-20), self.mixed);
+        let (d, m) = (self.diagonal + (self.diagonal.element_sum() * PULL_BACK + 1e-20), self.mixed);
         let rows = [DVec3::new(d.x, m.x, m.z), DVec3::new(m.x, d.y, m.y), DVec3::new(m.z, m.y, d.z)];
         let inverse = [rows[1].cross(rows[2]), rows[2].cross(rows[0]), rows[0].cross(rows[1])];
         (DVec3::from(inverse.map(|row| row.dot(slope))) * (-1.0 / rows[0].dot(inverse[0]))).as_vec3a()
@@ -89,13 +95,13 @@ pub(super) fn of_points(surface: &Surface, shape: &Shape) -> Vec<Quadric> {
                 {
                     0.0
                 }
-                NONE => tune('B', 2.0),
+                NONE => BORDER_WEIGHT,
                 twin => {
                     let twin = twin as usize;
                     let fold = (-normal.dot(shape.normals[twin / 3])).max(0.0);
                     let differ = |a: usize, b: usize| a != b && !surface.wedges[a].matches(&surface.wedges[b], 2.0);
                     let seam = differ(wedge(edge), wedge(next(twin))) || differ(wedge(next(edge)), wedge(twin));
-                    fold * tune('C', 1.0) + if seam { 0.5 } else { 0.0 }
+                    fold + if seam { SEAM_WEIGHT } else { 0.0 }
                 }
             };
             if outline > 0.0 {

@@ -6,7 +6,6 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 use std::time::{Duration, SystemTime};
 use std::{env, thread};
 
@@ -15,14 +14,16 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{BuildError, BuildOptions, Built, Progress, Watcher, build_file, build_with, demo};
 
+/// Stands for the way that this builder builds: it is the content hash of one small build, and a test holds it to that.
+const FINGERPRINT: u64 = 0;
 /// Also marks the entries as the cache's own, in a folder that may hold other containers.
 const RECORD_EXTENSION: &str = "vgeo-sources";
 const DEFAULT_LIMIT_MIB: u64 = 8192;
 /// An entry that was used this lately may have been handed out and not opened yet, so it stays.
 const GRACE: Duration = Duration::from_secs(60);
 
-/// The container of a mesh file, which is built if the cache lacks it, or if the mesh, a file that it names or this
-/// program has changed. The build's warnings are in the container's summary.
+/// The container of a mesh file, which is built if the cache lacks it, or if the mesh, a file that it names or the
+/// builder has changed. The build's warnings are in the container's summary.
 ///
 /// The cache is `$VGEO_CACHE`, or `vgeo` in the user's cache folder. Past `$VGEO_CACHE_LIMIT_MIB`, or 8 GiB, the
 /// entries that have gone unused for longest are removed.
@@ -117,19 +118,17 @@ impl Cache {
     }
 }
 
-/// One name for each mesh file and each program, so that two versions of vgeo never replace each other's entries.
+/// One name for each mesh file and each builder, so that two versions of vgeo never replace each other's entries.
 fn entry_name(name: &str, mesh: Option<&Path>) -> String {
-    static PROGRAM: LazyLock<String> = LazyLock::new(|| match env::current_exe() {
-        Ok(program) if program.exists() => stamp(&program),
-        _ => format!("{:?}", SystemTime::now()),
-    });
+    let BuildOptions { precision, codec, .. } = BuildOptions::default();
+    let builder: String = format!("{} {FINGERPRINT} {precision:?} {codec:?}", env!("CARGO_PKG_VERSION"));
     // The file itself may be a link, whose companions lie beside the link.
     let place = mesh.and_then(|mesh| std::path::absolute(mesh).ok()).map(|mesh| {
         mesh.parent().and_then(|folder| Some(folder.canonicalize().ok()?.join(mesh.file_name()?))).unwrap_or(mesh)
     });
     let name: String =
         name.chars().take(40).map(|letter| if letter.is_alphanumeric() { letter } else { '_' }).collect();
-    format!("{name}-{:016x}.vgeo", xxh3_64(format!("{} {place:?}", *PROGRAM).as_bytes()))
+    format!("{name}-{:016x}.vgeo", xxh3_64(format!("{builder} {place:?}").as_bytes()))
 }
 
 /// Waits for whoever is building the entry. Nothing if the watcher cancels first.
@@ -181,116 +180,4 @@ fn remove(record: &Path) {
 }
 
 #[cfg(test)]
-mod tests {
-    use std::sync::atomic::{AtomicBool, Ordering};
-
-    use tempfile::TempDir;
-
-    use super::*;
-
-    const TRIANGLE: &str = "mtllib a.mtl\nusemtl paint\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
-
-    struct Fixture {
-        home: TempDir,
-        cache: Cache,
-    }
-
-    impl Fixture {
-        fn new() -> Self {
-            let home = TempDir::new().unwrap();
-            Self { cache: Cache { folder: home.path().join("cache"), limit_bytes: u64::MAX }, home }
-        }
-
-        fn write(&self, name: &str, text: &str) -> PathBuf {
-            let path = self.home.path().join(name);
-            fs::write(&path, text).unwrap();
-            path
-        }
-
-        /// The container, and whether it had to be built.
-        fn get(&self, mesh: &Path) -> (PathBuf, bool) {
-            let was_built = AtomicBool::new(false);
-            let watcher = |progress: Progress| {
-                was_built.fetch_or(progress.stage != "waiting", Ordering::Relaxed);
-                true
-            };
-            (self.cache.mesh(mesh, &watcher).unwrap(), was_built.into_inner())
-        }
-
-        fn open(&self, mesh: &Path) -> (Container, bool) {
-            let (path, was_built) = self.get(mesh);
-            (Container::open_path(&path).unwrap(), was_built)
-        }
-    }
-
-    #[test]
-    fn an_entry_is_reused_with_its_warnings_until_the_mesh_or_a_companion_changes() {
-        let fixture = Fixture::new();
-        let mesh = fixture.write("a.obj", TRIANGLE);
-        assert!(fixture.get(&mesh).1);
-        let (container, was_built) = fixture.open(&fixture.home.path().join("cache/../a.obj"));
-        assert!(!was_built && container.summary().warnings.iter().any(|warning| warning.contains("a.mtl")));
-
-        for (library, red) in [("newmtl paint\nKd 1 0 0", 1.0), ("newmtl paint\nKd 0.5 0 0", 0.5)] {
-            fixture.write("a.mtl", library);
-            assert_eq!(fixture.open(&mesh).0.materials()[0].base_colour[0], red);
-        }
-        fixture.write("a.obj", &format!("{TRIANGLE}v 1 1 0\nf 2 4 3"));
-        assert_eq!(fixture.open(&mesh).0.summary().source_triangles, 2);
-        assert!(!fixture.get(&mesh).1);
-    }
-
-    #[test]
-    fn a_damaged_entry_is_built_again_and_a_failed_build_leaves_nothing() {
-        let fixture = Fixture::new();
-        let mesh = fixture.write("a.obj", TRIANGLE);
-        fs::write(fixture.get(&mesh).0, "damaged").unwrap();
-        assert!(fixture.open(&mesh).1);
-        fixture.write("a.obj", "f 1 2 3");
-        assert!(matches!(fixture.cache.mesh(&mesh, &|_| true), Err(BuildError::Import(_))));
-        assert_eq!(fs::read_dir(&fixture.cache.folder).unwrap().count(), 0);
-    }
-
-    #[test]
-    fn of_those_who_ask_at_once_one_builds() {
-        let fixture = Fixture::new();
-        let mesh = fixture.write("a.obj", TRIANGLE);
-        let builds = thread::scope(|scope| {
-            let askers = [(); 4].map(|()| scope.spawn(|| fixture.open(&mesh).1));
-            askers.map(|asker| u32::from(asker.join().unwrap()))
-        });
-        assert_eq!(builds.iter().sum::<u32>(), 1);
-    }
-
-    #[test]
-    fn waiting_for_another_build_can_be_cancelled() {
-        let fixture = Fixture::new();
-        let mesh = fixture.write("a.obj", TRIANGLE);
-        let _held = lock(&fixture.get(&mesh).0.with_extension(RECORD_EXTENSION), &|_| true).unwrap();
-        assert!(matches!(fixture.cache.mesh(&mesh, &|_| false), Err(BuildError::Cancelled)));
-    }
-
-    #[test]
-    fn the_limit_removes_the_longest_unused_and_never_the_entry_asked_for_or_a_stranger() {
-        let mut fixture = Fixture::new();
-        let meshes = ["a.obj", "b.obj", "c.obj"].map(|name| fixture.write(name, TRIANGLE));
-        let entries = meshes.each_ref().map(|mesh| fixture.get(mesh).0);
-        let stranger = fixture.write("cache/mine.vgeo", "not the cache's");
-        let age = |entry: usize, hours: u64| {
-            let record = File::options().write(true).open(entries[entry].with_extension(RECORD_EXTENSION)).unwrap();
-            record.set_modified(SystemTime::now() - Duration::from_hours(hours)).unwrap();
-        };
-        let mut left_after_asking_for_the_first = |limit_bytes| {
-            fixture.cache.limit_bytes = limit_bytes;
-            fixture.get(&meshes[0]);
-            entries.each_ref().map(|entry| entry.exists())
-        };
-        assert_eq!(left_after_asking_for_the_first(0), [true; 3], "all were used a moment ago");
-        for (entry, hours) in [(0, 9), (1, 1), (2, 5)] {
-            age(entry, hours);
-        }
-        assert_eq!(left_after_asking_for_the_first(entries[0].metadata().unwrap().len() * 5 / 2), [true, true, false]);
-        assert_eq!(left_after_asking_for_the_first(0), [true, false, false]);
-        assert!(stranger.exists());
-    }
-}
+mod tests;
