@@ -1,2 +1,84 @@
-//! The `vgeo` command.
-fn main() {}
+//! The `vgeo` command: it parses arguments, calls a library and prints. `docs/command-line.md` is its manual.
+
+#![forbid(unsafe_code)]
+
+mod commands;
+mod options;
+mod output;
+mod progress;
+//FRAME mod stage;
+mod text;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use vgeo_gpu::GpuOptions;
+
+use commands::*;
+use output::{Outcome, WrongCall};
+
+/// Builds, draws and inspects meshes that are too large to draw whole. With no command, it opens the editor.
+#[derive(Parser)]
+#[command(name = "vgeo", version, after_help = EXAMPLES)]
+#[command(override_usage = "vgeo [OPTIONS] [INPUT]...\n       vgeo <COMMAND> [OPTIONS]")]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    editor: edit::Edit,
+    /// Print one JSON object, and nothing else, on standard output
+    #[arg(long, global = true, help_heading = "General")]
+    json: bool,
+    /// The Vulkan device, by its index or part of its name [default: the best]
+    #[arg(long, global = true, help_heading = "General")]
+    device: Option<String>,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  vgeo                                  Open the editor on the demo
+  vgeo statue.ply                       Open a mesh, which is built into the cache on first use
+  vgeo build statue.ply -o statue.vgeo  Build a container to keep or to serve
+  vgeo render statue.vgeo -o statue.png
+
+Exit status: 0 success, 1 bad input or a failed check, 2 a wrong call.";
+
+#[derive(Subcommand)]
+enum Command {
+    Build(build::Build),
+    Info(info::Info),
+    Validate(validate::Validate),
+    //FRAME Render(render::Render),
+    //FRAME Export(export::Export),
+    //FRAME Tour(tour::Tour),
+    Settings(settings::ListSettings),
+    Devices(devices::Devices),
+    Completions(completions::Completions),
+}
+
+impl Cli {
+    fn run(self) -> anyhow::Result<Outcome> {
+        let gpu = GpuOptions { device: self.device, ..GpuOptions::default() };
+        let Some(command) = self.command else { return self.editor.run(gpu) };
+        if self.editor != edit::Edit::default() {
+            anyhow::bail!(WrongCall::new("the command comes first, and its inputs and flags after it"));
+        }
+        match command {
+            Command::Build(build) => build.run(),
+            Command::Info(info) => info.run(),
+            Command::Validate(validate) => validate.run(),
+            //FRAME Command::Render(render) => render.run(&gpu),
+            //FRAME Command::Export(export) => export.run(&gpu),
+            //FRAME Command::Tour(tour) => tour.run(&gpu),
+            Command::Settings(settings) => Ok(settings.run()),
+            Command::Devices(devices) => devices.run(),
+            Command::Completions(completions) => Ok(completions.run()),
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    let cli: Cli = Cli::parse();
+    let json: bool = cli.json;
+    output::finish(cli.run(), json)
+}

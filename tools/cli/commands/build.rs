@@ -1,0 +1,121 @@
+//! `vgeo build`.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use anyhow::{anyhow, bail};
+use clap::{Args, ValueEnum};
+use indicatif::HumanBytes;
+use serde_json::Value;
+use signal_hook::consts::SIGINT;
+use signal_hook::{flag, low_level};
+use vgeo_builder::{BuildOptions, Codec, Progress, Watcher, build_file, cached_demo, is_mesh_path};
+use vgeo_container::{Container, Summary};
+use vgeo_measure::{is_scene, summary_json};
+use vgeo_scene::{DEMO, replace_file};
+
+use crate::options::{check_output, values};
+use crate::output::{Outcome, WrongCall, warn};
+use crate::progress::Bar;
+use crate::text::{count, plain};
+
+/// Build a mesh into a container
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  vgeo build statue.ply -o statue.vgeo
+  vgeo build survey.obj -o survey.vgeo --precision 0.0005 --memory 1GB --threads 4")]
+pub struct Build {
+    /// A glTF, GLB, OBJ, PLY or STL file, or `demo`
+    mesh: PathBuf,
+    /// The container to write; a failed or interrupted build leaves the old one
+    #[arg(short, long, value_name = "OUT.vgeo")]
+    output: PathBuf,
+    /// Threads to use, which never change the result [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// Memory to stay under, by spilling to unnamed files beside the output [default: 2GB]
+    #[arg(long, value_name = "SIZE", value_parser = values::bytes)]
+    memory: Option<u64>,
+    /// The most that a vertex may move, in the mesh's units [default: 1/16 of an edge or 1/65536 of the diagonal]
+    #[arg(long, value_name = "LENGTH", value_parser = values::length, allow_hyphen_values = true)]
+    precision: Option<f64>,
+    /// How pages and textures are stored
+    #[arg(long, value_enum, default_value_t = CodecName::Zstd, ignore_case = true)]
+    codec: CodecName,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum CodecName {
+    Zstd,
+    None,
+}
+
+impl Build {
+    pub fn run(self) -> anyhow::Result<Outcome> {
+        if is_mesh_path(&self.output) || is_scene(&self.output.to_string_lossy()) {
+            bail!(WrongCall::new(format_args!("{}: a container's name ends in .vgeo", self.output.display())));
+        }
+        check_output(&self.output, [])?;
+        let start: Instant = Instant::now();
+        self.build_until_interrupted()?;
+        let seconds: f64 = start.elapsed().as_secs_f64();
+
+        let container: Container = Container::open_path(&self.output)?;
+        let summary: &Summary = container.summary();
+        summary.warnings.iter().for_each(|warning| warn(&format!("{}: {warning}", self.mesh.display())));
+        let mut json: Value = summary_json(summary);
+        json["seconds"] = seconds.into();
+        let text: String = format!(
+            "Built {} in {seconds:.1} s: {} triangles, {} levels, {} pages, {}\n",
+            plain(container.name()),
+            count(summary.source_triangles),
+            summary.levels.len(),
+            count(summary.pages),
+            HumanBytes(summary.bytes),
+        );
+        Ok(Outcome::new(json, text))
+    }
+
+    /// Ctrl-C lets the build clear up, and then ends the process as it would have. A second one ends it at once.
+    fn build_until_interrupted(&self) -> anyhow::Result<()> {
+        let interrupted: Arc<AtomicBool> = Arc::default();
+        flag::register_conditional_default(SIGINT, interrupted.clone())?;
+        flag::register(SIGINT, interrupted.clone())?;
+        let (bar, name): (Bar, String) = (Bar::new(), self.mesh.display().to_string());
+        let built: anyhow::Result<()> = self.build(&|Progress { stage, fraction }| {
+            bar.show(stage, &name, fraction);
+            !interrupted.load(Ordering::Relaxed)
+        });
+        drop(bar);
+        if interrupted.load(Ordering::Relaxed) {
+            low_level::emulate_default_handler(SIGINT)?;
+        }
+        built
+    }
+
+    fn build(&self, watcher: Watcher) -> anyhow::Result<()> {
+        if self.mesh.as_os_str() == DEMO {
+            if self.precision.is_some() || self.codec != CodecName::Zstd {
+                bail!(WrongCall::new("the demo is copied from the cache, and takes no --precision or --codec"));
+            }
+            return copy(&cached_demo(watcher)?, &self.output);
+        }
+        let options = BuildOptions {
+            threads: self.threads.map(usize::from),
+            precision: self.precision,
+            codec: if self.codec == CodecName::Zstd { Codec::Zstd } else { Codec::None },
+            memory_bytes: self.memory,
+        };
+        build_file(&self.mesh, &self.output, &options, watcher)?;
+        Ok(())
+    }
+}
+
+fn copy(from: &Path, to: &Path) -> anyhow::Result<()> {
+    let copied = replace_file(to, |out| std::io::copy(&mut File::open(from)?, out));
+    copied.map(drop).map_err(|cause| anyhow!("{}: the file cannot be written: {cause}", to.display()))
+}

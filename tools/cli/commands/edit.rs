@@ -1,0 +1,51 @@
+//! `vgeo [INPUT…]`: the editor.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::bail;
+use clap::{Args, CommandFactory};
+use vgeo_gpu::GpuOptions;
+use vgeo_scene::{DEMO, nearest};
+
+use crate::options::{INPUT, values};
+use crate::output::{Outcome, WrongCall};
+
+#[derive(Args, Default, PartialEq)]
+pub struct Edit {
+    #[arg(value_name = "INPUT", help = INPUT)]
+    inputs: Vec<String>,
+    /// Start the editor with a setting changed, as often as needed
+    #[arg(long, value_name = "KEY=VALUE", value_parser = values::setting)]
+    set: Vec<(String, String)>,
+    /// Have the editor compile its shaders from this folder, and again whenever one changes
+    #[arg(long, value_name = "DIR")]
+    shaders: Option<PathBuf>,
+}
+
+impl Edit {
+    pub fn run(self, gpu: GpuOptions) -> anyhow::Result<Outcome> {
+        let is_word = |input: &&String| *input != DEMO && input.chars().all(char::is_alphabetic);
+        if let Some(word) = self.inputs.first().filter(is_word).filter(|word| !Path::new(word).exists()) {
+            let cli: clap::Command = crate::Cli::command();
+            let command: &str = nearest(word, cli.get_subcommands().map(clap::Command::get_name)).unwrap_or_default();
+            bail!(WrongCall::new(format_args!("there is no command or file '{word}'; did you mean '{command}'?")));
+        }
+        if let Some(folder) = self.shaders.as_ref().filter(|folder| !folder.is_dir()) {
+            bail!("{}: there is no such folder of shaders", folder.display());
+        }
+        self.open(gpu)
+    }
+
+    #[cfg(feature = "editor")]
+    fn open(self, gpu: GpuOptions) -> anyhow::Result<Outcome> {
+        let Self { inputs, set: settings, shaders } = self;
+        let inputs: Vec<String> = if inputs.is_empty() { vec![DEMO.into()] } else { inputs };
+        vgeo_editor::run(vgeo_editor::Launch { inputs, gpu, shaders, settings, ..Default::default() })?;
+        Ok(Outcome::new(serde_json::json!({}), String::new()))
+    }
+
+    #[cfg(not(feature = "editor"))]
+    fn open(self, _: GpuOptions) -> anyhow::Result<Outcome> {
+        bail!("this vgeo was compiled without its feature `editor`; `vgeo render` draws with no window")
+    }
+}

@@ -1,0 +1,51 @@
+//! `vgeo export`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use serde_json::Value;
+use vgeo_gpu::GpuOptions;
+use vgeo_measure::{ClusterOfInstance, MeshFormat, drawn_cut, export_cut};
+
+use crate::options::{CameraArgs, PictureArgs, check_output};
+use crate::output::{Outcome, WrongCall};
+use crate::stage::Stage;
+
+/// Write the triangles that the GPU drew for a view, in world space
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  vgeo export statue.vgeo --eye 0,1,4 --target 0,1,0 -o seen.ply
+  vgeo export statue.vgeo --set cull.enabled=off --set lod.threshold=4 -o whole.glb")]
+pub struct Export {
+    /// The mesh to write, a .ply or a .glb
+    #[arg(short, long, value_name = "OUT.ply")]
+    output: PathBuf,
+    #[command(flatten)]
+    camera: CameraArgs,
+    #[command(flatten)]
+    picture: PictureArgs,
+}
+
+impl Export {
+    pub fn run(self, gpu: &GpuOptions) -> anyhow::Result<Outcome> {
+        let name = self.output.display();
+        let format: MeshFormat = MeshFormat::of(&self.output)
+            .ok_or_else(|| WrongCall::new(format_args!("{name}: the name must end in .ply or .glb")))?;
+        self.camera.check()?;
+        check_output(&self.output, self.picture.inputs.iter().map(String::as_str))?;
+        let mut stage: Stage = Stage::open(&self.picture, gpu)?;
+        check_output(&self.output, stage.scene.sources().map(|(source, _)| source))?;
+        let (view, mut measured) = stage.draw(&self.camera, &self.picture)?;
+        let cut: Vec<ClusterOfInstance> = drawn_cut(&mut stage.renderer, &view)?;
+        let triangles: u64 = export_cut(&stage.scene.world, &cut, format, &self.output)?;
+        if triangles == 0 {
+            measured.warnings.push(format!("{name}: the mesh is empty, as no surface is in view"));
+        }
+        let mut json: Value = measured.json(stage.device());
+        json["triangles_written"] = triangles.into();
+        json["empty"] = (triangles == 0).into();
+        let text: String = stage.describe(&format!("Wrote {name}"), &measured);
+        Ok(stage.conclude(&self.picture, &measured, json, text))
+    }
+}

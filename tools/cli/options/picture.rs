@@ -1,0 +1,111 @@
+//! What to draw, and how: all of a view but its camera.
+
+use std::time::Duration;
+
+use anyhow::bail;
+use clap::Args;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use glam::DVec3;
+use vgeo_frame::{Section, ViewOptions};
+use vgeo_measure::{Scene, Timing};
+use vgeo_scene::{Camera, Mode, ObjectId, nearest};
+
+use super::{CameraArgs, INPUT, values};
+use crate::output::WrongCall;
+
+/// The most planes that a view cuts by.
+const MAX_SECTIONS: usize = 8;
+
+#[derive(Args)]
+#[command(next_help_heading = "Picture")]
+pub struct PictureArgs {
+    #[arg(value_name = "INPUT", required = true, help = INPUT, help_heading = None)]
+    pub inputs: Vec<String>,
+    /// The picture's size in pixels
+    #[arg(long, value_name = "WxH", default_value = "1258x646", value_parser = values::size)]
+    pub size: [u32; 2],
+    /// Change a setting, as often as needed; `vgeo settings` lists them
+    #[arg(long, value_name = "KEY=VALUE", value_parser = values::setting)]
+    set: Vec<(String, String)>,
+    /// The shaded picture, or an overlay
+    #[arg(long, value_name = "NAME", default_value = "shaded", value_parser = modes(), ignore_case = true)]
+    mode: Mode,
+    /// Cull as from another camera: its name, or eye=X,Y,Z:target=X,Y,Z[:up=X,Y,Z][:fov=50|:ortho=HEIGHT]
+    #[arg(long, value_name = "CAMERA", value_parser = CameraArgs::parse_word)]
+    cull_camera: Option<CameraArgs>,
+    /// Choose detail as from another camera, given in the same way
+    #[arg(long, value_name = "CAMERA", value_parser = CameraArgs::parse_word)]
+    lod_camera: Option<CameraArgs>,
+    /// Keep only what lies on the normal's side of a plane through a point; up to 8 times
+    #[arg(long, value_name = "X,Y,Z:NX,NY,NZ", value_parser = values::plane, allow_hyphen_values = true)]
+    section: Vec<[DVec3; 2]>,
+    /// Keep only what lies in the box between two corners; it counts as 6 sections
+    #[arg(long, value_name = "X,Y,Z:X,Y,Z", value_parser = values::corners, allow_hyphen_values = true)]
+    clip_box: Option<[DVec3; 2]>,
+    /// Draw only the objects whose category shares a bit with this [default: all]
+    #[arg(long, value_name = "MASK", value_parser = values::mask)]
+    categories: Option<u32>,
+    /// Outline the objects of this name, as the editor does a selection
+    #[arg(long, value_name = "NAME")]
+    outline: Vec<String>,
+    /// The time at which objects that spin or follow a path stand
+    #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = values::time, allow_hyphen_values = true)]
+    pub time: f64,
+    /// The longest wait for streaming to settle
+    #[arg(long, value_name = "SECONDS", default_value = "300", value_parser = values::duration)]
+    timeout: Duration,
+    /// Frames to time once it has settled; the median is reported
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(..=1_000_000))]
+    frames: u32,
+}
+
+fn modes() -> impl TypedValueParser<Value = Mode> {
+    let words = Mode::ALL.iter().map(|mode| PossibleValue::new(mode.word()).help(mode.meaning()));
+    PossibleValuesParser::new(words).map(|word: String| Mode::from_word(&word).unwrap_or_default())
+}
+
+impl PictureArgs {
+    /// Refuses what is wrong whatever the input holds.
+    pub fn check(&self) -> Result<(), WrongCall> {
+        match self.sections().len() {
+            ..=MAX_SECTIONS => Ok(()),
+            planes => Err(WrongCall::new(format_args!("a view takes {MAX_SECTIONS} section planes, not {planes}"))),
+        }
+    }
+
+    pub fn timing(&self) -> Timing {
+        Timing { timeout: self.timeout, frames: self.frames }
+    }
+
+    /// The view of a scene from a camera.
+    pub fn options(&self, scene: &Scene, camera: Camera) -> anyhow::Result<ViewOptions> {
+        let other = |args: &Option<CameraArgs>| args.as_ref().map(|args| args.camera(scene, self.size)).transpose();
+        let mut options: ViewOptions = ViewOptions::new(camera, self.size);
+        options.settings = scene.settings;
+        self.set.iter().try_for_each(|(key, value)| options.settings.set(key, value))?;
+        options.mode = self.mode;
+        options.cull_camera = other(&self.cull_camera)?;
+        options.lod_camera = other(&self.lod_camera)?;
+        options.sections = self.sections();
+        options.category_mask = self.categories.unwrap_or(u32::MAX);
+        for name in &self.outline {
+            options.outlined.extend(objects_named(scene, name)?);
+        }
+        Ok(options)
+    }
+
+    fn sections(&self) -> Vec<Section> {
+        let faces = self.clip_box.iter().flat_map(|&[min, max]| DVec3::AXES.map(|axis| [[min, axis], [max, -axis]]));
+        self.section.iter().copied().chain(faces.flatten()).map(|[point, normal]| Section { point, normal }).collect()
+    }
+}
+
+fn objects_named(scene: &Scene, name: &str) -> anyhow::Result<Vec<ObjectId>> {
+    let names = || scene.world.objects().map(|(id, object)| (id, object.name.as_str())).filter(|(_, it)| !it.is_empty());
+    let found: Vec<ObjectId> = names().filter(|&(_, known)| known == name).map(|(id, _)| id).collect();
+    if found.is_empty() {
+        let hint: Option<String> = nearest(name, names().map(|(_, it)| it)).map(|it| format!("; did you mean '{it}'?"));
+        bail!("there is no object '{name}'{}", hint.unwrap_or_default());
+    }
+    Ok(found)
+}

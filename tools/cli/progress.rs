@@ -1,0 +1,37 @@
+//! A progress bar on standard error, which shows only on a terminal.
+
+use indicatif::{ProgressBar, ProgressStyle};
+use vgeo_measure::{MeasureError, Progress, Scene};
+
+use crate::output::warn;
+use crate::text::plain;
+
+const STEPS: u64 = 1000;
+
+/// It leaves the screen when it is dropped.
+pub struct Bar(ProgressBar);
+
+impl Bar {
+    pub fn new() -> Self {
+        let style = ProgressStyle::with_template("[{bar:30}] {percent:>3}% {elapsed:>4} {wide_msg}");
+        Self(ProgressBar::new(STEPS).with_style(style.expect("the template is valid").progress_chars("=> ")))
+    }
+
+    pub fn show(&self, doing: &str, to: &str, fraction: f32) {
+        self.0.set_position((fraction * STEPS as f32) as u64);
+        self.0.set_message(plain(&format!("{doing} {to}")));
+    }
+}
+
+/// Opens inputs as one scene, showing any build, and warns of what is missing.
+pub fn open_scene(inputs: &[String]) -> Result<Scene, MeasureError> {
+    let bar: Bar = Bar::new();
+    let watcher = |Progress { source, stage, fraction }: Progress<'_>| {
+        bar.show(stage, source, fraction);
+        true
+    };
+    let scene: Scene = Scene::open(inputs, &watcher)?;
+    drop(bar);
+    scene.warnings().iter().for_each(|warning| warn(warning));
+    Ok(scene)
+}

@@ -1,0 +1,70 @@
+//! A view as the command line that draws it again.
+
+use glam::DVec3;
+use vgeo_frame::ViewOptions;
+use vgeo_scene::{Camera, Mode, Projection, Settings};
+
+/// The `vgeo render` line, for a POSIX shell, that draws `view` of `inputs` at a time in seconds into `output`.
+///
+/// `of_inputs` are the settings that the inputs give by themselves. Names stay text, whatever they hold, and numbers
+/// keep every bit. The selection's outline is left out.
+pub fn render_command(
+    inputs: &[impl AsRef<str>],
+    of_inputs: &Settings,
+    view: &ViewOptions,
+    seconds: f64,
+    output: &str,
+) -> String {
+    let mut words: Vec<String> = vec!["vgeo render".into()];
+    words.extend(inputs.iter().map(|input| path(input.as_ref())));
+    words.extend(pose(&view.camera).map(|(key, value)| format!("--{key} {value}")));
+    words.push(format!("--size {}x{}", view.size[0], view.size[1]));
+    if view.mode != Mode::default() {
+        words.push(format!("--mode {}", view.mode.word()));
+    }
+    for setting in Settings::TABLE {
+        let value: String = setting.get(&view.settings);
+        // One that the inputs already give is written too, so that the line outlives a change to their files.
+        if value != setting.get(of_inputs) || value != setting.get(&Settings::default()) {
+            words.push(format!("--set {}={value}", setting.key));
+        }
+    }
+    for (flag, camera) in [("cull", &view.cull_camera), ("lod", &view.lod_camera)] {
+        if let Some(camera) = camera {
+            let parts: Vec<String> = pose(camera).map(|(key, value)| format!("{key}={value}")).collect();
+            words.push(format!("--{flag}-camera {}", parts.join(":")));
+        }
+    }
+    words.extend(view.sections.iter().map(|plane| format!("--section {}:{}", point(plane.point), point(plane.normal))));
+    if view.category_mask != u32::MAX {
+        words.push(format!("--categories {:#x}", view.category_mask));
+    }
+    if seconds != 0.0 {
+        words.push(format!("--time {}", number(seconds)));
+    }
+    words.push(format!("-o {}", path(output)));
+    words.join(" ")
+}
+
+/// Quoted for the shell, and kept from being read as a flag.
+fn path(text: &str) -> String {
+    let text: String = if text.starts_with('-') { format!("./{text}") } else { text.to_owned() };
+    shlex::Quoter::new().allow_nul(true).quote(&text).expect("only NUL is ever refused").into_owned()
+}
+
+fn pose(camera: &Camera) -> impl Iterator<Item = (&'static str, String)> {
+    let lens: (&str, String) = match camera.projection {
+        Projection::Perspective { fov_degrees } => ("fov", number(fov_degrees)),
+        Projection::Orthographic { height } => ("ortho", number(height)),
+    };
+    let up: Option<(&str, String)> = (camera.up != DVec3::Y).then(|| ("up", point(camera.up)));
+    [("eye", point(camera.eye)), ("target", point(camera.target))].into_iter().chain(up).chain([lens])
+}
+
+fn point(point: DVec3) -> String {
+    point.to_array().map(number).join(",")
+}
+
+fn number(number: f64) -> String {
+    if number != 0.0 && number.abs() < 1e-5 { format!("{number:e}") } else { number.to_string() }
+}

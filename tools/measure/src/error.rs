@@ -1,0 +1,79 @@
+//! What can keep a job from being done.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use thiserror::Error;
+use vgeo_builder::{BuildError, EXTENSIONS};
+use vgeo_container::ContainerError;
+use vgeo_scene::{SceneError, SceneFileError};
+
+/// Why a job failed. It displays as one sentence, with the file where there is one.
+#[derive(Debug, Error)]
+#[non_exhaustive]
+pub enum MeasureError {
+    /// A mesh could not be built.
+    #[error(transparent)]
+    Build(#[from] BuildError),
+    /// A container could not be read.
+    #[error(transparent)]
+    Container(#[from] ContainerError),
+    /// A scene file could not be read or written.
+    #[error(transparent)]
+    SceneFile(#[from] SceneFileError),
+    //FRAME /// The GPU could not draw.
+    //FRAME #[error(transparent)]
+    //FRAME Render(#[from] vgeo_frame::RenderError),
+    /// The world refused something of an input.
+    #[error("{place}: {cause}")]
+    Refused {
+        /// The file, and the line where there is one.
+        place: String,
+        /// What was refused.
+        cause: SceneError,
+    },
+    /// The file is of no kind that is read.
+    #[error("{0}: this is not a container (.vgeo), a scene (.toml) or a mesh (.{meshes})", meshes = EXTENSIONS.join(", ."))]
+    UnknownKind(String),
+    /// An object's source is a scene.
+    #[error("{0}: a scene cannot be the source of an object")]
+    NestedScene(String),
+    /// The scene has no camera or path of this name.
+    #[error("there is no {kind} '{name}'; {hint}")]
+    UnknownName {
+        /// `camera` or `path`.
+        kind: &'static str,
+        /// What was asked for.
+        name: String,
+        /// What there is.
+        hint: String,
+    },
+    /// There is nothing to fly round.
+    #[error("the input has no visible surface to tour")]
+    NoSurface,
+    /// An output was not written, and any older file is as it was.
+    #[error("{}: the file cannot be written: {cause}", .path.display())]
+    Write {
+        /// The output.
+        path: PathBuf,
+        /// Why not.
+        cause: io::Error,
+    },
+    /// The watcher asked for the job to stop.
+    #[error("cancelled")]
+    Cancelled,
+}
+
+impl MeasureError {
+    pub(crate) fn writing(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |cause| Self::Write { path: path.to_owned(), cause }
+    }
+
+    pub(crate) fn unknown_name(kind: &'static str, name: &str, known: &[&str]) -> Self {
+        let hint: String = match vgeo_scene::nearest(name, known.iter().copied()) {
+            Some(nearest) => format!("did you mean '{nearest}'? The {kind}s are {}", known.join(", ")),
+            None => format!("the input has none, and a scene file gives them as [[{kind}]]"),
+        };
+        Self::UnknownName { kind, name: name.to_owned(), hint }
+    }
+}

@@ -1,0 +1,118 @@
+//! The slow half of opening inputs: reading scenes, building meshes and opening containers.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use vgeo_builder::{cached, cached_demo, is_mesh_path};
+use vgeo_container::{Cause, Container, is_url};
+use vgeo_scene::{DEMO, Object, SceneFile, absolute_source};
+
+use crate::MeasureError;
+
+/// How far the opening of one source has come.
+#[derive(Clone, Copy, Debug)]
+pub struct Progress<'a> {
+    /// The path or URL.
+    pub source: &'a str,
+    /// What is being done to it.
+    pub stage: &'static str,
+    /// Of all the work on this source, from 0 to 1.
+    pub fraction: f32,
+}
+
+/// Hears progress, from any thread, and returns false to cancel.
+pub type Watcher<'a> = &'a (dyn Fn(Progress<'_>) -> bool + Sync);
+
+/// Inputs with their sources open, for [`Scene::add`](crate::Scene::add). It can be made on another thread.
+pub struct Loaded {
+    /// Each input as it was given, and as a scene.
+    pub(crate) inputs: Vec<(String, SceneFile)>,
+    /// Each source, or why it is missing.
+    pub(crate) sources: BTreeMap<String, Result<Arc<Container>, String>>,
+}
+
+/// Whether an input names a scene file.
+pub fn is_scene(input: &str) -> bool {
+    !is_url(input) && has_extension(Path::new(input), "toml")
+}
+
+pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
+
+/// What two names of one source have in common.
+pub(crate) fn identity(source: &str) -> PathBuf {
+    let path: &Path = Path::new(source);
+    if source == DEMO || is_url(source) { path.into() } else { path.canonicalize().unwrap_or_else(|_| path.into()) }
+}
+
+/// Opens a container by path or URL, or a mesh or `demo` through the cache, building it if need be.
+pub fn open_source(source: &str, watcher: Watcher<'_>) -> Result<Arc<Container>, MeasureError> {
+    let cancelled: AtomicBool = AtomicBool::new(false);
+    let report = |stage: &'static str, fraction: f32| {
+        let go_on: bool = watcher(Progress { source, stage, fraction });
+        !cancelled.fetch_or(!go_on, Ordering::Relaxed) && go_on
+    };
+    let building = |progress: vgeo_builder::Progress| report(progress.stage, progress.fraction);
+    let path: &Path = Path::new(source);
+    let open = || -> Result<Container, MeasureError> {
+        Ok(if is_url(source) {
+            Container::open(source)?
+        } else if source == DEMO {
+            Container::open_path(&cached_demo(&building)?)?
+        } else if is_mesh_path(path) {
+            Container::open_path(&cached(path, &building)?)?
+        } else if is_scene(source) {
+            return Err(MeasureError::NestedScene(source.to_owned()));
+        } else {
+            Container::open_path(path).map_err(|error| match error.cause {
+                Cause::Foreign if !has_extension(path, "vgeo") => MeasureError::UnknownKind(source.to_owned()),
+                _ => error.into(),
+            })?
+        })
+    };
+    match report("opening", 0.0).then(open) {
+        Some(opened) if !cancelled.load(Ordering::Relaxed) => opened.map(Arc::new),
+        _ => Err(MeasureError::Cancelled),
+    }
+}
+
+impl Loaded {
+    /// Opens inputs of any kind, and each source once. An input that cannot be read is an error; a source of a scene
+    /// that cannot be read is only missing.
+    pub fn open(inputs: &[impl AsRef<str>], watcher: Watcher<'_>) -> Result<Self, MeasureError> {
+        // Scenes are read first, so that a slip in one does not wait for a build.
+        let read = |input: &str| -> Result<(String, SceneFile), MeasureError> {
+            Ok((input.to_owned(), if is_scene(input) { SceneFile::load(Path::new(input))? } else { alone(input) }))
+        };
+        let inputs: Vec<(String, SceneFile)> = inputs.iter().map(|input| read(input.as_ref())).collect::<Result<_, _>>()?;
+        let mut opened: BTreeMap<PathBuf, Arc<Container>> = BTreeMap::new();
+        let mut open = |source: &str| match opened.get(&identity(source)) {
+            Some(container) => Ok(container.clone()),
+            None => open_source(source, watcher).inspect(|container| _ = opened.insert(identity(source), container.clone())),
+        };
+        let mut sources: BTreeMap<String, Result<Arc<Container>, String>> = BTreeMap::new();
+        for (input, scene) in inputs.iter().filter(|(input, _)| !is_scene(input)) {
+            sources.insert(scene.objects[0].source.clone(), Ok(open(input)?));
+        }
+        for Object { source, .. } in inputs.iter().flat_map(|(_, scene)| &scene.objects) {
+            if !sources.contains_key(source) {
+                match open(source) {
+                    Err(MeasureError::Cancelled) => return Err(MeasureError::Cancelled),
+                    container => sources.insert(source.clone(), container.map_err(|error| error.to_string())),
+                };
+            }
+        }
+        Ok(Self { inputs, sources })
+    }
+}
+
+/// A scene of one object, named after its source.
+fn alone(source: &str) -> SceneFile {
+    let before_query: &str = if is_url(source) { source.split(['?', '#']).next().unwrap_or(source) } else { source };
+    let name: String = Path::new(before_query).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let object = Object { name, source: absolute_source(source), ..Object::default() };
+    SceneFile { objects: vec![object], ..SceneFile::default() }
+}

@@ -1,0 +1,199 @@
+//! All that is open: a world, and what a scene file keeps beside it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use vgeo_container::{Container, is_url};
+use vgeo_scene::{Camera, CameraPath, MAX_INSTANCES, ModelId, NamedCamera, Object, ObjectId, Overrides, SceneError};
+use vgeo_scene::{SceneFile, Settings, World};
+
+use crate::load::identity;
+use crate::{Loaded, MeasureError, Watcher, is_scene};
+
+struct Source {
+    identity: PathBuf,
+    /// Or why it is missing.
+    model: Result<ModelId, String>,
+}
+
+/// A world with its cameras, paths and settings, opened from any inputs and saved as a scene file.
+#[derive(Default)]
+pub struct Scene {
+    /// What there is to draw.
+    pub world: World,
+    /// Its cameras, whose names differ.
+    pub cameras: Vec<NamedCamera>,
+    /// Flights through those cameras.
+    pub paths: Vec<CameraPath>,
+    /// The defaults, with what its files set.
+    pub settings: Settings,
+    /// The scene file that it was last saved to, or opened from if that was its only input.
+    pub file: Option<PathBuf>,
+    sources: BTreeMap<String, Source>,
+}
+
+impl Scene {
+    /// Opens containers, URLs, meshes, scenes and `demo` as one scene. See [`Loaded::open`].
+    pub fn open(inputs: &[impl AsRef<str>], watcher: Watcher<'_>) -> Result<Self, MeasureError> {
+        let mut scene: Self = Self::default();
+        scene.add(Loaded::open(inputs, watcher)?)?;
+        if let [only] = inputs
+            && is_scene(only.as_ref())
+        {
+            scene.file = std::path::absolute(only.as_ref()).ok();
+        }
+        Ok(scene)
+    }
+
+    /// Adds inputs, and returns their objects. After an error it has added none of them.
+    ///
+    /// Cameras and paths whose names are taken get a number. Layers and scene overrides that are already set stay,
+    /// and settings that an input changes replace those here.
+    pub fn add(&mut self, mut loaded: Loaded) -> Result<Vec<ObjectId>, MeasureError> {
+        self.check_room(&loaded)?;
+        for (source, container) in std::mem::take(&mut loaded.sources) {
+            match container {
+                Ok(container) => _ = self.set_source(&source, container)?,
+                Err(_) if self.model_of(&source).is_some() => {}
+                Err(why) => _ = self.sources.insert(source.clone(), Source { identity: identity(&source), model: Err(why) }),
+            }
+        }
+        let mut added: Vec<ObjectId> = Vec::new();
+        for (input, file) in &mut loaded.inputs {
+            for (nth, object) in std::mem::take(&mut file.objects).into_iter().enumerate() {
+                match self.world.add(Object { model: self.model_of(&object.source), ..object }) {
+                    Ok(id) => added.push(id),
+                    Err(cause) => {
+                        added.into_iter().for_each(|id| _ = self.world.remove(id));
+                        return Err(refused(input, file, nth, cause));
+                    }
+                }
+            }
+        }
+        loaded.inputs.into_iter().for_each(|(_, file)| self.merge(file));
+        Ok(added)
+    }
+
+    /// Gives a source a container, as when its file has changed or has come back. Its objects follow.
+    pub fn set_source(&mut self, source: &str, container: Arc<Container>) -> Result<ModelId, MeasureError> {
+        let refused = |cause: SceneError| MeasureError::Refused { place: source.to_owned(), cause };
+        let identity: PathBuf = identity(source);
+        let same_file = self.sources.iter().filter(|(name, known)| *name == source || known.identity == identity);
+        let old: Option<ModelId> = same_file.filter_map(|(name, _)| self.model_of(name)).next();
+        // The old container may no longer be readable even where the new one holds the same, so it always goes.
+        let model: ModelId = match old {
+            Some(old) if self.world.model(old).is_some_and(|open| Arc::ptr_eq(open, &container)) => old,
+            Some(old) => self.world.replace_model(old, container).map_err(refused)?,
+            None => self.world.add_model(container),
+        };
+        let sharing = self.sources.values_mut().filter(|known| old.is_some_and(|old| known.model == Ok(old)));
+        sharing.for_each(|known| known.model = Ok(model));
+        self.sources.insert(source.to_owned(), Source { identity, model: Ok(model) });
+        let waiting = self.world.objects().filter(|(_, object)| object.model.is_none() && object.source == source);
+        for (id, object) in waiting.map(|(id, object)| (id, object.clone())).collect::<Vec<(ObjectId, Object)>>() {
+            self.world.replace(id, Object { model: Some(model), ..object }).map_err(refused)?;
+        }
+        Ok(model)
+    }
+
+    /// The model that a source now has. An object kept for undoing needs this again, as a reload changes it.
+    pub fn model_of(&self, source: &str) -> Option<ModelId> {
+        self.sources.get(source)?.model.as_ref().ok().copied().filter(|&model| self.world.model(model).is_some())
+    }
+
+    /// Every source that has been opened, with its model or the sentence that says why it is missing.
+    pub fn sources(&self) -> impl Iterator<Item = (&str, Result<ModelId, &str>)> {
+        self.sources.iter().map(|(name, source)| (name.as_str(), source.model.as_ref().copied().map_err(String::as_str)))
+    }
+
+    /// A sentence for each source that is missing, and for each thing that the build of a mesh warned of.
+    pub fn warnings(&self) -> Vec<String> {
+        let warnings = self.sources().flat_map(|(source, model)| match model.map(|model| self.world.model(model)) {
+            Err(why) => vec![format!("a source is missing, and its objects are not drawn: {why}")],
+            Ok(Some(built)) if !is_url(source) && vgeo_builder::is_mesh_path(Path::new(source)) => {
+                built.summary().warnings.iter().map(|warning| format!("{source}: {warning}")).collect()
+            }
+            Ok(_) => Vec::new(),
+        });
+        warnings.collect()
+    }
+
+    /// The camera of this name.
+    pub fn camera(&self, name: &str) -> Result<Camera, MeasureError> {
+        let known = || self.cameras.iter().map(|named| named.name.as_str()).collect::<Vec<&str>>();
+        let found: Option<&NamedCamera> = self.cameras.iter().find(|named| named.name == name);
+        found.map(|named| named.camera).ok_or_else(|| MeasureError::unknown_name("camera", name, &known()))
+    }
+
+    /// The path of this name.
+    pub fn path(&self, name: &str) -> Result<&CameraPath, MeasureError> {
+        let known = || self.paths.iter().map(|path| path.name.as_str()).collect::<Vec<&str>>();
+        self.paths.iter().find(|path| path.name == name).ok_or_else(|| MeasureError::unknown_name("path", name, &known()))
+    }
+
+    /// A copy of all that a scene file keeps, missing objects included, which another thread can save.
+    pub fn to_file(&self) -> SceneFile {
+        let (cameras, paths) = (self.cameras.clone(), self.paths.clone());
+        SceneFile { cameras, paths, settings: self.settings, ..SceneFile::of_world(&self.world) }
+    }
+
+    /// Writes a scene file, through a temporary one, and remembers it as [`Self::file`].
+    pub fn save(&mut self, path: &Path) -> Result<(), MeasureError> {
+        self.to_file().save(path)?;
+        self.file = std::path::absolute(path).ok();
+        Ok(())
+    }
+
+    /// Refuses too many instances before any is made.
+    fn check_room(&self, loaded: &Loaded) -> Result<(), MeasureError> {
+        let mut total: u128 = self.world.instance_count().into();
+        for (input, file) in &loaded.inputs {
+            for (nth, object) in file.objects.iter().enumerate() {
+                let placements: usize = loaded.sources[&object.source].as_ref().map_or(0, |open| open.placements().len());
+                total += object.grid.copies() * placements as u128;
+                if total > u128::from(MAX_INSTANCES) {
+                    return Err(refused(input, file, nth, SceneError::TooManyInstances(total)));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn merge(&mut self, file: SceneFile) {
+        const CHECKED: &str = "a scene file's values were checked when it was read";
+        for (name, layer) in file.layers {
+            if !self.world.layers().contains_key(&name) {
+                self.world.set_layer(&name, Some(layer)).expect(CHECKED);
+            }
+        }
+        if *self.world.scene_overrides() == Overrides::default() && file.overrides != Overrides::default() {
+            self.world.set_scene_overrides(file.overrides).expect(CHECKED);
+        }
+        for setting in Settings::TABLE.iter().filter(|each| each.get(&file.settings) != each.get(&Settings::default())) {
+            self.settings.set(setting.key, &setting.get(&file.settings)).expect(CHECKED);
+        }
+        let mut taken: BTreeSet<String> = self.cameras.iter().map(|named| named.name.clone()).collect();
+        let mut renamed: BTreeMap<String, String> = BTreeMap::new();
+        for NamedCamera { name: old, camera } in file.cameras {
+            let name: String = take_name(&old, &mut taken);
+            renamed.insert(old, name.clone());
+            self.cameras.push(NamedCamera { name, camera });
+        }
+        taken = self.paths.iter().map(|path| path.name.clone()).collect();
+        for path in file.paths {
+            let cameras: Vec<String> = path.cameras.iter().map(|name| renamed[name].clone()).collect();
+            self.paths.push(CameraPath { name: take_name(&path.name, &mut taken), cameras, ..path });
+        }
+    }
+}
+
+fn take_name(wanted: &str, taken: &mut BTreeSet<String>) -> String {
+    let mut names = std::iter::once(wanted.to_owned()).chain((2_u64..).map(|number| format!("{wanted} {number}")));
+    names.find(|name| taken.insert(name.clone())).expect("there are more numbers than names")
+}
+
+fn refused(input: &str, file: &SceneFile, nth: usize, cause: SceneError) -> MeasureError {
+    let place: String = file.object_lines.get(nth).map_or(input.to_owned(), |line| format!("{input}, line {line}"));
+    MeasureError::Refused { place, cause }
+}

@@ -1,0 +1,127 @@
+//! Questions about the finest triangles, answered on the CPU from the BVH and only the pages that matter.
+
+use glam::{DAffine3, DMat3, DVec3};
+use vgeo_container::{Aabb, BvhNode, Container, ContainerError, Page, PageId};
+use vgeo_scene::{Instance, World};
+
+pub(crate) type Triangle = [DVec3; 3];
+
+pub(crate) fn corners(aabb: &Aabb) -> [DVec3; 2] {
+    [aabb.min, aabb.max].map(|corner| DVec3::from_array(corner.map(f64::from)))
+}
+
+/// An instance's container, and its transform with none of the rounding that the GPU's copy has.
+pub(crate) fn placed<'a>(world: &'a World, instance: &Instance) -> (&'a Container, DAffine3) {
+    let container: &Container = world.model(instance.model).expect("a live instance has a model");
+    let object = world.object(instance.object).expect("a live instance has an object");
+    let model_from_mesh: DMat3 = container.placements()[instance.placement as usize].world_from_mesh.matrix3;
+    let linear: DMat3 = object.world_from_model(world.time()).matrix3 * model_from_mesh;
+    (container, DAffine3::from_mat3_translation(linear, instance.position))
+}
+
+fn children<'a>(container: &'a Container, node: &BvhNode) -> &'a [BvhNode] {
+    let inner: bool = node.count_or_group & BvhNode::LEAF == 0;
+    if inner { &container.nodes()[node.link as usize..][..usize::from(node.count_or_group)] } else { &[] }
+}
+
+/// The BVH leaves of a mesh whose groups hold any of the source's own triangles, neighbours near each other.
+pub(crate) fn finest_groups(container: &Container, mesh: u32) -> Vec<&BvhNode> {
+    let mut stack: Vec<&BvhNode> = vec![&container.nodes()[container.meshes()[mesh as usize].bvh_root as usize]];
+    let mut groups: Vec<&BvhNode> = Vec::new();
+    while let Some(node) = stack.pop() {
+        stack.extend(children(container, node));
+        groups.extend(is_finest(node).then_some(node));
+    }
+    groups
+}
+
+fn is_finest(node: &BvhNode) -> bool {
+    node.count_or_group & BvhNode::LEAF != 0 && node.least_error == 0.0
+}
+
+/// The source's own triangles in a BVH leaf's group, in the mesh's space.
+pub(crate) fn finest_triangles(container: &Container, leaf: &BvhNode) -> Result<Vec<Triangle>, ContainerError> {
+    let page: Page = container.read_page(PageId(leaf.link))?;
+    let clusters = page.groups()[usize::from(leaf.count_or_group & !BvhNode::LEAF)].clusters();
+    let mut triangles: Vec<Triangle> = Vec::new();
+    for cluster in clusters.filter(|&cluster| page.child_of(&page.clusters()[cluster]).is_none()) {
+        let geometry = page.geometry(cluster);
+        let corner = |corner: u8| geometry.position(usize::from(corner)).as_dvec3();
+        triangles.extend(geometry.triangles.iter().map(|triangle| triangle.map(corner)));
+    }
+    Ok(triangles)
+}
+
+/// The least `value` of any of a mesh's finest triangles, or `best` if that is less.
+/// `bound` gives a number that no triangle in a box is under.
+pub(crate) fn least(
+    container: &Container,
+    mesh: u32,
+    mut best: f64,
+    bound: impl Fn([DVec3; 2]) -> f64,
+    value: impl Fn(&Triangle) -> f64,
+) -> Result<f64, ContainerError> {
+    let root: &BvhNode = &container.nodes()[container.meshes()[mesh as usize].bvh_root as usize];
+    let mut stack: Vec<(f64, &BvhNode)> = vec![(bound(corners(&root.aabb)), root)];
+    while let Some((at_least, node)) = stack.pop() {
+        if at_least >= best {
+            continue;
+        }
+        if is_finest(node) {
+            best = finest_triangles(container, node)?.iter().map(&value).fold(best, f64::min);
+        }
+        let first: usize = stack.len();
+        stack.extend(children(container, node).iter().map(|child| (bound(corners(&child.aabb)), child)));
+        stack[first..].sort_by(|one, other| other.0.total_cmp(&one.0));
+    }
+    Ok(best)
+}
+
+/// How many steps of `direction` from `origin` the nearest finest triangle of an object that is not hidden lies.
+pub fn cast_ray(world: &World, origin: DVec3, direction: DVec3) -> Result<Option<f64>, ContainerError> {
+    let mut crossed: Vec<(f64, &Instance)> = Vec::new();
+    for block in world.blocks() {
+        let entry = |bounds: &Aabb| enter(corners(bounds), origin - block.origin, direction);
+        if entry(&block.bounds).is_finite() {
+            let members = block.members().iter().flat_map(|&member| &world.instances()[member as usize]);
+            let shown = members.filter(|instance| !world.rules(instance.object).hidden);
+            crossed.extend(shown.map(|instance| (entry(&instance.bounds), instance)).filter(|(at, _)| at.is_finite()));
+        }
+    }
+    crossed.sort_by(|one, other| one.0.total_cmp(&other.0));
+    let mut nearest: f64 = f64::INFINITY;
+    for (entry, instance) in crossed {
+        if entry >= nearest {
+            break;
+        }
+        let (container, world_from_mesh) = placed(world, instance);
+        if world_from_mesh.matrix3.determinant().is_normal() {
+            let inverse: DMat3 = world_from_mesh.matrix3.inverse();
+            let (origin, direction) = (inverse * (origin - instance.position), inverse * direction);
+            let hit = |triangle: &Triangle| hit(triangle, origin, direction);
+            nearest = least(container, instance.mesh, nearest, |bounds| enter(bounds, origin, direction), hit)?;
+        }
+    }
+    Ok(nearest.is_finite().then_some(nearest))
+}
+
+/// Where a ray enters a box; infinite if it does not.
+fn enter([min, max]: [DVec3; 2], origin: DVec3, direction: DVec3) -> f64 {
+    let (mut near, mut far): (f64, f64) = (0.0, f64::INFINITY);
+    for axis in 0..3 {
+        let faces: [f64; 2] = [min, max].map(|corner| (corner[axis] - origin[axis]) / direction[axis]);
+        // A NaN, from a ray that runs in a face, rules nothing out.
+        if !faces[0].is_nan() && !faces[1].is_nan() {
+            (near, far) = (near.max(faces[0].min(faces[1])), far.min(faces[0].max(faces[1])));
+        }
+    }
+    if near <= far * (1.0 + 1e-12) { near } else { f64::INFINITY }
+}
+
+/// Where a ray meets either side of a triangle; infinite if it does not.
+fn hit([a, b, c]: &Triangle, origin: DVec3, direction: DVec3) -> f64 {
+    let (normal, from_a): (DVec3, DVec3) = ((b - a).cross(c - a), origin - a);
+    let (facing, across): (f64, DVec3) = (-direction.dot(normal), from_a.cross(direction));
+    let (u, v, steps) = ((c - a).dot(across) / facing, -(b - a).dot(across) / facing, from_a.dot(normal) / facing);
+    if u >= -1e-9 && v >= -1e-9 && u + v <= 1.0 + 1e-9 && steps >= 0.0 { steps } else { f64::INFINITY }
+}
