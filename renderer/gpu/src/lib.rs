@@ -16,7 +16,11 @@ mod physical;
 mod pipeline;
 mod pipeline_cache;
 mod recorder;
+#[cfg(feature = "window")]
+mod screen;
 mod staging;
+#[cfg(feature = "window")]
+mod swapchain;
 mod timers;
 
 pub use buffer::{Buffer, Memory};
@@ -26,6 +30,8 @@ pub use frames::{FRAMES_IN_FLIGHT, Frames};
 pub use physical::{DeviceInfo, devices};
 pub use pipeline::{Pipeline, Route, Use};
 pub use recorder::{Groups, Recorder};
+#[cfg(feature = "window")]
+pub use screen::Screen;
 
 /// Locks a mutex whose contents stay valid even if a holder panicked.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
