@@ -9,6 +9,7 @@
 #include "reads/instances"
 #include "reads/objects"
 #include "reads/meshes"
+#include "reads/page_table"
 #include "reads/vetoed"
 #include "cull/frustum.glsl"
 #include "cull/occlusion.glsl"
@@ -40,7 +41,10 @@ void main() {
     uint index = members[block * BLOCK_INSTANCES + gl_LocalInvocationIndex];
     Instance instance = instances[index];
     Object object = objects[instance.object];
-    if (is_masked(object, instance.object)) {
+    // A mesh whose root page would not load has nothing to draw, and no page that a traversal could start in.
+    Mesh mesh = meshes[instance.mesh];
+    bool has_root = (page_table[mesh.first_page + (mesh.root_group >> IN_PAGE_BITS)] & NO_SLOT) != NO_SLOT;
+    if (!has_root || is_masked(object, instance.object)) {
         atomicAdd(state.instances_masked, 1);
         return;
     }
@@ -68,5 +72,5 @@ void main() {
     uint place = offer(LAUNCH_PLACED, WORKGROUP, NONE);
     memory[index] = WAS_IN_RANGE | place;
     placed[place] = Placed(instance.linear, difference(instance.position, view.eye), instance.scale, flags, preload,
-                           meshes[instance.mesh], index, instance.object, bounds.lower, bounds.upper);
+                           mesh, index, instance.object, bounds.lower, bounds.upper);
 }

@@ -75,6 +75,8 @@ resources! {
     Memory "memory": Array of "uint";
     /// A bit for each object that a visibility callback refused.
     Vetoed "vetoed": Array of "uint";
+    /// A bit for each object that gets an outline.
+    Outlined "outlined": Array of "uint";
     /// A bit for each object that was drawn.
     Seen "seen": Array of "uint";
     /// The items that this dispatch walks from.

@@ -14,7 +14,12 @@ fn compiled_structs(module: &Module) -> Vec<(String, Vec<usize>, Option<usize>)>
     let mut strides = BTreeMap::new();
     for note in &module.annotations {
         match note.operands[..] {
-            [Operand::IdRef(id), Operand::LiteralBit32(member), Operand::Decoration(Decoration::Offset), Operand::LiteralBit32(offset)] => {
+            [
+                Operand::IdRef(id),
+                Operand::LiteralBit32(member),
+                Operand::Decoration(Decoration::Offset),
+                Operand::LiteralBit32(offset),
+            ] => {
                 offsets.entry(id).or_default().insert(member, offset as usize);
             }
             [Operand::IdRef(array), Operand::Decoration(Decoration::ArrayStride), Operand::LiteralBit32(stride)] => {
@@ -38,9 +43,11 @@ fn compiled_structs(module: &Module) -> Vec<(String, Vec<usize>, Option<usize>)>
 fn compare(layouts: &[Layout]) -> (BTreeSet<String>, BTreeSet<String>) {
     let (mut agreed, mut contradicted) = (BTreeSet::new(), BTreeSet::new());
     for shader in Shader::ALL {
-        for (name, offsets, stride) in compiled_structs(&rspirv::dr::load_words(shader.code().spirv).unwrap()) {
+        for (name, offsets, stride) in compiled_structs(&rspirv::dr::load_words(shader.code().spirv.as_ref()).unwrap())
+        {
             if let Some(layout) = layouts.iter().find(|layout| layout.name == name) {
-                let same = layout.fields.iter().map(|field| field.2).eq(offsets) && stride.is_none_or(|s| s == layout.size);
+                let same =
+                    layout.fields.iter().map(|field| field.2).eq(offsets) && stride.is_none_or(|s| s == layout.size);
                 if same { &mut agreed } else { &mut contradicted }.insert(name);
             }
         }

@@ -30,7 +30,13 @@ pub(crate) struct Instances {
 }
 
 impl Instances {
-    pub fn update(&mut self, gpu: &Gpu, frame: &mut Recorder<'_>, world: &mut World, models: &Models) -> Result<(), GpuError> {
+    pub fn update(
+        &mut self,
+        gpu: &Gpu,
+        frame: &mut Recorder<'_>,
+        world: &mut World,
+        models: &Models,
+    ) -> Result<(), GpuError> {
         if self.last.is_some_and(|(version, _)| version == world.version()) {
             return Ok(());
         }

@@ -85,7 +85,8 @@ impl Shared {
             } else {
                 let run: Vec<Request<PageId>> = work.take_run();
                 drop(work);
-                let pages = run[0].container.read_pages(&run.iter().map(|request| request.part).collect::<Vec<PageId>>());
+                let pages =
+                    run[0].container.read_pages(&run.iter().map(|request| request.part).collect::<Vec<PageId>>());
                 work = self.lock();
                 work.loaded_pages.extend(run.into_iter().zip(pages));
             }

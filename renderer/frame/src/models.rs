@@ -103,13 +103,15 @@ impl Models {
         container: &Arc<Container>,
     ) -> Result<&Model, RenderError> {
         let (nodes, meshes, materials) = (container.nodes(), container.meshes(), container.materials());
-        let counts = [container.page_count() as usize, nodes.len(), meshes.len(), materials.len(), container.textures().len()];
+        let counts =
+            [container.page_count() as usize, nodes.len(), meshes.len(), materials.len(), container.textures().len()];
         let mut ranges: [Range<u32>; 5] = Default::default();
         for (table, range) in ranges.iter_mut().enumerate() {
             let found = self.spaces[table].allocate_range(counts[table].max(1) as u32);
             *range = found.map_err(|_| RenderError::TooMany(TABLES[table].0))?;
         }
-        let [first_page, first_node, first_mesh, first_material, first_texture] = ranges.clone().map(|range| range.start);
+        let [first_page, first_node, first_mesh, first_material, first_texture] =
+            ranges.clone().map(|range| range.start);
         let meshes = meshes.iter().map(|mesh| Mesh {
             first_page,
             first_node,
@@ -161,7 +163,9 @@ fn packed(material: &vgeo_container::Material, first_texture: u32) -> Material {
         },
     });
     Material {
-        flags: class | present << MATERIAL_MAPS_SHIFT | flags([(material.two_sided, MATERIAL_TWO_SIDED), (material.unlit, MATERIAL_UNLIT)]),
+        flags: class
+            | present << MATERIAL_MAPS_SHIFT
+            | flags([(material.two_sided, MATERIAL_TWO_SIDED), (material.unlit, MATERIAL_UNLIT)]),
         base_colour: material.base_colour,
         emissive: material.emissive,
         metallic: material.metallic,

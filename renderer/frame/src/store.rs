@@ -28,7 +28,13 @@ impl Store {
     }
 
     /// Makes room for `count` elements, keeping those that it has. New ones are zero.
-    pub fn reserve<T>(&mut self, gpu: &Gpu, frame: &mut Recorder<'_>, label: &'static str, count: usize) -> Result<(), GpuError> {
+    pub fn reserve<T>(
+        &mut self,
+        gpu: &Gpu,
+        frame: &mut Recorder<'_>,
+        label: &'static str,
+        count: usize,
+    ) -> Result<(), GpuError> {
         if self.get().is_some_and(|buffer| buffer.size() >= (count * size_of::<T>()) as u64) {
             return Ok(());
         }

@@ -60,7 +60,9 @@ fn key(model: ModelId, texture: u32, info: &TextureInfo, level: u32) -> Key {
 fn choose(models: &Models, budget_bytes: u64) -> (BTreeMap<Key, Mip>, u64, bool) {
     let mut next = BinaryHeap::new();
     for model in models.iter() {
-        let last = |(texture, info): (u32, &TextureInfo)| (true, std::cmp::Reverse(key(model.id, texture, info, info.mips - 1)));
+        let last = |(texture, info): (u32, &TextureInfo)| {
+            (true, std::cmp::Reverse(key(model.id, texture, info, info.mips - 1)))
+        };
         next.extend((0..).zip(model.container.textures()).map(last));
     }
     let (mut chosen, mut bytes): (BTreeMap<Key, Mip>, u64) = Default::default();
@@ -72,7 +74,10 @@ fn choose(models: &Models, budget_bytes: u64) -> (BTreeMap<Key, Mip>, u64, bool)
         chosen.insert(mip, Mip { offset: bytes, ..Mip::default() });
         bytes += size;
         if let (Some(finer), Some(owner)) = (level.checked_sub(1), models.get(model)) {
-            next.push((false, std::cmp::Reverse(key(model, texture, &owner.container.textures()[texture as usize], finer))));
+            next.push((
+                false,
+                std::cmp::Reverse(key(model, texture, &owner.container.textures()[texture as usize], finer)),
+            ));
         }
     }
     (chosen, bytes, false)
@@ -102,7 +107,9 @@ impl Textures {
             }
         };
         if budget < asked {
-            messages.unread.push(format!("the device has memory for only {} MiB of textures", self.bytes.div_ceil(1 << 20)));
+            messages
+                .unread
+                .push(format!("the device has memory for only {} MiB of textures", self.bytes.div_ceil(1 << 20)));
         }
         for (key, mip) in &mut mips {
             let Some(old) = self.mips.remove(key) else { continue };
@@ -122,8 +129,12 @@ impl Textures {
         for (request, texels) in work.loaded_mips.drain(..) {
             let (texture, level): (u32, u32) = request.part;
             let key: Key = key(request.model, texture, &request.container.textures()[texture as usize], level);
-            let is_current: bool = models.get(request.model).is_some_and(|model| Arc::ptr_eq(&model.container, &request.container));
-            let Some(mip) = self.mips.get_mut(&key).filter(|mip| is_current && matches!(mip.status, Status::Requested)) else { continue };
+            let is_current: bool =
+                models.get(request.model).is_some_and(|model| Arc::ptr_eq(&model.container, &request.container));
+            let Some(mip) = self.mips.get_mut(&key).filter(|mip| is_current && matches!(mip.status, Status::Requested))
+            else {
+                continue;
+            };
             mip.status = texels.map(Status::Arrived).unwrap_or_else(|error| {
                 messages.fault(&request.container, &error);
                 mip.failure.note(&error);
@@ -135,12 +146,16 @@ impl Textures {
             return;
         }
         let (now, mut under_way): (Instant, u64) = (Instant::now(), 0);
-        for (&(bytes, model, texture, level), mip) in self.mips.iter_mut().filter(|(_, mip)| !matches!(mip.status, Status::Resident)) {
+        for (&(bytes, model, texture, level), mip) in
+            self.mips.iter_mut().filter(|(_, mip)| !matches!(mip.status, Status::Resident))
+        {
             if matches!(mip.status, Status::Absent) && mip.failure.bars(now) {
                 self.backlog.add_failure(&mip.failure);
                 continue;
             }
-            if let (Status::Absent, Some(owner), true) = (&mip.status, models.get(model), under_way < MAX_BYTES_UNDER_WAY) {
+            if let (Status::Absent, Some(owner), true) =
+                (&mip.status, models.get(model), under_way < MAX_BYTES_UNDER_WAY)
+            {
                 work.mips.push_back(Request { model, container: owner.container.clone(), part: (texture, level) });
                 mip.status = Status::Requested;
             }
@@ -154,7 +169,13 @@ impl Textures {
     }
 
     /// Uploads the mips that have arrived, at least one, until `bytes_left` is spent. Gives the bytes that went up.
-    pub fn install(&mut self, gpu: &Gpu, frame: &mut Recorder<'_>, models: &Models, bytes_left: u64) -> Result<u64, GpuError> {
+    pub fn install(
+        &mut self,
+        gpu: &Gpu,
+        frame: &mut Recorder<'_>,
+        models: &Models,
+        bytes_left: u64,
+    ) -> Result<u64, GpuError> {
         let mut sent: u64 = 0;
         for mip in self.mips.values_mut().take(if self.lacking > 0 { usize::MAX } else { 0 }) {
             if let Status::Arrived(texels) = &mip.status
@@ -176,7 +197,12 @@ impl Textures {
     fn describe(&mut self, gpu: &Gpu, frame: &mut Recorder<'_>, models: &Models) -> Result<(), GpuError> {
         for model in models.iter() {
             let described = (0..).zip(model.container.textures()).map(|(texture, info)| {
-                let mut entry = Texture { size: [info.width, info.height], finest: info.mips, coarsest: info.mips - 1, offsets: Array([0; 16]) };
+                let mut entry = Texture {
+                    size: [info.width, info.height],
+                    finest: info.mips,
+                    coarsest: info.mips - 1,
+                    offsets: Array([0; 16]),
+                };
                 for level in (0..info.mips).rev() {
                     let mip = self.mips.get(&key(model.id, texture, info, level));
                     let Some(mip) = mip.filter(|mip| matches!(mip.status, Status::Resident)) else { break };

@@ -40,7 +40,9 @@ impl Residency {
         if slots != asked {
             messages.unread.push(format!("the device has no memory for a pool of {asked} slots, so it has {slots}"));
         } else if roots > setting {
-            messages.unread.push(format!("stream.slots is {setting}, but the roots alone take {roots} slots, so the pool has that many"));
+            messages.unread.push(format!(
+                "stream.slots is {setting}, but the roots alone take {roots} slots, so the pool has that many"
+            ));
         }
         let Some(room) = room else { return Ok(false) };
 
@@ -99,7 +101,8 @@ impl Residency {
             if let Status::Arrived(decoded) = std::mem::take(&mut self.pages[page].status) {
                 self.uploads.push((slot, decoded));
             }
-            self.pool.slots[usize::from(slot)] = Some(Tenant { page, frame: frame.number(), installed_at: now, wanted_at: now, is_kept });
+            self.pool.slots[usize::from(slot)] =
+                Some(Tenant { page, frame: frame.number(), installed_at: now, wanted_at: now, is_kept });
             self.pages.set_slot(models, page, Some(slot));
             *bytes_left = bytes_left.saturating_sub(bytes);
             self.totals.bytes_uploaded += bytes;

@@ -115,7 +115,9 @@ impl Residency {
     /// Replaces what the views want.
     pub fn want<'a>(&mut self, wanted: impl Iterator<Item = &'a Wanted>) {
         self.demands.wants.clear();
-        self.demands.wants.extend(wanted.map(|wanted| (wanted.demand.want, wanted.page)).filter(|&(want, _)| want != 0));
+        self.demands
+            .wants
+            .extend(wanted.map(|wanted| (wanted.demand.want, wanted.page)).filter(|&(want, _)| want != 0));
         self.demands.wants.sort_unstable_by(|one, other| other.0.cmp(&one.0).then(one.1.cmp(&other.1)));
     }
 
@@ -125,13 +127,15 @@ impl Residency {
             models.get(request.model).filter(|model| Arc::ptr_eq(&model.container, &request.container))
         };
         for (request, page) in work.loaded_pages.drain(..) {
-            let is_awaited = |model: &&Model| matches!(self.pages[model.first_page() + request.part.0].status, Status::Requested);
+            let is_awaited =
+                |model: &&Model| matches!(self.pages[model.first_page() + request.part.0].status, Status::Requested);
             if let Some(model) = model_of(&request).filter(is_awaited) {
                 self.receive(model, request.part, page, messages);
             }
         }
         self.plan.remake(&mut self.pages, models, &self.demands, self.pool.slots.len());
-        self.requeued.extend(work.pages.drain(..).filter_map(|request| Some(model_of(&request)?.first_page() + request.part.0)));
+        self.requeued
+            .extend(work.pages.drain(..).filter_map(|request| Some(model_of(&request)?.first_page() + request.part.0)));
         let is_stale = |page: &mut u32| !self.plan.has(&self.pages, *page);
         self.requeued.extend(self.arrived.extract_if(.., is_stale));
         for page in self.requeued.drain(..) {
@@ -143,7 +147,8 @@ impl Residency {
         }
         for &page in self.plan.pages.iter().filter(|_| !self.is_frozen) {
             // A page that has arrived may be waiting for any before it in the plan, so the first that lacks always goes.
-            let has_room: bool = self.under_way < MAX_UNDER_WAY || work.pages.is_empty() && self.under_way == self.arrived.len() && self.can_install(models, page);
+            let has_room: bool = self.under_way < MAX_UNDER_WAY
+                || work.pages.is_empty() && self.under_way == self.arrived.len() && self.can_install(models, page);
             if has_room && matches!(self.pages[page].status, Status::Absent) {
                 let (model, part) = self.pages.owner(models, page);
                 work.pages.push_back(Request { model: model.id, container: model.container.clone(), part });
@@ -198,7 +203,8 @@ impl Residency {
 
     /// Counts the pages that a cut read or needs, with all that must stay resident for them.
     pub fn count_needed(&mut self, models: &Models, wanted: &[Wanted]) -> u64 {
-        let needed = wanted.iter().filter(|each| each.demand.visited != 0 || each.demand.want >> WANT_RANK_SHIFT == WANT_NEEDED);
+        let needed =
+            wanted.iter().filter(|each| each.demand.visited != 0 || each.demand.want >> WANT_RANK_SHIFT == WANT_NEEDED);
         let mut count: u64 = 0;
         self.pages.walk_up(models, needed.map(|each| each.page), |_, _| {
             count += 1;
@@ -226,7 +232,11 @@ impl Residency {
         Some(self.pages.owner(models, tenant.page).1)
     }
 
-    pub fn slots<'a>(&'a self, models: &'a Models, started: Instant) -> impl Iterator<Item = Option<ResidentPage>> + 'a {
+    pub fn slots<'a>(
+        &'a self,
+        models: &'a Models,
+        started: Instant,
+    ) -> impl Iterator<Item = Option<ResidentPage>> + 'a {
         let now: f64 = started.elapsed().as_secs_f64();
         self.pool.slots.iter().map(move |slot| {
             let tenant = slot.as_ref()?;
@@ -236,7 +246,11 @@ impl Residency {
                 page,
                 level: model.container.entry(page).lowest_level,
                 age_seconds: (now - tenant.installed_at) as f32,
-                idle_seconds: if self.plan.has(&self.pages, tenant.page) { 0.0 } else { (now - tenant.wanted_at) as f32 },
+                idle_seconds: if self.plan.has(&self.pages, tenant.page) {
+                    0.0
+                } else {
+                    (now - tenant.wanted_at) as f32
+                },
                 pinned: tenant.is_kept,
             })
         })

@@ -106,11 +106,17 @@ impl Pages {
     fn set_entry(&mut self, page: u32, entry: u32) {
         let at: usize = page as usize;
         self.table[at] = entry;
-        self.stale = if self.stale.is_empty() { at..at + 1 } else { self.stale.start.min(at)..self.stale.end.max(at + 1) };
+        self.stale =
+            if self.stale.is_empty() { at..at + 1 } else { self.stale.start.min(at)..self.stale.end.max(at + 1) };
     }
 
     /// Meets, once each, these pages and their ancestors, going no further from a page for which `meet` is false.
-    pub fn walk_up(&mut self, models: &Models, from: impl IntoIterator<Item = u32>, mut meet: impl FnMut(u32, &PageState) -> bool) {
+    pub fn walk_up(
+        &mut self,
+        models: &Models,
+        from: impl IntoIterator<Item = u32>,
+        mut meet: impl FnMut(u32, &PageState) -> bool,
+    ) {
         self.walks += 1;
         self.stack.extend(from);
         while let Some(page) = self.stack.pop() {

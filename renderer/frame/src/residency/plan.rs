@@ -80,7 +80,14 @@ impl Plan {
     }
 
     /// Plans a page with all its ancestors, or none of them.
-    fn take(&mut self, pages: &mut Pages, models: &Models, (page, is_needed): (u32, bool), slots: usize, now: Instant) -> Outcome {
+    fn take(
+        &mut self,
+        pages: &mut Pages,
+        models: &Models,
+        (page, is_needed): (u32, bool),
+        slots: usize,
+        now: Instant,
+    ) -> Outcome {
         let before: usize = self.pages.len();
         let mut barred_by = None;
         pages.walk_up(models, [page], |page, state| {

@@ -52,8 +52,15 @@ impl Pool {
     }
 
     /// Moves every page into another buffer, which has room for them.
-    pub fn move_to(&mut self, frame: &mut Recorder<'_>, (buffer, slots): (Buffer, usize), pages: &mut Pages, models: &Models) {
-        let tenants: Vec<(u64, Tenant)> = (0..).zip(&self.slots).filter_map(|(at, slot)| Some((at, (*slot)?))).collect();
+    pub fn move_to(
+        &mut self,
+        frame: &mut Recorder<'_>,
+        (buffer, slots): (Buffer, usize),
+        pages: &mut Pages,
+        models: &Models,
+    ) {
+        let tenants: Vec<(u64, Tenant)> =
+            (0..).zip(&self.slots).filter_map(|(at, slot)| Some((at, (*slot)?))).collect();
         let mut to: u64 = 0;
         for run in tenants.chunk_by(|one, next| one.0 + 1 == next.0) {
             let bytes: u64 = run.len() as u64 * SLOT_BYTES;
@@ -85,7 +92,8 @@ impl Pool {
         let Some(Reverse((_, page))) = self.leaving.pop() else { return false };
         self.vacate(pages[page].slot().expect("only resident pages line up"));
         pages.set_slot(rule.models, page, None);
-        let parents = pages.parents(rule.models, page).filter_map(|parent| self.slots[usize::from(pages[parent].slot()?)]);
+        let parents =
+            pages.parents(rule.models, page).filter_map(|parent| self.slots[usize::from(pages[parent].slot()?)]);
         self.leaving.extend(parents.filter_map(|tenant| rule.place_in_line(pages, &tenant)));
         true
     }
@@ -101,7 +109,10 @@ pub(super) struct Rule<'a> {
 
 impl Rule<'_> {
     fn place_in_line(&self, pages: &Pages, tenant: &Tenant) -> Option<Reverse<(u64, u32)>> {
-        if self.plan.has(pages, tenant.page) || tenant.wanted_at > self.idle_since || pages[tenant.page].resident_children > 0 {
+        if self.plan.has(pages, tenant.page)
+            || tenant.wanted_at > self.idle_since
+            || pages[tenant.page].resident_children > 0
+        {
             return None;
         }
         let (model, id) = pages.owner(self.models, tenant.page);

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem::offset_of;
+use std::path::Path;
 
 use glslang::include::{IncludeHandler, IncludeResult, IncludeType};
 use vgeo_container::{BvhNode, ClusterRecord, GroupRecord, PageHeader, ParentRecord, encoding};
@@ -9,27 +10,31 @@ use vgeo_scene::Mode;
 
 use crate::resources::{Reach, Resource};
 
-#[derive(Default)]
-pub struct Includes {
+pub struct Includes<'a> {
+    folder: &'a Path,
     given: BTreeSet<String>,
     /// The buffers declared, each with whether it is written.
     pub uses: BTreeMap<Resource, bool>,
 }
 
-impl IncludeHandler for Includes {
+impl IncludeHandler for Includes<'_> {
     fn include(&mut self, _: IncludeType, name: &str, _: &str, _: usize) -> Option<IncludeResult> {
         let data: String = match name.split_once('/') {
             _ if !self.given.insert(name.to_owned()) => String::new(),
             Some(("reads", buffer)) => self.declare(buffer, false)?,
             Some(("writes", buffer)) => self.declare(buffer, true)?,
             Some(("shared", "layouts")) => layouts() + &records() + &modes(),
-            _ => std::fs::read_to_string(name).ok()?,
+            _ => std::fs::read_to_string(self.folder.join(name)).ok()?,
         };
         Some(IncludeResult { name: name.to_owned(), data: data + "\n" })
     }
 }
 
-impl Includes {
+impl<'a> Includes<'a> {
+    pub fn new(folder: &'a Path) -> Self {
+        Self { folder, given: BTreeSet::new(), uses: BTreeMap::new() }
+    }
+
     fn declare(&mut self, buffer: &str, writes: bool) -> Option<String> {
         let resource: Resource = Resource::ALL.iter().copied().find(|resource| resource.declaration().0 == buffer)?;
         match self.uses.get(&resource) {

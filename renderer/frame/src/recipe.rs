@@ -1,0 +1,116 @@
+//! Which passes a frame of a view has, and how large their lists are.
+
+use vgeo_gpu::DeviceInfo;
+use vgeo_scene::{Mode, RasterMode, Traversal, World};
+use vgeo_shaders::constants::{MAX_COMPUTE_EDGE, MAX_DISPATCHES};
+
+use crate::ViewOptions;
+use crate::models::Features;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Recipe {
+    pub size: [u32; 2],
+    pub mode: Mode,
+    pub traversal: Traversal,
+    pub dispatches: u32,
+    /// Entries in each list.
+    pub capacity: u32,
+    pub has_occlusion: bool,
+    pub has_masks: bool,
+    pub has_textures: bool,
+    pub blend_layers: u32,
+    /// The picture is seen through another camera than the cut was made for.
+    pub is_frozen: bool,
+    pub antialiases: bool,
+    pub outlines: bool,
+    pub has_atomics_64: bool,
+    /// The longest edge that the compute rasteriser takes, in pixels; 0 if it is not used.
+    pub compute_edge_px: f64,
+    pub raster_workgroup: u32,
+    pub instances: u32,
+    pub blocks: u32,
+    pub objects: u32,
+    pub pages: u32,
+}
+
+impl Recipe {
+    pub fn new(
+        options: &ViewOptions,
+        world: &World,
+        device: &DeviceInfo,
+        (features, pages): (Features, u32),
+        capacity: u32,
+    ) -> Self {
+        let settings = &options.settings;
+        let compute_edge_px: f64 = match settings.raster_mode {
+            _ if !device.atomics_64 => 0.0,
+            RasterMode::Hardware => 0.0,
+            RasterMode::Compute => f64::from(MAX_COMPUTE_EDGE),
+            _ if device.is_software() => f64::from(MAX_COMPUTE_EDGE),
+            _ => 32.0,
+        };
+        let dispatches: u32 = match settings.cut_traversal {
+            Traversal::Bvh => features.bvh_depth.saturating_sub(1).div_ceil(settings.cut_steps.min(2)),
+            _ => MAX_DISPATCHES,
+        };
+        Self {
+            size: options.size,
+            mode: options.mode,
+            traversal: settings.cut_traversal,
+            dispatches: dispatches.clamp(1, MAX_DISPATCHES),
+            capacity,
+            has_occlusion: settings.cull_enabled && settings.cull_occlusion,
+            has_masks: features.masks || !options.sections.is_empty(),
+            has_textures: features.textures,
+            blend_layers: if features.blending { settings.raster_blend_layers } else { 0 },
+            is_frozen: *options.culling_camera() != options.camera,
+            antialiases: settings.shade_antialias,
+            outlines: !options.outlined.is_empty(),
+            has_atomics_64: device.atomics_64,
+            compute_edge_px,
+            // A software device runs a workgroup's subgroups as coroutines, which cost more than a loop.
+            raster_workgroup: if device.is_software() { device.subgroup_size } else { 64 },
+            instances: world.instances().len() as u32,
+            blocks: world.blocks().len() as u32,
+            objects: world.object_slots(),
+            pages,
+        }
+    }
+
+    pub fn pixels(&self) -> u64 {
+        u64::from(self.size[0]) * u64::from(self.size[1])
+    }
+
+    /// Entries in the set of claimed groups; 0 for a traversal that meets each group once by itself.
+    pub fn claims(&self) -> u32 {
+        if self.traversal == Traversal::Bvh { 0 } else { self.capacity.next_power_of_two() }
+    }
+
+    pub fn has_pyramid(&self) -> bool {
+        self.has_occlusion || self.mode == Mode::Hzb
+    }
+
+    /// The culled clusters lie behind or beside the drawn ones, so from the cut's own camera they get a layer in front.
+    pub fn has_culled_layer(&self) -> bool {
+        self.mode == Mode::Culled && !self.is_frozen
+    }
+
+    /// An even number, since they are built in pairs.
+    pub fn mips(&self) -> u32 {
+        self.size[0].max(self.size[1]).next_power_of_two().ilog2().max(1).next_multiple_of(2)
+    }
+
+    pub fn mip_size(&self, mip: u32) -> [u32; 2] {
+        self.size.map(|side| ((side - 1) >> (mip + 1)) + 1)
+    }
+
+    pub fn texels_before(&self, mip: u32) -> u32 {
+        (0..mip).map(|finer| self.mip_size(finer).into_iter().product::<u32>()).sum()
+    }
+
+    /// Frames with the same inputs that must go before one whose counters no longer change.
+    pub fn frames_to_converge(&self) -> u32 {
+        // The first may defer what is visible, the second then builds the true pyramid, and the third tests against it.
+        if self.has_occlusion { 2 } else { u32::from(self.traversal == Traversal::Frontier) }
+    }
+}

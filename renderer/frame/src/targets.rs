@@ -1,0 +1,106 @@
+//! The buffers that a view draws with and into.
+
+use vgeo_gpu::{Gpu, GpuError, Memory, Recorder};
+use vgeo_scene::{Mode, Traversal};
+use vgeo_shaders::constants::TILE;
+use vgeo_shaders::layout::{Lens, Look, Placed, State, View};
+
+use crate::recipe::Recipe;
+use crate::store::{Store, room_for};
+
+#[derive(Default)]
+pub(crate) struct Targets {
+    pub view: Store,
+    pub culling_lens: Store,
+    pub lens: Store,
+    pub look: Store,
+    pub state: Store,
+    pub live_blocks: Store,
+    pub placed: Store,
+    pub memory: Store,
+    pub vetoed: Store,
+    pub outlined: Store,
+    pub seen: Store,
+    pub queues: [Store; 2],
+    pub claims: Store,
+    /// The last frame's, and this frame's.
+    pub frontiers: [Store; 2],
+    pub deferred: Store,
+    pub deferred_clusters: Store,
+    pub groups: Store,
+    pub visible: Store,
+    /// By class.
+    pub bins: [Store; 3],
+    pub opaque: Store,
+    /// From the front.
+    pub blended: [Store; 8],
+    pub culled: Store,
+    pub overdraw: Store,
+    pub pyramid: Store,
+    pub tiles: Store,
+    pub shaded: Store,
+    pub picture: Store,
+}
+
+impl Targets {
+    /// Gives each buffer the size that a frame needs, and frees those that it does not use.
+    pub fn fit(&mut self, gpu: &Gpu, frame: &mut Recorder<'_>, recipe: &Recipe) -> Result<(), GpuError> {
+        let fit = |store: &mut Store, label: &'static str, is_used: bool, bytes: u64| {
+            store.fit(gpu, label, if is_used { bytes } else { 0 }, Memory::Device).map(drop)
+        };
+        fit(&mut self.view, "the view", true, size_of::<View>() as u64)?;
+        fit(&mut self.culling_lens, "the culling lens", recipe.is_frozen, size_of::<Lens>() as u64)?;
+        fit(&mut self.lens, "the lens", true, size_of::<Lens>() as u64)?;
+        fit(&mut self.look, "the look", true, size_of::<Look>() as u64)?;
+        fit(&mut self.state, "the cut's state", true, size_of::<State>() as u64)?;
+
+        fit(&mut self.live_blocks, "live blocks", true, room_for(recipe.blocks as usize) as u64 * 4)?;
+        fit(
+            &mut self.placed,
+            "placed instances",
+            true,
+            (room_for(recipe.instances as usize) * size_of::<Placed>()) as u64,
+        )?;
+        self.memory.reserve::<u32>(gpu, frame, "instance memory", recipe.instances as usize)?;
+        for bits in [&mut self.vetoed, &mut self.outlined, &mut self.seen] {
+            bits.reserve::<u32>(gpu, frame, "object bits", recipe.objects.div_ceil(32) as usize)?;
+        }
+
+        let list: u64 = u64::from(recipe.capacity) * 8;
+        for store in self.queues.iter_mut().chain([&mut self.groups, &mut self.visible]) {
+            fit(store, "the cut's lists", true, list)?;
+        }
+        for store in [&mut self.deferred, &mut self.deferred_clusters] {
+            fit(store, "the cut's lists", recipe.has_occlusion, list)?;
+        }
+        for store in &mut self.frontiers {
+            fit(store, "the frontier", recipe.traversal == Traversal::Frontier, list)?;
+        }
+        fit(&mut self.claims, "group claims", true, u64::from(recipe.claims()) * 8)?;
+        for (store, is_used) in self.bins.iter_mut().zip([true, recipe.has_masks, recipe.blend_layers > 0]) {
+            fit(store, "cluster bins", is_used, list / 2)?;
+        }
+
+        let pixels: u64 = recipe.pixels();
+        fit(&mut self.opaque, "the visibility buffer", true, pixels * 8)?;
+        for (layer, store) in (0..).zip(&mut self.blended) {
+            fit(store, "a blended layer", layer < recipe.blend_layers, pixels * 8)?;
+        }
+        fit(&mut self.culled, "the culled layer", recipe.has_culled_layer(), pixels * 8)?;
+        fit(&mut self.overdraw, "overdraw counts", recipe.mode == Mode::Overdraw, pixels * 4)?;
+        fit(
+            &mut self.pyramid,
+            "the depth pyramid",
+            recipe.has_pyramid(),
+            u64::from(recipe.texels_before(recipe.mips())) * 4,
+        )?;
+        fit(
+            &mut self.tiles,
+            "tiles",
+            true,
+            recipe.size.map(|side| u64::from(side.div_ceil(TILE))).into_iter().product::<u64>() * 4,
+        )?;
+        fit(&mut self.shaded, "the picture", recipe.antialiases, pixels * 4)?;
+        fit(&mut self.picture, "the picture", true, pixels * 4)
+    }
+}

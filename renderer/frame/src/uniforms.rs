@@ -1,0 +1,129 @@
+//! Turns cameras and settings into what the shaders read.
+
+use bytemuck::Zeroable;
+use glam::{DVec2, DVec3};
+use vgeo_scene::{Camera, Lighting, Metric, Mode, Settings, frustum};
+use vgeo_shaders::constants::*;
+use vgeo_shaders::glsl::Array;
+use vgeo_shaders::layout::{Launch, Lens, Look, State, View};
+
+use crate::ViewOptions;
+use crate::instances::split;
+use crate::models::flags;
+use crate::projector::Projector;
+use crate::recipe::Recipe;
+
+pub(crate) const NO_LAUNCH: Launch = Launch { x: 0, y: 1, z: 1, count: 0 };
+
+/// What a cut takes from outside its options.
+pub(crate) struct Circumstances {
+    pub threshold: f32,
+    /// The lower threshold whose pages the host wants to hear of.
+    pub probe: f32,
+    /// What the pyramid was drawn through, if it holds a frame.
+    pub history: Option<Projector>,
+    pub has_frontier: bool,
+    pub has_vetoes: bool,
+    pub widest_preload: f32,
+}
+
+/// The threshold of the cut that a stage makes.
+pub(crate) fn stage_threshold(threshold: f32, stage: u32) -> f32 {
+    match stage {
+        STAGE_EARLY | STAGE_LATE => threshold,
+        STAGE_RESCUE => (4.0 * threshold).max(0.5),
+        STAGE_ROOTS => f32::MAX,
+        _ => (32.0 * threshold).max(8.0),
+    }
+}
+
+pub(crate) fn first_state() -> State {
+    State { launches: Array([NO_LAUNCH; LAUNCHES as usize]), ..State::zeroed() }
+}
+
+pub(crate) fn view(options: &ViewOptions, recipe: &Recipe, culling: &Projector, given: &Circumstances) -> View {
+    let (settings, detail): (&Settings, &Camera) = (&options.settings, options.detail_camera());
+    let (eye, focal): (DVec3, f64) = (culling.camera.eye, detail.focal_px(options.size[1]));
+    let culls: u32 = flags([
+        (settings.cull_sphere, CULL_SPHERE),
+        (settings.cull_box, CULL_BOX),
+        (settings.cull_backface, CULL_BACKFACE),
+        (settings.cull_occlusion, CULL_OCCLUSION),
+        (settings.cull_distance, CULL_DISTANCE),
+    ]);
+    let preload: f32 = settings.stream_preload.to_radians().sin();
+    View {
+        eye: split(eye),
+        planes: Array(frustum::planes(&culling.camera, options.size, culling.near).map(|plane| plane.to_array())),
+        lod_eye: (detail.eye - eye).as_vec3().to_array(),
+        lod_focal: focal as f32,
+        reach: Array(std::array::from_fn(|stage| {
+            frustum::reach(focal, stage_threshold(given.threshold, stage as u32))
+        })),
+        probe_reach: frustum::reach(focal, given.probe),
+        flags: flags([
+            (settings.cull_enabled, culls),
+            (settings.lod_metric == Metric::Distance, VIEW_BY_DISTANCE),
+            (options.mode == Mode::Culled, VIEW_KEEPS_CULLED),
+            (given.history.is_some(), VIEW_HAS_HISTORY),
+            (given.has_frontier, VIEW_HAS_FRONTIER),
+            (given.has_vetoes, VIEW_HAS_VETOES),
+            (options.track_seen, VIEW_TRACKS_SEEN),
+            (detail.is_orthographic(), VIEW_LOD_ORTHOGRAPHIC),
+        ]),
+        mask: options.category_mask,
+        hysteresis: settings.cull_hysteresis,
+        preload,
+        widest_preload: given.widest_preload.max(preload),
+        steps: settings.cut_steps,
+        dispatches: recipe.dispatches,
+        capacity: recipe.capacity,
+        claim_count: recipe.claims(),
+        last_pixel_from_view: given.history.as_ref().unwrap_or(culling).matrix(eye),
+        mip_offsets: Array(std::array::from_fn(|mip| recipe.texels_before(mip as u32))),
+    }
+}
+
+pub(crate) fn lens(options: &ViewOptions, recipe: &Recipe, projector: &Projector) -> Lens {
+    let (origin, camera): (DVec3, &Camera) = (options.culling_camera().eye, &projector.camera);
+    // Perspective stretches an edge most just past the picture's corner.
+    let farthest_px: f64 = DVec2::from(options.size.map(f64::from)).length() / 2.0 + f64::from(MAX_COMPUTE_EDGE + 16);
+    let stretch: f64 = if camera.is_orthographic() { projector.focal() } else { projector.focal().hypot(farthest_px) };
+    let mut sections: [[f32; 4]; MAX_SECTIONS as usize] = Default::default();
+    for (plane, section) in sections.iter_mut().zip(&options.sections) {
+        let normal: DVec3 = section.normal.as_dvec3().normalize();
+        *plane = normal.extend(normal.dot(origin - section.point)).as_vec4().to_array();
+    }
+    Lens {
+        pixel_from_view: projector.matrix(origin),
+        size: options.size,
+        eye: (camera.eye - origin).as_vec3().to_array(),
+        basis: camera.basis().as_mat3().to_cols_array_2d(),
+        orthographic: camera.is_orthographic().into(),
+        focal: projector.focal() as f32,
+        compute_edge: (recipe.compute_edge_px / stretch) as f32,
+        sections: Array(sections),
+        section_count: options.sections.len() as u32,
+    }
+}
+
+pub(crate) fn look(options: &ViewOptions, recipe: &Recipe, projector: &Projector, threshold: f32, now: f64) -> Look {
+    let settings: &Settings = &options.settings;
+    let [azimuth, elevation] =
+        [settings.shade_light_azimuth, settings.shade_light_elevation].map(|degrees| f64::from(degrees).to_radians());
+    let light = DVec3::new(azimuth.sin() * elevation.cos(), elevation.sin(), azimuth.cos() * elevation.cos());
+    let is_outdoors: bool = settings.shade_lighting == Lighting::Sun;
+    Look {
+        light: if is_outdoors { light } else { options.camera.basis() * light }.as_vec3().to_array(),
+        outdoors: is_outdoors.into(),
+        exposure: settings.shade_exposure.exp2(),
+        mode: options.mode as u32,
+        opacity: settings.overlay_opacity,
+        threshold,
+        front: projector.front as f32,
+        back: projector.back as f32,
+        depth_scale: projector.depth_scale() as f32,
+        now: now as f32,
+        mip: settings.overlay_hzb_mip.min(recipe.mips() - 1),
+    }
+}
