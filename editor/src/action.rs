@@ -1,0 +1,128 @@
+//! The table of actions. The menus, the shortcuts, the tool bar and the help sheet all come from it.
+
+use egui::{Key, KeyboardShortcut, Modifiers};
+
+use crate::state::State;
+use crate::viewing::{Tool, Viewing};
+
+const PLAIN: Modifiers = Modifiers::NONE;
+const CTRL: Modifiers = Modifiers::COMMAND;
+const SHIFT: Modifiers = Modifiers::SHIFT;
+const CTRL_SHIFT: Modifiers = CTRL.plus(SHIFT);
+
+macro_rules! actions {
+    ($($menu:literal { $($action:ident $label:literal $(($modifiers:ident $key:ident))? $meaning:literal;)+ })+) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Action { $($($action,)+)+ }
+
+        impl Action {
+            pub const MENUS: &[(&str, &[Self])] = &[$(($menu, &[$(Self::$action),+])),+];
+
+            pub fn label(self) -> &'static str {
+                [$($($label,)+)+][self as usize]
+            }
+
+            pub fn meaning(self) -> &'static str {
+                [$($($meaning,)+)+][self as usize]
+            }
+
+            pub fn shortcut(self) -> Option<KeyboardShortcut> {
+                match self { $($(Self::$action => None$(.or(Some(KeyboardShortcut::new($modifiers, Key::$key))))?,)+)+ }
+            }
+        }
+    };
+}
+
+actions! {
+    "File" {
+        New "New" (CTRL N) "Closes the scene.";
+        Open "Open…" (CTRL O) "Opens a mesh, container, scene or URL in place of this scene.";
+        Add "Add…" (CTRL_SHIFT O) "Adds a mesh, container, scene or URL to this scene.";
+        OpenDemo "Open the demo" "Opens a carved urn that is generated on first use.";
+        Save "Save" (CTRL S) "Writes the scene, with its cameras and settings, to its file.";
+        SaveAs "Save as…" (CTRL_SHIFT S) "Writes the scene to another file.";
+        CopyCommand "Copy as command" (CTRL K) "Copies the `vgeo render` line that draws this view.";
+        Quit "Quit" (CTRL Q) "Closes the editor.";
+    }
+    "Edit" {
+        Undo "Undo" (CTRL Z) "Takes back the last edit.";
+        Redo "Redo" (CTRL_SHIFT Z) "Makes the last undone edit again.";
+        Duplicate "Duplicate" (CTRL D) "Puts a copy of the selection beside it.";
+        MakeGrid "Make a grid" (CTRL G) "Repeats the selection in rows; the Object panel sets how many.";
+        Upright "Stand upright" (PLAIN U) "Turns Z-up models so that Z points up: the selection, or else everything.";
+        Delete "Delete" (PLAIN Delete) "Removes the selected objects or camera.";
+        Hide "Hide" (PLAIN H) "Hides the selection, or shows it again.";
+        Isolate "Isolate" (PLAIN I) "Shows only the selection, or everything again.";
+        Deselect "Select nothing" (PLAIN Escape) "Clears the selection and the inspector.";
+    }
+    "Camera" {
+        FrameSelection "Frame the selection" (PLAIN F) "Fits the selection in the view, or else everything.";
+        FrameAll "Frame everything" (PLAIN Home) "Fits the whole scene in the view.";
+        Front "Front" (PLAIN Num1) "Looks from +Z.";
+        Back "Back" (CTRL Num1) "Looks from -Z.";
+        Right "Right" (PLAIN Num3) "Looks from +X.";
+        Left "Left" (CTRL Num3) "Looks from -X.";
+        Top "Top" (PLAIN Num7) "Looks from +Y.";
+        Bottom "Bottom" (CTRL Num7) "Looks from -Y.";
+        Orthographic "Orthographic" (PLAIN Num5) "Switches between perspective and an orthographic lens.";
+        SaveCamera "Save camera" (PLAIN K) "Keeps this view as a camera of the scene.";
+        Split "Split the view" (PLAIN V) "Shows two cameras side by side.";
+        FreezeCulling "Freeze culling" (SHIFT C) "Keeps culling for this camera while you fly out to look.";
+        FreezeLod "Freeze LOD" (SHIFT L) "Keeps choosing detail for this camera while you fly out to look.";
+        FreezeStreaming "Freeze streaming" (SHIFT P) "Keeps the pages that are resident, and loads no others.";
+    }
+    "Tools" {
+        SelectTool "Select" (PLAIN Q) "A click selects an object and inspects its cluster.";
+        MoveTool "Move" (PLAIN W) "Drag an arrow, or the middle, to move the selection.";
+        TurnTool "Turn" (PLAIN E) "Drag a ring to turn the selection.";
+        ScaleTool "Scale" (PLAIN R) "Drag a handle, or the middle, to scale the selection.";
+        MeasureTool "Measure" (PLAIN M) "Click two points for the distance between them.";
+        LightTool "Raking light" (PLAIN L) "Drag to move the light; towards the edge of the view it grazes the surface.";
+        Animate "Animate" (PLAIN T) "Lets time run for objects that spin or follow a path.";
+    }
+    "Help" {
+        Help "Shortcuts" (PLAIN F1) "Lists the keys and the mouse's buttons.";
+    }
+}
+
+impl Action {
+    pub const TOOLS: [(Self, Tool); 6] = [
+        (Self::SelectTool, Tool::Select),
+        (Self::MoveTool, Tool::Move),
+        (Self::TurnTool, Tool::Turn),
+        (Self::ScaleTool, Tool::Scale),
+        (Self::MeasureTool, Tool::Measure),
+        (Self::LightTool, Tool::Light),
+    ];
+
+    pub fn tool(self) -> Option<Tool> {
+        Self::TOOLS.into_iter().find(|(action, _)| *action == self).map(|(_, tool)| tool)
+    }
+
+    pub fn is_enabled(self, state: &State) -> bool {
+        let selected: bool = state.primary().is_some();
+        match self {
+            Self::Undo => state.history.undo_label().is_some(),
+            Self::Redo => state.history.redo_label().is_some(),
+            Self::Duplicate | Self::MakeGrid | Self::Hide => selected,
+            Self::Delete => selected || state.viewing.selected_camera.is_some(),
+            Self::Isolate => selected || state.viewing.isolated.is_some(),
+            Self::Upright | Self::CopyCommand => !state.document().objects.is_empty(),
+            _ => true,
+        }
+    }
+
+    /// Whether what it switches is on.
+    pub fn is_on(self, viewing: &Viewing) -> bool {
+        match self {
+            Self::Isolate => viewing.isolated.is_some(),
+            Self::Orthographic => viewing.camera().is_orthographic(),
+            Self::Split => viewing.split,
+            Self::FreezeCulling => viewing.frozen_culling.is_some(),
+            Self::FreezeLod => viewing.frozen_lod.is_some(),
+            Self::FreezeStreaming => viewing.frozen_streaming,
+            Self::Animate => viewing.animating,
+            _ => self.tool() == Some(viewing.tool),
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! What a panel may ask for. Commands run in order, once all the panels have been drawn.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use vgeo_container::Container;
+
+use crate::action::Action;
+use crate::document::Document;
+use crate::files::Orphan;
+use crate::inspect::Subject;
+use crate::panels::Pane;
+use crate::state::{Dialog, Next};
+use crate::viewing::Viewing;
+
+pub enum Command {
+    /// Changes the document, as a step that can be undone under this label.
+    Edit(String, Box<dyn FnOnce(&mut Document)>),
+    View(Box<dyn FnOnce(&mut Viewing)>),
+    Act(Action),
+    Open(Vec<String>),
+    Add(Vec<String>),
+    SaveAs(PathBuf, Next),
+    /// Saves to the scene's own file, asking for one if it has none.
+    Save(Next),
+    /// Goes on without saving.
+    Proceed(Next),
+    Dialog(Option<Dialog>),
+    /// Replaces the dialog's text.
+    Type(String),
+    /// Asks the system's file dialog on behalf of the open dialog.
+    Browse,
+    Recover(Arc<Orphan>),
+    DiscardRecovery(Arc<Orphan>),
+    /// Selects and inspects what lies at a fraction of the width and height of a half of the view.
+    Pick { half: usize, at: [f32; 2], extend: bool },
+    Inspect(Option<Subject>),
+    Validate(Arc<Container>),
+    Resize(Vec<[u32; 2]>),
+    Reveal(Pane),
+    DismissBanner,
+    RestartRenderer,
+}
+
+#[derive(Default)]
+pub struct Commands(pub Vec<Command>);
+
+impl Commands {
+    pub fn push(&mut self, command: Command) {
+        self.0.push(command);
+    }
+
+    pub fn act(&mut self, action: Action) {
+        self.push(Command::Act(action));
+    }
+
+    pub fn edit(&mut self, label: impl Into<String>, edit: impl FnOnce(&mut Document) + 'static) {
+        self.push(Command::Edit(label.into(), Box::new(edit)));
+    }
+
+    pub fn view(&mut self, change: impl FnOnce(&mut Viewing) + 'static) {
+        self.push(Command::View(Box::new(change)));
+    }
+
+    /// Sets a setting from its text. A value that it does not take changes nothing.
+    pub fn set(&mut self, key: &'static str, value: impl ToString) {
+        let value: String = value.to_string();
+        self.edit(format!("Set {key}"), move |document| _ = document.settings.set(key, &value));
+    }
+}

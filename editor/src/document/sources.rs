@@ -1,0 +1,76 @@
+//! The containers that objects' sources have led to, and where they put an object's geometry.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::{DAffine3, DVec3};
+use vgeo_container::Container;
+use vgeo_measure::Scene;
+use vgeo_scene::{Object, transformed};
+
+type Opened = Result<Arc<Container>, String>;
+
+/// Each source's container, or why it is missing. Undoing leaves them be. Copies are equal until one is changed.
+#[derive(Clone, Default)]
+pub struct Sources(Arc<BTreeMap<String, Opened>>);
+
+impl PartialEq for Sources {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Sources {
+    pub fn of_scene(scene: &Scene) -> Self {
+        let container = |model| scene.world.model(model).expect("a scene's sources have live models").clone();
+        let each = scene.sources().map(|(source, model)| (source.to_owned(), model.map(container).map_err(str::to_owned)));
+        Self(Arc::new(each.collect()))
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
+    }
+
+    pub fn get(&self, source: &str) -> Option<&Arc<Container>> {
+        self.0.get(source)?.as_ref().ok()
+    }
+
+    pub fn why_missing(&self, source: &str) -> Option<&str> {
+        self.0.get(source)?.as_ref().err().map(String::as_str)
+    }
+
+    pub fn set(&mut self, source: &str, container: Arc<Container>) {
+        Arc::make_mut(&mut self.0).insert(source.to_owned(), Ok(container));
+    }
+
+    /// Takes in another's sources. An open container stays, with its pages, unless the other's differs from it.
+    pub fn merge(&mut self, other: &Self) {
+        for (source, opened) in other.0.iter() {
+            let is_kept = |old: &Arc<Container>| !opened.as_ref().is_ok_and(|new| new.content_hash() != old.content_hash());
+            if !self.get(source).is_some_and(is_kept) {
+                Arc::make_mut(&mut self.0).insert(source.clone(), opened.clone());
+            }
+        }
+    }
+
+    pub fn instances(&self, object: &Object) -> u128 {
+        object.grid.copies() * self.get(&object.source).map_or(0, |container| container.placements().len() as u128)
+    }
+
+    /// The box round an object with all its copies.
+    pub fn bounds(&self, object: &Object, seconds: f64) -> Option<[DVec3; 2]> {
+        let placed: DAffine3 = object.world_from_model(seconds);
+        let [min, max] = transformed(placed.matrix3, self.get(&object.source)?.summary().bounds);
+        Some([min + placed.translation - object.grid.half_span(), max + placed.translation + object.grid.half_span()])
+    }
+}
+
+/// `world_from_mesh` of an object's `nth` instance, counting each placement of each copy in turn.
+pub fn instance_transform(object: &Object, container: &Container, nth: usize, seconds: f64) -> Option<DAffine3> {
+    let placements = container.placements();
+    let (copy, [across, up, _]) = (nth.checked_div(placements.len())?, object.grid.count.map(|count| count as usize));
+    let step: DVec3 = DVec3::from_array([copy % across, copy / across % up, copy / across / up].map(|step| step as f64));
+    let offset: DVec3 = object.grid.offsets().next()? + step * object.grid.spacing;
+    let placed: DAffine3 = DAffine3::from_translation(offset) * object.world_from_model(seconds);
+    ((copy as u128) < object.grid.copies()).then(|| placed * placements[nth % placements.len()].world_from_mesh)
+}

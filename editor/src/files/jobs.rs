@@ -1,0 +1,76 @@
+//! Work that goes on beside the panels.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{Sender, channel};
+use std::sync::{Mutex, PoisonError};
+use std::thread::JoinHandle;
+
+use vgeo_measure::Progress;
+
+use crate::state::file_name;
+
+/// Lowers the priority of this thread, and of those that it starts, so that the panels answer while every core is busy.
+/// Only Linux keeps a niceness for each thread.
+pub fn yield_to_panels() {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::nice(10);
+}
+
+/// A load that shows its progress, and can be cancelled.
+pub struct Task {
+    /// A later task with the same purpose cancels this one.
+    pub purpose: Option<String>,
+    progress: Mutex<(String, f32)>,
+    cancelled: AtomicBool,
+}
+
+impl Task {
+    pub fn new(purpose: Option<String>, input: &str) -> Self {
+        Self { purpose, progress: Mutex::new((format!("{}: opening", file_name(input)), 0.0)), cancelled: false.into() }
+    }
+
+    /// What it is doing, and how much of that is done.
+    pub fn progress(&self) -> (String, f32) {
+        self.progress.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// Notes progress, and returns whether to go on.
+    pub fn hear(&self, Progress { source, stage, fraction, .. }: Progress<'_>) -> bool {
+        *self.progress.lock().unwrap_or_else(PoisonError::into_inner) = (format!("{}: {stage}", file_name(source)), fraction);
+        !self.is_cancelled()
+    }
+
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Ordering::Relaxed)
+    }
+}
+
+type Job = Box<dyn FnOnce() + Send>;
+
+/// Runs writes one after another, so that the last asked for is the last made. Dropping it waits for them all.
+pub struct Queue {
+    jobs: Option<Sender<Job>>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Queue {
+    pub fn start() -> Self {
+        let (jobs, waiting) = channel::<Job>();
+        Self { jobs: Some(jobs), thread: Some(std::thread::spawn(move || waiting.into_iter().for_each(|job| job()))) }
+    }
+
+    pub fn push(&self, job: impl FnOnce() + Send + 'static) {
+        _ = self.jobs.as_ref().map(|jobs| jobs.send(Box::new(job)));
+    }
+}
+
+impl Drop for Queue {
+    fn drop(&mut self) {
+        self.jobs = None;
+        _ = self.thread.take().map(JoinHandle::join);
+    }
+}

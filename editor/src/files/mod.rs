@@ -1,0 +1,15 @@
+//! All that touches files. None of it runs on the UI thread, once the window is open.
+
+mod jobs;
+mod opened;
+mod recovery;
+mod remembered;
+mod typed;
+mod watch;
+
+pub use jobs::{Queue, Task, yield_to_panels};
+pub use opened::Opened;
+pub use recovery::{Orphan, Recovery};
+pub use remembered::{Remembered, WindowPlace, state_folder};
+pub use typed::inputs_of;
+pub use watch::{Watched, Watcher};

@@ -1,0 +1,45 @@
+//! Inputs, read and built, and ready to be shown.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use glam::DVec3;
+use vgeo_measure::{MeasureError, Scene};
+use vgeo_scene::absolute_source;
+
+use super::{Orphan, Task};
+use crate::document::{Document, Sources};
+
+#[derive(Default)]
+pub struct Opened {
+    pub inputs: Vec<String>,
+    pub file: Option<PathBuf>,
+    pub document: Arc<Document>,
+    pub sources: Sources,
+    pub bounds: Option<[DVec3; 2]>,
+    pub warnings: Vec<String>,
+    /// The recovery file that it came from.
+    pub orphan: Option<Arc<Orphan>>,
+}
+
+impl Opened {
+    pub fn read(inputs: &[String], task: &Task) -> Result<Self, MeasureError> {
+        let scene: Scene = Scene::open(inputs, &|progress| task.hear(progress))?;
+        let mut document: Document = scene.to_file().into();
+        // A layer that objects only name has a row in the outliner too.
+        for (_, object) in document.objects.iter().filter(|(_, object)| !object.layer.is_empty()) {
+            if !document.layers.contains_key(&object.layer) {
+                document.layers.insert(object.layer.clone(), Default::default());
+            }
+        }
+        Ok(Self {
+            inputs: inputs.iter().map(|input| absolute_source(input)).collect(),
+            file: scene.file.clone(),
+            document: Arc::new(document),
+            sources: Sources::of_scene(&scene),
+            bounds: scene.world.bounds(),
+            warnings: scene.warnings(),
+            orphan: None,
+        })
+    }
+}

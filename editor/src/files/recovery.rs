@@ -1,0 +1,95 @@
+//! A copy of unsaved work, which outlives a crash.
+//!
+//! It is a scene file, with a note beside it that names the scene's own file. A running editor holds a lock on its note,
+//! so a note that can be locked was left by one that died.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+
+use crate::document::Document;
+
+const VERSION: u32 = 1;
+
+#[derive(Default, Serialize, Deserialize)]
+struct Note {
+    version: u32,
+    file: Option<PathBuf>,
+}
+
+/// This editor's recovery file.
+pub struct Recovery {
+    scene: PathBuf,
+    note: Option<File>,
+}
+
+/// The recovery file of an editor that died. No other editor offers it while this is held.
+pub struct Orphan {
+    pub scene: PathBuf,
+    /// Where the scene was to be saved.
+    pub file: Option<PathBuf>,
+    _note: File,
+}
+
+fn remove(scene: &Path) {
+    // One that stays is only offered again.
+    _ = fs::remove_file(scene).and_then(|()| fs::remove_file(scene.with_extension("json")));
+}
+
+impl Recovery {
+    pub fn new(state: &Path) -> Self {
+        let now: u128 = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros();
+        Self { scene: state.join(format!("recovery/{now}-{}.toml", std::process::id())), note: None }
+    }
+
+    /// Writes the copy, and says where it is.
+    pub fn write(&mut self, document: &Document, file: Option<PathBuf>) -> Result<PathBuf, String> {
+        let noted: io::Result<()> = self.write_note(&Note { version: VERSION, file });
+        noted.map_err(|cause| format!("{}: the recovery file cannot be written: {cause}", self.scene.display()))?;
+        document.to_file().save(&self.scene).map_err(|error| error.to_string())?;
+        Ok(self.scene.clone())
+    }
+
+    pub fn clear(&mut self) {
+        if let Some(_locked) = self.note.take() {
+            remove(&self.scene);
+        }
+    }
+
+    fn write_note(&mut self, note: &Note) -> io::Result<()> {
+        let file: &mut File = match &mut self.note {
+            Some(file) => file,
+            None => {
+                self.scene.parent().map_or(Ok(()), fs::create_dir_all)?;
+                let file: File = File::create(self.scene.with_extension("json"))?;
+                file.lock()?;
+                self.note.insert(file)
+            }
+        };
+        file.set_len(0).and_then(|()| file.rewind())?;
+        file.write_all(&serde_json::to_vec(note).unwrap_or_default())
+    }
+}
+
+impl Orphan {
+    /// The newest that no running editor holds.
+    pub fn find(state: &Path) -> Option<Self> {
+        let entries = fs::read_dir(state.join("recovery")).ok()?.flatten().map(|entry| entry.path());
+        let mut scenes: Vec<PathBuf> = entries.filter(|path| path.extension().is_some_and(|end| end == "toml")).collect();
+        scenes.sort();
+        scenes.into_iter().rev().find_map(|scene| {
+            let mut held: File = File::open(scene.with_extension("json")).ok()?;
+            held.try_lock().ok()?;
+            let mut text: String = String::new();
+            let note: Option<Note> = held.read_to_string(&mut text).ok().and_then(|_| serde_json::from_str(&text).ok());
+            Some(Self { scene, file: note.filter(|note| note.version == VERSION).and_then(|note| note.file), _note: held })
+        })
+    }
+
+    pub fn discard(&self) {
+        remove(&self.scene);
+    }
+}

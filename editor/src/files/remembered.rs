@@ -1,0 +1,68 @@
+//! What the editor remembers from one run to the next.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use vgeo_scene::replace_file;
+
+use crate::ui::Layout;
+
+const VERSION: u32 = 1;
+const FILE: &str = "editor.json";
+const MOST_BYTES: u64 = 1 << 20;
+
+/// `$VGEO_STATE`, or `vgeo` in the user's state folder.
+pub fn state_folder() -> PathBuf {
+    let named: Option<PathBuf> = std::env::var_os("VGEO_STATE").filter(|value| !value.is_empty()).map(PathBuf::from);
+    named.unwrap_or_else(|| dirs::state_dir().or_else(dirs::data_local_dir).unwrap_or_else(std::env::temp_dir).join("vgeo"))
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WindowPlace {
+    /// In logical pixels.
+    pub size: [u16; 2],
+    /// In the desktop's pixels, where the system tells it.
+    pub position: Option<[i32; 2]>,
+    pub maximised: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Remembered {
+    version: u32,
+    pub window: Option<WindowPlace>,
+    pub zoom: f32,
+    pub layout: Layout,
+    pub recent: Vec<String>,
+}
+
+impl Default for Remembered {
+    fn default() -> Self {
+        Self { version: VERSION, window: None, zoom: 1.0, layout: Layout::default(), recent: Vec::new() }
+    }
+}
+
+impl Remembered {
+    /// The defaults where nothing was kept. The error is a sentence that says why what was kept is of no use.
+    pub fn read(state: &Path) -> Result<Self, String> {
+        let path: PathBuf = state.join(FILE);
+        let Ok(metadata) = path.metadata() else { return Ok(Self::default()) };
+        let read = || -> Result<Self, Box<dyn std::error::Error>> {
+            if !metadata.is_file() || metadata.len() > MOST_BYTES {
+                return Err("it is not a small file".into());
+            }
+            let kept: Self = serde_json::from_slice(&std::fs::read(&path)?)?;
+            if kept.version != VERSION {
+                return Err(format!("it is of version {}", kept.version).into());
+            }
+            let is_sound: bool = kept.layout.is_sound() && (0.2..=5.0).contains(&kept.zoom);
+            if is_sound { Ok(kept) } else { Err("its layout cannot be shown".into()) }
+        };
+        read().map_err(|cause| format!("{}: the saved state cannot be read, so the defaults are used: {cause}", path.display()))
+    }
+
+    pub fn write(&self, state: &Path) -> io::Result<()> {
+        std::fs::create_dir_all(state)?;
+        replace_file(&state.join(FILE), |out| out.write_all(&serde_json::to_vec_pretty(self)?))
+    }
+}

@@ -1,0 +1,19 @@
+//! Paths as people type and paste them.
+
+use percent_encoding::percent_decode_str;
+
+/// An input for each line, without its quotes, with `~` and `file://` resolved.
+pub fn inputs_of(text: &str) -> Vec<String> {
+    text.lines().map(str::trim).filter(|line| !line.is_empty()).map(input_of).collect()
+}
+
+fn input_of(line: &str) -> String {
+    let line: &str = ['"', '\''].iter().find_map(|&quote| line.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(line);
+    if let Some(path) = line.strip_prefix("file://") {
+        return percent_decode_str(path.strip_prefix("localhost").unwrap_or(path)).decode_utf8_lossy().into_owned();
+    }
+    match line.strip_prefix("~/").zip(dirs::home_dir()) {
+        Some((rest, home)) => home.join(rest).to_string_lossy().into_owned(),
+        None => line.to_owned(),
+    }
+}

@@ -1,0 +1,155 @@
+//! The thread that draws. It is told the latest state of things, and sends pictures back when it has them.
+
+mod lines;
+mod mirror;
+mod pace;
+mod worker;
+
+use std::collections::BTreeSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::mpsc::{Sender, channel};
+use std::thread::JoinHandle;
+
+use egui::ColorImage;
+use glam::DVec3;
+use vgeo_frame::{Report, ResidentPage, ViewOptions};
+use vgeo_gpu::GpuOptions;
+
+use crate::document::{Document, Key, Sources};
+use crate::files::yield_to_panels;
+use crate::inspect::Subject;
+pub use lines::{Figure, Figures, Lines};
+
+/// What there is to draw.
+#[derive(Clone, Default)]
+pub struct Stage {
+    pub document: Arc<Document>,
+    pub sources: Sources,
+    pub isolated: Option<Arc<BTreeSet<Key>>>,
+    pub seconds: f64,
+}
+
+impl PartialEq for Stage {
+    fn eq(&self, other: &Self) -> bool {
+        self.document.objects.is_same(&other.document.objects)
+            && self.document.has_same_world(&other.document)
+            && (&self.sources, &self.isolated, self.seconds) == (&other.sources, &other.isolated, other.seconds)
+    }
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Request {
+    pub stage: Stage,
+    pub views: Vec<ViewOptions>,
+    pub selection: Arc<BTreeSet<Key>>,
+    pub lines: BTreeSet<Lines>,
+    pub frozen_streaming: bool,
+    pub adaptive: bool,
+    /// A drag or a flight is under way, so more changes are coming.
+    pub moving: bool,
+}
+
+pub enum Ask {
+    Draw(Box<Request>),
+    Pick { half: usize, at: [f32; 2], extend: bool },
+    ReloadShaders(PathBuf),
+}
+
+pub struct Picture {
+    /// What it was drawn with, at the size that it was drawn.
+    pub options: ViewOptions,
+    pub image: Arc<ColorImage>,
+    pub depth: Vec<f32>,
+    pub report: Report,
+}
+
+impl Picture {
+    /// The depth at a fraction of the width and height, where something was drawn.
+    pub fn depth_at(&self, at: [f32; 2]) -> Option<f64> {
+        let [x, y]: [u32; 2] = pixel_at(self.options.size, at)?;
+        Some(f64::from(self.depth[y as usize * self.options.size[0] as usize + x as usize])).filter(|&depth| depth > 0.0)
+    }
+
+    /// The point of the surface at a fraction of the width and height.
+    pub fn point_at(&self, at: [f32; 2]) -> Option<DVec3> {
+        let centre: [f64; 2] = pixel_at(self.options.size, at)?.map(|pixel| f64::from(pixel) + 0.5);
+        let (origin, direction): (DVec3, DVec3) = self.options.camera.ray(self.options.size, centre);
+        Some(origin + direction * self.depth_at(at)?)
+    }
+}
+
+fn pixel_at(size: [u32; 2], at: [f32; 2]) -> Option<[u32; 2]> {
+    let pixel = |axis: usize| ((at[axis] * size[axis] as f32) as u32).min(size[axis] - 1);
+    at.iter().all(|part| (0.0..=1.0).contains(part)).then(|| [0, 1].map(pixel))
+}
+
+pub struct Frame {
+    pub pictures: Vec<Picture>,
+    /// Each side of a picture was divided by this, to keep up.
+    pub reduction: u32,
+    /// Wall clock, with the GPU's work finished.
+    pub ms: f32,
+    pub slots: Vec<Option<ResidentPage>>,
+    pub figures: Arc<Vec<Figures>>,
+    pub bounds: Option<[DVec3; 2]>,
+    /// Whether time changes anything in the scene.
+    pub has_motion: bool,
+}
+
+pub enum Event {
+    /// The device is open, and has this name.
+    Started(String),
+    Frame(Frame),
+    Picked { subject: Option<Subject>, extend: bool },
+    /// The compiler's error, if there was one.
+    Shaders(Option<String>),
+    Warning(String),
+    /// This request cannot be drawn; another may be.
+    Refused(String),
+    /// The thread has ended, for this reason.
+    Stopped(String),
+}
+
+pub struct RenderThread {
+    asks: Option<Sender<Ask>>,
+    thread: Option<JoinHandle<()>>,
+    last: Request,
+}
+
+impl RenderThread {
+    pub fn start(options: GpuOptions, tell: impl Fn(Event) + Send + 'static) -> Self {
+        let (asks, heard) = channel::<Ask>();
+        let thread: JoinHandle<()> = std::thread::spawn(move || {
+            yield_to_panels();
+            match catch_unwind(AssertUnwindSafe(|| worker::run(&options, &heard, &tell))) {
+                Ok(Ok(())) => {}
+                Ok(Err(error)) => tell(Event::Stopped(error.to_string())),
+                Err(_) => tell(Event::Stopped("the renderer met a bug".to_owned())),
+            }
+        });
+        Self { asks: Some(asks), thread: Some(thread), last: Request::default() }
+    }
+
+    /// Asks for a frame, unless nothing differs from the last request.
+    pub fn draw(&mut self, request: Request) {
+        if request != self.last {
+            self.last = request.clone();
+            self.ask(Ask::Draw(Box::new(request)));
+        }
+    }
+
+    pub fn ask(&self, ask: Ask) {
+        // A thread that has stopped has already said why.
+        _ = self.asks.as_ref().map(|asks| asks.send(ask));
+    }
+}
+
+impl Drop for RenderThread {
+    /// Waits for the frame in hand, as a driver may crash if the process ends under it.
+    fn drop(&mut self) {
+        self.asks = None;
+        _ = self.thread.take().map(JoinHandle::join);
+    }
+}

@@ -1,0 +1,164 @@
+//! All that the panels draw.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use egui::TextureHandle;
+use glam::DVec3;
+use vgeo_frame::Report;
+use vgeo_scene::{Object, union};
+
+use crate::document::{Document, History, Key, Sources};
+use crate::files::{Opened, Orphan, Task};
+use crate::inspect::Inspection;
+use crate::render::Frame;
+use crate::viewing::Viewing;
+
+const MOST_MESSAGES: usize = 500;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    Note,
+    Warning,
+    Error,
+}
+
+pub struct Message {
+    pub severity: Severity,
+    pub text: String,
+}
+
+/// What waits for unsaved work to be saved or given up.
+#[derive(Clone)]
+pub enum Next {
+    Nothing,
+    Quit,
+    Show(Arc<Opened>),
+}
+
+#[derive(Clone)]
+pub enum Dialog {
+    Open,
+    Add,
+    SaveAs(Next),
+    Unsaved(Next),
+    Recover(Arc<Orphan>),
+    Help,
+}
+
+/// One frame's figures, for the plots.
+pub struct Sample {
+    pub number: u64,
+    pub frame_ms: f32,
+    pub report: Report,
+}
+
+#[derive(Default)]
+pub struct State {
+    pub history: History,
+    /// What `inputs` hold, as far as is known.
+    pub saved: Arc<Document>,
+    /// What was opened, or else the file that was last saved.
+    pub inputs: Vec<String>,
+    /// The scene file that saving writes.
+    pub file: Option<PathBuf>,
+    pub sources: Sources,
+    pub viewing: Viewing,
+    /// Of each half of the view, in pixels; none while it is not shown.
+    pub sizes: Vec<[u32; 2]>,
+
+    pub device: String,
+    pub frame: Option<Frame>,
+    /// The frame's pictures.
+    pub textures: Vec<TextureHandle>,
+    pub samples: VecDeque<Sample>,
+    /// Why the renderer has stopped.
+    pub stopped: Option<String>,
+    /// Why the last frame was refused.
+    pub undrawn: Option<String>,
+    pub shader_error: Option<String>,
+
+    pub inspection: Option<Arc<Inspection>>,
+    /// The validator's findings by content hash; `None` while it runs.
+    pub validations: BTreeMap<u64, Option<Vec<String>>>,
+    pub tasks: Vec<Arc<Task>>,
+    pub messages: VecDeque<Message>,
+    /// The last error, until it is dismissed.
+    pub banner: Option<String>,
+    pub dialog: Option<Dialog>,
+    /// What has been typed into the dialog.
+    pub typed: String,
+    pub recent: Vec<String>,
+}
+
+impl State {
+    pub fn document(&self) -> &Arc<Document> {
+        self.history.present()
+    }
+
+    /// Whether closing would lose work. Settings count only where there is a scene file to keep them.
+    pub fn is_unsaved(&self) -> bool {
+        let (now, saved): (&Document, &Document) = (self.document(), &self.saved);
+        !now.has_same_world(saved)
+            || now.cameras != saved.cameras
+            || now.paths != saved.paths
+            || self.file.is_some() && now.settings != saved.settings
+    }
+
+    /// The first selected object, which the gizmo and the panels show.
+    pub fn primary(&self) -> Option<(Key, &Object)> {
+        self.viewing.selection.iter().find_map(|&key| Some((key, self.document().objects.get(key)?)))
+    }
+
+    pub fn selection_bounds(&self) -> Option<[DVec3; 2]> {
+        let objects = self.viewing.selection.iter().filter_map(|&key| self.document().objects.get(key));
+        objects.filter_map(|object| self.sources.bounds(object, self.viewing.seconds)).reduce(union)
+    }
+
+    /// The box round the scene, as it was last drawn.
+    pub fn bounds(&self) -> Option<[DVec3; 2]> {
+        self.frame.as_ref()?.bounds
+    }
+
+    /// Of the active half of the view.
+    pub fn size(&self) -> [u32; 2] {
+        self.sizes.get(self.viewing.active).copied().unwrap_or([1258, 646])
+    }
+
+    pub fn aspect(&self) -> f64 {
+        f64::from(self.size()[0]) / f64::from(self.size()[1])
+    }
+
+    /// Of the active half of the view.
+    pub fn report(&self) -> Option<&Report> {
+        let pictures = &self.frame.as_ref()?.pictures;
+        pictures.get(self.viewing.active).or(pictures.first()).map(|picture| &picture.report)
+    }
+
+    pub fn say(&mut self, severity: Severity, text: impl Into<String>) {
+        let text: String = text.into();
+        if severity == Severity::Error {
+            self.banner = Some(text.clone());
+        }
+        if self.messages.back().is_none_or(|last| last.text != text) {
+            self.messages.push_back(Message { severity, text });
+        }
+        if self.messages.len() > MOST_MESSAGES {
+            self.messages.pop_front();
+        }
+    }
+
+    pub fn title(&self) -> String {
+        let name: Option<&str> = self.inputs.first().map(|input| file_name(input));
+        match name.or(self.is_unsaved().then_some("untitled")) {
+            Some(name) => format!("{name}{} - vgeo", if self.is_unsaved() { "*" } else { "" }),
+            None => "vgeo".to_owned(),
+        }
+    }
+}
+
+/// The last part of a path or URL.
+pub fn file_name(input: &str) -> &str {
+    input.rsplit(['/', std::path::MAIN_SEPARATOR]).find(|part| !part.is_empty()).unwrap_or(input)
+}
