@@ -205,7 +205,7 @@ fn cells(world: &World, target: DVec3) -> (Vec<Figure>, usize) {
     let cells: BTreeMap<[u64; 4], [DVec3; 2]> = used
         .map(|block| {
             let [x, y, z]: [u64; 3] = block.origin.to_array().map(f64::to_bits);
-            ([x, y, z, block.cell_size().to_bits()], [block.origin, block.origin + block.cell_size()])
+            ([x, y, z, block.cell_size().to_bits()], [-0.5, 0.5].map(|side| block.origin + side * block.cell_size()))
         })
         .collect();
     nearest(target, cells.into_values().map(Figure::between), Figure::centre)

@@ -1,0 +1,117 @@
+//! What each action does.
+
+use std::collections::BTreeSet;
+use std::f64::consts::FRAC_PI_2;
+use std::sync::Arc;
+
+use glam::{DQuat, DVec3};
+use vgeo_scene::{Camera, DEMO};
+
+use super::Editor;
+use crate::action::Action;
+use crate::document::{Document, Key, Sources};
+use crate::render::Lines;
+use crate::state::{Dialog, Next, Severity};
+use crate::view::navigate;
+use crate::viewing::Viewing;
+
+impl Editor {
+    pub(super) fn perform(&mut self, action: Action) {
+        let selection: Arc<BTreeSet<Key>> = self.state.viewing.selection.clone();
+        let (camera, before): (Camera, Arc<Document>) = (self.state.viewing.camera(), self.state.document().clone());
+        let viewing: &mut Viewing = &mut self.state.viewing;
+        match action {
+            Action::New => self.once_saved(Next::Show(Arc::default())),
+            Action::Open => self.show_dialog(Some(Dialog::Open)),
+            Action::Add => self.show_dialog(Some(Dialog::Add)),
+            Action::OpenDemo => self.open(vec![DEMO.to_owned()], None),
+            Action::Save => self.save(Next::Nothing),
+            Action::SaveAs => self.show_dialog(Some(Dialog::SaveAs(Next::Nothing))),
+            Action::CopyCommand => self.copy_command(),
+            Action::Quit => self.once_saved(Next::Quit),
+            Action::Help => self.show_dialog(Some(Dialog::Help)),
+
+            Action::Undo => self.state.history.undo(),
+            Action::Redo => self.state.history.redo(),
+            Action::Duplicate => {
+                let width: f64 = self.state.selection_bounds().map_or(0.0, |[min, max]| max.x - min.x);
+                self.edit(action.label(), |document| document.duplicate(&selection, DVec3::X * width * 1.1));
+            }
+            Action::MakeGrid => {
+                let sources: Sources = self.state.sources.clone();
+                self.edit(action.label(), |document| document.make_grid(&selection, &sources));
+            }
+            Action::Upright => self.stand_upright(),
+            Action::Delete => {
+                let named = viewing.selected_camera.and_then(|index| before.cameras.get(index));
+                self.edit(action.label(), |document| {
+                    named.inspect(|named| document.remove_camera(&named.name));
+                    selection.iter().for_each(|&key| document.objects.remove(key));
+                });
+            }
+            Action::Hide => {
+                let hidden: bool = self.state.primary().is_some_and(|(_, object)| !object.hidden);
+                self.edit(action.label(), |document| document.each(&selection, |object| object.hidden = hidden));
+            }
+            Action::Isolate => viewing.isolated = viewing.isolated.is_none().then_some(selection),
+            Action::Deselect => {
+                viewing.select([]);
+                (self.state.inspection, self.state.banner) = (None, None);
+            }
+
+            Action::FrameSelection => self.frame_box(self.state.selection_bounds().or(self.state.bounds())),
+            Action::FrameAll => self.frame_box(self.state.bounds()),
+            Action::Front => viewing.look_through(navigate::from_side(camera, DVec3::Z)),
+            Action::Back => viewing.look_through(navigate::from_side(camera, DVec3::NEG_Z)),
+            Action::Right => viewing.look_through(navigate::from_side(camera, DVec3::X)),
+            Action::Left => viewing.look_through(navigate::from_side(camera, DVec3::NEG_X)),
+            Action::Top => viewing.look_through(navigate::from_side(camera, DVec3::Y)),
+            Action::Bottom => viewing.look_through(navigate::from_side(camera, DVec3::NEG_Y)),
+            Action::Orthographic => viewing.look_through(navigate::with_other_lens(camera)),
+            Action::SaveCamera => {
+                let mut name: String = String::new();
+                self.edit(action.label(), |document| name = document.add_camera("camera 1", camera));
+                self.state.say(Severity::Note, format!("Kept this view as '{name}'."));
+            }
+            Action::Split => {
+                let other: Camera = navigate::orbit(camera, camera.target, [FRAC_PI_2, 0.0]);
+                (viewing.split, viewing.active, viewing.cameras) = (!viewing.split, 0, [camera, other]);
+            }
+            Action::FreezeCulling | Action::FreezeLod => {
+                let frozen = if action == Action::FreezeLod { &mut viewing.frozen_lod } else { &mut viewing.frozen_culling };
+                *frozen = frozen.is_none().then_some(camera);
+                viewing.lines.insert(Lines::Frusta);
+            }
+            Action::FreezeStreaming => viewing.frozen_streaming ^= true,
+
+            Action::SelectTool
+            | Action::MoveTool
+            | Action::TurnTool
+            | Action::ScaleTool
+            | Action::MeasureTool
+            | Action::LightTool => viewing.tool = action.tool().unwrap_or(viewing.tool),
+            Action::Animate => viewing.animating ^= true,
+        }
+        self.forget_what_is_gone(&before);
+    }
+
+    pub(super) fn frame_box(&mut self, bounds: Option<[DVec3; 2]>) {
+        if let Some(bounds) = bounds {
+            self.state.viewing.look_through(self.state.viewing.camera().framed(bounds, self.state.aspect()));
+        }
+    }
+
+    /// Turns each object about its origin. The camera follows, since the model may swing out of its sight.
+    fn stand_upright(&mut self) {
+        let before: Arc<Document> = self.state.document().clone();
+        let everything = || Arc::new(before.objects.iter().map(|(key, _)| key).collect());
+        let keys: Arc<BTreeSet<Key>> = self.state.primary().map_or_else(everything, |_| self.state.viewing.selection.clone());
+        let turn: DQuat = DQuat::from_rotation_x(-FRAC_PI_2);
+        self.edit(Action::Upright.label(), |document| document.each(&keys, |object| object.rotation *= turn));
+        if keys.len() == before.objects.len() {
+            let objects = self.state.document().objects.iter();
+            let boxes = objects.filter_map(|(_, object)| self.state.sources.bounds(object, self.state.viewing.seconds));
+            self.frame_box(boxes.reduce(vgeo_scene::union));
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! The editor's side of the render thread.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use egui::TextureOptions;
+
+use super::{Editor, Post};
+use crate::Launch;
+use crate::render::{Ask, Event, Frame, RenderThread, Request, Stage};
+use crate::state::{Sample, Severity, State};
+use crate::view::navigate;
+
+/// Frames that the plots show.
+const MOST_SAMPLES: usize = 240;
+/// The wheel counts as turning for this long after each notch.
+const WHEEL_PAUSE: Duration = Duration::from_millis(200);
+
+pub(super) fn start(launch: &Launch, post: &Post) -> RenderThread {
+    let post: Post = post.clone();
+    let thread = RenderThread::start(launch.gpu.clone(), move |event| post.send(|editor| editor.hear_renderer(event)));
+    launch.shaders.clone().into_iter().for_each(|folder| thread.ask(Ask::ReloadShaders(folder)));
+    thread
+}
+
+impl Editor {
+    pub(super) fn restart_renderer(&mut self) {
+        (self.state.stopped, self.state.banner) = (None, None);
+        self.renderer = start(&self.launch, &self.post);
+    }
+
+    pub(super) fn let_time_pass(&mut self) {
+        let elapsed: f64 = self.context.input(|input| input.stable_dt).min(0.5).into();
+        let document = self.state.document().clone();
+        let viewing = &mut self.state.viewing;
+        let animates: bool = viewing.animating && self.state.frame.as_ref().is_some_and(|frame| frame.has_motion);
+        if animates {
+            viewing.seconds += elapsed;
+            self.context.request_repaint();
+        }
+        if let Some(head) = viewing.playhead.as_mut().filter(|head| head.playing) {
+            let length: f64 = document.paths.get(head.path).map_or(0.0, |path| path.seconds);
+            head.seconds = (head.seconds + elapsed).min(length);
+            head.playing = head.seconds < length;
+            navigate::on_path(&document, *head).into_iter().for_each(|camera| viewing.look_through(camera));
+            self.context.request_repaint();
+        }
+    }
+
+    pub(super) fn request_frame(&mut self) {
+        let dragging: bool = self.context.input(|input| input.pointer.any_down() && input.pointer.is_decidedly_dragging());
+        self.zoomed_at = std::mem::take(&mut self.scratch.view.zoomed).then(Instant::now).or(self.zoomed_at);
+        self.zoomed_at.take_if(|at| at.elapsed() >= WHEEL_PAUSE);
+        self.zoomed_at.inspect(|_| self.context.request_repaint_after(WHEEL_PAUSE));
+        let state: &State = &self.state;
+        let (viewing, document) = (&state.viewing, state.document().clone());
+        let playing: bool = viewing.playhead.is_some_and(|head| head.playing)
+            || viewing.animating && state.frame.as_ref().is_some_and(|frame| frame.has_motion);
+        let views = state.sizes.iter().enumerate().map(|(half, &size)| viewing.options(half, size, document.settings));
+        self.renderer.draw(Request {
+            views: views.collect(),
+            stage: Stage { document, sources: state.sources.clone(), isolated: viewing.isolated.clone(), seconds: viewing.seconds },
+            selection: viewing.selection.clone(),
+            lines: viewing.lines.clone(),
+            frozen_streaming: viewing.frozen_streaming,
+            adaptive: viewing.adaptive,
+            moving: dragging || playing || self.zoomed_at.is_some(),
+        });
+    }
+
+    fn hear_renderer(&mut self, event: Event) {
+        match event {
+            Event::Started(device) => self.state.device = device,
+            Event::Frame(frame) => self.take_frame(frame),
+            Event::Picked { subject, extend } => {
+                let key = subject.as_ref().map(|subject| subject.key);
+                match key {
+                    Some(key) if extend => self.state.viewing.toggle_selected(key),
+                    None if extend => return,
+                    _ => self.state.viewing.select(key),
+                }
+                self.inspect(subject);
+            }
+            Event::Shaders(error) => {
+                match &error {
+                    Some(error) => self.state.say(Severity::Warning, error),
+                    None => self.state.say(Severity::Note, "Compiled the shaders."),
+                }
+                self.state.shader_error = error;
+            }
+            Event::Warning(text) => self.state.say(Severity::Warning, text),
+            Event::Refused(why) => self.state.undrawn = Some(why),
+            Event::Stopped(why) => {
+                self.state.stopped = Some(why.clone());
+                self.rescue(why);
+            }
+        }
+    }
+
+    fn take_frame(&mut self, frame: Frame) {
+        let state: &mut State = &mut self.state;
+        if let Some(picture) = frame.pictures.get(state.viewing.active).filter(|_| frame.bounds.is_some()) {
+            let number: u64 = state.samples.back().map_or(0, |last| last.number + 1);
+            state.samples.push_back(Sample { number, frame_ms: frame.ms, report: picture.report.clone() });
+        }
+        state.samples.drain(..state.samples.len().saturating_sub(MOST_SAMPLES));
+        (state.frame, state.undrawn) = (Some(frame), None);
+        self.upload_pictures();
+    }
+
+    /// Gives egui the last frame's pictures, as a window that has just been made needs too.
+    pub fn upload_pictures(&mut self) {
+        let pictures = self.state.frame.iter().flat_map(|frame| &frame.pictures);
+        for (half, picture) in pictures.enumerate() {
+            let image: Arc<egui::ColorImage> = picture.image.clone();
+            match self.state.textures.get_mut(half) {
+                Some(texture) => texture.set(image, TextureOptions::LINEAR),
+                None => self.state.textures.push(self.context.load_texture("view", image, TextureOptions::LINEAR)),
+            }
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! What floats over the view: errors, what is unusual about the picture, legends and the axes.
+
+use egui::{Align, Align2, Color32, FontId, Frame, Label, Layout, Pos2, Rect, RichText, ScrollArea, Stroke, Ui, UiBuilder, vec2};
+use vgeo_scene::Mode;
+
+use super::lens::Lens;
+use crate::action::Action;
+use crate::command::{Command, Commands};
+use crate::state::{State, file_name};
+use crate::ui::{self, AXES, ERROR, FROZEN, WARNING, sentence};
+
+fn card(ui: &mut Ui, edge: Color32, contents: impl FnOnce(&mut Ui)) {
+    let frame: Frame = Frame::new().fill(ui.visuals().panel_fill).stroke(Stroke::new(1.0, edge)).corner_radius(5);
+    frame.inner_margin(vec2(8.0, 5.0)).show(ui, contents);
+}
+
+fn badge(ui: &mut Ui, colour: Color32, text: impl Into<String>) {
+    card(ui, Color32::TRANSPARENT, |ui| _ = ui.add(Label::new(RichText::new(text).color(colour)).wrap()));
+}
+
+pub fn notices(ui: &mut Ui, rect: Rect, state: &State, out: &mut Commands) {
+    let ui: &mut Ui = &mut ui.new_child(UiBuilder::new().id_salt("notices").max_rect(rect.shrink(8.0)));
+    if let Some(why) = &state.stopped {
+        card(ui, ERROR, |ui| {
+            ui.label(sentence(state.banner.as_ref().unwrap_or(why)));
+            if ui.button("Restart the renderer").clicked() {
+                out.push(Command::RestartRenderer);
+            }
+        });
+    } else if let Some(text) = &state.banner {
+        card(ui, ERROR, |ui| {
+            ui.label(text);
+            if ui.button("Dismiss").clicked() {
+                out.push(Command::DismissBanner);
+            }
+        });
+    }
+    if let Some(error) = &state.shader_error {
+        card(ui, ERROR, |ui| {
+            ui.colored_label(ERROR, "A shader does not compile; the last good ones are running.");
+            ScrollArea::vertical().max_height(140.0).show(ui, |ui| ui.monospace(error.trim()));
+        });
+    }
+    state.undrawn.iter().for_each(|why| badge(ui, ERROR, format!("This view cannot be drawn: {why}")));
+    let (plain, viewing) = (ui.visuals().text_color(), &state.viewing);
+    if let Some(frame) = state.frame.as_ref().filter(|frame| frame.reduction > 1) {
+        badge(ui, plain, format!("1/{} resolution while moving, as this device is slow", frame.reduction));
+    }
+    if let Some(report) = state.report().filter(|_| state.stopped.is_none()) {
+        report.warnings().iter().for_each(|warning| badge(ui, WARNING, format!("Coarser than asked: {warning}")));
+        match (report.counters.clamped, viewing.frozen_streaming) {
+            (0, _) => {}
+            (clamped, true) => badge(ui, WARNING, format!("Coarser than asked: {clamped} clusters lack finer pages")),
+            (clamped, false) if !report.settled => badge(ui, plain, format!("Streaming: {clamped} clusters wait for finer pages")),
+            _ => {}
+        }
+    }
+    let frozen = [(Action::FreezeCulling, "culling"), (Action::FreezeLod, "LOD"), (Action::FreezeStreaming, "streaming")];
+    let frozen: Vec<&str> = frozen.into_iter().filter(|(action, _)| action.is_on(viewing)).map(|(_, name)| name).collect();
+    if !frozen.is_empty() {
+        badge(ui, FROZEN, format!("Frozen: {}", frozen.join(", ")));
+    }
+    viewing.isolated.iter().for_each(|shown| badge(ui, FROZEN, format!("Isolated: {}", ui::counted(shown.len() as u64, "object"))));
+}
+
+pub fn legends(ui: &mut Ui, rect: Rect, state: &State) {
+    const WIDTH: f32 = 190.0;
+    let traced = state.frame.iter().flat_map(|frame| frame.figures.iter());
+    let traced: Vec<_> = traced.filter(|figures| state.viewing.lines.contains(&figures.kind)).collect();
+    if state.viewing.mode == Mode::Shaded && traced.is_empty() || rect.width() < 2.0 * WIDTH {
+        return;
+    }
+    // It stands on the corner, so it is placed by the height that it had last time.
+    let id = ui.id().with("legend height");
+    let height: f32 = ui.data(|data| data.get_temp(id)).unwrap_or(0.0);
+    let place: Rect = Align2::RIGHT_BOTTOM.align_size_within_rect(vec2(WIDTH, height), rect.shrink(8.0));
+    let ui: &mut Ui = &mut ui.new_child(UiBuilder::new().id_salt("legends").max_rect(place));
+    card(ui, Color32::TRANSPARENT, |ui| {
+        ui.set_width(ui.available_width());
+        ui.spacing_mut().item_spacing.y = 2.0;
+        if state.viewing.mode != Mode::Shaded {
+            ui.strong(sentence(state.viewing.mode.word()));
+            ui::legend(ui, state.viewing.mode, &state.document().settings);
+        }
+        for figures in traced {
+            let count: String = match figures.shown.len() {
+                all if all == figures.total => ui::thousands(all as u64),
+                some => format!("{some} of {}", ui::thousands(figures.total as u64)),
+            };
+            ui::swatch(ui, ui::line_colour(figures.kind), &format!("{}: {count}", figures.kind.name()));
+        }
+    });
+    let taken: f32 = ui.min_rect().height();
+    if (taken - height).abs() > 0.5 {
+        ui.data_mut(|data| data.insert_temp(id, taken));
+        ui.ctx().request_repaint();
+    }
+}
+
+pub fn axes(ui: &Ui, lens: &Lens) {
+    let centre: Pos2 = lens.rect.left_bottom() + vec2(38.0, -38.0);
+    for (axis, name) in ["X", "Y", "Z"].into_iter().enumerate() {
+        let way = vec2(lens.basis.x_axis[axis] as f32, -lens.basis.y_axis[axis] as f32);
+        ui.painter().line_segment([centre, centre + way * 20.0], Stroke::new(2.0, AXES[axis]));
+        ui.painter().text(centre + way * 28.0, Align2::CENTER_CENTER, name, FontId::proportional(11.0), AXES[axis]);
+    }
+}
+
+/// What an empty scene shows.
+pub fn welcome(ui: &mut Ui, rect: Rect, state: &State, out: &mut Commands) {
+    let place: Rect = Align2::CENTER_CENTER.align_size_within_rect(vec2(rect.width().min(380.0), 250.0), rect);
+    let builder: UiBuilder = UiBuilder::new().id_salt("welcome").max_rect(place).layout(Layout::top_down(Align::Center));
+    let ui: &mut Ui = &mut ui.new_child(builder);
+    ui.spacing_mut().item_spacing.y = 8.0;
+    ui.label(RichText::new("vgeo").size(34.0).strong());
+    if !state.tasks.is_empty() {
+        return state.tasks.iter().for_each(|task| _ = ui.label(task.progress().0));
+    }
+    ui.label("Drop a mesh, a container or a scene here, or paste its path or URL.");
+    for action in [Action::OpenDemo, Action::Open] {
+        let button = egui::Button::new(action.label()).min_size(vec2(150.0, 26.0)).selected(action == Action::OpenDemo);
+        if ui.add(button).on_hover_text(action.meaning()).clicked() {
+            out.act(action);
+        }
+    }
+    for input in state.recent.iter().take(4) {
+        if ui.link(file_name(input)).on_hover_text(input).clicked() {
+            out.push(Command::Open(vec![input.clone()]));
+        }
+    }
+}

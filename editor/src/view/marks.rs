@@ -1,0 +1,177 @@
+//! All that is drawn over the picture in the world's own space.
+
+use egui::{Align2, Color32, FontId, Mesh, Painter, Pos2, Shape, Stroke, vec2};
+use glam::{DAffine3, DVec3, Vec3};
+use vgeo_frame::Section;
+use vgeo_scene::{Camera, fly};
+
+use super::Half;
+use crate::inspect::{Cluster, Inspection};
+use crate::panels::Relative;
+use crate::render::{Figure, Lines};
+use crate::state::State;
+use crate::ui::{ACCENT, CHILD, FROZEN, PARENT, SELECTED, line_colour, number};
+
+/// How strong a line is where a surface hides it.
+const HIDDEN: f32 = 0.22;
+const PATH_STEPS: usize = 96;
+
+pub struct Marks<'a> {
+    pub half: &'a Half<'a>,
+    pub painter: &'a Painter,
+    pub state: &'a State,
+}
+
+impl Marks<'_> {
+    pub fn paint(&self, lit: Option<Relative>) {
+        let viewing = &self.state.viewing;
+        let traced = self.state.frame.iter().flat_map(|frame| frame.figures.iter());
+        for figures in traced.filter(|figures| viewing.lines.contains(&figures.kind)) {
+            let stroke: Stroke = Stroke::new(1.0, line_colour(figures.kind).gamma_multiply(viewing.line_opacity));
+            figures.shown.iter().for_each(|figure| self.figure(figure, stroke));
+        }
+        if viewing.lines.contains(&Lines::Frusta) {
+            self.cameras();
+        }
+        viewing.clip_box.iter().for_each(|&corners| self.figure(&Figure::between(corners), Stroke::new(1.0, ACCENT)));
+        viewing.planes.iter().for_each(|plane| self.plane(plane));
+        self.state.inspection.iter().for_each(|inspection| self.inspection(inspection, lit));
+        self.ruler();
+    }
+
+    fn segment(&self, ends: [DVec3; 2], stroke: Stroke) {
+        self.half.drawn.segment(ends).map(|ends| self.painter.line_segment(ends, stroke));
+    }
+
+    /// Fades a stroke whose point lies behind the picture's surface.
+    fn faded_at(&self, point: DVec3, slack: f64, stroke: Stroke) -> Stroke {
+        let lens = &self.half.drawn;
+        let surface: Option<f64> = lens.point(point).and_then(|at| self.half.picture?.depth_at(lens.fraction(at)));
+        let hidden: bool = surface.is_some_and(|depth| depth + slack < lens.depth(point));
+        Stroke { color: stroke.color.gamma_multiply(if hidden { HIDDEN } else { 1.0 }), ..stroke }
+    }
+
+    fn figure(&self, figure: &Figure, stroke: Stroke) {
+        match *figure {
+            Figure::Box(corners) => {
+                let edges = (0..8).flat_map(|from| [1, 2, 4].map(|bit| [from, from | bit])).filter(|[from, to]| from != to);
+                for [from, to] in edges.map(|edge| edge.map(|corner| corners[corner])) {
+                    self.segment([from, to], self.faded_at(from.midpoint(to), from.distance(to) / 8.0, stroke));
+                }
+            }
+            // From nearer than this a sphere has no outline that a circle could stand for.
+            Figure::Sphere(centre, radius) if self.half.drawn.depth(centre) > radius * 1.2 => {
+                if let Some(at) = self.half.drawn.point(centre) {
+                    let shown: f32 = (radius / self.half.drawn.unit_at(centre)).min(1e4) as f32;
+                    self.painter.circle_stroke(at, shown, self.faded_at(centre, radius, stroke));
+                }
+            }
+            Figure::Sphere(..) => {}
+        }
+    }
+
+    fn label(&self, at: Pos2, text: &str, colour: Color32) {
+        let galley = self.painter.layout_no_wrap(text.to_owned(), FontId::proportional(12.0), colour);
+        let rect = Align2::CENTER_BOTTOM.anchor_size(at - vec2(0.0, 9.0), galley.size());
+        self.painter.rect_filled(rect.expand2(vec2(4.0, 1.5)), 3.0, Color32::from_black_alpha(215));
+        self.painter.galley(rect.min, galley, colour);
+    }
+
+    fn cameras(&self) {
+        let (viewing, document) = (&self.state.viewing, self.state.document());
+        let colour: Color32 = line_colour(Lines::Frusta).gamma_multiply(viewing.line_opacity);
+        for (index, named) in document.cameras.iter().enumerate() {
+            let colour: Color32 = if viewing.selected_camera == Some(index) { SELECTED } else { colour };
+            self.frustum(&named.camera, 0.2, &named.name, colour);
+        }
+        for stops in document.paths.iter().filter_map(|path| path.stops(&document.cameras).ok()) {
+            let along = |step: usize| step as f64 / PATH_STEPS as f64 * stops.len().saturating_sub(1) as f64;
+            let eyes: Vec<DVec3> = (0..=PATH_STEPS).filter_map(|step| Some(fly(&stops, along(step))?.eye)).collect();
+            if !eyes.iter().any(|eye| self.is_here(*eye)) && viewing.playhead.is_none_or(|head| !head.playing) {
+                eyes.chunks_exact(2).for_each(|dash| self.segment([dash[0], dash[1]], Stroke::new(1.0, colour)));
+            }
+        }
+        match (viewing.frozen_culling, viewing.frozen_lod) {
+            (Some(culling), Some(lod)) if culling == lod => self.frustum(&lod, 1.5, "frozen culling and LOD", FROZEN),
+            (culling, lod) => {
+                culling.iter().for_each(|camera| self.frustum(camera, 1.5, "frozen culling", FROZEN));
+                lod.iter().for_each(|camera| self.frustum(camera, 0.2, "frozen LOD", FROZEN));
+            }
+        }
+        if viewing.split {
+            self.frustum(&viewing.cameras[1 - self.half.index], 0.2, "other half", ACCENT);
+        }
+    }
+
+    fn is_here(&self, eye: DVec3) -> bool {
+        let here: &Camera = &self.half.drawn.camera;
+        eye.distance(here.eye) < here.eye.distance(here.target) * 0.02
+    }
+
+    /// As deep as `part` of the way to its target.
+    fn frustum(&self, camera: &Camera, part: f64, name: &str, colour: Color32) {
+        if self.is_here(camera.eye) {
+            return;
+        }
+        let (size, depth): ([u32; 2], f64) = (self.state.size(), camera.eye.distance(camera.target) * part);
+        self.figure(
+            &Figure::Box(std::array::from_fn(|corner| {
+                let (origin, direction) = camera.ray(size, [0, 1].map(|axis| f64::from(size[axis] * (corner as u32 >> axis & 1))));
+                origin + direction * depth * (corner >> 2) as f64
+            })),
+            Stroke::new(1.2, colour),
+        );
+        if let Some(at) = self.half.drawn.point(camera.eye) {
+            self.painter.circle_filled(at, 4.0, colour);
+            self.label(at, name, colour);
+        }
+    }
+
+    fn plane(&self, plane: &Section) {
+        let (Some([min, max]), Some(normal)) = (self.state.bounds(), plane.normal.as_dvec3().try_normalize()) else { return };
+        let centre: DVec3 = min.midpoint(max) - normal * normal.dot(min.midpoint(max) - plane.point);
+        let (first, second): (DVec3, DVec3) = normal.any_orthonormal_pair();
+        let [first, second]: [DVec3; 2] = [first, second].map(|way| way * way.abs().dot(max - min) * 0.55);
+        let corners: [DVec3; 5] = [first + second, first - second, -first - second, second - first, first + second];
+        corners.windows(2).for_each(|ends| self.segment([centre + ends[0], centre + ends[1]], Stroke::new(1.0, ACCENT)));
+    }
+
+    fn inspection(&self, inspection: &Inspection, lit: Option<Relative>) {
+        let Some(placed) = inspection.transform(self.state) else { return };
+        let (relatives, colour, only): (&[Cluster], Color32, Option<usize>) = match lit {
+            Some(Relative::Parents(only)) => (&inspection.parents, PARENT, only),
+            Some(Relative::Children(only)) => (&inspection.children, CHILD, only),
+            None => (&[], PARENT, None),
+        };
+        for (index, relative) in relatives.iter().enumerate() {
+            self.cluster(relative, &placed, colour, only.is_none_or(|only| only == index));
+        }
+        self.cluster(&inspection.cluster, &placed, SELECTED, lit.is_none());
+    }
+
+    fn cluster(&self, cluster: &Cluster, world_from_mesh: &DAffine3, colour: Color32, filled: bool) {
+        let placed = |point: Vec3| world_from_mesh.transform_point3(point.as_dvec3());
+        let mut mesh: Mesh = Mesh::default();
+        for triangle in cluster.triangles.iter().filter(|_| filled) {
+            if let [Some(a), Some(b), Some(c)] = triangle.map(|corner| self.half.drawn.point(placed(corner))) {
+                let first: u32 = mesh.vertices.len() as u32;
+                [a, b, c].into_iter().for_each(|at| mesh.colored_vertex(at, colour.gamma_multiply(0.45)));
+                mesh.add_triangle(first, first + 1, first + 2);
+            }
+        }
+        self.painter.add(Shape::mesh(mesh));
+        cluster.border.iter().for_each(|edge| self.segment(edge.map(placed), Stroke::new(1.5, colour)));
+    }
+
+    fn ruler(&self) {
+        let ends: &[DVec3] = &self.state.viewing.ruler;
+        if let &[from, to] = ends {
+            self.segment([from, to], Stroke::new(3.5, Color32::BLACK));
+            self.segment([from, to], Stroke::new(1.5, SELECTED));
+            self.half.drawn.point(from.midpoint(to)).into_iter().for_each(|at| self.label(at, &number(from.distance(to)), SELECTED));
+        }
+        for at in ends.iter().filter_map(|&end| self.half.drawn.point(end)) {
+            self.painter.circle(at, 3.5, SELECTED, Stroke::new(1.0, Color32::BLACK));
+        }
+    }
+}

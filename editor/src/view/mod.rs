@@ -1,0 +1,109 @@
+//! The view: the renderer's pictures, what is drawn over them, and the pointer's work in them.
+
+mod gizmo;
+mod hud;
+mod lens;
+mod marks;
+pub mod navigate;
+mod pointer;
+mod toolbar;
+
+use egui::emath::GuiRounding;
+use egui::{Color32, Frame, Pos2, Rect, Response, Sense, Stroke, StrokeKind, Ui, UiBuilder, WidgetInfo, WidgetType, pos2, vec2};
+
+use crate::command::{Command, Commands};
+use crate::panels::Scratch;
+use crate::render::Picture;
+use crate::state::State;
+use crate::ui::ACCENT;
+use gizmo::Gizmo;
+use lens::Lens;
+use marks::Marks;
+use pointer::Gesture;
+
+#[derive(Default)]
+pub struct ViewScratch {
+    /// The half that is being dragged in, what the drag does, and where the pointer last was.
+    gesture: Option<(usize, Gesture, Pos2)>,
+    /// The wheel has just moved a camera.
+    pub zoomed: bool,
+}
+
+/// One camera's part of the view.
+struct Half<'a> {
+    index: usize,
+    picture: Option<&'a Picture>,
+    /// Of the camera as it is now.
+    live: Lens,
+    /// Of the picture, which lags behind; lines use this one, so that they stay on the surface.
+    drawn: Lens,
+}
+
+pub fn show(ui: &mut Ui, state: &State, scratch: &mut Scratch, out: &mut Commands) {
+    Frame::new().inner_margin(vec2(8.0, 4.0)).show(ui, |ui| toolbar::show(ui, state, out));
+    let scale: f32 = ui.pixels_per_point();
+    let mut whole: Rect = ui.available_rect_before_wrap();
+    whole.min.y -= ui.spacing().item_spacing.y;
+    let rects: Vec<Rect> = match whole.split_left_right_at_fraction(0.5) {
+        (left, right) if state.viewing.split => vec![left.with_max_x(left.max.x - 1.0), right.with_min_x(right.min.x + 1.0)],
+        _ => vec![whole],
+    };
+    let rects: Vec<Rect> = rects.into_iter().map(|rect| rect.round_to_pixels(scale)).collect();
+    let sizes = rects.iter().map(|rect| [rect.width(), rect.height()].map(|side| (side * scale).round().max(1.0) as u32));
+    let sizes: Vec<[u32; 2]> = sizes.collect();
+    if sizes != state.sizes {
+        out.push(Command::Resize(sizes));
+    }
+    if !rects.iter().all(Rect::is_positive) {
+        return;
+    }
+    if state.document().objects.is_empty() {
+        ui.painter().rect_filled(whole, 0.0, ui.visuals().extreme_bg_color);
+        hud::welcome(ui, whole, state, out);
+    } else {
+        for (index, &rect) in rects.iter().enumerate() {
+            let ui: &mut Ui = &mut ui.new_child(UiBuilder::new().id_salt(index).max_rect(rect));
+            ui.shrink_clip_rect(rect);
+            show_half(ui, index, state, scratch, out);
+        }
+        hud::legends(ui, whole, state);
+    }
+    hud::notices(ui, whole, state, out);
+    if !ui.input(|input| input.pointer.any_down()) {
+        scratch.view.gesture = None;
+    }
+}
+
+fn show_half(ui: &mut Ui, index: usize, state: &State, scratch: &mut Scratch, out: &mut Commands) {
+    let rect: Rect = ui.max_rect();
+    let response: Response = ui.allocate_rect(rect, Sense::CLICK | Sense::DRAG);
+    response.widget_info(|| WidgetInfo::labeled(WidgetType::Image, true, ["Picture", "Second picture"][index]));
+    let picture: Option<&Picture> = state.frame.as_ref().and_then(|frame| frame.pictures.get(index));
+    let live: Lens = Lens::new(state.viewing.cameras[index], rect);
+    let mut drawn: Lens = live;
+    if let Some((picture, texture)) = picture.zip(state.textures.get(index)) {
+        // While a resized view waits for its picture, the old one keeps its shape.
+        let [width, height]: [f32; 2] = picture.options.size.map(|side| side as f32);
+        let shown: Rect = Rect::from_center_size(rect.center(), vec2(rect.height() * width / height, rect.height()));
+        ui.painter().image(texture.id(), shown, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), Color32::WHITE);
+        drawn = Lens::new(picture.options.camera, shown);
+    }
+    let half = Half { index, picture, live, drawn };
+    half.hear(ui, &response, state, &mut scratch.view, out);
+    Marks { half: &half, painter: ui.painter(), state }.paint(scratch.lit);
+    if let Some(gizmo) = Gizmo::of_selection(state, drawn) {
+        let lit = match scratch.view.gesture {
+            Some((_, Gesture::Handle(handle), _)) => Some(handle),
+            Some(_) => None,
+            None => response.hover_pos().and_then(|at| gizmo.handle_at(at)),
+        };
+        gizmo.paint(ui.painter(), lit);
+    }
+    if let Some((_, Gesture::Orbit(about), _)) = scratch.view.gesture.filter(|_| response.dragged()) {
+        drawn.point(about).map(|at| ui.painter().circle(at, 3.0, Color32::WHITE, Stroke::new(1.0, Color32::BLACK)));
+    }
+    hud::axes(ui, &live);
+    if state.viewing.split && state.viewing.active == index {
+        ui.painter().rect_stroke(rect, 0.0, Stroke::new(1.0, ACCENT), StrokeKind::Inside);
+    }
+}

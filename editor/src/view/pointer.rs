@@ -1,0 +1,155 @@
+//! What the mouse and the flying keys do in a half of the view.
+
+use std::f64::consts::PI;
+
+use egui::{Key, PointerButton, Pos2, Response, Ui, Vec2};
+use glam::DVec3;
+use vgeo_scene::{Camera, Lighting};
+
+use super::gizmo::{Gizmo, Handle};
+use super::lens::Lens;
+use super::{Half, ViewScratch, navigate};
+use crate::command::{Command, Commands};
+use crate::document::Change;
+use crate::render::Lines;
+use crate::state::State;
+use crate::viewing::Tool;
+
+/// Points of drag for half a turn, and of scroll for a factor of e.
+const HALF_TURN: f64 = 450.0;
+const ZOOM_SCROLL: f64 = 280.0;
+const FLYING_KEYS: [(Key, DVec3); 6] = [
+    (Key::W, DVec3::NEG_Z),
+    (Key::S, DVec3::Z),
+    (Key::A, DVec3::NEG_X),
+    (Key::D, DVec3::X),
+    (Key::Q, DVec3::NEG_Y),
+    (Key::E, DVec3::Y),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Gesture {
+    Orbit(DVec3),
+    Pan(DVec3),
+    Fly,
+    Light,
+    Handle(Handle),
+}
+
+impl Half<'_> {
+    /// The surface under the pointer, or else the point there that is as deep as the target.
+    fn grasp(&self, at: Pos2) -> DVec3 {
+        self.surface(at).unwrap_or_else(|| self.live.beside(at, self.live.camera.target))
+    }
+
+    fn surface(&self, at: Pos2) -> Option<DVec3> {
+        self.picture?.point_at(self.drawn.fraction(at))
+    }
+
+    pub(super) fn hear(&self, ui: &Ui, response: &Response, state: &State, scratch: &mut ViewScratch, out: &mut Commands) {
+        let (index, start): (usize, Camera) = (self.index, self.live.camera);
+        let gizmo: Option<Gizmo> = Gizmo::of_selection(state, self.drawn);
+        let (pointer, modifiers, scroll, pinch) =
+            ui.input(|input| (input.pointer.clone(), input.modifiers, input.smooth_scroll_delta.y, input.zoom_delta()));
+        if response.is_pointer_button_down_on()
+            && scratch.gesture.is_none()
+            && let Some(at) = pointer.press_origin()
+        {
+            let gesture: Gesture = match gizmo.as_ref().and_then(|gizmo| gizmo.handle_at(at)) {
+                _ if pointer.secondary_down() => Gesture::Fly,
+                _ if pointer.middle_down() || modifiers.shift => Gesture::Pan(self.grasp(at)),
+                Some(handle) => Gesture::Handle(handle),
+                None if state.viewing.tool == Tool::Light => Gesture::Light,
+                None => Gesture::Orbit(self.surface(at).unwrap_or(start.target)),
+            };
+            scratch.gesture = Some((index, gesture, at));
+            out.view(move |viewing| viewing.active = index);
+        }
+
+        let mut camera: Camera = start;
+        let mut on_handle: bool = false;
+        if let Some((_, gesture, from)) = scratch.gesture.as_mut().filter(|(half, ..)| *half == index) {
+            let drags: bool = response.dragged() || response.drag_stopped() || *gesture == Gesture::Fly;
+            let to: Pos2 = pointer.latest_pos().filter(|_| drags).unwrap_or(*from);
+            let from: Pos2 = std::mem::replace(from, to);
+            let turn: [f64; 2] = [from.x - to.x, to.y - from.y].map(|points| f64::from(points) / HALF_TURN * PI);
+            on_handle = matches!(gesture, Gesture::Handle(_));
+            match *gesture {
+                Gesture::Fly => camera = fly(ui, if from == to { camera } else { navigate::orbit(camera, camera.eye, turn.map(|angle| angle / 2.0)) }),
+                _ if from == to => {}
+                Gesture::Orbit(about) => camera = navigate::orbit(navigate::focused(camera, about), about, turn),
+                Gesture::Pan(held) => camera = navigate::shift(camera, self.live.beside(from, held) - self.live.beside(to, held)),
+                Gesture::Light => self.aim_light(to, state, out),
+                Gesture::Handle(handle) => {
+                    gizmo.and_then(|gizmo| gizmo.dragged(handle, from, to)).into_iter().for_each(|change| transform(change, state, out));
+                }
+            }
+            scratch.gesture.take_if(|_| !pointer.any_down());
+        }
+        let factor: f64 = (-f64::from(scroll) / ZOOM_SCROLL).exp() / f64::from(pinch);
+        if let Some(at) = response.hover_pos().filter(|_| factor != 1.0) {
+            camera = navigate::zoom(camera, self.grasp(at), factor);
+            scratch.zoomed = true;
+        }
+        if camera != start {
+            out.view(move |viewing| {
+                viewing.active = index;
+                viewing.playhead.iter_mut().for_each(|head| head.playing = false);
+                viewing.look_through(camera);
+            });
+        }
+        if let Some(at) = response.interact_pointer_pos().filter(|_| response.clicked_by(PointerButton::Primary) && !on_handle) {
+            self.click(at, modifiers.command || modifiers.shift, state, out);
+        }
+    }
+
+    fn click(&self, at: Pos2, extend: bool, state: &State, out: &mut Commands) {
+        let half: usize = self.index;
+        let is_hit = |eye: DVec3| self.drawn.point(eye).is_some_and(|shown| shown.distance(at) < 10.0);
+        let camera: Option<usize> = state.document().cameras.iter().position(|named| is_hit(named.camera.eye));
+        out.view(move |viewing| viewing.active = half);
+        match (state.viewing.tool, camera.filter(|_| state.viewing.lines.contains(&Lines::Frusta))) {
+            (Tool::Measure, _) => self.surface(at).into_iter().for_each(|point| {
+                out.view(move |viewing| {
+                    viewing.ruler.truncate(viewing.ruler.len() % 2);
+                    viewing.ruler.push(point);
+                });
+            }),
+            (Tool::Light, _) => self.aim_light(at, state, out),
+            (_, Some(index)) => out.view(move |viewing| viewing.select_camera(index)),
+            (_, None) => out.push(Command::Pick { half, at: self.drawn.fraction(at), extend }),
+        }
+    }
+
+    /// The view is a dome of directions: head-on at its middle, and grazing at the largest circle that fits in it.
+    fn aim_light(&self, at: Pos2, state: &State, out: &mut Commands) {
+        let Lens { rect, basis, .. } = self.live;
+        let offset: Vec2 = (at - rect.center()) / (rect.size().min_elem() / 2.0);
+        let (tilt, towards): (f64, Vec2) = (f64::from(offset.length().min(1.0)) * 88_f64.to_radians(), offset.normalized());
+        let seen = DVec3::new(f64::from(towards.x) * tilt.sin(), f64::from(-towards.y) * tilt.sin(), tilt.cos());
+        let light: DVec3 = if state.document().settings.shade_lighting == Lighting::Sun { basis * seen } else { seen };
+        out.edit("Move the light", move |document| {
+            document.settings.shade_light_azimuth = light.x.atan2(light.z).to_degrees().round() as f32;
+            document.settings.shade_light_elevation = light.y.clamp(-1.0, 1.0).asin().to_degrees().round() as f32;
+        });
+    }
+}
+
+/// Flies the distance to the target in a second, or four times that with Shift.
+fn fly(ui: &Ui, camera: Camera) -> Camera {
+    let step: DVec3 = ui.input(|input| {
+        let way: DVec3 = FLYING_KEYS.iter().filter(|(key, _)| input.key_down(*key)).map(|(_, way)| *way).sum();
+        way * f64::from(input.stable_dt.min(0.2)) * if input.modifiers.shift { 4.0 } else { 1.0 }
+    });
+    navigate::shift(camera, camera.basis() * step * camera.eye.distance(camera.target))
+}
+
+fn transform(change: Change, state: &State, out: &mut Commands) {
+    let (keys, camera) = (state.viewing.selection.clone(), state.viewing.selected_camera);
+    out.edit(change.label(), move |document| {
+        document.each(&keys, |object| change.apply(object));
+        if let Some(named) = camera.and_then(|index| document.cameras.get_mut(index)) {
+            change.apply_to_camera(&mut named.camera);
+        }
+    });
+}
