@@ -2,11 +2,25 @@
 
 #![forbid(unsafe_code)]
 
+mod action;
+mod app;
+mod command;
+mod document;
+mod files;
+mod inspect;
+mod panels;
+mod render;
+mod state;
+mod ui;
+mod view;
+mod viewing;
+mod window;
+
 use std::path::PathBuf;
 
 use thiserror::Error;
 use vgeo_gpu::{GpuError, GpuOptions};
-use vgeo_scene::SettingError;
+use vgeo_scene::{SettingError, Settings};
 
 /// What the editor starts with.
 #[derive(Clone, Debug, Default)]
@@ -37,9 +51,13 @@ pub enum EditorError {
     /// A setting to start with was refused.
     #[error(transparent)]
     Setting(#[from] SettingError),
+    /// The window could not go on. The sentence says why, and where the scene's recovery file is.
+    #[error("{0}")]
+    Stopped(String),
 }
 
 /// Opens the editor's window, and returns when it closes.
-pub fn run(_launch: Launch) -> Result<(), EditorError> {
-    Err(EditorError::NoDisplay("the window is not written yet".to_owned()))
+pub fn run(launch: Launch) -> Result<(), EditorError> {
+    launch.settings.iter().try_for_each(|(key, value)| Settings::default().set(key, value))?;
+    window::run(launch)
 }

@@ -1,0 +1,228 @@
+//! Layers, objects and instances. Only the rows in sight are drawn, and instances have no rows in memory.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use egui::{Align, Button, Id, Layout, Response, RichText, ScrollArea, TextEdit, Ui, vec2};
+use egui_phosphor::regular as icons;
+use glam::DVec3;
+use vgeo_scene::{Layer, Object, transformed};
+
+use crate::action::Action;
+use crate::command::Commands;
+use crate::document::{Document, Key, instance_transform, unused_name};
+use crate::state::{State, file_name};
+use crate::ui::{ERROR, action_button, action_icon, counted, hint, icon, text_field, thousands};
+
+const ROW_HEIGHT: f32 = 20.0;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Row {
+    /// An index into the document's layers.
+    Layer(usize),
+    Object(Key),
+}
+
+#[derive(Default)]
+pub struct Outliner {
+    search: String,
+    /// The object whose instances are listed, and its row.
+    unfolded: Option<(Key, usize)>,
+    /// Where a run that is selected with Shift starts.
+    anchor: Option<usize>,
+    rows: Vec<Row>,
+    /// What `rows` were made from.
+    listed: Option<(String, Arc<Document>)>,
+}
+
+fn name_of(object: &Object) -> &str {
+    if object.name.is_empty() { file_name(&object.source) } else { &object.name }
+}
+
+fn contains(text: &str, lower: &str) -> bool {
+    match text.is_ascii() {
+        true => text.as_bytes().windows(lower.len()).any(|part| part.eq_ignore_ascii_case(lower.as_bytes())),
+        false => text.to_lowercase().contains(lower),
+    }
+}
+
+impl Outliner {
+    pub fn show(&mut self, ui: &mut Ui, state: &State, out: &mut Commands) {
+        ui.horizontal(|ui| {
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                ui.spacing_mut().item_spacing.x = 1.0;
+                ui.spacing_mut().button_padding.x = 3.0;
+                action_icon(ui, Action::Isolate, icons::CROSSHAIR, state, out);
+                if icon(ui, icons::STACK_PLUS, "New layer, holding the selection").clicked() {
+                    new_layer(state, out);
+                }
+                action_icon(ui, Action::Add, icons::PLUS, state, out);
+                let field: Response = ui.add(TextEdit::singleline(&mut self.search).hint_text("Search").desired_width(f32::INFINITY));
+                ui.ctx().accesskit_node_builder(field.id, |node| node.set_label("Search"));
+            });
+        });
+        self.list(state.document());
+        if self.rows.is_empty() {
+            return hint(ui, if state.document().objects.is_empty() { "The scene is empty." } else { "Nothing matches." });
+        }
+        let unfolded = self.unfolded.and_then(|(key, row)| Some((key, row, state.document().objects.get(key)?)));
+        let (after, instances): (usize, usize) = unfolded.map_or((0, 0), |(_, row, object)| (row, state.sources.instances(object) as usize));
+        ui.spacing_mut().item_spacing = vec2(0.0, 1.0);
+        ui.spacing_mut().button_padding.x = 3.0;
+        ScrollArea::vertical().auto_shrink(false).show_rows(ui, ROW_HEIGHT, self.rows.len() + instances, |ui, lines| {
+            for line in lines {
+                let size = vec2(ui.available_width(), ROW_HEIGHT);
+                ui.push_id(line, |ui| {
+                    ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
+                        ui.set_min_size(size);
+                        match unfolded.filter(|_| (after + 1..=after + instances).contains(&line)) {
+                            Some((key, _, object)) => instance(ui, key, object, line - after - 1, state, out),
+                            None => self.row(ui, if line > after { line - instances } else { line }, state, out),
+                        }
+                    });
+                });
+            }
+        });
+    }
+
+    /// Lists the rows again only if a name, a layer or the search has changed, which moving an object does not.
+    fn list(&mut self, document: &Arc<Document>) {
+        let lower: String = self.search.trim().to_lowercase();
+        let is_current: bool = self.listed.as_ref().is_some_and(|(searched, old)| {
+            let filed = |object: &Object| (object.name.clone(), object.layer.clone(), object.source.clone());
+            let mut changed = document.objects.differences(&old.objects);
+            *searched == lower
+                && old.layers.keys().eq(document.layers.keys())
+                && changed.all(|key| old.objects.get(key).map(filed) == document.objects.get(key).map(filed))
+        });
+        if !is_current {
+            let matches = |text: &str| lower.is_empty() || contains(text, &lower);
+            let mut members: BTreeMap<&str, Vec<Row>> = document.layers.keys().map(|name| (name.as_str(), Vec::new())).collect();
+            self.rows.clear();
+            for (key, object) in document.objects.iter().filter(|(_, object)| matches(name_of(object)) || matches(&object.layer)) {
+                members.get_mut(object.layer.as_str()).unwrap_or(&mut self.rows).push(Row::Object(key));
+            }
+            for (index, (_, rows)) in members.into_iter().enumerate().filter(|(_, (name, rows))| matches(name) || !rows.is_empty()) {
+                self.rows.push(Row::Layer(index));
+                self.rows.extend(rows);
+            }
+            let row_of = |key: Key| self.rows.iter().position(|row| *row == Row::Object(key));
+            (self.unfolded, self.anchor) = (self.unfolded.and_then(|(key, _)| Some((key, row_of(key)?))), None);
+        }
+        self.listed = Some((lower, document.clone()));
+    }
+
+    fn row(&mut self, ui: &mut Ui, index: usize, state: &State, out: &mut Commands) {
+        let document: &Document = state.document();
+        match self.rows[index] {
+            Row::Layer(nth) => document.layers.iter().nth(nth).into_iter().for_each(|(name, it)| layer(ui, name, it, state, out)),
+            Row::Object(key) => document.objects.get(key).into_iter().for_each(|object| self.object(ui, index, key, object, state, out)),
+        }
+    }
+
+    fn object(&mut self, ui: &mut Ui, index: usize, key: Key, object: &Object, state: &State, out: &mut Commands) {
+        if eye(ui, object.hidden, name_of(object)) {
+            out.edit("Hide", move |document| document.objects.get_mut(key).into_iter().for_each(|object| object.hidden ^= true));
+        }
+        let instances: u64 = state.sources.instances(object) as u64;
+        let missing: Option<&str> = state.sources.why_missing(&object.source);
+        let is_unfolded: bool = self.unfolded.is_some_and(|(other, _)| other == key);
+        let response: Response = ui
+            .with_layout(Layout::left_to_right(Align::Center), |ui| {
+                ui.add_space(if object.layer.is_empty() { 0.0 } else { 10.0 });
+                let caret: &str = if is_unfolded { icons::CARET_DOWN } else { icons::CARET_RIGHT };
+                if instances < 2 {
+                    ui.add_space(19.0);
+                } else if icon(ui, caret, &format!("Instances of {}", name_of(object))).clicked() {
+                    self.unfolded = (!is_unfolded).then_some((key, index));
+                }
+                let is_shown: bool = state.viewing.isolated.as_ref().map_or(!object.hidden, |shown| shown.contains(&key));
+                let name: RichText = match RichText::new(name_of(object)) {
+                    name if missing.is_some() => name.color(ERROR),
+                    name if !is_shown => name.weak(),
+                    name => name,
+                };
+                let count: String = if instances > 1 { thousands(instances) } else { String::new() };
+                wide(ui, Button::selectable(state.viewing.selection.contains(&key), name).right_text(RichText::new(count).small()))
+            })
+            .inner
+            .on_hover_text(missing.map_or_else(|| format!("{}\n{}", object.source, counted(instances, "instance")), str::to_owned));
+        let modifiers = ui.input(|input| input.modifiers);
+        if let Some(anchor) = self.anchor.filter(|_| response.clicked() && modifiers.shift) {
+            let run = self.rows[anchor.min(index)..=anchor.max(index)].iter();
+            let keys: Vec<Key> = run.filter_map(|row| if let Row::Object(key) = row { Some(*key) } else { None }).collect();
+            out.view(|viewing| viewing.select(keys));
+        } else if response.clicked() || response.secondary_clicked() && !state.viewing.selection.contains(&key) {
+            self.anchor = Some(index);
+            out.view(move |viewing| if modifiers.command { viewing.toggle_selected(key) } else { viewing.select([key]) });
+        }
+        if response.double_clicked() {
+            out.act(Action::FrameSelection);
+        }
+        response.context_menu(|ui| {
+            let actions = [Action::FrameSelection, Action::Isolate, Action::Duplicate, Action::MakeGrid, Action::Upright, Action::Delete];
+            actions.into_iter().for_each(|action| action_button(ui, action, state, out));
+        });
+    }
+}
+
+fn wide(ui: &mut Ui, button: Button<'_>) -> Response {
+    ui.add(button.truncate().min_size(vec2(ui.available_width(), 0.0)))
+}
+
+fn eye(ui: &mut Ui, hidden: bool, name: &str) -> bool {
+    let (glyph, verb): (&str, &str) = if hidden { (icons::EYE_SLASH, "Show") } else { (icons::EYE, "Hide") };
+    icon(ui, glyph, &format!("{verb} {name}")).clicked()
+}
+
+fn new_layer(state: &State, out: &mut Commands) {
+    let keys = state.viewing.selection.clone();
+    out.edit("New layer", move |document| {
+        let name: String = unused_name("layer 1", |name| document.layers.contains_key(name));
+        document.each(&keys, |object| object.layer.clone_from(&name));
+        document.layers.insert(name, Layer::default());
+    });
+}
+
+fn layer(ui: &mut Ui, name: &str, layer: &Layer, state: &State, out: &mut Commands) {
+    let own: String = name.to_owned();
+    if eye(ui, layer.hidden, &format!("layer {name}")) {
+        return out.edit("Hide a layer", move |document| document.layers.entry(own).or_default().hidden ^= true);
+    }
+    let title: RichText = RichText::new(format!("{} {name}", icons::STACK)).strong();
+    let button: Button<'_> = Button::selectable(false, title).right_text("");
+    let response: Response = ui.with_layout(Layout::left_to_right(Align::Center), |ui| wide(ui, button)).inner;
+    if response.clicked() {
+        let members = state.document().objects.iter().filter(|(_, object)| object.layer == name);
+        let keys: Vec<Key> = members.map(|(key, _)| key).collect();
+        out.view(|viewing| viewing.select(keys));
+    }
+    let response: Response = response.on_hover_text("Click to select its objects; right-click to rename or remove it.");
+    egui::Popup::context_menu(&response).close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
+        ui.set_width(220.0);
+        let renamed: Option<String> = text_field(ui, "Layer name", "An existing name joins the two layers.", Id::new(("layer", name)), name);
+        if renamed.is_some() || ui.button("Remove the layer, keeping its objects").clicked() {
+            out.edit("Change a layer", move |document| document.rename_layer(&own, renamed.as_deref()));
+            ui.close();
+        }
+    });
+}
+
+fn instance(ui: &mut Ui, key: Key, object: &Object, nth: usize, state: &State, out: &mut Commands) {
+    let Some(container) = state.sources.get(&object.source) else { return };
+    let placement = &container.placements()[nth % container.placements().len()];
+    let inspected: bool = state.inspection.as_ref().is_some_and(|it| (it.subject.key, it.subject.nth) == (key, nth));
+    let name: String = format!("#{} {}", thousands(nth as u64), placement.name);
+    let inner = ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+        ui.add_space(34.0);
+        wide(ui, Button::selectable(inspected, RichText::new(name.trim_end()).weak()).right_text(""))
+    });
+    if inner.inner.on_hover_text("Click to frame this instance.").clicked()
+        && let Some(placed) = instance_transform(object, container, nth, state.viewing.seconds)
+    {
+        let aabb = container.meshes()[placement.mesh as usize].aabb;
+        let own: [DVec3; 2] = [aabb.min, aabb.max].map(|corner| corner.map(f64::from).into());
+        let (bounds, aspect) = (transformed(placed.matrix3, own).map(|corner| corner + placed.translation), state.aspect());
+        out.view(move |viewing| viewing.look_through(viewing.camera().framed(bounds, aspect)));
+    }
+}

@@ -1,0 +1,105 @@
+//! A row for each entry of the settings table.
+
+use egui::{Align, Button, Checkbox, Layout, Response, Slider, SliderClamping, Ui};
+use egui_phosphor::regular as icons;
+use vgeo_frame::Counters;
+use vgeo_scene::{Kind, Setting, Settings};
+
+use crate::action::Action;
+use crate::command::Commands;
+use crate::state::State;
+use crate::ui::{action_button, choice, icon, number, row, section, sentence, thousands};
+
+/// The groups that are used most come first; the rest follow in the table's order.
+const FIRST: [&str; 2] = ["lod", "cull"];
+const RESET_WIDTH: f32 = 26.0;
+
+fn group_of(setting: &Setting) -> &'static str {
+    setting.key.split('.').next().unwrap_or_default()
+}
+
+pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
+    ui.horizontal_wrapped(|ui| {
+        action_button(ui, Action::CopyCommand, state, out);
+        let reset: Response = ui.add_enabled(state.document().settings != Settings::default(), Button::new("Reset all"));
+        if reset.on_hover_text("Gives every setting its default.").clicked() {
+            out.edit("Reset the settings", |document| document.settings = Settings::default());
+        }
+    });
+    let mut groups: Vec<&[Setting]> = Settings::TABLE.chunk_by(|one, other| group_of(one) == group_of(other)).collect();
+    groups.sort_by_key(|group| !FIRST.contains(&group_of(&group[0])));
+    for group in groups {
+        section(ui, &sentence(group_of(&group[0])), |ui| group.iter().for_each(|setting| field(ui, setting, state, out)));
+    }
+    section(ui, "Editor", |ui| {
+        let mut adaptive: bool = state.viewing.adaptive;
+        let tip: &str = "On a slow device, draws fewer pixels until the camera stops. The view says when it does.";
+        if ui.checkbox(&mut adaptive, "Lower the resolution while moving").on_hover_text(tip).changed() {
+            out.view(move |viewing| viewing.adaptive = adaptive);
+        }
+    });
+}
+
+/// The row of the setting with this key.
+pub fn by_key(ui: &mut Ui, key: &str, state: &State, out: &mut Commands) {
+    Settings::TABLE.iter().filter(|setting| setting.key == key).for_each(|setting| field(ui, setting, state, out));
+}
+
+fn field(ui: &mut Ui, setting: &Setting, state: &State, out: &mut Commands) {
+    let (key, value, usual): (&'static str, String, String) =
+        (setting.key, setting.get(&state.document().settings), setting.get(&Settings::default()));
+    let tip: String = format!("{key}\n{}\nIt takes {}; the default is {usual}.", setting.meaning, setting.kind);
+    row(ui, key.split_once('.').map_or(key, |(_, name)| name), &tip, |ui, label| {
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            ui.scope(|ui| {
+                ui.set_width(RESET_WIDTH);
+                if value != usual && icon(ui, icons::ARROW_COUNTER_CLOCKWISE, &format!("Reset {key} to {usual}")).clicked() {
+                    out.set(key, &usual);
+                }
+            });
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                control(ui, setting, &value, label, &tip).into_iter().for_each(|new| out.set(key, new));
+                if let Some(count) = state.report().and_then(|report| removed(key, &report.counters)) {
+                    ui.weak(format!("{} removed", thousands(count))).on_hover_text("What this removed from the last frame.");
+                }
+            });
+        });
+    });
+}
+
+fn control(ui: &mut Ui, setting: &Setting, value: &str, label: &Response, tip: &str) -> Option<String> {
+    let (least, most, whole): (f64, f64, bool) = match setting.kind {
+        Kind::Switch => {
+            let mut on: bool = value == "on";
+            let response: Response = ui.add(Checkbox::without_text(&mut on)).on_hover_text(tip);
+            response.widget_info(|| egui::WidgetInfo::selected(egui::WidgetType::Checkbox, true, on, setting.key));
+            return response.changed().then(|| on.to_string());
+        }
+        Kind::Choice(words) => return choice(ui, label, value, words).map(|index| words[index].to_owned()),
+        Kind::Number(least, most) => (least.into(), most.into(), false),
+        Kind::Count(least, most) => (least.into(), most.into(), true),
+        _ => {
+            ui.label(value);
+            return None;
+        }
+    };
+    let old: f64 = value.parse().ok()?;
+    let mut new: f64 = old;
+    // Thresholds past a few pixels are rare, and would crowd the useful ones; any can still be typed.
+    let reach: f64 = if setting.key == "lod.threshold" { 64.0 } else { most };
+    ui.spacing_mut().interact_size.x = if most >= 1e6 { 64.0 } else { 46.0 };
+    ui.spacing_mut().slider_width = (ui.available_width() - ui.spacing().interact_size.x - 8.0).clamp(10.0, 220.0);
+    let slider = Slider::new(&mut new, least..=reach).logarithmic(least >= 0.0 && most > 200.0).smallest_positive(0.1);
+    let slider = slider.clamping(SliderClamping::Never).update_while_editing(false).custom_formatter(|value, _| number(value));
+    ui.add(if whole { slider.max_decimals(0) } else { slider }).labelled_by(label.id).on_hover_text(tip);
+    (new != old).then(|| new.clamp(least, most)).map(|new| if whole { new.round().to_string() } else { (new as f32).to_string() })
+}
+
+/// The count beside a cull's switch.
+fn removed(key: &str, counters: &Counters) -> Option<u64> {
+    let mut culls = counters.entries().filter_map(|(name, count)| Some((name.strip_prefix("culled_")?, count)));
+    match key.strip_prefix("cull.")? {
+        "enabled" => Some(culls.map(|(_, count)| count).sum::<u64>() + counters.instances_outside),
+        cull => culls.find(|(name, _)| *name == cull).map(|(_, count)| count),
+    }
+}

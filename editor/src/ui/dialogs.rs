@@ -1,0 +1,141 @@
+//! The questions that hold the editor until they are answered, and the help sheet.
+
+use std::path::PathBuf;
+
+use egui::text::{CCursor, CCursorRange};
+use egui::{Align, Button, Context, Frame, Id, Key, Layout, Modal, ScrollArea, TextEdit, Ui};
+
+use super::{WARNING, hint};
+use crate::action::Action;
+use crate::command::{Command, Commands};
+use crate::files::inputs_of;
+use crate::state::{Dialog, Next, State};
+
+const MOUSE: [(&str, &str); 9] = [
+    ("Select and inspect", "Click"),
+    ("Add to the selection", "Ctrl+click"),
+    ("Orbit the point pressed", "Drag"),
+    ("Pan", "Middle or Shift+drag"),
+    ("Zoom to the pointer", "Wheel"),
+    ("Look round", "Right drag"),
+    ("Fly; faster with Shift", "Right+WASD, Q, E"),
+    ("Open a path or URL", "Ctrl+V"),
+    ("Scale the panels", "Ctrl+Plus, Minus"),
+];
+
+pub fn dialog(context: &Context, state: &State, out: &mut Commands) {
+    let Some(dialog) = &state.dialog else { return };
+    let frame: Frame = Frame::popup(&context.global_style()).inner_margin(16);
+    let modal = Modal::new(Id::new(("dialog", std::mem::discriminant(dialog)))).frame(frame).show(context, |ui| {
+        let width: f32 = if matches!(dialog, Dialog::Help) { 800.0 } else { 480.0 };
+        ui.set_width(width.min(context.content_rect().width() - 60.0).max(100.0));
+        ui.spacing_mut().item_spacing.y = 8.0;
+        match dialog {
+            Dialog::Open => choose_inputs(ui, "Open", Command::Open, state, out),
+            Dialog::Add => choose_inputs(ui, "Add", Command::Add, state, out),
+            Dialog::SaveAs(next) => choose_output(ui, next, state, out),
+            Dialog::Unsaved(next) => {
+                ui.heading("Save the changes first?");
+                ui.label("This scene has changes that are not saved.");
+                answers(ui, [("Save changes", Command::Save(next.clone())), ("Discard", Command::Proceed(next.clone()))], "Cancel", out);
+            }
+            Dialog::Recover(orphan) => {
+                ui.heading("Recover unsaved work?");
+                let scene: String = orphan.file.as_ref().map_or("a scene with no file".into(), |file| file.display().to_string());
+                ui.label(format!("The editor stopped without saving {scene}."));
+                let all = [("Recover", Command::Recover(orphan.clone())), ("Discard", Command::DiscardRecovery(orphan.clone()))];
+                answers(ui, all, "Later", out);
+            }
+            Dialog::Help => help(ui, out),
+        }
+    });
+    if modal.should_close() {
+        out.push(Command::Dialog(None));
+    }
+}
+
+/// Buttons that close the dialog. Enter gives the first.
+fn answers<const N: usize>(ui: &mut Ui, all: [(&str, Command); N], decline: &str, out: &mut Commands) {
+    let entered: bool = ui.input(|input| input.key_pressed(Key::Enter)) && ui.memory(|memory| memory.focused().is_none());
+    ui.horizontal(|ui| {
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            ui.spacing_mut().button_padding = [12.0, 4.0].into();
+            for (index, (label, command)) in all.into_iter().enumerate() {
+                if ui.add(Button::new(label).selected(index == 0)).clicked() || index == 0 && entered {
+                    out.push(Command::Dialog(None));
+                    out.push(command);
+                }
+            }
+            if ui.button(decline).clicked() {
+                out.push(Command::Dialog(None));
+            }
+        });
+    });
+}
+
+/// Returns the text as it now stands.
+fn path_field(ui: &mut Ui, state: &State, out: &mut Commands) -> String {
+    let mut text: String = state.typed.clone();
+    ui.horizontal(|ui| {
+        let label = ui.label("Path");
+        let mut field = TextEdit::singleline(&mut text).desired_width(ui.available_width() - 90.0).show(ui);
+        if ui.memory(|memory| memory.focused().is_none()) && !ui.input(|input| input.key_pressed(Key::Enter)) {
+            field.response.request_focus();
+            field.state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(state.typed.chars().count()))));
+            field.state.store(ui.ctx(), field.response.id);
+        }
+        field.response.response.clone().labelled_by(label.id);
+        if ui.button("Browse…").on_hover_text("Asks the desktop's own file dialog, if it has one.").clicked() {
+            out.push(Command::Browse);
+        }
+    });
+    if text != state.typed {
+        out.push(Command::Type(text.clone()));
+    }
+    text
+}
+
+fn choose_inputs(ui: &mut Ui, verb: &str, command: fn(Vec<String>) -> Command, state: &State, out: &mut Commands) {
+    ui.heading(format!("{verb} a file or URL"));
+    hint(ui, "A mesh (glTF, GLB, OBJ, PLY, STL), a .vgeo container or its URL, a .toml scene, or the word demo.");
+    let inputs: Vec<String> = inputs_of(&path_field(ui, state, out));
+    answers(ui, [(verb, command(inputs))], "Cancel", out);
+}
+
+fn choose_output(ui: &mut Ui, next: &Next, state: &State, out: &mut Commands) {
+    ui.heading("Save the scene");
+    hint(ui, "A .toml file that names its meshes and containers by relative paths.");
+    let Some(typed) = inputs_of(&path_field(ui, state, out)).into_iter().next() else { return answers(ui, [], "Cancel", out) };
+    // Whatever is typed, no mesh or container is written over.
+    let path: PathBuf = if vgeo_measure::is_scene(&typed) { typed.into() } else { format!("{typed}.toml").into() };
+    let replaces: bool = state.file.as_ref() != Some(&path) && path.exists();
+    if replaces {
+        ui.colored_label(WARNING, format!("{} exists already.", path.display()));
+    }
+    answers(ui, [(if replaces { "Replace" } else { "Save scene" }, Command::SaveAs(path, next.clone()))], "Cancel", out);
+}
+
+fn help(ui: &mut Ui, out: &mut Commands) {
+    let keys = |ui: &Ui, menu: usize| -> Vec<(&str, String)> {
+        let bound = Action::MENUS[menu].1.iter().filter_map(|action| Some((action.label(), action.shortcut()?)));
+        bound.map(|(label, keys)| (label, ui.ctx().format_shortcut(&keys))).collect()
+    };
+    let list = |ui: &mut Ui, title: &str, rows: Vec<(&str, String)>| {
+        ui.strong(title);
+        for (label, keys) in rows {
+            egui::Sides::new().height(15.0).show(ui, |ui| ui.label(label), |ui| ui.weak(keys));
+        }
+        ui.add_space(8.0);
+    };
+    ui.heading("Shortcuts");
+    ScrollArea::vertical().max_height(ui.ctx().content_rect().height() - 160.0).min_scrolled_height(460.0_f32.min(ui.ctx().content_rect().height() - 160.0)).show(ui, |ui| {
+        ui.spacing_mut().item_spacing = [28.0, 3.0].into();
+        ui.columns_const(|[first, second, third]| {
+            list(first, "In the view", MOUSE.map(|(label, keys)| (label, keys.to_owned())).to_vec());
+            for (column, menus) in [(first, &[3][..]), (second, &[0, 1]), (third, &[2, 4])] {
+                menus.iter().for_each(|&menu| list(column, Action::MENUS[menu].0, keys(column, menu)));
+            }
+        });
+    });
+    answers(ui, [], "Close", out);
+}

@@ -1,0 +1,19 @@
+//! The frame round the panels, and the parts that they share.
+
+mod bars;
+mod dialogs;
+mod dock;
+mod fields;
+mod legend;
+mod text;
+mod theme;
+mod widgets;
+
+pub use bars::{menu_bar, status_bar};
+pub use dialogs::dialog;
+pub use dock::{Dock, Layout};
+pub use fields::{choice, drag, text_field, vector};
+pub use legend::{heat, legend, ramp, swatch};
+pub use text::{bytes, counted, number, point, sentence, thousands};
+pub use theme::{ACCENT, AXES, CHILD, ERROR, FROZEN, GOOD, PARENT, SELECTED, WARNING, dress, line_colour};
+pub use widgets::{action_button, action_icon, fact, hint, icon, row, section};
