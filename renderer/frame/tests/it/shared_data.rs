@@ -1,0 +1,68 @@
+//! Real scans. These run only when `VGEO_SHARED_DATA` names the folder of test data.
+
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use vgeo_builder::{BuildOptions, MeshSink, Vertices, build_file};
+use vgeo_container::Container;
+use vgeo_scene::Camera;
+
+use crate::models::scratch;
+use crate::rays::{Eye, Triangle, agreement};
+use crate::rig::Rig;
+
+#[derive(Default)]
+struct Soup {
+    positions: Vec<[f64; 3]>,
+    triangles: Vec<Triangle>,
+}
+
+impl MeshSink for Soup {
+    fn begin_mesh(&mut self, _: &str) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn vertices(&mut self, vertices: Vertices<'_>) -> io::Result<()> {
+        self.positions.extend(vertices.positions);
+        Ok(())
+    }
+
+    fn triangles(&mut self, _: u16, triangles: &[[u32; 3]]) -> io::Result<()> {
+        self.triangles.extend(triangles.iter().map(|corners| corners.map(|at| self.positions[at as usize].into())));
+        Ok(())
+    }
+
+    fn position(&mut self, vertex: u32) -> io::Result<[f64; 3]> {
+        Ok(self.positions[vertex as usize])
+    }
+
+    fn end_mesh(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+#[test]
+fn scans_match_the_ray_tracer_and_shed_three_quarters_of_their_triangles() {
+    let Some(data) = std::env::var_os("VGEO_SHARED_DATA").map(PathBuf::from) else { return };
+    for name in ["stanford_dragon", "three_graces"] {
+        let (source, output, mut soup) = (data.join(format!("large/{name}.ply")), scratch(&format!("{name}.vgeo")), Soup::default());
+        vgeo_import::read(&source, &mut soup).unwrap();
+        build_file(&source, &output, &BuildOptions::default(), &|_| true).unwrap();
+        let mut rig = Rig::with(&Arc::new(Container::open_path(&output).unwrap()));
+        let (bounds, size) = (rig.world.bounds().unwrap(), [1258, 646]);
+        let camera = Camera::framing(bounds, 1258.0 / 646.0);
+        rig.set("stream.slots=1024").look(camera).view.options.size = size;
+        let drawn = rig.set("cull.enabled=off").settle().counters().triangles_drawn;
+        println!("{name}: {drawn} of {} triangles at 1 px", soup.triangles.len());
+        assert!(drawn as usize * 4 <= soup.triangles.len());
+
+        let traced = Eye::new(&camera, size).trace(&soup.triangles, false);
+        for rasteriser in ["raster.mode=compute", "raster.mode=hardware"] {
+            let depth = rig.set("cull.enabled=on lod.threshold=0").set(rasteriser).settle().depth();
+            let part = agreement(&depth, &traced, bounds[0].distance(bounds[1]) / 2000.0);
+            println!("{name}, {rasteriser}: {:.3}% of pixels agree", part * 100.0);
+            assert!(part >= 0.997);
+        }
+    }
+}
