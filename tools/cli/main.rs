@@ -3,10 +3,11 @@
 #![forbid(unsafe_code)]
 
 mod commands;
+mod interrupt;
 mod options;
 mod output;
 mod progress;
-//FRAME mod stage;
+mod stage;
 mod text;
 
 use std::process::ExitCode;
@@ -48,9 +49,13 @@ enum Command {
     Build(build::Build),
     Info(info::Info),
     Validate(validate::Validate),
-    //FRAME Render(render::Render),
-    //FRAME Export(export::Export),
-    //FRAME Tour(tour::Tour),
+    Render(render::Render),
+    Export(export::Export),
+    Tour(tour::Tour),
+    Capture(capture::Capture),
+    Compare(compare::Compare),
+    Sweep(sweep::Sweep),
+    Replay(replay::Replay),
     Settings(settings::ListSettings),
     Devices(devices::Devices),
     Completions(completions::Completions),
@@ -67,9 +72,13 @@ impl Cli {
             Command::Build(build) => build.run(),
             Command::Info(info) => info.run(),
             Command::Validate(validate) => validate.run(),
-            //FRAME Command::Render(render) => render.run(&gpu),
-            //FRAME Command::Export(export) => export.run(&gpu),
-            //FRAME Command::Tour(tour) => tour.run(&gpu),
+            Command::Render(render) => render.run(&gpu),
+            Command::Export(export) => export.run(&gpu),
+            Command::Tour(tour) => tour.run(&gpu),
+            Command::Capture(capture) => capture.run(&gpu),
+            Command::Compare(compare) => compare.run(&gpu),
+            Command::Sweep(sweep) => sweep.run(&gpu),
+            Command::Replay(replay) => replay.run(&gpu),
             Command::Settings(settings) => Ok(settings.run()),
             Command::Devices(devices) => devices.run(),
             Command::Completions(completions) => Ok(completions.run()),
@@ -80,5 +89,7 @@ impl Cli {
 fn main() -> ExitCode {
     let cli: Cli = Cli::parse();
     let json: bool = cli.json;
-    output::finish(cli.run(), json)
+    let result: anyhow::Result<Outcome> = cli.run();
+    interrupt::resume();
+    output::finish(result, json)
 }

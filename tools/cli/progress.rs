@@ -1,8 +1,9 @@
 //! A progress bar on standard error, which shows only on a terminal.
 
 use indicatif::{ProgressBar, ProgressStyle};
-use vgeo_measure::{MeasureError, Progress, Scene};
+use vgeo_measure::{MeasureError, Progress, Scene, Watcher};
 
+use crate::interrupt;
 use crate::output::warn;
 use crate::text::plain;
 
@@ -23,15 +24,18 @@ impl Bar {
     }
 }
 
+/// Runs a job with a bar that shows how far it has come.
+pub fn watched<T>(job: impl FnOnce(Watcher<'_>) -> T) -> T {
+    let bar: Bar = Bar::new();
+    job(&|Progress { source, stage, fraction }: Progress<'_>| {
+        bar.show(stage, source, fraction);
+        !interrupt::is_pending()
+    })
+}
+
 /// Opens inputs as one scene, showing any build, and warns of what is missing.
 pub fn open_scene(inputs: &[String]) -> Result<Scene, MeasureError> {
-    let bar: Bar = Bar::new();
-    let watcher = |Progress { source, stage, fraction }: Progress<'_>| {
-        bar.show(stage, source, fraction);
-        true
-    };
-    let scene: Scene = Scene::open(inputs, &watcher)?;
-    drop(bar);
+    let scene: Scene = watched(|watcher| Scene::open(inputs, watcher))?;
     scene.warnings().iter().for_each(|warning| warn(warning));
     Ok(scene)
 }

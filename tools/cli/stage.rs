@@ -1,90 +1,92 @@
-//! What every command that draws starts with: its inputs, a device and a renderer.
+//! What every command that draws starts and ends with.
 
 use std::thread;
 
 use serde_json::Value;
-use vgeo_frame::{Renderer, View};
+use vgeo_frame::ViewOptions;
 use vgeo_gpu::{Gpu, GpuOptions};
-use vgeo_measure::{Measurement, Scene};
+use vgeo_measure::{Measurement, Scene, Stage};
 
 use crate::options::{CameraArgs, PictureArgs};
 use crate::output::{Outcome, warn};
 use crate::progress::open_scene;
 use crate::text::{count, plain, table};
 
-pub struct Stage {
-    pub scene: Scene,
-    pub renderer: Renderer,
-    gpu: Gpu,
+/// Opens a device while it opens inputs. If both fail, the input's error is the one given.
+pub fn open(inputs: &[String], picture: &PictureArgs, options: &GpuOptions) -> anyhow::Result<Stage> {
+    picture.check()?;
+    let start = || -> anyhow::Result<Stage> { Ok(Stage::new(&Gpu::new(options)?, Scene::default())?) };
+    let (scene, started) = thread::scope(|scope| {
+        let starting = scope.spawn(start);
+        (open_scene(inputs), starting.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    });
+    let (scene, mut stage): (Scene, Stage) = (scene?, started?);
+    stage.scene = scene;
+    stage.scene.world.set_time(picture.time);
+    stage.timing = picture.timing(1);
+    Ok(stage)
 }
 
-impl Stage {
-    /// The device opens while the inputs do. If both fail, the input's error is the one given.
-    pub fn open(picture: &PictureArgs, options: &GpuOptions) -> anyhow::Result<Self> {
-        picture.check()?;
-        let start = || -> anyhow::Result<(Renderer, Gpu)> {
-            let gpu: Gpu = Gpu::new(options)?;
-            Ok((Renderer::new(&gpu)?, gpu))
-        };
-        let (scene, started) = thread::scope(|scope| {
-            let starting = scope.spawn(start);
-            (open_scene(&picture.inputs), starting.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-        });
-        let (mut scene, (renderer, gpu)) = (scene?, started?);
-        scene.world.set_time(picture.time);
-        Ok(Self { scene, renderer, gpu })
-    }
+/// The same for all of a picture's inputs, with its view of them.
+pub fn open_view(
+    camera: &CameraArgs,
+    picture: &PictureArgs,
+    options: &GpuOptions,
+) -> anyhow::Result<(Stage, ViewOptions)> {
+    camera.check()?;
+    let stage: Stage = open(&picture.inputs, picture, options)?;
+    let view: ViewOptions = picture.options(&stage.scene, camera.camera(&stage.scene, picture.size)?)?;
+    Ok((stage, view))
+}
 
-    pub fn device(&self) -> &str {
-        &self.gpu.info().name
+/// Gives each of the measurements' warnings once, and fails if one did not settle or the validation layer spoke.
+pub fn conclude<'a>(
+    gpu: &Gpu,
+    inputs: &[String],
+    measurements: impl IntoIterator<Item = &'a Measurement>,
+    outcome: Outcome,
+) -> Outcome {
+    let measurements: Vec<&Measurement> = measurements.into_iter().collect();
+    let mut told: Vec<&str> = Vec::new();
+    for warning in measurements.iter().flat_map(|measured| &measured.warnings) {
+        if !told.contains(&warning.as_str()) {
+            told.push(warning);
+            warn(warning);
+        }
     }
+    let unsettled = measurements.iter().find(|measured| !measured.settled).map(|measured| {
+        let cause: &str =
+            if measured.counter("pages_failed") == 0 { "within --timeout" } else { "as pages could not be read" };
+        format!("{}: streaming did not settle {cause}, so the result is coarser than asked", inputs.join(", "))
+    });
+    let messages: usize = gpu.validation_messages().len();
+    let invalid: Option<String> = (messages > 0).then(|| format!("messages from the validation layer: {messages}"));
+    outcome.failing(invalid).failing(unsettled)
+}
 
-    /// Draws one still view until it settles.
-    pub fn draw(&mut self, camera: &CameraArgs, picture: &PictureArgs) -> anyhow::Result<(View, Measurement)> {
-        let mut view: View = View::new(picture.options(&self.scene, camera.camera(&self.scene, picture.size)?)?);
-        let measured = Measurement::take(&mut self.renderer, &mut self.scene.world, &mut view, picture.timing())?;
-        Ok((view, measured))
-    }
-
-    /// Gives a measurement's warnings, and fails if it did not settle or the validation layer spoke.
-    pub fn conclude(&self, picture: &PictureArgs, measured: &Measurement, json: Value, text: String) -> Outcome {
-        measured.warnings.iter().for_each(|warning| warn(warning));
-        let unsettled: Option<String> = (!measured.settled).then(|| {
-            let cause: String = match measured.counter("pages_failed") {
-                0 => format!("within --timeout {}", picture.timing().timeout.as_secs_f64()),
-                _ => "as pages could not be read".into(),
-            };
-            format!("{}: streaming did not settle {cause}, so the result is coarser than asked", picture.inputs.join(", "))
-        });
-        let messages: usize = self.gpu.validation_messages().len();
-        let invalid: Option<String> = (messages > 0).then(|| format!("messages from the validation layer: {messages}"));
-        Outcome::new(json, text).failing(unsettled).failing(invalid)
-    }
-
-    /// A still view's main numbers, for people.
-    pub fn describe(&self, headline: &str, measured: &Measurement) -> String {
-        let counters = |names: &[(&str, &str)]| -> String {
-            let parts = names.iter().map(|(key, label)| format!("{} {label}", count(measured.counter(key))));
-            parts.collect::<Vec<String>>().join(", ")
-        };
-        let times: Vec<String> = measured.ms.iter().map(|(name, ms)| format!("{name} {ms:.2}")).collect();
-        let drawn = [("triangles_drawn", "triangles"), ("clusters_drawn", "clusters"), ("instances_drawn", "instances")];
-        let culled = [
-            ("culled_sphere", "by sphere"),
-            ("culled_box", "by box"),
-            ("culled_backface", "by back face"),
-            ("culled_occlusion", "by occlusion"),
-            ("culled_distance", "by distance"),
-        ];
-        let pages = [("pages_needed", "needed"), ("pages_resident", "resident"), ("pages_fetched", "fetched")];
-        let rows: [(&str, String); 6] = [
-            ("Device", self.device().into()),
-            ("Threshold", format!("{} px", measured.threshold_used)),
-            ("Drawn", counters(&drawn)),
-            ("Culled", counters(&culled)),
-            ("Pages", counters(&pages)),
-            ("Time, ms", times.join(", ")),
-        ];
-        format!("{}\n{}", plain(headline), table(&rows.map(|(name, value)| [name.to_owned(), value])))
-    }
+/// A still view's JSON, and its main numbers for people.
+pub fn describe(headline: &str, measured: &Measurement, json: Value) -> Outcome {
+    let counters = |names: &[(&str, &str)]| -> String {
+        let parts = names.iter().map(|(key, label)| format!("{} {label}", count(measured.counter(key))));
+        parts.collect::<Vec<String>>().join(", ")
+    };
+    let times: Vec<String> = measured.ms.iter().map(|(name, ms)| format!("{name} {ms:.2}")).collect();
+    let drawn = [("triangles_drawn", "triangles"), ("clusters_drawn", "clusters"), ("instances_drawn", "instances")];
+    let culled = [
+        ("culled_sphere", "by sphere"),
+        ("culled_box", "by box"),
+        ("culled_backface", "by back face"),
+        ("culled_occlusion", "by occlusion"),
+        ("culled_distance", "by distance"),
+    ];
+    let pages = [("pages_needed", "needed"), ("pages_resident", "resident"), ("pages_fetched", "fetched")];
+    let rows: [(&str, String); 6] = [
+        ("Device", json["device"].as_str().unwrap_or_default().into()),
+        ("Threshold", format!("{} px", measured.threshold_used)),
+        ("Drawn", counters(&drawn)),
+        ("Culled", counters(&culled)),
+        ("Pages", counters(&pages)),
+        ("Time, ms", times.join(", ")),
+    ];
+    Outcome::new(json, format!("{}\n{}", plain(headline), table(&rows.map(|(name, value)| [name.to_owned(), value]))))
 }

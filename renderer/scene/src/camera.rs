@@ -78,7 +78,8 @@ impl Camera {
         let half: DVec3 = if min == max { DVec3::ONE } else { (max - min) / 2.0 };
         let basis: DMat3 = self.basis();
         let corners: [DVec3; 8] = std::array::from_fn(|corner| {
-            basis.transpose() * (half * DVec3::from_array([1, 2, 4].map(|bit| if corner & bit == 0 { -1.0 } else { 1.0 })))
+            basis.transpose()
+                * (half * DVec3::from_array([1, 2, 4].map(|bit| if corner & bit == 0 { -1.0 } else { 1.0 })))
         });
         let half_height = |corner: &DVec3| MARGIN * corner.y.abs().max(corner.x.abs() / aspect);
         let (distance, projection): (f64, Projection) = match self.projection {
@@ -108,7 +109,9 @@ impl Camera {
             Projection::Perspective { fov_degrees } if !(0.01..=179.0).contains(&fov_degrees) => {
                 Err(CameraError::Fov(fov_degrees))
             }
-            Projection::Orthographic { height } if !(1e-12..=1e15).contains(&height) => Err(CameraError::Height(height)),
+            Projection::Orthographic { height } if !(1e-12..=1e15).contains(&height) => {
+                Err(CameraError::Height(height))
+            }
             _ => Ok(()),
         }
     }
@@ -128,7 +131,9 @@ impl Camera {
     /// Pixels for each world unit: at a depth of 1 in perspective, and at any depth otherwise.
     pub fn focal_px(&self, height_px: u32) -> f64 {
         match self.projection {
-            Projection::Perspective { fov_degrees } => f64::from(height_px) / 2.0 / (fov_degrees.to_radians() / 2.0).tan(),
+            Projection::Perspective { fov_degrees } => {
+                f64::from(height_px) / 2.0 / (fov_degrees.to_radians() / 2.0).tan()
+            }
             Projection::Orthographic { height } => f64::from(height_px) / height,
         }
     }

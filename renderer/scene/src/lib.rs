@@ -20,4 +20,7 @@ pub use motion::{Circuit, Motion, Spin};
 pub use path::{CameraPath, NamedCamera, fly};
 pub use reference::{CutCluster, reference_cut};
 pub use settings::{Eviction, Kind, Lighting, Metric, RasterMode, Setting, SettingError, Settings, Traversal};
-pub use world::{BLOCK_INSTANCES, Block, Changes, CustomBounds, Grid, Hold, Instance, Layer, Level, MAX_INSTANCES, ModelId, Object, ObjectId, Overrides, Rules, SceneError, UpdatePolicy, VisibilityCallback, World, transformed, union};
+pub use world::{
+    BLOCK_INSTANCES, Block, Changes, CustomBounds, Grid, Hold, Instance, Layer, Level, MAX_INSTANCES, ModelId, Object,
+    ObjectId, Overrides, Rules, SceneError, UpdatePolicy, VisibilityCallback, World, transformed, union,
+};

@@ -39,7 +39,8 @@ pub fn reference_cut(
     let planes: [Vec4; 5] = frustum::planes(camera, size, frustum::near(camera, world));
     let eye: [Vec3; 3] = frustum::split(camera.eye);
     let mut cut: Vec<CutCluster> = Vec::new();
-    for (instance, index) in world.instances().iter().zip(0..).filter_map(|(slot, index)| Some((slot.as_ref()?, index))) {
+    for (instance, index) in world.instances().iter().zip(0..).filter_map(|(slot, index)| Some((slot.as_ref()?, index)))
+    {
         let rules = world.rules(instance.object);
         let origin: [Vec3; 3] = frustum::split(instance.position);
         let placed = Placed {

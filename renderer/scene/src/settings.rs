@@ -334,7 +334,9 @@ impl Settings {
     /// Names the first field that was assigned a value outside its range.
     pub fn check(&self) -> Result<(), SettingError> {
         match Self::TABLE.iter().find(|setting| !(setting.in_range)(self)) {
-            Some(setting) => Err(SettingError::Value { key: setting.key, value: setting.get(self), kind: setting.kind }),
+            Some(setting) => {
+                Err(SettingError::Value { key: setting.key, value: setting.get(self), kind: setting.kind })
+            }
             None => Ok(()),
         }
     }

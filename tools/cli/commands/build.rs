@@ -2,24 +2,21 @@
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use anyhow::{anyhow, bail};
 use clap::{Args, ValueEnum};
 use indicatif::HumanBytes;
 use serde_json::Value;
-use signal_hook::consts::SIGINT;
-use signal_hook::{flag, low_level};
 use vgeo_builder::{BuildOptions, Codec, Progress, Watcher, build_file, cached_demo, is_mesh_path};
 use vgeo_container::{Container, Summary};
 use vgeo_measure::{is_scene, summary_json};
 use vgeo_scene::{DEMO, replace_file};
 
+use crate::interrupt;
 use crate::options::{check_output, values};
 use crate::output::{Outcome, WrongCall, warn};
-use crate::progress::Bar;
+use crate::progress::watched;
 use crate::text::{count, plain};
 
 /// Build a mesh into a container
@@ -61,7 +58,13 @@ impl Build {
         }
         check_output(&self.output, [])?;
         let start: Instant = Instant::now();
-        self.build_until_interrupted()?;
+        let source: String = self.mesh.display().to_string();
+        interrupt::defer()?;
+        watched(|watcher| {
+            self.build(&|Progress { stage, fraction }| {
+                watcher(vgeo_measure::Progress { source: &source, stage, fraction })
+            })
+        })?;
         let seconds: f64 = start.elapsed().as_secs_f64();
 
         let container: Container = Container::open_path(&self.output)?;
@@ -78,23 +81,6 @@ impl Build {
             HumanBytes(summary.bytes),
         );
         Ok(Outcome::new(json, text))
-    }
-
-    /// Ctrl-C lets the build clear up, and then ends the process as it would have. A second one ends it at once.
-    fn build_until_interrupted(&self) -> anyhow::Result<()> {
-        let interrupted: Arc<AtomicBool> = Arc::default();
-        flag::register_conditional_default(SIGINT, interrupted.clone())?;
-        flag::register(SIGINT, interrupted.clone())?;
-        let (bar, name): (Bar, String) = (Bar::new(), self.mesh.display().to_string());
-        let built: anyhow::Result<()> = self.build(&|Progress { stage, fraction }| {
-            bar.show(stage, &name, fraction);
-            !interrupted.load(Ordering::Relaxed)
-        });
-        drop(bar);
-        if interrupted.load(Ordering::Relaxed) {
-            low_level::emulate_default_handler(SIGINT)?;
-        }
-        built
     }
 
     fn build(&self, watcher: Watcher) -> anyhow::Result<()> {

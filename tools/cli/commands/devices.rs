@@ -19,7 +19,8 @@ impl Devices {
             [device.index.to_string(), device.name.clone(), device.kind.into(), device.driver.clone(), lacks(device)]
         }));
         let none_usable: bool = devices.iter().all(|device| !device.missing.is_empty());
-        let failure: Option<String> = none_usable.then(|| GpuError::Unusable("each lacks something".into()).to_string());
+        let failure: Option<String> =
+            none_usable.then(|| GpuError::Unusable("each lacks something".into()).to_string());
         let json: Value = json!({ "devices": devices.iter().map(describe).collect::<Value>() });
         Ok(Outcome::new(json, table(&rows)).failing(failure))
     }

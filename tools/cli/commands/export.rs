@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::Value;
+use vgeo_frame::View;
 use vgeo_gpu::GpuOptions;
-use vgeo_measure::{ClusterOfInstance, MeshFormat, drawn_cut, export_cut};
+use vgeo_measure::{ClusterOfInstance, Measurement, MeshFormat, drawn_cut, export_cut};
 
 use crate::options::{CameraArgs, PictureArgs, check_output};
 use crate::output::{Outcome, WrongCall};
-use crate::stage::Stage;
+use crate::stage::{conclude, describe, open_view};
 
 /// Write the triangles that the GPU drew for a view, in world space
 #[derive(Args)]
@@ -32,20 +33,20 @@ impl Export {
         let name = self.output.display();
         let format: MeshFormat = MeshFormat::of(&self.output)
             .ok_or_else(|| WrongCall::new(format_args!("{name}: the name must end in .ply or .glb")))?;
-        self.camera.check()?;
         check_output(&self.output, self.picture.inputs.iter().map(String::as_str))?;
-        let mut stage: Stage = Stage::open(&self.picture, gpu)?;
+        let (mut stage, options) = open_view(&self.camera, &self.picture, gpu)?;
         check_output(&self.output, stage.scene.sources().map(|(source, _)| source))?;
-        let (view, mut measured) = stage.draw(&self.camera, &self.picture)?;
+        let mut view: View = View::new(options);
+        let mut measured = Measurement::take(&mut stage.renderer, &mut stage.scene.world, &mut view, stage.timing)?;
         let cut: Vec<ClusterOfInstance> = drawn_cut(&mut stage.renderer, &view)?;
         let triangles: u64 = export_cut(&stage.scene.world, &cut, format, &self.output)?;
         if triangles == 0 {
             measured.warnings.push(format!("{name}: the mesh is empty, as no surface is in view"));
         }
-        let mut json: Value = measured.json(stage.device());
+        let mut json: Value = measured.json(&stage.gpu().info().name);
         json["triangles_written"] = triangles.into();
         json["empty"] = (triangles == 0).into();
-        let text: String = stage.describe(&format!("Wrote {name}"), &measured);
-        Ok(stage.conclude(&self.picture, &measured, json, text))
+        let outcome: Outcome = describe(&format!("Wrote {name}"), &measured, json);
+        Ok(conclude(stage.gpu(), &self.picture.inputs, [&measured], outcome))
     }
 }

@@ -59,7 +59,8 @@ fn levels(levels: &[Level]) -> String {
     let mut rows: Vec<[String; 5]> = vec![["Level", "Triangles", "Ratio", "Clusters", "Pages"].map(String::from)];
     for (number, level) in levels.iter().enumerate() {
         let below: Option<u64> = levels[..number].last().map(|below| below.triangles).filter(|&below| below > 0);
-        let ratio: String = below.map(|below| format!("{:.2}", level.triangles as f64 / below as f64)).unwrap_or_default();
+        let ratio: String =
+            below.map(|below| format!("{:.2}", level.triangles as f64 / below as f64)).unwrap_or_default();
         rows.push([number.to_string(), count(level.triangles), ratio, count(level.clusters), count(level.pages)]);
     }
     if levels.is_empty() { String::new() } else { table(&rows) }
@@ -69,7 +70,8 @@ fn stuck(groups: &[Stuck]) -> String {
     if groups.is_empty() {
         return "No group stuck.\n".into();
     }
-    let mut rows: Vec<[String; 5]> = vec![["Mesh", "Level", "Triangles", "Centre, in the mesh", "Reason"].map(String::from)];
+    let mut rows: Vec<[String; 5]> =
+        vec![["Mesh", "Level", "Triangles", "Centre, in the mesh", "Reason"].map(String::from)];
     rows.extend(groups.iter().take(STUCK_LISTED).map(|Stuck { mesh, level, sphere, triangles, reason }| {
         let centre: String = point(DVec3::from_array(sphere.centre.map(f64::from)));
         [mesh.to_string(), level.to_string(), count(u64::from(*triangles)), centre, reason.clone()]

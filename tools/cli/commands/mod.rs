@@ -1,12 +1,16 @@
 //! One module for each command: its arguments, and a `run` that gives an [`Outcome`](crate::output::Outcome).
 
 pub mod build;
+pub mod capture;
+pub mod compare;
 pub mod completions;
 pub mod devices;
 pub mod edit;
-//FRAME pub mod export;
+pub mod export;
 pub mod info;
-//FRAME pub mod render;
+pub mod render;
+pub mod replay;
 pub mod settings;
-//FRAME pub mod tour;
+pub mod sweep;
+pub mod tour;
 pub mod validate;

@@ -3,13 +3,12 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use serde_json::Value;
 use vgeo_gpu::GpuOptions;
 use vgeo_measure::{save_depth, save_png};
 
 use crate::options::{CameraArgs, PictureArgs, check_output, values};
 use crate::output::Outcome;
-use crate::stage::Stage;
+use crate::stage::{conclude, describe, open_view};
 
 /// Draw a picture with no window, once streaming has settled
 #[derive(Args)]
@@ -33,24 +32,19 @@ pub struct Render {
 
 impl Render {
     pub fn run(self, gpu: &GpuOptions) -> anyhow::Result<Outcome> {
-        self.camera.check()?;
         self.depth.iter().chain([&self.output]).try_for_each(|output| check_output(output, []))?;
-        let mut stage: Stage = Stage::open(&self.picture, gpu)?;
-        let (view, mut measured) = stage.draw(&self.camera, &self.picture)?;
-        let (size, depth): ([u32; 2], Vec<f32>) = (self.picture.size, stage.renderer.read_depth(&view)?);
-        let covered: usize = depth.iter().filter(|&&depth| depth != 0.0).count();
-        save_png(&self.output, size, &stage.renderer.read_picture(&view)?)?;
+        let (mut stage, options) = open_view(&self.camera, &self.picture, gpu)?;
+        let (_, mut shot) = stage.shoot(&options)?;
+        let (name, size) = (self.output.display(), options.size);
+        if shot.is_empty() {
+            shot.measurement.warnings.push(format!("{name}: the picture is empty, as no surface is in view"));
+        }
+        let outcome: Outcome =
+            describe(&format!("Wrote {name}, {}x{}", size[0], size[1]), &shot.measurement, shot.json());
+        save_png(&self.output, size, &shot.picture)?;
         if let Some(path) = &self.depth {
-            save_depth(path, size, depth)?;
+            save_depth(path, size, shot.depth)?;
         }
-        if covered == 0 {
-            measured.warnings.push(format!("{}: the picture is empty, as no surface is in view", self.output.display()));
-        }
-        let mut json: Value = measured.json(stage.device());
-        json["size"] = size.as_slice().into();
-        json["covered_pixels"] = covered.into();
-        json["empty"] = (covered == 0).into();
-        let text: String = stage.describe(&format!("Wrote {}, {}x{}", self.output.display(), size[0], size[1]), &measured);
-        Ok(stage.conclude(&self.picture, &measured, json, text))
+        Ok(conclude(stage.gpu(), &self.picture.inputs, [&shot.measurement], outcome))
     }
 }

@@ -25,7 +25,9 @@ pub struct ListSettings {
 
 impl ListSettings {
     pub fn run(self) -> Outcome {
-        let entry = |setting: &Setting| format!("{} = {}  ({})\n    {}\n", setting.key, default(setting), setting.kind, setting.meaning);
+        let entry = |setting: &Setting| {
+            format!("{} = {}  ({})\n    {}\n", setting.key, default(setting), setting.kind, setting.meaning)
+        };
         let text: String = if self.markdown { page() } else { Settings::TABLE.iter().map(entry).collect() };
         Outcome::new(json!({ "settings": Settings::TABLE.iter().map(describe).collect::<Value>() }), text)
     }
@@ -53,13 +55,16 @@ fn describe(setting: &Setting) -> Value {
 }
 
 fn page() -> String {
-    let mut page: String = format!("{INTRODUCTION}\n## Settings\n\n| Key | Default | Takes | Meaning |\n|---|---|---|---|\n");
+    let mut page: String =
+        format!("{INTRODUCTION}\n## Settings\n\n| Key | Default | Takes | Meaning |\n|---|---|---|---|\n");
     for setting in Settings::TABLE {
         page += &format!("| `{}` | {} | {} | {} |\n", setting.key, default(setting), setting.kind, setting.meaning);
     }
     page += "\n## Modes\n\n| `--mode` | Shows |\n|---|---|\n";
     page.extend(Mode::ALL.iter().map(|mode| format!("| `{}` | {} |\n", mode.word(), mode.meaning())));
-    //FRAME page += "\n## Counters\n\n| Key in `counters` | Meaning |\n|---|---|\n";
-    //FRAME page.extend(vgeo_frame::Counters::MEANINGS.iter().map(|(name, meaning)| format!("| `{name}` | {} |\n", meaning.trim())));
+    page += "\n## Counters\n\n| Key in `counters` | Meaning |\n|---|---|\n";
+    page.extend(
+        vgeo_frame::Counters::MEANINGS.iter().map(|(name, meaning)| format!("| `{name}` | {} |\n", meaning.trim())),
+    );
     page
 }

@@ -4,12 +4,12 @@ use anyhow::{Context, anyhow};
 use clap::Args;
 use vgeo_frame::View;
 use vgeo_gpu::GpuOptions;
-use vgeo_measure::{MeasureError, Measurement, Route};
+use vgeo_measure::{MeasureError, Measurement, Route, Stage};
 
 use crate::options::PictureArgs;
 use crate::output::Outcome;
 use crate::progress::Bar;
-use crate::stage::Stage;
+use crate::stage::{conclude, open};
 use crate::text::{count, table};
 
 /// The counters that the text shows, with their headings; the JSON has them all.
@@ -46,7 +46,7 @@ pub struct Tour {
 
 impl Tour {
     pub fn run(self, gpu: &GpuOptions) -> anyhow::Result<Outcome> {
-        let mut stage: Stage = Stage::open(&self.picture, gpu)?;
+        let mut stage: Stage = open(&self.picture.inputs, &self.picture, gpu)?;
         let route: Route = match Route::of(&stage.scene, self.path.as_deref()) {
             Err(error @ MeasureError::NoSurface) => return Err(anyhow!("{}: {error}", self.picture.inputs.join(", "))),
             route => Route { frames_per_leg: self.leg_frames, ..route? },
@@ -60,14 +60,15 @@ impl Tour {
             true
         };
         let (renderer, world) = (&mut stage.renderer, &mut stage.scene.world);
-        let tour = vgeo_measure::Tour::fly(renderer, world, &mut view, &route, self.picture.timing(), arrived)?;
+        let tour = vgeo_measure::Tour::fly(renderer, world, &mut view, &route, stage.timing, arrived)?;
         drop(bar);
 
         let total: Measurement = tour.total().context("the tour has no stops")?;
         let stops = tour.stops.iter().map(|(name, stop)| (name.as_str(), stop));
         let rows: Vec<(&str, &Measurement)> = stops.chain([("Total", &total)]).collect();
-        let text: String = format!("{}\n\n{}\n{}", stage.device(), counters(&rows), times(&rows, &total));
-        Ok(stage.conclude(&self.picture, &total, tour.json(stage.device()), text))
+        let device: &str = &stage.gpu().info().name;
+        let text: String = format!("{device}\n\n{}\n{}", counters(&rows), times(&rows, &total));
+        Ok(conclude(stage.gpu(), &self.picture.inputs, [&total], Outcome::new(tour.json(device), text)))
     }
 }
 

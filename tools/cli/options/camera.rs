@@ -56,6 +56,11 @@ impl CameraArgs {
         Ok(pose)
     }
 
+    /// What reports call it.
+    pub fn name(&self) -> &str {
+        self.camera.as_deref().unwrap_or(if self.eye.is_some() { "given" } else { "framed" })
+    }
+
     /// Refuses a pose that gives no picture, which needs no input to be opened.
     pub fn check(&self) -> Result<(), WrongCall> {
         self.pose().check().map_err(WrongCall::new)
@@ -68,7 +73,9 @@ impl CameraArgs {
         }
         let pose: Camera = self.pose();
         Ok(match scene.world.bounds().filter(|_| self.eye.is_none()) {
-            Some(bounds) => Camera { projection: pose.projection, ..pose.framed(bounds, f64::from(width) / f64::from(height)) },
+            Some(bounds) => {
+                Camera { projection: pose.projection, ..pose.framed(bounds, f64::from(width) / f64::from(height)) }
+            }
             None => pose,
         })
     }

@@ -1,18 +1,25 @@
 //! Flags that several commands share, and the values that they take.
 
-//FRAME mod camera;
-//FRAME mod picture;
+mod camera;
+mod picture;
+mod poses;
 pub mod values;
 
 use std::path::Path;
 
 use anyhow::bail;
+use vgeo_measure::Folder;
 
-//FRAME pub use camera::CameraArgs;
-//FRAME pub use picture::PictureArgs;
+pub use camera::CameraArgs;
+pub use picture::PictureArgs;
+pub use poses::PoseArgs;
 
 /// The help for every command's inputs.
-pub const INPUT: &str = "A container (a path or an http(s) URL), a mesh (glTF, GLB, OBJ, PLY, STL), a scene (.toml) or `demo`";
+pub const INPUT: &str =
+    "A container (a path or an http(s) URL), a mesh (glTF, GLB, OBJ, PLY, STL), a scene (.toml) or `demo`";
+
+/// Frames that are timed where times are held against each other.
+pub const TIMED_FRAMES: u32 = 7;
 
 /// Refuses, before any work is done, an output that has no folder to go in or would replace one of `inputs`.
 pub fn check_output<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a str>) -> anyhow::Result<()> {
@@ -25,4 +32,10 @@ pub fn check_output<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a str>
         bail!("{}: the output would overwrite an input", output.display());
     }
     Ok(())
+}
+
+/// Claims a folder for results, which a failure or Ctrl-C then leaves no trace of.
+pub fn claim_folder(path: &Path) -> anyhow::Result<Folder> {
+    crate::interrupt::defer()?;
+    Ok(Folder::create(path)?)
 }

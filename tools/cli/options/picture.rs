@@ -2,13 +2,12 @@
 
 use std::time::Duration;
 
-use anyhow::bail;
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use glam::DVec3;
 use vgeo_frame::{Section, ViewOptions};
 use vgeo_measure::{Scene, Timing};
-use vgeo_scene::{Camera, Mode, ObjectId, nearest};
+use vgeo_scene::{Camera, Mode, SettingError, Settings};
 
 use super::{CameraArgs, INPUT, values};
 use crate::output::WrongCall;
@@ -54,9 +53,9 @@ pub struct PictureArgs {
     /// The longest wait for streaming to settle
     #[arg(long, value_name = "SECONDS", default_value = "300", value_parser = values::duration)]
     timeout: Duration,
-    /// Frames to time once it has settled; the median is reported
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(..=1_000_000))]
-    frames: u32,
+    /// Frames to time once it has settled; the median is reported [default: 1; to compare or sweep, 7]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=1_000_000))]
+    frames: Option<u32>,
 }
 
 fn modes() -> impl TypedValueParser<Value = Mode> {
@@ -73,39 +72,39 @@ impl PictureArgs {
         }
     }
 
-    pub fn timing(&self) -> Timing {
-        Timing { timeout: self.timeout, frames: self.frames }
+    pub fn timing(&self, usual_frames: u32) -> Timing {
+        Timing { timeout: self.timeout, frames: self.frames.unwrap_or(usual_frames) }
+    }
+
+    /// A scene's settings, with those of the flags over them.
+    pub fn settings(&self, scene: &Scene) -> Result<Settings, SettingError> {
+        let mut settings: Settings = scene.settings;
+        self.set.iter().try_for_each(|(key, value)| settings.set(key, value)).map(|()| settings)
     }
 
     /// The view of a scene from a camera.
     pub fn options(&self, scene: &Scene, camera: Camera) -> anyhow::Result<ViewOptions> {
         let other = |args: &Option<CameraArgs>| args.as_ref().map(|args| args.camera(scene, self.size)).transpose();
         let mut options: ViewOptions = ViewOptions::new(camera, self.size);
-        options.settings = scene.settings;
-        self.set.iter().try_for_each(|(key, value)| options.settings.set(key, value))?;
+        options.settings = self.settings(scene)?;
         options.mode = self.mode;
         options.cull_camera = other(&self.cull_camera)?;
         options.lod_camera = other(&self.lod_camera)?;
         options.sections = self.sections();
         options.category_mask = self.categories.unwrap_or(u32::MAX);
         for name in &self.outline {
-            options.outlined.extend(objects_named(scene, name)?);
+            options.outlined.extend(scene.objects_named(name)?);
         }
         Ok(options)
     }
 
     fn sections(&self) -> Vec<Section> {
         let faces = self.clip_box.iter().flat_map(|&[min, max]| DVec3::AXES.map(|axis| [[min, axis], [max, -axis]]));
-        self.section.iter().copied().chain(faces.flatten()).map(|[point, normal]| Section { point, normal }).collect()
+        self.section
+            .iter()
+            .copied()
+            .chain(faces.flatten())
+            .map(|[point, normal]| Section { point, normal: normal.normalize().as_vec3() })
+            .collect()
     }
-}
-
-fn objects_named(scene: &Scene, name: &str) -> anyhow::Result<Vec<ObjectId>> {
-    let names = || scene.world.objects().map(|(id, object)| (id, object.name.as_str())).filter(|(_, it)| !it.is_empty());
-    let found: Vec<ObjectId> = names().filter(|&(_, known)| known == name).map(|(id, _)| id).collect();
-    if found.is_empty() {
-        let hint: Option<String> = nearest(name, names().map(|(_, it)| it)).map(|it| format!("; did you mean '{it}'?"));
-        bail!("there is no object '{name}'{}", hint.unwrap_or_default());
-    }
-    Ok(found)
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use glam::DVec3;
+use vgeo_measure::{Sweep, Variation};
 use vgeo_scene::Settings;
 
 type Parsed<T> = Result<T, String>;
@@ -54,7 +55,8 @@ pub fn corners(text: &str) -> Parsed<[DVec3; 2]> {
 
 pub fn size(text: &str) -> Parsed<[u32; 2]> {
     let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
-    let size: Option<[u32; 2]> = text.split_once(['x', 'X', '×']).and_then(|(wide, high)| Some([side(wide)?, side(high)?]));
+    let size: Option<[u32; 2]> =
+        text.split_once(['x', 'X', '×']).and_then(|(wide, high)| Some([side(wide)?, side(high)?]));
     size.ok_or_else(|| format!("a size is WIDTHxHEIGHT, each from 1 to {MAX_SIDE}, as in 1258x646"))
 }
 
@@ -78,6 +80,25 @@ pub fn setting(text: &str) -> Parsed<(String, String)> {
     let (key, value) = text.split_once('=').ok_or("a setting is KEY=VALUE, as in lod.threshold=0.5")?;
     Settings::default().set(key, value).map_err(|error| error.to_string())?;
     Ok((key.to_owned(), value.to_owned()))
+}
+
+/// A key and the values that a sweep gives it.
+pub fn variation(text: &str) -> Parsed<Variation> {
+    let (key, values) = text.split_once('=').ok_or("it takes KEY=V1,V2,…, as in lod.threshold=0.5,1,2")?;
+    let variation: Variation = (key.to_owned(), values.split(',').map(str::to_owned).collect());
+    Sweep::check(std::slice::from_ref(&variation)).map(|()| variation).map_err(|error| error.to_string())
+}
+
+pub fn flip(text: &str) -> Parsed<f64> {
+    Some(number(text)?).filter(|flip| (0.0..=1.0).contains(flip)).ok_or_else(|| "a mean FLIP is from 0 to 1".into())
+}
+
+/// Whole numbers with commas between.
+pub fn indices<const N: usize>(text: &str) -> Parsed<[u32; N]> {
+    let indices: Option<Vec<u32>> = text.split(',').map(|index| index.trim().parse().ok()).collect();
+    indices
+        .and_then(|all| all.try_into().ok())
+        .ok_or_else(|| format!("it takes {N} whole numbers, with commas between"))
 }
 
 /// A parser for the name of a file that is written in only one format.

@@ -35,7 +35,9 @@ pub fn render_command(
             words.push(format!("--{flag}-camera {}", parts.join(":")));
         }
     }
-    words.extend(view.sections.iter().map(|plane| format!("--section {}:{}", point(plane.point), point(plane.normal))));
+    words.extend(
+        view.sections.iter().map(|plane| format!("--section {}:{}", point(plane.point), point(plane.normal.into()))),
+    );
     if view.category_mask != u32::MAX {
         words.push(format!("--categories {:#x}", view.category_mask));
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use thiserror::Error;
 use vgeo_builder::{BuildError, EXTENSIONS};
 use vgeo_container::ContainerError;
-use vgeo_scene::{SceneError, SceneFileError};
+use vgeo_scene::{SceneError, SceneFileError, SettingError};
 
 /// Why a job failed. It displays as one sentence, with the file where there is one.
 #[derive(Debug, Error)]
@@ -21,9 +21,9 @@ pub enum MeasureError {
     /// A scene file could not be read or written.
     #[error(transparent)]
     SceneFile(#[from] SceneFileError),
-    //FRAME /// The GPU could not draw.
-    //FRAME #[error(transparent)]
-    //FRAME Render(#[from] vgeo_frame::RenderError),
+    /// The GPU could not draw.
+    #[error(transparent)]
+    Render(#[from] vgeo_frame::RenderError),
     /// The world refused something of an input.
     #[error("{place}: {cause}")]
     Refused {
@@ -38,10 +38,10 @@ pub enum MeasureError {
     /// An object's source is a scene.
     #[error("{0}: a scene cannot be the source of an object")]
     NestedScene(String),
-    /// The scene has no camera or path of this name.
+    /// The scene has no camera, path or object of this name.
     #[error("there is no {kind} '{name}'; {hint}")]
     UnknownName {
-        /// `camera` or `path`.
+        /// `camera`, `path` or `object`.
         kind: &'static str,
         /// What was asked for.
         name: String,
@@ -59,6 +59,23 @@ pub enum MeasureError {
         /// Why not.
         cause: io::Error,
     },
+    /// A folder of results is never written over another.
+    #[error("{}: it exists and is not an empty folder, so remove it or choose another name", .0.display())]
+    Exists(PathBuf),
+    /// A capture cannot be opened.
+    #[error("{}: the capture cannot be read: {cause}", .path.display())]
+    Capture {
+        /// The file at fault.
+        path: PathBuf,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// A setting was refused.
+    #[error(transparent)]
+    Setting(#[from] SettingError),
+    /// What was asked for cannot be done, whatever the device.
+    #[error("{0}")]
+    Impossible(String),
     /// The watcher asked for the job to stop.
     #[error("cancelled")]
     Cancelled,
@@ -69,8 +86,13 @@ impl MeasureError {
         move |cause| Self::Write { path: path.to_owned(), cause }
     }
 
+    pub(crate) fn unreadable<Cause: ToString>(path: &Path) -> impl FnOnce(Cause) -> Self {
+        move |cause| Self::Capture { path: path.to_owned(), cause: cause.to_string() }
+    }
+
     pub(crate) fn unknown_name(kind: &'static str, name: &str, known: &[&str]) -> Self {
         let hint: String = match vgeo_scene::nearest(name, known.iter().copied()) {
+            Some(nearest) if known.len() > 20 => format!("did you mean '{nearest}'?"),
             Some(nearest) => format!("did you mean '{nearest}'? The {kind}s are {}", known.join(", ")),
             None => format!("the input has none, and a scene file gives them as [[{kind}]]"),
         };

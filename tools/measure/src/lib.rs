@@ -1,27 +1,40 @@
-//! Opening, rendering, exporting and touring vgeo scenes: one implementation for the editor and the command.
+//! Opening scenes, and measuring what the renderer does with them: one implementation for the editor and the command.
+//! `docs/measuring.md` describes the tools and their methods.
 
 #![forbid(unsafe_code)]
 
-//FRAME mod command;
+mod capture;
+mod command;
+mod compare;
+mod difference;
 mod error;
 mod export;
+mod folder;
 mod load;
-//FRAME mod measurement;
+mod measurement;
 mod picture;
 mod scene;
+mod stage;
 mod stops;
 mod summary;
 mod surface;
-//FRAME mod tour;
+mod sweep;
+mod tour;
 
-//FRAME pub use command::render_command;
+pub use capture::{Capture, Captured, CapturedView, Replay, ReplayedShot, capture};
+pub use command::render_command;
+pub use compare::{Change, Comparison, Side, Step};
+pub use difference::Difference;
 pub use error::MeasureError;
 pub use export::{ClusterOfInstance, MeshFormat, export_cut};
+pub use folder::Folder;
 pub use load::{Loaded, Progress, Watcher, is_scene, open_source};
-//FRAME pub use measurement::{Measurement, Timing, drawn_cut};
+pub use measurement::{Measurement, Timing, drawn_cut};
 pub use picture::{save_depth, save_png};
 pub use scene::Scene;
+pub use stage::{Pose, Shot, Stage};
 pub use stops::standard_stops;
 pub use summary::{summarise, summary_json};
 pub use surface::cast_ray;
-//FRAME pub use tour::{Route, Tour};
+pub use sweep::{Cost, Sweep, SweepPoint, Variation};
+pub use tour::{Route, Tour};

@@ -11,19 +11,31 @@ use vgeo_scene::{DEMO, Object, SceneFile, absolute_source};
 
 use crate::MeasureError;
 
-/// How far the opening of one source has come.
+/// How far a job, or the opening of one source, has come.
 #[derive(Clone, Copy, Debug)]
 pub struct Progress<'a> {
-    /// The path or URL.
+    /// The path or URL, or the name of what is being drawn.
     pub source: &'a str,
     /// What is being done to it.
     pub stage: &'static str,
-    /// Of all the work on this source, from 0 to 1.
+    /// Of all the work on this source or job, from 0 to 1.
     pub fraction: f32,
 }
 
 /// Hears progress, from any thread, and returns false to cancel.
 pub type Watcher<'a> = &'a (dyn Fn(Progress<'_>) -> bool + Sync);
+
+/// Tells a watcher that the next of `count` steps begins, and gives its wish to cancel as an error.
+pub(crate) fn tell(
+    watcher: Watcher<'_>,
+    stage: &'static str,
+    source: &str,
+    [done, count]: [usize; 2],
+) -> Result<(), MeasureError> {
+    watcher(Progress { source, stage, fraction: done as f32 / count as f32 })
+        .then_some(())
+        .ok_or(MeasureError::Cancelled)
+}
 
 /// Inputs with their sources open, for [`Scene::add`](crate::Scene::add). It can be made on another thread.
 pub struct Loaded {
@@ -87,11 +99,14 @@ impl Loaded {
         let read = |input: &str| -> Result<(String, SceneFile), MeasureError> {
             Ok((input.to_owned(), if is_scene(input) { SceneFile::load(Path::new(input))? } else { alone(input) }))
         };
-        let inputs: Vec<(String, SceneFile)> = inputs.iter().map(|input| read(input.as_ref())).collect::<Result<_, _>>()?;
+        let inputs: Vec<(String, SceneFile)> =
+            inputs.iter().map(|input| read(input.as_ref())).collect::<Result<_, _>>()?;
         let mut opened: BTreeMap<PathBuf, Arc<Container>> = BTreeMap::new();
         let mut open = |source: &str| match opened.get(&identity(source)) {
             Some(container) => Ok(container.clone()),
-            None => open_source(source, watcher).inspect(|container| _ = opened.insert(identity(source), container.clone())),
+            None => {
+                open_source(source, watcher).inspect(|container| _ = opened.insert(identity(source), container.clone()))
+            }
         };
         let mut sources: BTreeMap<String, Result<Arc<Container>, String>> = BTreeMap::new();
         for (input, scene) in inputs.iter().filter(|(input, _)| !is_scene(input)) {

@@ -3,10 +3,23 @@
 use std::time::{Duration, Instant};
 
 use serde_json::{Map, Value, json};
-use vgeo_frame::{Renderer, View};
-use vgeo_scene::{Camera, Projection, World};
+use vgeo_frame::{Renderer, Report, Settled, View};
+use vgeo_scene::{Camera, World};
 
+use crate::capture::StoredCamera;
 use crate::{ClusterOfInstance, MeasureError};
+
+/// Counters that tell of the pool or count from the renderer's start, and so depend on what was drawn before.
+pub(crate) const OF_HISTORY: &[&str] = &[
+    "pages_resident",
+    "pages_fetched",
+    "pages_evicted",
+    "pages_installed",
+    "installs_refused",
+    "bytes_uploaded",
+    "requests_cancelled",
+    "rescues",
+];
 
 /// How long to wait, and how much to time.
 #[derive(Clone, Copy, Debug)]
@@ -38,33 +51,64 @@ pub struct Measurement {
     pub counters: Vec<(&'static str, u64)>,
     /// Median milliseconds: `frame`, by the wall clock with the GPU's work finished, then each pass.
     pub ms: Vec<(&'static str, f64)>,
+    /// The fastest and the slowest of the frames that were timed.
+    pub frame_spread_ms: [f64; 2],
     /// The renderer's faults since it was last asked, and why the picture is coarser than asked; a sentence each.
     pub warnings: Vec<String>,
 }
 
-impl Measurement {
-    /// Draws a view until it settles, then times it. The view is left holding the finished picture.
-    pub fn take(renderer: &mut Renderer, world: &mut World, view: &mut View, timing: Timing) -> Result<Self, MeasureError> {
-        let settled = renderer.settle(world, &mut [&mut *view], timing.timeout)?;
-        let mut samples: Vec<(&'static str, Vec<f64>)> = Vec::new();
-        for _ in 0..timing.frames.max(1) {
-            let start: Instant = Instant::now();
-            renderer.render(world, &mut [&mut *view])?;
-            renderer.finish(&mut [&mut *view])?;
-            let mut frame: Vec<(&'static str, f64)> = vec![("frame", start.elapsed().as_secs_f64() * 1e3)];
-            view.report().passes.iter().for_each(|&(pass, ms)| *entry(&mut frame, pass) += f64::from(ms));
-            frame.into_iter().for_each(|(name, ms)| entry(&mut samples, name).push(ms));
-        }
-        let report = view.report();
-        Ok(Self {
+/// The times of a view's frames, by pass.
+#[derive(Default)]
+pub(crate) struct Stopwatch(Vec<(&'static str, Vec<f64>)>);
+
+impl Stopwatch {
+    /// Draws one frame to its end, and gives the milliseconds that it took.
+    pub fn time(&mut self, renderer: &mut Renderer, world: &mut World, view: &mut View) -> Result<f64, MeasureError> {
+        let start: Instant = Instant::now();
+        renderer.render(world, &mut [&mut *view])?;
+        renderer.finish(&mut [&mut *view])?;
+        let wall_ms: f64 = start.elapsed().as_secs_f64() * 1e3;
+        let mut frame: Vec<(&'static str, f64)> = vec![("frame", wall_ms)];
+        view.report().passes.iter().for_each(|&(pass, ms)| *entry(&mut frame, pass) += f64::from(ms));
+        frame.into_iter().for_each(|(name, ms)| entry(&mut self.0, name).push(ms));
+        Ok(wall_ms)
+    }
+
+    /// The view's last frame, with the times so far. At least one frame must have been timed.
+    pub fn read(&self, renderer: &mut Renderer, view: &View, settled: bool, frames_to_settle: u32) -> Measurement {
+        let (report, frames): (&Report, &[f64]) = (view.report(), &self.0[0].1);
+        Measurement {
             camera: view.options.camera,
-            settled: settled.settled,
-            frames_to_settle: settled.frames,
+            settled,
+            frames_to_settle,
             threshold_used: report.threshold_used,
             counters: report.counters.entries().collect(),
-            ms: samples.into_iter().map(|(name, times)| (name, median(times))).collect(),
+            ms: self.0.iter().map(|(name, times)| (*name, median(times.clone()))).collect(),
+            frame_spread_ms: [f64::min, f64::max].map(|pick| frames.iter().copied().fold(frames[0], pick)),
             warnings: [renderer.messages(), report.warnings()].concat(),
-        })
+        }
+    }
+}
+
+impl Measurement {
+    /// Draws a view until it settles, then times it. The view is left holding the finished picture.
+    pub fn take(
+        renderer: &mut Renderer,
+        world: &mut World,
+        view: &mut View,
+        timing: Timing,
+    ) -> Result<Self, MeasureError> {
+        let Settled { settled, frames, .. } = renderer.settle(world, &mut [&mut *view], timing.timeout)?;
+        let mut stopwatch: Stopwatch = Stopwatch::default();
+        for _ in 0..timing.frames.max(1) {
+            stopwatch.time(renderer, world, view)?;
+        }
+        Ok(stopwatch.read(renderer, view, settled, frames))
+    }
+
+    /// The median milliseconds of a frame.
+    pub fn frame_ms(&self) -> f64 {
+        self.ms[0].1
     }
 
     /// A counter by its name; 0 if there is none.
@@ -74,19 +118,15 @@ impl Measurement {
 
     /// The object that `vgeo render --json` prints.
     pub fn json(&self, device: &str) -> Value {
-        let Camera { eye, target, up, projection } = self.camera;
-        let (lens, size): (&str, f64) = match projection {
-            Projection::Perspective { fov_degrees } => ("fov", fov_degrees),
-            Projection::Orthographic { height } => ("ortho", height),
-        };
         json!({
             "device": device,
             "settled": self.settled,
             "frames_to_settle": self.frames_to_settle,
             "threshold_used": shortest(self.threshold_used),
-            "camera": { "eye": eye.to_array(), "target": target.to_array(), "up": up.to_array(), lens: size },
+            "camera": StoredCamera::from(self.camera),
             "counters": object(&self.counters),
             "ms": object(&self.ms),
+            "frame_spread_ms": { "min": self.frame_spread_ms[0], "max": self.frame_spread_ms[1] },
             "warnings": self.warnings,
         })
     }

@@ -1,34 +1,64 @@
-//! Pictures and depth as files. Each is written through a temporary file.
+//! Pictures and depth as files.
 
-use std::io;
+use std::io::{self, Seek, Write};
 use std::path::Path;
 
-use exr::prelude::{AnyChannel, AnyChannels, FlatSamples, Image, WritableImage};
+use exr::prelude::{AnyChannel, AnyChannels, Encoding, FlatSamples, Image, MetaData, WritableImage};
 use image::codecs::png::PngEncoder;
-use image::{ExtendedColorType, ImageEncoder};
+use image::{ExtendedColorType, ImageEncoder, ImageReader};
 use vgeo_scene::replace_file;
 
 use crate::MeasureError;
 
 /// Writes RGBA8 in sRGB, top row first, as a PNG with no alpha.
 pub fn save_png(path: &Path, size: [u32; 2], rgba: &[u8]) -> Result<(), MeasureError> {
-    let rgb: Vec<u8> = rgba.chunks_exact(4).flat_map(|pixel| [pixel[0], pixel[1], pixel[2]]).collect();
-    let saved = replace_file(path, |out| {
-        check_size(size, rgb.len() / 3)?;
-        PngEncoder::new(out).write_image(&rgb, size[0], size[1], ExtendedColorType::Rgb8).map_err(io::Error::other)
-    });
-    saved.map_err(MeasureError::writing(path))
+    replace_file(path, |out| write_png(out, size, rgba)).map_err(MeasureError::writing(path))
 }
 
 /// Writes depths, top row first, as an OpenEXR file of scan lines with one f32 channel, `Z`.
 pub fn save_depth(path: &Path, size: [u32; 2], depth: Vec<f32>) -> Result<(), MeasureError> {
-    let saved = replace_file(path, |out| {
-        check_size(size, depth.len())?;
-        let channels = AnyChannels::sort([AnyChannel::new("Z", FlatSamples::F32(depth))].into_iter().collect());
-        let image = Image::from_encoded_channels((size[0] as usize, size[1] as usize), exr::image::Encoding::SMALL_LOSSLESS, channels);
-        image.write().to_buffered(out).map_err(io::Error::other)
-    });
-    saved.map_err(MeasureError::writing(path))
+    replace_file(path, |out| write_depth(out, size, depth)).map_err(MeasureError::writing(path))
+}
+
+pub(crate) fn without_alpha(rgba: &[u8]) -> Vec<u8> {
+    rgba.chunks_exact(4).flat_map(|pixel| [pixel[0], pixel[1], pixel[2]]).collect()
+}
+
+pub(crate) fn write_png(out: impl Write, size: [u32; 2], rgba: &[u8]) -> io::Result<()> {
+    check_size(size, rgba.len() / 4)?;
+    let written = PngEncoder::new(out).write_image(&without_alpha(rgba), size[0], size[1], ExtendedColorType::Rgb8);
+    written.map_err(io::Error::other)
+}
+
+pub(crate) fn write_depth(out: impl Write + Seek, size: [u32; 2], depth: Vec<f32>) -> io::Result<()> {
+    check_size(size, depth.len())?;
+    let channels = AnyChannels::sort([AnyChannel::new("Z", FlatSamples::F32(depth))].into_iter().collect());
+    let image = Image::from_encoded_channels((size[0] as usize, size[1] as usize), Encoding::SMALL_LOSSLESS, channels);
+    image.write().to_buffered(out).map_err(io::Error::other)
+}
+
+/// Reads a capture's picture as RGBA8. One of another size is refused before it is decoded.
+pub(crate) fn read_png(path: &Path, size: [u32; 2]) -> Result<Vec<u8>, MeasureError> {
+    expect_size(path, image::image_dimensions(path).map_err(MeasureError::unreadable(path))?.into(), size)?;
+    let mut reader = ImageReader::open(path).map_err(MeasureError::unreadable(path))?;
+    reader.no_limits();
+    Ok(reader.decode().map_err(MeasureError::unreadable(path))?.into_rgba8().into_raw())
+}
+
+/// The same for its depth.
+pub(crate) fn read_depth(path: &Path, size: [u32; 2]) -> Result<Vec<f32>, MeasureError> {
+    for header in MetaData::read_from_file(path, false).map_err(MeasureError::unreadable(path))?.headers {
+        expect_size(path, [header.layer_size.0 as u32, header.layer_size.1 as u32], size)?;
+    }
+    let image = exr::prelude::read_first_flat_layer_from_file(path).map_err(MeasureError::unreadable(path))?;
+    let depth = image.layer_data.channel_data.list.into_iter().find(|channel| channel.name.eq("Z"));
+    let depth = depth.ok_or("it has no channel Z").map_err(MeasureError::unreadable(path))?;
+    Ok(depth.sample_data.values_as_f32().collect())
+}
+
+fn expect_size(path: &Path, found: [u32; 2], recorded: [u32; 2]) -> Result<(), MeasureError> {
+    let cause = || format!("it is {}x{}, and the record says {}x{}", found[0], found[1], recorded[0], recorded[1]);
+    (found == recorded).then_some(()).ok_or_else(|| MeasureError::unreadable(path)(cause()))
 }
 
 fn check_size([width, height]: [u32; 2], pixels: usize) -> io::Result<()> {

@@ -56,7 +56,9 @@ impl Scene {
             match container {
                 Ok(container) => _ = self.set_source(&source, container)?,
                 Err(_) if self.model_of(&source).is_some() => {}
-                Err(why) => _ = self.sources.insert(source.clone(), Source { identity: identity(&source), model: Err(why) }),
+                Err(why) => {
+                    _ = self.sources.insert(source.clone(), Source { identity: identity(&source), model: Err(why) })
+                }
             }
         }
         let mut added: Vec<ObjectId> = Vec::new();
@@ -104,7 +106,9 @@ impl Scene {
 
     /// Every source that has been opened, with its model or the sentence that says why it is missing.
     pub fn sources(&self) -> impl Iterator<Item = (&str, Result<ModelId, &str>)> {
-        self.sources.iter().map(|(name, source)| (name.as_str(), source.model.as_ref().copied().map_err(String::as_str)))
+        self.sources
+            .iter()
+            .map(|(name, source)| (name.as_str(), source.model.as_ref().copied().map_err(String::as_str)))
     }
 
     /// A sentence for each source that is missing, and for each thing that the build of a mesh warned of.
@@ -129,7 +133,37 @@ impl Scene {
     /// The path of this name.
     pub fn path(&self, name: &str) -> Result<&CameraPath, MeasureError> {
         let known = || self.paths.iter().map(|path| path.name.as_str()).collect::<Vec<&str>>();
-        self.paths.iter().find(|path| path.name == name).ok_or_else(|| MeasureError::unknown_name("path", name, &known()))
+        self.paths
+            .iter()
+            .find(|path| path.name == name)
+            .ok_or_else(|| MeasureError::unknown_name("path", name, &known()))
+    }
+
+    /// The objects of this name, at least one.
+    pub fn objects_named(&self, name: &str) -> Result<Vec<ObjectId>, MeasureError> {
+        let named =
+            || self.world.objects().map(|(id, object)| (id, object.name.as_str())).filter(|(_, it)| !it.is_empty());
+        let found: Vec<ObjectId> = named().filter(|&(_, known)| known == name).map(|(id, _)| id).collect();
+        if found.is_empty() {
+            return Err(MeasureError::unknown_name("object", name, &named().map(|(_, it)| it).collect::<Vec<&str>>()));
+        }
+        Ok(found)
+    }
+
+    /// The same scene at the same time, sharing its containers, for another renderer or thread.
+    /// Its objects keep their order, and are numbered afresh from 0.
+    pub fn duplicate(&self) -> Result<Self, MeasureError> {
+        let file: SceneFile = self.to_file();
+        let source = |((_, object), saved): ((ObjectId, &Object), &Object)| {
+            let why = || self.sources.get(&saved.source).and_then(|source| source.model.clone().err());
+            let container: Option<&Arc<Container>> = object.model.and_then(|model| self.world.model(model));
+            (saved.source.clone(), container.cloned().ok_or_else(|| why().unwrap_or_else(|| saved.source.clone())))
+        };
+        let sources = self.world.objects().zip(&file.objects).map(source).collect();
+        let mut copy = Self { file: self.file.clone(), ..Self::default() };
+        copy.add(Loaded { inputs: vec![("the scene".into(), file)], sources })?;
+        copy.world.set_time(self.world.time());
+        Ok(copy)
     }
 
     /// A copy of all that a scene file keeps, missing objects included, which another thread can save.
@@ -150,7 +184,8 @@ impl Scene {
         let mut total: u128 = self.world.instance_count().into();
         for (input, file) in &loaded.inputs {
             for (nth, object) in file.objects.iter().enumerate() {
-                let placements: usize = loaded.sources[&object.source].as_ref().map_or(0, |open| open.placements().len());
+                let placements: usize =
+                    loaded.sources[&object.source].as_ref().map_or(0, |open| open.placements().len());
                 total += object.grid.copies() * placements as u128;
                 if total > u128::from(MAX_INSTANCES) {
                     return Err(refused(input, file, nth, SceneError::TooManyInstances(total)));
@@ -170,7 +205,8 @@ impl Scene {
         if *self.world.scene_overrides() == Overrides::default() && file.overrides != Overrides::default() {
             self.world.set_scene_overrides(file.overrides).expect(CHECKED);
         }
-        for setting in Settings::TABLE.iter().filter(|each| each.get(&file.settings) != each.get(&Settings::default())) {
+        for setting in Settings::TABLE.iter().filter(|each| each.get(&file.settings) != each.get(&Settings::default()))
+        {
             self.settings.set(setting.key, &setting.get(&file.settings)).expect(CHECKED);
         }
         let mut taken: BTreeSet<String> = self.cameras.iter().map(|named| named.name.clone()).collect();

@@ -43,7 +43,8 @@ pub fn standard_stops(world: &World) -> Result<Vec<NamedCamera>, MeasureError> {
     }
     let mut places: [Spot; PLACES] = spread(&open).ok_or(MeasureError::NoSurface)?;
     let thinnest: usize = (max - min).min_position();
-    let angle = |spot: &Spot| (spot.point - centre)[(thinnest + 2) % 3].atan2((spot.point - centre)[(thinnest + 1) % 3]);
+    let angle =
+        |spot: &Spot| (spot.point - centre)[(thinnest + 2) % 3].atan2((spot.point - centre)[(thinnest + 1) % 3]);
     places.sort_by(|one, other| angle(one).total_cmp(&angle(other)));
 
     let mut lap: Vec<(&str, Camera)> = Vec::new();
@@ -61,7 +62,8 @@ pub fn standard_stops(world: &World) -> Result<Vec<NamedCamera>, MeasureError> {
         (format!("{}.{} {kind}", nth / PLACES + 1, nth % PLACES + 1), camera)
     });
     let back: DVec3 = Camera::framing([min, max], 1.0).basis().z_axis;
-    let ends = [("rest".into(), lap[0].1), ("framing".into(), Camera::looking_at(centre + back * FRAMING * radius, centre))];
+    let ends =
+        [("rest".into(), lap[0].1), ("framing".into(), Camera::looking_at(centre + back * FRAMING * radius, centre))];
     Ok(laps.chain(ends).map(|(name, camera)| NamedCamera { name, camera }).collect())
 }
 
@@ -91,16 +93,19 @@ fn samples(world: &World) -> Result<Vec<Spot>, MeasureError> {
 /// Spots that each stand in the middle of their share of all: the farthest apart, then relaxed by Lloyd's method.
 fn spread(spots: &[Spot]) -> Option<[Spot; PLACES]> {
     let nearest = |among: &[Spot], to: DVec3| {
-        (0..among.len()).min_by(|&one, &other| among[one].point.distance(to).total_cmp(&among[other].point.distance(to)))
+        (0..among.len())
+            .min_by(|&one, &other| among[one].point.distance(to).total_cmp(&among[other].point.distance(to)))
     };
     let mut places: [Spot; PLACES] = [*spots.first()?; PLACES];
     for nth in 1..PLACES {
-        let gap = |spot: &Spot| places[..nth].iter().map(|place| place.point.distance(spot.point)).fold(f64::MAX, f64::min);
+        let gap =
+            |spot: &Spot| places[..nth].iter().map(|place| place.point.distance(spot.point)).fold(f64::MAX, f64::min);
         places[nth] = *spots.iter().max_by(|one, other| gap(one).total_cmp(&gap(other)))?;
     }
     for _ in 0..PLACES {
         places = std::array::from_fn(|nth| {
-            let share: Vec<Spot> = spots.iter().copied().filter(|spot| nearest(&places, spot.point) == Some(nth)).collect();
+            let share: Vec<Spot> =
+                spots.iter().copied().filter(|spot| nearest(&places, spot.point) == Some(nth)).collect();
             let middle: DVec3 = share.iter().map(|spot| spot.point).sum::<DVec3>() / share.len() as f64;
             nearest(&share, middle).map_or(places[nth], |index| share[index])
         });

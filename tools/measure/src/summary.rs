@@ -17,7 +17,9 @@ pub fn summarise(world: &World) -> Result<Summary, MeasureError> {
     let mut counted: BTreeSet<ModelId> = BTreeSet::new();
     let mut bounds: [DVec3; 2] = [DVec3::INFINITY, DVec3::NEG_INFINITY];
     for (_, object) in world.objects() {
-        let Some((model, container)) = object.model.and_then(|model| Some((model, world.model(model)?))) else { continue };
+        let Some((model, container)) = object.model.and_then(|model| Some((model, world.model(model)?))) else {
+            continue;
+        };
         let own: &Summary = container.summary();
         add(&mut total.source_triangles, own.source_triangles.saturating_mul(object.grid.copies() as u64));
         bounds = widen(bounds, container, object, object.world_from_model(world.time()))?;
@@ -46,7 +48,8 @@ pub fn summarise(world: &World) -> Result<Summary, MeasureError> {
 
 /// The object that `vgeo info --json` prints.
 pub fn summary_json(summary: &Summary) -> Value {
-    let level = |level: &Level| json!({ "clusters": level.clusters, "triangles": level.triangles, "pages": level.pages });
+    let level =
+        |level: &Level| json!({ "clusters": level.clusters, "triangles": level.triangles, "pages": level.pages });
     let stuck = summary.stuck.iter().map(|stuck| {
         json!({
             "mesh": stuck.mesh, "level": stuck.level, "triangles": stuck.triangles,
@@ -85,7 +88,8 @@ fn widen(
     let (linear, span): (DMat3, DVec3) = (world_from_model.matrix3, object.grid.half_span());
     let is_along_an_axis = |row: DVec3| row.abs().element_sum() <= row.abs().max_element() * (1.0 + 1e-12);
     if (0..3).all(|axis| is_along_an_axis(linear.row(axis))) {
-        let [min, max] = transformed(linear, container.summary().bounds).map(|corner| corner + world_from_model.translation);
+        let [min, max] =
+            transformed(linear, container.summary().bounds).map(|corner| corner + world_from_model.translation);
         let exact: bool = world_from_model == DAffine3::IDENTITY;
         let [min, max] = if exact { container.summary().bounds } else { [min, max] };
         return Ok(union(bounds, [min - span, max + span]));
@@ -98,7 +102,8 @@ fn widen(
                 let inward: DVec3 = world_from_mesh.matrix3.row(axis) * sign;
                 let start: f64 = world_from_mesh.translation[axis] * sign - span[axis];
                 let bound = |[min, max]: [DVec3; 2]| start + (inward * min).min(inward * max).element_sum();
-                let value = |corners: &Triangle| start + corners.iter().map(|at| inward.dot(*at)).fold(f64::MAX, f64::min);
+                let value =
+                    |corners: &Triangle| start + corners.iter().map(|at| inward.dot(*at)).fold(f64::MAX, f64::min);
                 side[axis] = sign * least(container, placement.mesh, side[axis] * sign, bound, value)?;
             }
         }

@@ -4,11 +4,8 @@ use serde_json::{Value, json};
 use vgeo_frame::{Renderer, View};
 use vgeo_scene::{Camera, CameraPath, NamedCamera, World, fly};
 
-use crate::measurement::{entry, object, shortest};
+use crate::measurement::{OF_HISTORY, entry, object, shortest};
 use crate::{MeasureError, Measurement, Scene, Timing, standard_stops};
-
-/// Counters that tell a state, or count from the renderer's start, so that their total is their last value.
-const NOT_SUMMED: &[&str] = &["pages_resident", "pages_fetched", "pages_evicted", "installs_refused"];
 
 /// Where a tour goes.
 #[derive(Clone, Debug)]
@@ -88,7 +85,7 @@ impl Tour {
             total.threshold_used = total.threshold_used.max(stop.threshold_used);
             for &(name, count) in &stop.counters {
                 let sum: &mut u64 = entry(&mut total.counters, name);
-                *sum = if NOT_SUMMED.contains(&name) { count } else { *sum + count };
+                *sum = if OF_HISTORY.contains(&name) || name == "texture_bytes" { count } else { *sum + count };
             }
             stop.ms.iter().for_each(|&(name, ms)| *entry(&mut total.ms, name) += ms);
             for warning in &stop.warnings {

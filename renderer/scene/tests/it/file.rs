@@ -6,63 +6,8 @@ use std::path::Path;
 use glam::DVec3;
 use vgeo_scene::{CameraPath, Object, Projection, SceneFile, SceneFileError, replace_file};
 
-const EVERY_KEY: &str = r#"version = 1
-
-[overrides]
-max_distance = 1000.1
-
-[[layer]]
-name = "props"
-hidden = true
-overrides = { pinned = true, bounds = { min = [-1, -1, -1], max = [1, 2, 3] } }
-
-[[object]]
-name = "statue \"é\""
-source = "meshes/statue.vgeo"
-position = [1000000000.125, -0.1, 0]
-rotation = [0, 1, 0, 1]
-scale = [1, -2, 0.5]
-grid = { count = [15, 1, 3], spacing = [2.5, 2.5, 2.5] }
-layer = "props"
-category = 6
-hidden = true
-overrides = { always_visible = true, never_unload = false, culling = false, streaming = false, protected = true, min_distance = 0.3, max_distance = inf, preload = 10, bounds = { centre = [0, 1, 0], radius = 2 } }
-spin = { axis = [0, 0, 1], speed = -30 }
-path = { points = [[0, 0, 0], [4, 0, 0]], seconds = 8 }
-
-[[object]]
-source = "demo"
-
-[[object]]
-source = "./demo"
-
-[[object]]
-source = "http://127.0.0.1/panel.vgeo"
-
-[[camera]]
-name = "close"
-eye = [0, 1, 4]
-target = [0, 1, 0]
-fov = 35
-
-[[camera]]
-name = "plan"
-eye = [0, 0, 9]
-target = [0, 0, 0]
-up = [0, 0, 1]
-ortho = 12.5
-
-[[path]]
-name = "out"
-cameras = ["close", "plan"]
-seconds = 5
-
-[settings]
-"lod.threshold" = 0.1
-"cut.traversal" = "descent"
-"cull.box" = "off"
-"stream.slots" = 512
-"#;
+/// A scene of format 1 with every key. It never changes: a later format gets a fixture of its own.
+const EVERY_KEY: &str = include_str!("../fixtures/version-1.toml");
 
 fn parse(text: &str) -> Result<SceneFile, SceneFileError> {
     SceneFile::parse(text, Path::new("/scenes/hall.toml")).map(|scene| SceneFile { object_lines: vec![], ..scene })

@@ -27,7 +27,8 @@ impl Node<'_> {
 }
 
 pub(super) fn write(pieces: &[Piece], out: &mut impl Write) -> io::Result<()> {
-    let data_bytes: u64 = pieces.iter().map(|piece| (piece.vertex_count() + piece.triangle_count()) * ELEMENT_BYTES).sum();
+    let data_bytes: u64 =
+        pieces.iter().map(|piece| (piece.vertex_count() + piece.triangle_count()) * ELEMENT_BYTES).sum();
     let length = |bytes: u64| {
         u32::try_from(bytes).map_err(|_| io::Error::other("the cut is over the 4 GiB that GLB holds, so write a .ply"))
     };
@@ -77,13 +78,13 @@ fn describe(nodes: &[Node]) -> Value {
             "bufferView": views.len() + 1, "componentType": UNSIGNED_INT, "count": triangles * 3, "type": "SCALAR",
         }));
         for (count, target) in [(vertices, ARRAY_BUFFER), (triangles, ELEMENT_ARRAY_BUFFER)] {
-            views.push(json!({ "buffer": 0, "byteOffset": offset, "byteLength": count * ELEMENT_BYTES, "target": target }));
+            views.push(
+                json!({ "buffer": 0, "byteOffset": offset, "byteLength": count * ELEMENT_BYTES, "target": target }),
+            );
             offset += count * ELEMENT_BYTES;
         }
     }
-    let mesh = |nth: usize| {
-        json!({ "primitives": [{ "attributes": { "POSITION": 2 * nth }, "indices": 2 * nth + 1, "material": 0 }] })
-    };
+    let mesh = |nth: usize| json!({ "primitives": [{ "attributes": { "POSITION": 2 * nth }, "indices": 2 * nth + 1, "material": 0 }] });
     let node = |nth: usize| json!({ "mesh": nth, "translation": nodes[nth].origin.to_array() });
     json!({
         "asset": asset,

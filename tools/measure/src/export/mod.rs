@@ -30,7 +30,10 @@ pub enum MeshFormat {
 impl MeshFormat {
     /// The format that a file's extension names.
     pub fn of(path: &Path) -> Option<Self> {
-        [("ply", Self::Ply), ("glb", Self::Glb)].into_iter().find(|(name, _)| has_extension(path, name)).map(|(_, it)| it)
+        [("ply", Self::Ply), ("glb", Self::Glb)]
+            .into_iter()
+            .find(|(name, _)| has_extension(path, name))
+            .map(|(_, it)| it)
     }
 }
 
@@ -70,7 +73,8 @@ impl Piece<'_> {
         self.clusters.iter().flat_map(move |&(page, cluster)| {
             let (geometry, base) = (page.geometry(cluster), first);
             first += geometry.positions.len() as u32;
-            let wound = geometry.triangles.into_iter().map(move |[a, b, c]| if mirrored { [a, c, b] } else { [a, b, c] });
+            let wound =
+                geometry.triangles.into_iter().map(move |[a, b, c]| if mirrored { [a, c, b] } else { [a, b, c] });
             wound.map(move |triangle| triangle.map(|corner| base + u32::from(corner)))
         })
     }
@@ -111,7 +115,11 @@ pub fn export_cut(
         let [min, max] = transformed(linear, corners(&mesh.aabb)).map(|corner| (corner + instance.position).abs());
         let least_stretch: f64 = linear.determinant().abs() / f64::from(instance.scale).powi(2);
         let rounding: f64 = min.max(max).max_element() * f64::from(f32::EPSILON) / 2.0;
-        pieces.push(Piece { world_from_mesh, clusters, needs_doubles: rounding > f64::from(mesh.step) * least_stretch / 8.0 });
+        pieces.push(Piece {
+            world_from_mesh,
+            clusters,
+            needs_doubles: rounding > f64::from(mesh.step) * least_stretch / 8.0,
+        });
     }
     let written = replace_file(path, |out| match format {
         MeshFormat::Ply => ply::write(&pieces, out),

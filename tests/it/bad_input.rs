@@ -1,0 +1,113 @@
+//! What the command says of files and calls that it cannot use.
+
+use crate::support::{Folder, Ran};
+
+const TRIANGLE: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
+
+#[test]
+fn every_command_names_a_bad_container_and_the_cause() {
+    let folder = Folder::with_ring();
+    let mut ring = folder.read("ring.vgeo");
+    folder.write("empty.vgeo", "");
+    folder.write("cut.vgeo", &ring[..ring.len() / 2]);
+    folder.write("foreign.vgeo", [b"VGEO", &[7; 400][..]].concat());
+    *ring.last_mut().unwrap() ^= 1;
+    folder.write("altered.vgeo", ring);
+    let before = folder.list("");
+    for (file, cause) in [
+        ("absent.vgeo", "no such file"),
+        ("empty.vgeo", "is empty"),
+        ("cut.vgeo", "truncated"),
+        ("foreign.vgeo", "another engine"),
+        ("altered.vgeo", "damaged"),
+    ] {
+        for command in ["info", "validate", "render -o out.png", "export -o out.ply", "tour"] {
+            let ran = folder.run(&format!("{command} {file} --json")).failed(1, &[file, cause]);
+            assert!(ran.err.lines().count() == 1 && ran.json()["error"].is_string(), "{}", ran.err);
+        }
+    }
+    assert_eq!(folder.list(""), before);
+}
+
+#[test]
+fn a_mesh_that_cannot_be_built_is_named_with_its_line() {
+    let folder = Folder::new();
+    let huge = "ply\nformat binary_little_endian 1.0\nelement vertex 900000000\nproperty float x\nproperty float y\n\
+                property float z\nelement face 9\nproperty list uchar int vertex_indices\nend_header\n";
+    let extension = r#"{"asset":{"version":"2.0"},"extensionsRequired":["ACME_secret"]}"#;
+    for (file, text, words) in [
+        ("index.obj", &*TRIANGLE.replace("1 2 3", "1 2 9"), &["line 4", "9"][..]),
+        ("lines.obj", "v 0 0 0\nv 1 0 0\nl 1 2\n", &["lines"]),
+        ("empty.stl", "", &["empty"]),
+        ("huge.ply", huge, &["header"]),
+        ("secret.gltf", extension, &["ACME_secret"]),
+        ("notes.txt", "some notes", &["ply"]),
+    ] {
+        folder.write(file, text);
+        folder.run(&format!("build {file} -o out.vgeo")).failed(1, &[&[file], words].concat());
+        folder.run(&format!("info {file}")).failed(1, &[&[file], words].concat());
+        assert!(!folder.at("out.vgeo").exists());
+    }
+}
+
+#[test]
+fn a_missing_material_file_and_a_triangle_that_is_not_finite_are_warnings() {
+    let folder = Folder::new();
+    folder.write("model.obj", format!("mtllib gone.mtl\n{TRIANGLE}v nan 0 0\nf 1 2 4\n"));
+    for command in ["build model.obj -o out.vgeo --json", "info model.obj --json"] {
+        let ran = folder.run(command);
+        assert!(
+            ran.status == Some(0) && ran.err.starts_with("warning: ") && ran.err.contains("gone.mtl"),
+            "{}",
+            ran.err
+        );
+        assert_eq!(ran.json()["non_finite_triangles"], 1);
+    }
+}
+
+#[test]
+fn a_wrong_call_exits_with_2_and_says_what_is_right() {
+    let folder = Folder::with_ring();
+    for (flags, words) in [
+        ("--set lod.treshold=1", "did you mean 'lod.threshold'? The settings are"),
+        ("--set cut.traversal=up", "one of bvh, descent, frontier"),
+        ("--set lod.threshold=nan", "a number from 0"),
+        ("--mode pretty", "pretty"),
+        ("--size 0x10", "each from 1"),
+        ("--eye 1,2 --target 0,0,0", "three numbers"),
+        ("--eye nan,0,0 --target 0,0,0", "finite"),
+        ("--eye 1,2,3 --target 1,2,3", "eye is on its target"),
+        ("--fov 180", "fov is 180"),
+        ("--fov 40 --ortho 2", "cannot be used with"),
+    ] {
+        assert_eq!(folder.run(&format!("render ring.vgeo -o out.png {flags}")).failed(2, &[words]).out, "");
+    }
+    folder.run("rendr ring.vgeo").failed(2, &["did you mean 'render'?"]);
+    folder.run("export ring.vgeo -o out.obj").failed(2, &[".ply or .glb"]);
+    folder.run("build ring.ply -o ring.ply").failed(2, &["ends in .vgeo"]);
+    assert_eq!(folder.list(""), ["ring.vgeo"]);
+}
+
+#[test]
+fn an_output_never_replaces_an_input_and_needs_its_folder() {
+    let folder = Folder::with_ring();
+    folder.write("torus.ply", crate::mesh::Mesh::torus(9, 5).ply());
+    folder.write("scene.toml", "[[object]]\nsource = 'torus.ply'");
+    for input in ["torus.ply", "scene.toml"] {
+        folder.run(&format!("export {input} -o ./torus.ply")).failed(1, &["would overwrite an input"]);
+    }
+    folder.run("render ring.vgeo -o absent/out.png").failed(1, &["no folder absent"]);
+}
+
+#[test]
+fn with_no_driver_device_or_display_the_remedy_is_given() {
+    let folder = Folder::with_ring();
+    for arguments in ["devices", "render ring.vgeo -o out.png"] {
+        let mut command = folder.command(arguments);
+        command.env("VK_ICD_FILENAMES", folder.at("none.json")).env("VK_DRIVER_FILES", folder.at("none.json"));
+        Ran::from(command.output().unwrap()).failed(1, &["no Vulkan driver", "mesa-vulkan-drivers"]);
+    }
+    let name = folder.json("devices")["devices"][0]["name"].as_str().unwrap().to_owned();
+    folder.run("render ring.vgeo -o out.png --device abacus").failed(1, &["abacus", &name]);
+    folder.run("ring.vgeo").failed(1, &["vgeo render"]);
+}

@@ -1,0 +1,35 @@
+//! The manual keeps up with the command.
+
+use crate::support::Folder;
+
+#[test]
+fn the_page_of_settings_is_the_one_that_the_command_prints() {
+    let printed = Folder::new().run("settings --markdown").out;
+    assert!(printed == include_str!("../../docs/settings.md"), "run: vgeo settings --markdown > docs/settings.md");
+}
+
+#[test]
+fn every_default_that_settings_lists_can_be_set() {
+    let folder = Folder::with_ring();
+    let listed = folder.json("settings");
+    let flag = |setting: &serde_json::Value| format!("--set {}={} ", setting["key"], setting["default"]);
+    let flags: String = listed["settings"].as_array().unwrap().iter().map(flag).collect();
+    assert!(flags.contains(r#""stream.slots"="4096""#));
+    assert!(folder.render(&format!("ring.vgeo --size 64x64 {flags}")).1 == folder.render("ring.vgeo --size 64x64").1);
+}
+
+#[test]
+fn every_command_and_flag_is_in_the_manual() {
+    let (folder, manual) = (Folder::new(), include_str!("../../docs/command-line.md"));
+    let help = folder.run("--help").out;
+    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    let commands: Vec<&str> =
+        listed.filter_map(|line| line.split_whitespace().next()).filter(|it| *it != "help").collect();
+    assert!(commands.contains(&"render"));
+    for command in commands.into_iter().chain([""]) {
+        assert!(manual.contains(&format!("`vgeo {command}")), "{command}");
+        let help = folder.run(&format!("{command} --help")).out;
+        let words = help.split(|letter: char| !letter.is_alphanumeric() && letter != '-');
+        words.filter(|word| word.starts_with("--")).for_each(|flag| assert!(manual.contains(flag), "{command} {flag}"));
+    }
+}

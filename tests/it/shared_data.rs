@@ -1,0 +1,25 @@
+//! Real models, from the folder that `VGEO_SHARED_DATA` names. Without it these tests are skipped.
+
+use glam::DVec3;
+
+use crate::mesh::Mesh;
+use crate::support::{Folder, agreement, counter, number};
+
+#[test]
+fn real_scans_are_drawn_truly_from_a_quarter_of_their_triangles() {
+    let Ok(data) = std::env::var("VGEO_SHARED_DATA") else { return };
+    for name in ["stanford_dragon", "three_graces"] {
+        let (folder, input) = (Folder::new(), format!("'{data}/large/{name}.ply'"));
+        let source = number(&folder.json(&format!("info {input}"))["source_triangles"]);
+        let (report, _) = folder.render(&input);
+        assert!(counter(&report, "triangles_drawn") as f64 <= source / 4.0, "{name}: {report}");
+
+        folder.json(&format!("export {input} --set cull.enabled=off --set lod.threshold=0 -o all.ply"));
+        let point = |key: &str| DVec3::from_array([0, 1, 2].map(|axis| number(&report["camera"][key][axis])));
+        let traced = Mesh::from_ply(&folder.read("all.ply")).trace(point("eye"), point("target"), [1258, 646]);
+        for raster in ["hardware", "compute"] {
+            let (_, depth) = folder.render(&format!("{input} --set lod.threshold=0 --set raster.mode={raster}"));
+            assert!(agreement(&depth, &traced, 1e-4) >= 0.997, "{name}, {raster}");
+        }
+    }
+}

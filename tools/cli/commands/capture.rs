@@ -1,0 +1,74 @@
+//! `vgeo capture`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use serde_json::{Value, json};
+use vgeo_gpu::GpuOptions;
+use vgeo_measure::{Captured, Folder, Pose, capture};
+
+use crate::options::{PictureArgs, PoseArgs, claim_folder};
+use crate::output::Outcome;
+use crate::progress::watched;
+use crate::stage::{conclude, describe, open_view};
+use crate::text::{count, plain, table};
+
+/// Save a picture with all that is needed to repeat it
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  vgeo capture hall.toml --camera close --size 3840x2160 -o close
+  vgeo capture hall.toml --path walk --steps 120 -o walk
+  vgeo capture city.vgeo --eye 9,2,4 --target 0,2,0 --bundle -o bug")]
+pub struct Capture {
+    /// The folder to write, which must be new or empty
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// Pack in the pages and textures that the pictures need, so that it replays without its inputs
+    #[arg(long)]
+    bundle: bool,
+    #[command(flatten)]
+    poses: PoseArgs,
+    #[command(flatten)]
+    picture: PictureArgs,
+}
+
+impl Capture {
+    pub fn run(self, gpu: &GpuOptions) -> anyhow::Result<Outcome> {
+        let folder: Folder = claim_folder(&self.output)?;
+        let (mut stage, options) = open_view(&self.poses.one, &self.picture, gpu)?;
+        let poses: Vec<Pose> = self.poses.poses(&stage.scene, options.camera)?;
+        let shots: Vec<Captured> =
+            watched(|watcher| capture(&mut stage, &options, &poses, self.bundle, folder, watcher))?;
+
+        let listed = shots.iter().map(|shot| {
+            let mut json: Value = shot.json.clone();
+            (json["name"], json["picture"]) = (shot.name.as_str().into(), shot.picture.as_str().into());
+            json
+        });
+        let (listed, headline): (Value, String) = (listed.collect(), format!("Wrote {}", self.output.display()));
+        let outcome: Outcome = if let [only] = &shots[..] {
+            let mut json: Value = only.json.clone();
+            json["shots"] = listed;
+            describe(&headline, &only.measurement, json)
+        } else {
+            let settled: bool = shots.iter().all(|shot| shot.measurement.settled);
+            let json: Value = json!({ "device": stage.gpu().info().name, "settled": settled, "shots": listed });
+            Outcome::new(json, format!("{}\n{}", plain(&headline), list(&shots)))
+        };
+        let empty = shots.iter().find(|shot| shot.empty).map(|shot| {
+            format!("{}: the picture is empty, as no surface is in view", self.output.join(&shot.picture).display())
+        });
+        Ok(conclude(stage.gpu(), &self.picture.inputs, shots.iter().map(|shot| &shot.measurement), outcome)
+            .failing(empty))
+    }
+}
+
+fn list(shots: &[Captured]) -> String {
+    let mut rows: Vec<[String; 4]> = vec![["Picture", "Triangles", "Pages", "Time, ms"].map(String::from)];
+    rows.extend(shots.iter().map(|Captured { picture, measurement, .. }| {
+        let [triangles, pages] = ["triangles_drawn", "pages_needed"].map(|name| count(measurement.counter(name)));
+        [picture.clone(), triangles, pages, format!("{:.2}", measurement.frame_ms())]
+    }));
+    table(&rows)
+}

@@ -1,0 +1,101 @@
+//! `vgeo compare`.
+
+use std::path::PathBuf;
+
+use anyhow::bail;
+use clap::Args;
+use vgeo_frame::ViewOptions;
+use vgeo_gpu::GpuOptions;
+use vgeo_measure::{Change, Comparison, Folder, Pose, Scene, Side, Stage};
+
+use crate::options::{PictureArgs, PoseArgs, TIMED_FRAMES, claim_folder, values};
+use crate::output::{Outcome, WrongCall};
+use crate::progress::{open_scene, watched};
+use crate::stage::{conclude, open};
+use crate::text::{count, plain, table};
+
+/// Capture two settings, or two inputs, from one camera, with their difference
+#[derive(Args)]
+#[command(after_help = "\
+With two inputs, the first is side a and the second side b. Cameras and paths are those of the first.
+
+Examples:
+  vgeo compare statue.vgeo --a lod.threshold=0 --b lod.threshold=2 lod.metric=distance -o detail
+  vgeo compare old.vgeo new.vgeo --max-flip 0.01 -o rebuilt
+  vgeo compare hall.toml --path walk --moving --b stream.preload=15 -o preload")]
+pub struct Compare {
+    /// The folder to write, which must be new or empty
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// Settings of side a alone
+    #[arg(long, value_name = "KEY=VALUE", num_args = 1.., value_parser = values::setting)]
+    a: Vec<(String, String)>,
+    /// Settings of side b alone
+    #[arg(long, value_name = "KEY=VALUE", num_args = 1.., value_parser = values::setting)]
+    b: Vec<(String, String)>,
+    /// Exit with 1 if the mean FLIP of any picture is over this
+    #[arg(long, value_name = "FLIP", value_parser = values::flip, allow_hyphen_values = true)]
+    max_flip: Option<f64>,
+    /// Draw one frame at each step of --path, with no wait for pages
+    #[arg(long, requires = "path")]
+    moving: bool,
+    #[command(flatten)]
+    poses: PoseArgs,
+    #[command(flatten)]
+    picture: PictureArgs,
+}
+
+impl Compare {
+    pub fn run(self, gpu: &GpuOptions) -> anyhow::Result<Outcome> {
+        let inputs: &[String] = &self.picture.inputs;
+        if inputs.len() > 2 {
+            bail!(WrongCall::new("compare takes one input, or one for each side; a scene file gathers several"));
+        }
+        self.poses.one.check()?;
+        let folder: Folder = claim_folder(&self.output)?;
+        let first: Stage = open(&inputs[..1], &self.picture, gpu)?;
+        let other: Scene = if inputs.len() == 2 { open_scene(&inputs[1..])? } else { first.scene.duplicate()? };
+        let second: Stage = Stage::new(first.gpu(), other)?;
+        let shared: ViewOptions =
+            self.picture.options(&first.scene, self.poses.one.camera(&first.scene, self.picture.size)?)?;
+        let poses: Vec<Pose> = self.poses.poses(&first.scene, shared.camera)?;
+        let side = |mut stage: Stage, own: &[(String, String)]| -> anyhow::Result<Side> {
+            let mut options: ViewOptions = shared.clone();
+            options.settings = self.picture.settings(&stage.scene)?;
+            own.iter().try_for_each(|(key, value)| options.settings.set(key, value))?;
+            stage.timing = self.picture.timing(TIMED_FRAMES);
+            Ok(Side { stage, options })
+        };
+        let mut sides: [Side; 2] = [side(first, &self.a)?, side(second, &self.b)?];
+        let comparison: Comparison = watched(|watcher| Comparison::take(&mut sides, &poses, self.moving, watcher))?;
+        comparison.save(&mut sides, folder)?;
+
+        let (name, flip) = (self.output.display(), comparison.difference.flip_mean);
+        let outcome: Outcome = Outcome::new(comparison.json(), self.text(&comparison));
+        let over = self.max_flip.filter(|&most| flip > most);
+        let over = over.map(|most| format!("{name}: the mean FLIP is {flip:.5}, which is over --max-flip {most}"));
+        let empty = comparison.shots.iter().all(|shot| shot.is_empty());
+        let empty = empty.then(|| format!("{name}: both pictures are empty, as no surface is in view"));
+        let measurements = comparison.steps.iter().flat_map(|step| &step.sides);
+        Ok(conclude(sides[0].stage.gpu(), inputs, measurements, outcome).failing(empty).failing(over))
+    }
+
+    fn text(&self, comparison: &Comparison) -> String {
+        let Comparison { steps, worst, difference, .. } = comparison;
+        let mut rows: Vec<[String; 4]> = vec![["", "a", "b", "Change"].map(String::from)];
+        rows.extend(comparison.table().into_iter().map(|Change { name, values: [a, b], percent }| {
+            [name, a, b, percent.map(|percent| format!("{percent:+.1}%")).unwrap_or_default()]
+        }));
+        let which: String = match steps.len() {
+            1 => String::new(),
+            all => format!(", at '{}', the worst of {all} steps", plain(&steps[*worst].name)),
+        };
+        format!(
+            "Wrote {}\nMean FLIP {:.5}, changed pixels {}{which}\n\n{}",
+            plain(&self.output.join("report.html").display().to_string()),
+            difference.flip_mean,
+            count(difference.changed_pixels as u64),
+            table(&rows)
+        )
+    }
+}

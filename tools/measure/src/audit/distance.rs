@@ -1,0 +1,159 @@
+//! The true error of a cut: at each pixel, how far it and the finest level are from each other.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use glam::DVec3;
+use rayon::prelude::*;
+use vgeo_container::{ClusterRecord, ContainerError};
+use vgeo_frame::{DrawnCluster, ViewOptions};
+use vgeo_scene::{Camera, World, frustum};
+
+use super::patches::{Cache, Reader};
+use super::surfaces::{Body, Hit, Surface, Surfaces};
+use crate::load::tell;
+use crate::{ClusterOfInstance, MeasureError, Watcher};
+
+/// Pixels on each side of the squares that are measured together, and so share pages.
+const TILE: u32 = 32;
+
+/// The distances between a cut and the finest level, in pixels.
+#[derive(Clone, Debug, Default)]
+pub struct TrueError {
+    /// Of all samples, in both directions.
+    pub median: f64,
+    /// What 99% of them are within.
+    pub p99: f64,
+    /// The greatest.
+    pub max: f64,
+    /// How many there are: up to two for each pixel.
+    pub samples: usize,
+    /// Where the greatest is.
+    pub worst_pixel: Option<[u32; 2]>,
+    /// The greater of each pixel's samples, top row first; NaN where it has none.
+    pub map: Vec<f32>,
+    /// The cluster that lies farthest past the distance that its container promises, if any does.
+    pub broken_bound: Option<BrokenBound>,
+}
+
+/// A drawn cluster that is farther from the finest level than its own `self_distance` allows.
+#[derive(Clone, Copy, Debug)]
+pub struct BrokenBound {
+    /// Which.
+    pub cluster: ClusterOfInstance,
+    /// Where that was seen.
+    pub pixel: [u32; 2],
+    /// The distance found, in world units.
+    pub measured: f64,
+    /// Its bound, in world units.
+    pub promised: f64,
+}
+
+struct Sampler<'a> {
+    surfaces: Surfaces<'a>,
+    options: &'a ViewOptions,
+    near: f64,
+}
+
+/// A pixel's distances in pixels, from the cut and from the finest level, or NaN.
+type Sample = ([u32; 2], [f32; 2]);
+
+impl TrueError {
+    /// `cut` must be whole, since what is culled may still be the nearest. Pixels marked in `skipped` get no sample.
+    pub(super) fn measure(
+        world: &World,
+        options: &ViewOptions,
+        cut: &[DrawnCluster],
+        skipped: &[bool],
+        watcher: Watcher<'_>,
+    ) -> Result<Self, MeasureError> {
+        let surfaces: Surfaces = Surfaces::new(world, cut, options.camera.eye);
+        let (sampler, cache) = (Sampler { surfaces, options, near: frustum::near(&options.camera, world) }, Cache::default());
+        let [width, height]: [u32; 2] = options.size;
+        let index = |[x, y]: [u32; 2]| y as usize * width as usize + x as usize;
+        let starts = |side: u32| (0..side).step_by(TILE as usize);
+        let tiles: Vec<[u32; 2]> = starts(height).flat_map(|top| starts(width).map(move |left| [left, top])).collect();
+        let (mut error, done) = (Self { map: vec![f32::NAN; skipped.len()], ..Self::default() }, AtomicUsize::new(0));
+        let measure_tile = |&[left, top]: &[u32; 2]| -> Result<(Vec<Sample>, Option<BrokenBound>), MeasureError> {
+            tell(watcher, "measuring", "the true error", [done.fetch_add(1, Ordering::Relaxed), tiles.len()])?;
+            let (mut reader, mut broken): (Reader, Option<BrokenBound>) = (Reader::new(world, &cache), None);
+            let pixels = (top..height.min(top + TILE)).flat_map(|y| (left..width.min(left + TILE)).map(move |x| [x, y]));
+            let sample = |pixel: [u32; 2]| Ok((pixel, sampler.sample(&mut reader, pixel, &mut broken)?));
+            let samples: Result<Vec<Sample>, ContainerError> = pixels.filter(|&pixel| !skipped[index(pixel)]).map(sample).collect();
+            Ok((samples?, broken))
+        };
+        let mut all: Vec<f32> = Vec::new();
+        // A band of tiles at a time, so that all the workers need the same pages.
+        for band in tiles.chunks(width.div_ceil(TILE) as usize) {
+            for (samples, broken) in band.par_iter().map(measure_tile).collect::<Result<Vec<_>, _>>()? {
+                error.broken_bound = worse(error.broken_bound, broken);
+                for (pixel, both) in samples {
+                    let greater: f32 = both[0].max(both[1]);
+                    error.map[index(pixel)] = greater;
+                    if f64::from(greater) > error.max {
+                        (error.max, error.worst_pixel) = (greater.into(), Some(pixel));
+                    }
+                    all.extend(both.into_iter().filter(|px| !px.is_nan()));
+                }
+            }
+        }
+        all.par_sort_unstable_by(f32::total_cmp);
+        let within = |share: f64| all.get(((all.len() as f64 * share).ceil() as usize).saturating_sub(1)).copied();
+        [error.median, error.p99] = [0.5, 0.99].map(|share| within(share).map_or(0.0, f64::from));
+        Ok(Self { samples: all.len(), ..error })
+    }
+}
+
+fn worse(one: Option<BrokenBound>, other: Option<BrokenBound>) -> Option<BrokenBound> {
+    one.into_iter().chain(other).max_by(|one, other| (one.measured / one.promised).total_cmp(&(other.measured / other.promised)))
+}
+
+impl Sampler<'_> {
+    fn sample(&self, reader: &mut Reader<'_>, pixel: [u32; 2], broken: &mut Option<BrokenBound>) -> Result<[f32; 2], ContainerError> {
+        let (ray, steps): ((DVec3, DVec3), f64) = self.ray(pixel);
+        let drawn: Option<Hit> = self.surfaces.cast(reader, Surface::Cut, ray, steps)?;
+        let is_leaf = |hit: &Hit| hit.record.child_ref == ClusterRecord::LEAF;
+        let finest: Option<Hit> = self.surfaces.cast(reader, Surface::Finest, ray, steps)?;
+        // Each hit is a point of the other's surface, so the search need go no farther.
+        let pair = drawn.zip(finest).filter(|(drawn, finest)| drawn.body == finest.body);
+        let apart: f64 = pair.map_or(f64::INFINITY, |(drawn, finest)| drawn.point.distance(finest.point));
+        let mut both: [f32; 2] = [f32::NAN; 2];
+        if let Some(hit) = drawn {
+            let measured: f64 = if is_leaf(&hit) { 0.0 } else { self.surfaces.distance(reader, Surface::Finest, hit.body, hit.point, apart)? };
+            let Body { instance, container, drawn, .. } = &self.surfaces.bodies[hit.body];
+            let (scale, step): (f64, f32) = (instance.scale.into(), container.meshes()[instance.mesh as usize].step);
+            // The bound is on the distance from the source, which the finest level is within a step of.
+            if measured > f64::from(hit.record.self_distance + step) * scale {
+                let (cluster, promised) = ((drawn[0].instance, hit.page, hit.cluster), f64::from(hit.record.self_distance) * scale);
+                *broken = worse(*broken, Some(BrokenBound { cluster, pixel, measured, promised }));
+            }
+            both[0] = self.in_pixels(measured, hit.point);
+        }
+        if let Some(hit) = finest {
+            both[1] = self.in_pixels(self.surfaces.distance(reader, Surface::Cut, hit.body, hit.point, apart)?, hit.point);
+        }
+        Ok(both)
+    }
+
+    /// The part of a pixel's ray that the near plane and the sections leave: its start in view space, and its steps.
+    fn ray(&self, pixel: [u32; 2]) -> ((DVec3, DVec3), f64) {
+        let camera: &Camera = &self.options.camera;
+        let (origin, direction) = camera.ray(self.options.size, pixel.map(|at| f64::from(at) + 0.5));
+        let (mut first, mut last): (f64, f64) = (self.near, f64::INFINITY);
+        for section in &self.options.sections {
+            let normal: DVec3 = section.normal.as_dvec3();
+            let (height, rise): (f64, f64) = (normal.dot(origin - section.point), normal.dot(direction));
+            match rise {
+                0.0 => last = if height < 0.0 { 0.0 } else { last },
+                ..0.0 => last = last.min(-height / rise),
+                _ => first = first.max(-height / rise),
+            }
+        }
+        ((origin - camera.eye + direction * first, direction), last - first)
+    }
+
+    fn in_pixels(&self, distance: f64, at: DVec3) -> f32 {
+        let detail: &Camera = self.options.lod_camera.as_ref().unwrap_or(&self.options.camera);
+        let range: f64 = if detail.is_orthographic() { 1.0 } else { at.distance(detail.eye - self.options.camera.eye) };
+        (detail.focal_px(self.options.size[1]) * distance / range) as f32
+    }
+}

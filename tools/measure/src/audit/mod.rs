@@ -1,0 +1,192 @@
+//! Holding a view to its two promises: that culling changes no pixel, and that the error is within the threshold.
+
+mod culls;
+mod distance;
+mod patches;
+mod surfaces;
+mod tree;
+
+use serde_json::{Map, Value, json};
+use vgeo_frame::{DrawnCluster, ViewOptions};
+use vgeo_scene::{Metric, Mode, Settings};
+
+pub use distance::{BrokenBound, TrueError};
+
+use crate::difference::heat;
+use crate::load::tell;
+use crate::measurement::shortest;
+use crate::{Folder, MeasureError, Measurement, Shot, Stage, Watcher};
+
+/// What an audit found.
+#[derive(Clone, Debug)]
+pub struct Audit {
+    /// The view with its culls: shaded, and with no anti-aliasing.
+    pub shot: Shot,
+    /// The same view with the lossless culls off.
+    pub unculled: Measurement,
+    /// Pixels that the lossless culls change. It is 0, and means nothing, unless [`Self::is_at_one_threshold`].
+    pub wrongly_culled_pixels: usize,
+    /// The setting of each cull that changes some of those by itself, with how many, most first.
+    pub at_fault: Vec<(&'static str, usize)>,
+    /// Pixels that the distance cull changes, as it was asked to.
+    pub lossy_pixels: usize,
+    /// Pixels at which the unculled picture alone shows a sliver that faces away.
+    pub sliver_pixels: usize,
+    /// The distances between the cut and the finest level.
+    pub error: TrueError,
+    wrong: Vec<bool>,
+}
+
+impl Audit {
+    /// Audits a view; one whose culling is frozen, from the camera that culls.
+    pub fn take(stage: &mut Stage, options: &ViewOptions, watcher: Watcher<'_>) -> Result<Self, MeasureError> {
+        let mut options: ViewOptions = options.clone();
+        options.camera = options.cull_camera.take().unwrap_or(options.camera);
+        // Each pixel's colour must follow from its own surfaces alone.
+        (options.mode, options.settings.shade_antialias, options.outlined) = (Mode::Shaded, false, Vec::new());
+        tell(watcher, "drawing", "with culls", [0, 2])?;
+        let (_, shot) = stage.shoot(&options)?;
+
+        // What is not culled needs more room. A pool whose size the user chose stays as it is.
+        options.settings.lod_threshold = shot.measurement.threshold_used.min(10_000.0);
+        if options.settings.stream_slots == Settings::default().stream_slots {
+            options.settings.stream_slots = options.settings.stream_slots.max(stage.roomy_slots());
+        }
+        tell(watcher, "drawing", "without culls", [1, 2])?;
+        let (view, unculled) = stage.shoot_untimed(&culls::with_only(&options, None))?;
+        let cut: Vec<DrawnCluster> = stage.renderer.read_cut(&view)?;
+        let mut audit = Self {
+            unculled: unculled.measurement.clone(),
+            wrongly_culled_pixels: 0,
+            at_fault: Vec::new(),
+            lossy_pixels: 0,
+            sliver_pixels: 0,
+            error: TrueError::default(),
+            wrong: vec![false; shot.depth.len()],
+            shot,
+        };
+        if audit.is_at_one_threshold() {
+            audit.wrong = culls::differing(&audit.shot, &unculled);
+            audit.sliver_pixels = culls::forgive_slivers(stage, &view, &mut audit.wrong)?;
+            audit.wrongly_culled_pixels = culls::count(&audit.wrong);
+        }
+        drop(view);
+        if audit.wrongly_culled_pixels > 0 {
+            audit.at_fault = culls::blame(stage, &options, &unculled, &audit.wrong, watcher)?;
+        }
+        if culls::has_distances(&stage.scene.world, &options.settings) {
+            let mut all_distances: ViewOptions = options.clone();
+            all_distances.settings.cull_distance = false;
+            audit.lossy_pixels = culls::count(&culls::differing(&audit.shot, &stage.shoot_untimed(&all_distances)?.1));
+        }
+        audit.error = TrueError::measure(&stage.scene.world, &options, &cut, &audit.wrong, watcher)?;
+        Ok(audit)
+    }
+
+    /// Whether both pictures settled at the same threshold, without which they cannot be held against each other.
+    pub fn is_at_one_threshold(&self) -> bool {
+        let (culled, unculled): (&Measurement, &Measurement) = (&self.shot.measurement, &self.unculled);
+        culled.threshold_used == unculled.threshold_used && culled.settled && unculled.settled
+    }
+
+    /// The threshold of the cut whose error was measured.
+    pub fn threshold_px(&self) -> f64 {
+        shortest(self.unculled.threshold_used)
+    }
+
+    /// Whether the error is what the metric promises: all of it within the threshold for `distance`, and 99% for
+    /// `appearance`, which is only an estimate.
+    pub fn is_within_threshold(&self) -> bool {
+        let is_bound: bool = self.shot.options.settings.lod_metric == Metric::Distance;
+        // Two rays that meet one triangle agree only to rounding.
+        (if is_bound { self.error.max } else { self.error.p99 }) <= self.threshold_px() + 1e-3
+    }
+
+    /// Why the view does not pass, a sentence each. Empty if it does.
+    pub fn faults(&self) -> Vec<String> {
+        let (mut faults, culled): (Vec<String>, &Measurement) = (Vec::new(), &self.shot.measurement);
+        if !culled.settled || !self.unculled.settled {
+            faults.push("streaming did not settle, so the view cannot be drawn at one threshold with and without culls".into());
+        } else if !self.is_at_one_threshold() {
+            faults.push(format!(
+                "the view cannot be drawn at one threshold: it fits at {} px with culls and at {} px without, so raise \
+                 stream.slots, cut.list_limit or lod.threshold",
+                culled.threshold_used, self.unculled.threshold_used
+            ));
+        }
+        if self.wrongly_culled_pixels > 0 {
+            let blamed: Vec<String> = self.at_fault.iter().map(|(key, pixels)| format!("{key} ({pixels})")).collect();
+            let by: String = if blamed.is_empty() { "the culls together, and none alone".into() } else { blamed.join(", ") };
+            faults.push(format!("pixels are wrongly culled: {}, by {by}", self.wrongly_culled_pixels));
+        }
+        if let Some(BrokenBound { cluster: (instance, page, cluster), pixel: [x, y], measured, promised }) = self.error.broken_bound {
+            faults.push(format!(
+                "a stored error is too small: at pixel {x},{y}, page {}, cluster {cluster} of instance {instance} is \
+                 {measured:.3e} from the finest level, and its self_distance is {promised:.3e}",
+                page.0
+            ));
+        }
+        faults.extend(self.excess().filter(|_| self.shot.options.settings.lod_metric == Metric::Distance));
+        faults
+    }
+
+    /// What does not fail the audit but should be known, a sentence each.
+    pub fn warnings(&self) -> Vec<String> {
+        let excess = self.excess().filter(|_| self.shot.options.settings.lod_metric != Metric::Distance);
+        let empty = (self.error.samples == 0 && self.shot.is_empty()).then(|| "the picture is empty, as no surface is in view".into());
+        excess.into_iter().chain(empty).collect()
+    }
+
+    /// RGBA8: the error from black at 0 to pale yellow at twice the threshold, and wrongly culled pixels in cyan.
+    pub fn heat_map(&self) -> Vec<u8> {
+        let full: f32 = (2.0 * self.unculled.threshold_used).max(1e-3);
+        let colour = |(&px, &is_wrong): (&f32, &bool)| match px {
+            _ if is_wrong => [0, 255, 255, 255],
+            _ if px.is_nan() => [48, 48, 48, 255],
+            _ => heat(px / full),
+        };
+        self.error.map.iter().zip(&self.wrong).flat_map(colour).collect()
+    }
+
+    /// The object that `vgeo audit --json` prints.
+    pub fn json(&self) -> Value {
+        let TrueError { median, p99, max, samples, worst_pixel, broken_bound, .. } = &self.error;
+        let broken = broken_bound.map(|BrokenBound { cluster: (instance, page, cluster), pixel, measured, promised }| {
+            json!({ "instance": instance, "page": page.0, "cluster": cluster, "pixel": pixel, "measured": measured, "promised": promised })
+        });
+        let counted = |pixels: usize| self.is_at_one_threshold().then_some(pixels);
+        let blamed = self.at_fault.iter().map(|&(key, pixels)| (key.to_owned(), pixels.into()));
+        json!({
+            "passed": self.faults().is_empty(),
+            "wrongly_culled_pixels": counted(self.wrongly_culled_pixels),
+            "at_fault": blamed.collect::<Map<String, Value>>(),
+            "lossy_pixels": counted(self.lossy_pixels),
+            "sliver_pixels": counted(self.sliver_pixels),
+            "error_px": { "median": median, "p99": p99, "max": max, "samples": samples, "worst_pixel": worst_pixel },
+            "threshold_used": self.threshold_px(),
+            "within_threshold": self.is_within_threshold(),
+            "broken_bound": broken,
+            "faults": self.faults(),
+            "culled": self.shot.json(),
+            "unculled": self.unculled.json(&self.shot.device),
+        })
+    }
+
+    /// Writes `picture.png`, the heat map `error.png`, and `audit.json`.
+    pub fn save(&self, mut folder: Folder) -> Result<(), MeasureError> {
+        folder.write_png("picture.png", self.shot.options.size, &self.shot.picture)?;
+        folder.write_png("error.png", self.shot.options.size, &self.heat_map())?;
+        folder.write_json("audit.json", &self.json())?;
+        folder.finish()
+    }
+
+    fn excess(&self) -> Option<String> {
+        let (TrueError { p99, max, worst_pixel, .. }, metric) = (&self.error, self.shot.options.settings.lod_metric.word());
+        let [x, y] = worst_pixel.filter(|_| !self.is_within_threshold())?;
+        Some(format!(
+            "the errors stored for lod.metric={metric} are too small for this view: at a threshold of {} px the true error \
+             is {p99:.2} px at the 99th percentile, and {max:.2} px at pixel {x},{y}",
+            self.threshold_px()
+        ))
+    }
+}

@@ -1,0 +1,93 @@
+//! Decoded clusters, kept while they are in use and a while after.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use glam::Vec3;
+use vgeo_container::{ClusterRecord, ContainerError, GroupRecord, Page, PageId};
+use vgeo_scene::{ModelId, World};
+
+use super::tree::{Bounds, Tree, round};
+use crate::surface::Triangle;
+
+/// Pages in each of the cache's two generations. A page takes about 200 KiB here.
+const GENERATION: usize = 1024;
+/// Pages that one worker keeps at hand.
+const AT_HAND: usize = 64;
+
+type Key = (ModelId, PageId);
+type Pages = HashMap<Key, Arc<Decoded>>;
+
+/// A cluster's triangles. Its bounds come from them, since those of its record are what is being audited.
+pub(super) struct Patch {
+    pub record: ClusterRecord,
+    pub bounds: Bounds,
+    positions: Vec<Vec3>,
+    triangles: Vec<[u8; 3]>,
+    tree: OnceLock<Tree>,
+}
+
+pub(super) struct Decoded {
+    pub groups: Vec<GroupRecord>,
+    pub patches: Vec<Patch>,
+}
+
+impl Patch {
+    fn new(page: &Page, cluster: usize) -> Self {
+        let geometry = page.geometry(cluster);
+        let positions: Vec<Vec3> = (0..geometry.positions.len()).map(|vertex| geometry.position(vertex)).collect();
+        let (record, bounds) = (page.clusters()[cluster], round(positions.iter().map(|&position| [position; 2])));
+        Self { record, bounds, positions, triangles: geometry.triangles, tree: OnceLock::new() }
+    }
+
+    pub fn triangle(&self, index: usize) -> Triangle {
+        self.triangles[index].map(|corner| self.positions[usize::from(corner)].as_dvec3())
+    }
+
+    pub fn tree(&self) -> &Tree {
+        let bounds = |triangle: &[u8; 3]| round(triangle.map(|corner| [self.positions[usize::from(corner)]; 2]));
+        self.tree.get_or_init(|| Tree::new(&self.triangles.iter().map(bounds).collect::<Vec<Bounds>>()))
+    }
+}
+
+/// The newer generation, then the older, which goes when the newer is full.
+#[derive(Default)]
+pub(super) struct Cache(Mutex<[Pages; 2]>);
+
+/// One worker's way into the cache.
+pub(super) struct Reader<'a> {
+    world: &'a World,
+    cache: &'a Cache,
+    at_hand: Vec<(Key, Arc<Decoded>)>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(world: &'a World, cache: &'a Cache) -> Self {
+        Self { world, cache, at_hand: Vec::new() }
+    }
+
+    pub fn page(&mut self, key: Key) -> Result<Arc<Decoded>, ContainerError> {
+        if let Some((_, decoded)) = self.at_hand.iter().rfind(|(known, _)| *known == key) {
+            return Ok(decoded.clone());
+        }
+        let lock = || self.cache.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let kept: Option<Arc<Decoded>> = lock().iter().find_map(|generation| generation.get(&key).cloned());
+        let decoded: Arc<Decoded> = kept.map_or_else(|| self.decode(key), Ok)?;
+        let mut generations = lock();
+        generations[0].insert(key, decoded.clone());
+        if generations[0].len() >= GENERATION {
+            generations[1] = std::mem::take(&mut generations[0]);
+        }
+        if self.at_hand.len() == AT_HAND {
+            self.at_hand.clear();
+        }
+        self.at_hand.push((key, decoded.clone()));
+        Ok(decoded)
+    }
+
+    fn decode(&self, (model, page): Key) -> Result<Arc<Decoded>, ContainerError> {
+        let page: Page = self.world.model(model).expect("a live instance has a model").read_page(page)?;
+        let patches: Vec<Patch> = (0..page.clusters().len()).map(|cluster| Patch::new(&page, cluster)).collect();
+        Ok(Arc::new(Decoded { groups: page.groups().to_vec(), patches }))
+    }
+}

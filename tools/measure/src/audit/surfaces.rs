@@ -1,0 +1,183 @@
+//! A cut and the finest level of the same instances, as two surfaces to cast rays at and to measure distances to.
+
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+use glam::{DMat3, DVec3};
+use vgeo_container::{BvhNode, ClusterRecord, Container, ContainerError, PageId};
+use vgeo_frame::DrawnCluster;
+use vgeo_scene::{Instance, ModelId, World, transformed};
+
+use super::patches::{Patch, Reader};
+use super::tree::{Bounds, Tree};
+use crate::surface::{Triangle, corners, enter, finest_groups, hit, placed};
+
+type Searched = Result<f64, ContainerError>;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Surface {
+    Cut,
+    Finest,
+}
+
+/// An instance with its drawn clusters. Points about it are in view space: the world's axes, from the eye.
+pub(super) struct Body<'a> {
+    pub instance: &'a Instance,
+    pub container: &'a Container,
+    pub drawn: &'a [DrawnCluster],
+    position: DVec3,
+    linear: DMat3,
+    inverse: DMat3,
+    /// No more than the least that `linear` lengthens any vector.
+    least_stretch: f64,
+    tree: OnceLock<Result<Tree, ContainerError>>,
+}
+
+/// Where a ray met a surface.
+#[derive(Clone, Copy)]
+pub(super) struct Hit {
+    pub body: usize,
+    pub page: PageId,
+    pub cluster: u16,
+    pub record: ClusterRecord,
+    pub point: DVec3,
+}
+
+pub(super) struct Surfaces<'a> {
+    pub bodies: Vec<Body<'a>>,
+    tree: Tree,
+    finest: BTreeMap<(ModelId, u32), (Vec<&'a BvhNode>, Tree)>,
+}
+
+impl<'a> Surfaces<'a> {
+    /// `cut` is sorted by instance.
+    pub fn new(world: &'a World, cut: &'a [DrawnCluster], eye: DVec3) -> Self {
+        let body = |drawn: &'a [DrawnCluster]| {
+            let instance: &Instance = world.instances()[drawn[0].instance as usize].as_ref()?;
+            let (container, world_from_mesh) = placed(world, instance);
+            let (linear, position): (DMat3, DVec3) = (world_from_mesh.matrix3, instance.position - eye);
+            let inverse: DMat3 = linear.determinant().is_normal().then(|| linear.inverse())?;
+            // The greatest row sum of a symmetric matrix bounds its greatest eigenvalue.
+            let least_stretch: f64 = ((inverse * inverse.transpose()).abs() * DVec3::ONE).max_element().sqrt().recip();
+            Some(Body { instance, container, drawn, position, linear, inverse, least_stretch, tree: OnceLock::new() })
+        };
+        let bodies: Vec<Body> = cut.chunk_by(|one, other| one.instance == other.instance).filter_map(body).collect();
+        let (mut finest, mut boxes): (BTreeMap<_, _>, Vec<Bounds>) = Default::default();
+        for Body { instance, container, position, linear, .. } in &bodies {
+            let [min, max] = transformed(*linear, corners(&container.meshes()[instance.mesh as usize].aabb));
+            let slack: f64 = 1e-6 * (position.length() + min.length() + max.length());
+            boxes.push([min - slack, max + slack].map(|corner| (corner + position).as_vec3()));
+            finest.entry((instance.model, instance.mesh)).or_insert_with(|| {
+                let groups: Vec<&BvhNode> = finest_groups(container, instance.mesh);
+                let boxes: Vec<Bounds> = groups.iter().map(|leaf| [leaf.aabb.min.into(), leaf.aabb.max.into()]).collect();
+                (groups, Tree::new(&boxes))
+            });
+        }
+        Self { bodies, tree: Tree::new(&boxes), finest }
+    }
+
+    /// The first point of a surface within `steps` of `direction` from `origin`. One-sided materials have no back.
+    pub fn cast(
+        &self,
+        reader: &mut Reader<'_>,
+        surface: Surface,
+        (origin, direction): (DVec3, DVec3),
+        steps: f64,
+    ) -> Result<Option<Hit>, ContainerError> {
+        let mut first: Option<Hit> = None;
+        self.tree.least(steps, &|bounds| enter(bounds, origin, direction), &mut |index, best| {
+            let body: &Body = &self.bodies[index];
+            let (from, along): (DVec3, DVec3) = (body.inverse * (origin - body.position), body.inverse * direction);
+            let bound = |bounds: [DVec3; 2]| enter(bounds, from, along);
+            self.each_patch(reader, body, surface, best, &bound, &mut |(page, cluster), patch, best| {
+                let two_sided: bool = body.container.materials()[usize::from(patch.record.material)].two_sided;
+                let meet = |triangle: Triangle| match hit(&triangle, from, along) {
+                    steps if steps < best && (two_sided || faces(&triangle, along)) => steps,
+                    _ => f64::INFINITY,
+                };
+                let steps: f64 = least_in(patch, best, &bound, meet);
+                if steps < best {
+                    first = Some(Hit { body: index, page, cluster, record: patch.record, point: origin + direction * steps });
+                }
+                steps
+            })
+        })?;
+        Ok(first)
+    }
+
+    /// How far a point is from one body's surface, or `limit` if that is less.
+    pub fn distance(&self, reader: &mut Reader<'_>, surface: Surface, body: usize, point: DVec3, limit: f64) -> Searched {
+        let body: &Body = &self.bodies[body];
+        let local: DVec3 = body.inverse * (point - body.position);
+        let stretch_squared: f64 = body.least_stretch.powi(2);
+        let bound = |[min, max]: [DVec3; 2]| (min - local).max(local - max).max(DVec3::ZERO).length_squared() * stretch_squared;
+        let squared = |triangle: Triangle| squared_from_origin(triangle.map(|corner| body.linear * (corner - local)));
+        let search = &mut |_, patch: &Patch, best| least_in(patch, best, &bound, squared);
+        self.each_patch(reader, body, surface, limit * limit, &bound, search).map(f64::sqrt)
+    }
+
+    /// The least `value` of the clusters of a body's surface, where `bound` works in its mesh's space.
+    fn each_patch(
+        &self,
+        reader: &mut Reader<'_>,
+        body: &Body,
+        surface: Surface,
+        best: f64,
+        bound: &impl Fn([DVec3; 2]) -> f64,
+        value: &mut impl FnMut((PageId, u16), &Patch, f64) -> f64,
+    ) -> Searched {
+        let (model, at_least) = (body.instance.model, |patch: &Patch| bound(patch.bounds.map(|corner| corner.as_dvec3())));
+        if surface == Surface::Cut {
+            let tree = body.tree.get_or_init(|| {
+                let bounds = |drawn: &DrawnCluster| Ok(reader.page((model, drawn.page))?.patches[usize::from(drawn.cluster)].bounds);
+                body.drawn.iter().map(bounds).collect::<Result<Vec<Bounds>, _>>().map(|boxes| Tree::new(&boxes))
+            });
+            return tree.as_ref().map_err(Clone::clone)?.least(best, bound, &mut |index, best| {
+                let DrawnCluster { page, cluster, .. } = body.drawn[index];
+                let patch: &Patch = &reader.page((model, page))?.patches[usize::from(cluster)];
+                Ok(if at_least(patch) < best { value((page, cluster), patch, best) } else { best })
+            });
+        }
+        let (groups, tree) = &self.finest[&(model, body.instance.mesh)];
+        tree.least(best, bound, &mut |index, mut best| {
+            let (leaf, page): (&BvhNode, PageId) = (groups[index], PageId(groups[index].link));
+            if bound(corners(&leaf.aabb)) >= best {
+                return Ok(best);
+            }
+            let decoded = reader.page((model, page))?;
+            let clusters = decoded.groups[usize::from(leaf.count_or_group & !BvhNode::LEAF)].clusters();
+            let leaves = clusters.filter(|&cluster| decoded.patches[cluster].record.child_ref == ClusterRecord::LEAF);
+            let near = leaves.map(|cluster| (at_least(&decoded.patches[cluster]), cluster)).filter(|&(near, _)| near < best);
+            let mut near: Vec<(f64, usize)> = near.collect();
+            near.sort_unstable_by(|one, other| one.0.total_cmp(&other.0));
+            for (at_least, cluster) in near {
+                if at_least < best {
+                    best = best.min(value((page, cluster as u16), &decoded.patches[cluster], best));
+                }
+            }
+            Ok(best)
+        })
+    }
+}
+
+fn least_in(patch: &Patch, best: f64, bound: &impl Fn([DVec3; 2]) -> f64, value: impl Fn(Triangle) -> f64) -> f64 {
+    let Ok(least) = patch.tree().least::<std::convert::Infallible>(best, bound, &mut |index, _| Ok(value(patch.triangle(index))));
+    least
+}
+
+/// Whether a ray in this direction meets the triangle's front.
+pub(super) fn faces([a, b, c]: &Triangle, direction: DVec3) -> bool {
+    (b - a).cross(c - a).dot(direction) < 0.0
+}
+
+fn squared_from_origin([a, b, c]: Triangle) -> f64 {
+    let (normal, edges): (DVec3, [(DVec3, DVec3); 3]) = ((b - a).cross(c - a), [(a, b), (b, c), (c, a)]);
+    if edges.iter().all(|(from, to)| from.cross(*to).dot(normal) > 0.0) {
+        return a.dot(normal).powi(2) / normal.length_squared();
+    }
+    let to_edge = |(from, to): (DVec3, DVec3)| {
+        let along: f64 = -from.dot(to - from) / from.distance_squared(to).max(f64::MIN_POSITIVE);
+        from.lerp(to, along.clamp(0.0, 1.0)).length_squared()
+    };
+    edges.map(to_edge).into_iter().fold(f64::INFINITY, f64::min)
+}

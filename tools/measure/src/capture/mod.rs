@@ -1,0 +1,146 @@
+//! Pictures saved with all that is needed to repeat them.
+
+mod bundle;
+mod open;
+mod record;
+mod replay;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde_json::Value;
+use vgeo_container::is_url;
+use vgeo_frame::ViewOptions;
+use vgeo_scene::{DEMO, Object, SceneFile};
+
+pub use open::{Capture, CapturedView};
+pub(crate) use record::StoredCamera;
+pub use replay::{Replay, ReplayedShot};
+
+use crate::load::tell;
+use crate::picture::write_depth;
+use crate::stage::require_poses;
+use crate::{Folder, MeasureError, Measurement, Pose, Scene, Shot, Stage, Watcher};
+use bundle::Bundle;
+use record::{Input, Record, StoredScene, StoredShot, StoredView};
+
+/// One picture of a capture that has been written.
+#[derive(Clone, Debug)]
+pub struct Captured {
+    /// Its pose's name.
+    pub name: String,
+    /// Its file in the folder.
+    pub picture: String,
+    /// Its counters and times.
+    pub measurement: Measurement,
+    /// Whether it shows nothing.
+    pub empty: bool,
+    /// What `vgeo render --json` prints of it.
+    pub json: Value,
+}
+
+/// Draws `options` from each pose, once streaming has settled, and writes the pictures, their depths, the scene and a
+/// record. With `bundle`, the folder also gets the pages and textures that they need, and replays without the inputs.
+pub fn capture(
+    stage: &mut Stage,
+    options: &ViewOptions,
+    poses: &[Pose],
+    bundle: bool,
+    mut folder: Folder,
+    watcher: Watcher<'_>,
+) -> Result<Vec<Captured>, MeasureError> {
+    require_poses(poses)?;
+    let (mut writer, mut used): (Writer, Bundle) = Default::default();
+    let mut captured: Vec<Captured> = Vec::new();
+    for (nth, pose) in poses.iter().enumerate() {
+        tell(watcher, "drawing", &pose.name, [nth, poses.len()])?;
+        let options: ViewOptions = stage.go_to(pose, options);
+        let (view, shot) = stage.shoot(&options)?;
+        if bundle {
+            used.add(stage, &view)?;
+        }
+        let stem: String = if poses.len() == 1 { "picture".into() } else { file_stem(nth, &pose.name) };
+        let picture: String = writer.add_shot(&mut folder, [&pose.name, &stem], (0, &stage.scene), &shot)?;
+        let (empty, json): (bool, Value) = (shot.is_empty(), shot.json());
+        captured.push(Captured { name: pose.name.clone(), picture, measurement: shot.measurement, empty, json });
+    }
+    used.write(&stage.scene.world, &mut folder)?;
+    writer.add_scene(&mut folder, "scene.toml", &stage.scene, bundle)?;
+    writer.finish(folder, None)?;
+    Ok(captured)
+}
+
+/// A name that sorts in order, differs from the others, and is safe on any file system.
+fn file_stem(nth: usize, name: &str) -> String {
+    let number: String = format!("{nth:05}");
+    let safe = name.chars().take(40).map(|letter| if letter.is_alphanumeric() { letter } else { '-' });
+    if name == number { number } else { format!("{number}-{}", safe.collect::<String>()) }
+}
+
+fn hex(hash: u64) -> String {
+    format!("{hash:016x}")
+}
+
+fn file_hash(path: &Path) -> Option<String> {
+    std::fs::read(path).ok().map(|bytes| hex(xxhash_rust::xxh3::xxh3_64(&bytes)))
+}
+
+/// Gathers a record while its files are written.
+#[derive(Default)]
+pub(crate) struct Writer {
+    scenes: Vec<StoredScene>,
+    shots: Vec<StoredShot>,
+}
+
+impl Writer {
+    /// `scene` comes with its place in the order of [`Self::add_scene`]. Gives the name of the picture's file.
+    pub fn add_shot(
+        &mut self,
+        folder: &mut Folder,
+        [name, stem]: [&str; 2],
+        (scene, drawn): (usize, &Scene),
+        shot: &Shot,
+    ) -> Result<String, MeasureError> {
+        let (picture, depth): (String, String) = (format!("{stem}.png"), format!("{stem}.exr"));
+        folder.write_png(&picture, shot.options.size, &shot.picture)?;
+        folder.write(&depth, |out| write_depth(out, shot.options.size, shot.depth.clone()))?;
+        let mut report = shot.json().as_object().cloned().unwrap_or_default();
+        report.retain(|key, _| key != "camera" && key != "size");
+        let (name, time, view) = (name.to_owned(), shot.seconds, StoredView::new(&shot.options, &drawn.world));
+        self.shots.push(StoredShot { name, picture: picture.clone(), depth, scene, time, view, report });
+        Ok(picture)
+    }
+
+    pub fn add_scene(
+        &mut self,
+        folder: &mut Folder,
+        name: &str,
+        scene: &Scene,
+        bundled: bool,
+    ) -> Result<(), MeasureError> {
+        let file: SceneFile = scene.to_file();
+        folder.write_text(name, &file.to_text(&folder.path().join(name)))?;
+        let input = |source: &str, content_hash: Option<String>| {
+            let is_file: bool = source != DEMO && !is_url(source);
+            let relative = pathdiff::diff_paths(source, folder.path()).filter(|_| is_file);
+            Input { source: source.to_owned(), relative, content_hash, objects: Vec::new(), bundle: None }
+        };
+        let mut inputs: BTreeMap<&str, Input> = BTreeMap::new();
+        for (nth, ((_, object), Object { source, .. })) in scene.world.objects().zip(&file.objects).enumerate() {
+            let hash: Option<u64> = object.model.and_then(|model| Some(scene.world.model(model)?.content_hash()));
+            let new =
+                || Input { bundle: hash.filter(|_| bundled).map(bundle::file_name), ..input(source, hash.map(hex)) };
+            inputs.entry(source).or_insert_with(new).objects.push(nth);
+        }
+        let original = scene.file.as_ref().and_then(|path| path.canonicalize().ok());
+        let original: Option<Input> = original.map(|path| input(&path.to_string_lossy(), file_hash(&path)));
+        self.scenes.push(StoredScene { file: name.to_owned(), original, inputs: inputs.into_values().collect() });
+        Ok(())
+    }
+
+    pub fn finish(self, mut folder: Folder, comparison: Option<Value>) -> Result<(), MeasureError> {
+        let (Self { scenes, shots }, vgeo) = (self, env!("CARGO_PKG_VERSION").to_owned());
+        folder.write_json(record::FILE, &Record { version: record::VERSION, vgeo, scenes, shots, comparison })?;
+        folder.finish()
+    }
+}

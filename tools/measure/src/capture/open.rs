@@ -1,0 +1,128 @@
+//! Opening a capture or a comparison again.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde_json::{Map, Value};
+use vgeo_container::Container;
+use vgeo_frame::ViewOptions;
+use vgeo_scene::{Object, SceneFile};
+
+use super::record::{FILE, Input, Record, StoredScene, StoredShot};
+use super::{file_hash, hex};
+use crate::{Loaded, MeasureError, Scene, Watcher, open_source};
+
+/// A capture's folder, with its inputs open.
+pub struct Capture {
+    /// One for a capture; for a comparison, one for each side.
+    pub scenes: Vec<Scene>,
+    /// At least one; for a comparison, its sides.
+    pub views: Vec<CapturedView>,
+    /// Whether it is a comparison.
+    pub is_comparison: bool,
+    /// A sentence for each input that is not what it was, and for another version of vgeo.
+    pub differences: Vec<String>,
+}
+
+/// One picture of a [`Capture`].
+#[derive(Clone, Debug)]
+pub struct CapturedView {
+    /// Its pose's name, or its side.
+    pub name: String,
+    /// An index into [`Capture::scenes`].
+    pub scene: usize,
+    /// The world's time.
+    pub seconds: f64,
+    /// What was drawn, every setting included.
+    pub options: ViewOptions,
+    /// The file of its picture.
+    pub picture: PathBuf,
+    pub(super) depth: PathBuf,
+    pub(super) report: Map<String, Value>,
+}
+
+impl Capture {
+    /// Whether a path names a capture's folder, or the record in it.
+    pub fn is_at(path: &Path) -> bool {
+        record_path(path).is_file()
+    }
+
+    /// Opens a folder, or the record in it. An input is taken from the bundle if there is one; else from its place
+    /// relative to the folder, as when they have moved together; else from where it was.
+    pub fn open(path: &Path, watcher: Watcher<'_>) -> Result<Self, MeasureError> {
+        let path: PathBuf = record_path(path);
+        let (record, folder): (Record, &Path) = (Record::read(&path)?, path.parent().unwrap_or(Path::new("")));
+        let view = |StoredShot { name, picture, depth, scene, time, view, report }: StoredShot| {
+            let options: ViewOptions = view.options().map_err(MeasureError::unreadable(&path))?;
+            let (picture, depth): (PathBuf, PathBuf) = (folder.join(picture), folder.join(depth));
+            Ok(CapturedView { name, scene, seconds: time, options, picture, depth, report })
+        };
+        let views: Vec<CapturedView> = record.shots.into_iter().map(view).collect::<Result<_, MeasureError>>()?;
+        let mut differences: Vec<String> = Vec::new();
+        if record.vgeo != env!("CARGO_PKG_VERSION") {
+            differences.push(format!("vgeo was {} and is {}", record.vgeo, env!("CARGO_PKG_VERSION")));
+        }
+        let scenes = record.scenes.iter().map(|stored| open_scene(folder, stored, &mut differences, watcher));
+        let scenes: Vec<Scene> = scenes.collect::<Result<_, _>>()?;
+        differences.dedup();
+        Ok(Self { scenes, views, is_comparison: record.comparison.is_some(), differences })
+    }
+}
+
+fn record_path(path: &Path) -> PathBuf {
+    if path.ends_with(FILE) { path.to_owned() } else { path.join(FILE) }
+}
+
+fn whereabouts(folder: &Path, input: &Input) -> String {
+    let moved = input.relative.as_ref().and_then(|relative| folder.join(relative).canonicalize().ok());
+    moved.map_or_else(|| input.source.clone(), |path| path.to_string_lossy().into_owned())
+}
+
+fn open_scene(
+    folder: &Path,
+    stored: &StoredScene,
+    differences: &mut Vec<String>,
+    watcher: Watcher<'_>,
+) -> Result<Scene, MeasureError> {
+    let path: PathBuf = folder.join(&stored.file);
+    let mut file: SceneFile = SceneFile::load(&path)?;
+    if let Some(original) = &stored.original {
+        let place: String = whereabouts(folder, original);
+        if file_hash(Path::new(&place)).is_some_and(|hash| Some(hash) != original.content_hash) {
+            differences
+                .push(format!("the input {place} has changed, and the capture's own copy of that scene is drawn"));
+        }
+    }
+    let mut sources: BTreeMap<String, Result<Arc<Container>, String>> = BTreeMap::new();
+    for input in &stored.inputs {
+        let (source, opened): (String, Result<Arc<Container>, MeasureError>) = match &input.bundle {
+            Some(name) => (input.source.clone(), Ok(super::bundle::open(&folder.join(name))?)),
+            None if input.content_hash.is_none() => {
+                let missing = format!("{}: it was missing when the capture was taken", input.source);
+                (input.source.clone(), Err(MeasureError::Impossible(missing)))
+            }
+            None => {
+                let place: String = whereabouts(folder, input);
+                let container: Arc<Container> = open_source(&place, watcher)?;
+                (place, Ok(container))
+            }
+        };
+        if let (Ok(container), Some(was)) = (&opened, &input.content_hash)
+            && let now = hex(container.content_hash())
+            && now != *was
+        {
+            differences.push(format!("the input {source} has changed: its content hash was {was} and is {now}"));
+        }
+        for &nth in &input.objects {
+            file.objects.get_mut(nth).into_iter().for_each(|object| object.source.clone_from(&source));
+        }
+        sources.insert(source, opened.map_err(|error| error.to_string()));
+    }
+    if let Some(Object { source, .. }) = file.objects.iter().find(|object| !sources.contains_key(&object.source)) {
+        return Err(MeasureError::unreadable(&path)(format!("it shows {source}, which the record does not list")));
+    }
+    let mut scene: Scene = Scene::default();
+    scene.add(Loaded { inputs: vec![(path.display().to_string(), file)], sources })?;
+    Ok(scene)
+}

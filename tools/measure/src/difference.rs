@@ -1,0 +1,47 @@
+//! How different two pictures look.
+
+use flip_rs::{DEFAULT_PPD, FlipError, MAGMA, RgbImage, ldr_flip};
+
+use crate::MeasureError;
+use crate::picture::without_alpha;
+
+/// The difference between two pictures of one size.
+#[derive(Clone, Debug)]
+pub struct Difference {
+    /// NVIDIA's FLIP at each pixel, from 0 to 1, for a viewer who sees 67 pixels in a degree.
+    pub flip: Vec<f32>,
+    /// Its mean over the whole picture.
+    pub flip_mean: f64,
+    /// The pixels whose colours are not equal.
+    pub changed_pixels: usize,
+}
+
+impl Difference {
+    /// Compares two pictures of RGBA8 in sRGB. Their order does not matter, nor does their alpha.
+    pub fn between([width, height]: [u32; 2], one: &[u8], other: &[u8]) -> Result<Self, MeasureError> {
+        let image = |rgba: &[u8]| RgbImage::new(width as usize, height as usize, without_alpha(rgba));
+        let compare = || -> Result<Vec<f32>, FlipError> {
+            Ok(ldr_flip(&image(one)?, &image(other)?, DEFAULT_PPD)?.into_pixels())
+        };
+        let flip: Vec<f32> =
+            compare().map_err(|cause| MeasureError::Impossible(format!("FLIP cannot be taken: {cause}")))?;
+        let flip_mean: f64 = flip.iter().copied().map(f64::from).sum::<f64>() / flip.len() as f64;
+        Ok(Self { flip, flip_mean, changed_pixels: changed(one, other).filter(|&changed| changed).count() })
+    }
+
+    /// RGBA8, from black for no difference to pale yellow for the greatest.
+    pub fn heat_map(&self) -> Vec<u8> {
+        self.flip.iter().copied().flat_map(heat).collect()
+    }
+}
+
+/// Whether each pixel's colour differs.
+pub(crate) fn changed<'a>(one: &'a [u8], other: &'a [u8]) -> impl Iterator<Item = bool> + 'a {
+    one.chunks_exact(4).zip(other.chunks_exact(4)).map(|(one, other)| one[..3] != other[..3])
+}
+
+/// The colour of a value from 0 to 1.
+pub(crate) fn heat(value: f32) -> [u8; 4] {
+    let [red, green, blue] = MAGMA[usize::from((value * 255.0).round() as u8)].map(|part| (part * 255.0).round() as u8);
+    [red, green, blue, u8::MAX]
+}
