@@ -5,7 +5,7 @@ use std::io;
 use rayon::prelude::*;
 use vgeo_container::{MAX_CLUSTER_TRIANGLES, Stuck};
 
-use crate::error::Result;
+use crate::error::{Fault, Result};
 use crate::group::{Fate, Job, process};
 use crate::pages::{Assembler, GroupId, Lod, MAX_GROUP_BYTES};
 use crate::partition::{page_bytes, partition};
@@ -17,6 +17,8 @@ use crate::progress::SIMPLIFYING;
 const GROUP_PATCHES: usize = 12;
 /// Groups for each thread between two hand-overs to the assembler, which takes them in order.
 const GROUPS_AT_ONCE: usize = 96;
+/// After so many levels in a row that hardly shrink, a build fails rather than going on for ever.
+const MOST_STALLS: u32 = 32;
 /// The most stuck groups that a container lists.
 const STUCK_LISTED: usize = 1000;
 
@@ -115,6 +117,9 @@ pub(crate) fn build(context: &Context, mut fronts: Vec<Front>, assembler: &mut A
                 55..=89 => front.stalls.clamp(1, 2),
                 _ => front.stalls + 1,
             };
+            if front.stalls > MOST_STALLS {
+                return Err(Fault::Unbuildable(format!("a mesh does not simplify below {before} triangles")));
+            }
         }
     }
     Ok(stuck)

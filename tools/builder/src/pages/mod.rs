@@ -2,6 +2,7 @@
 //!
 //! Records and payloads wait in a nameless file until every group is known. Memory holds a few words for each cluster.
 
+mod annealing;
 mod bvh;
 mod links;
 mod packing;

@@ -7,7 +7,8 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
-use vgeo_container::{PAGE_BYTES, PageHeader};
+use rustc_hash::FxHashMap;
+use vgeo_container::{Aabb, PAGE_BYTES, PageHeader};
 
 use super::tiling::{self, Item};
 use super::{Dag, GroupId};
@@ -64,13 +65,23 @@ fn bundles(dag: &Dag, groups: &[GroupId], sizes: &[usize], crown_room: usize) ->
             bundles.push((tier, bundle));
         }
     }
-    let tile = |level: &[GroupId]| {
-        let item = |&id: &GroupId| Item { id, aabb: dag.group(id).aabb, bytes: sizes[id.index()] };
-        let tiles = tiling::tile(level.iter().map(item).collect(), PAGE_ROOM);
+    // From the finest level up, since a group's footprint takes in those of the pages that hold its children.
+    let mut page_footprints: FxHashMap<GroupId, Aabb> = FxHashMap::default();
+    for level in levels.rev() {
+        let item = |&id: &GroupId| {
+            let own = dag.group(id).aabb;
+            let below = dag.children_of(id).iter().filter_map(|&child| page_footprints.get(&child?).copied());
+            Item { id, centre: own.centre(), footprint: Aabb::round(below).union(&own), bytes: sizes[id.index()] }
+        };
+        let tiles = tiling::tile(&mut level.iter().map(item).collect::<Vec<_>>(), PAGE_ROOM);
         let (tier, alone) = (Tier::Level(Reverse(dag.group(level[0]).level)), tiles.len() == 1);
-        tiles.into_iter().map(move |groups| (tier, Bundle { bytes: bytes(&groups), groups, alone }))
-    };
-    bundles.par_extend(levels.collect::<Vec<_>>().into_par_iter().flat_map_iter(tile));
+        for tile in tiles {
+            let footprint = Aabb::round(tile.iter().map(|item| item.footprint));
+            let groups: Vec<GroupId> = tile.iter().map(|item| item.id).collect();
+            page_footprints.extend(groups.iter().map(|&group| (group, footprint)));
+            bundles.push((tier, Bundle { bytes: bytes(&groups), groups, alone }));
+        }
+    }
     bundles
 }
 

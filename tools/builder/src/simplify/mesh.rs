@@ -1,6 +1,7 @@
 //! A surface while its edges collapse.
 
 use glam::{IVec3, Vec3A};
+use rustc_hash::FxHashMap;
 
 use crate::shape::Shape;
 use crate::source::grid::GRID_LIMIT;
@@ -51,6 +52,20 @@ impl Mesh {
     pub fn kill(&mut self, triangle: usize, heir: u32) {
         self.heirs[triangle] = heir;
         self.live -= 1;
+    }
+
+    /// Keeps one of each set of triangles that have the same points and face the same way.
+    pub fn kill_repeats(&mut self) {
+        let mut firsts = FxHashMap::default();
+        for triangle in 0..self.heirs.len() {
+            if self.is_live(triangle) {
+                let [a, b, c] = self.corner_points.as_chunks().0[triangle];
+                let first = *firsts.entry([a, b, c].min([b, c, a]).min([c, a, b])).or_insert(triangle);
+                if first != triangle {
+                    self.kill(triangle, first as u32);
+                }
+            }
+        }
     }
 
     /// The corners of live triangles at a point.

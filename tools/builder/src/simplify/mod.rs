@@ -196,6 +196,10 @@ impl Simplifier {
                 Move::Remove { part } => self.try_removal(index as usize, part),
             }
         }
+        if self.mesh.live > target {
+            // No collapse thins a stack of triangles on the same three points: it would take them all.
+            self.mesh.kill_repeats();
+        }
     }
 
     /// Whether a move is as cheap as any. If not, it goes back in the queue.

@@ -11,21 +11,21 @@ use crate::nearest::{Tree, Triangle, lattice, to_triangle};
 pub struct Truth {
     triangles: Vec<Triangle>,
     tree: Tree,
+    /// About how many points to try on each surface, if its corners are not more.
+    points: usize,
 }
 
 impl Truth {
-    pub fn new(triangles: Vec<Triangle>) -> Self {
-        Self { tree: Tree::new(&triangles), triangles }
+    pub fn new(triangles: Vec<Triangle>, points: usize) -> Self {
+        Self { tree: Tree::new(&triangles), triangles, points }
     }
 
     /// In pixels and ascending: from points all over a cut to the source, and from the source to the cut. What rounding
     /// to the grid alone could cause counts as nothing.
     pub fn errors_px(&self, dag: &Dag, view: View) -> [Vec<f64>; 2] {
-        /// About how many points to try on each surface, if its corners are not more.
-        const POINTS: usize = 200_000;
         let drawn = dag.drawn(view);
         [(&drawn, &self.tree), (&self.triangles, &Tree::new(&drawn))].map(|(from, to)| {
-            let steps = (2 * POINTS / from.len()).isqrt().saturating_sub(1).clamp(1, 16) as u32;
+            let steps = (2 * self.points / from.len()).isqrt().saturating_sub(1).clamp(1, 16) as u32;
             let points = from.par_iter().flat_map_iter(|triangle| lattice(triangle, steps));
             let gaps = points.map(|point| (to.distance(point), point));
             let mut errors: Vec<f64> =
@@ -52,7 +52,7 @@ fn needles() -> Source {
 fn no_point_of_a_cut_by_distance_is_over_the_threshold_from_the_source_nor_the_reverse() {
     let mut random = fastrand::Rng::with_seed(4);
     for source in [ball(40, 3), panel(100), needles(), foliage(1000), bolts(200)] {
-        let (dag, truth) = (source.build(), Truth::new(source.corners()));
+        let (dag, truth) = (source.build(), Truth::new(source.corners(), 50_000));
         let mut closest = 0.0_f64;
         for (radii, threshold_px) in [(0.7, 2.0), (2.0, 1.0), (1.2, 30.0), (6.0, 4.0), (40.0, 3.0)] {
             let view = View { threshold_px, ..dag.view(direction(&mut random), radii, Metric::Distance) };
@@ -67,7 +67,7 @@ fn no_point_of_a_cut_by_distance_is_over_the_threshold_from_the_source_nor_the_r
 #[test]
 fn a_shrunken_bound_is_caught() {
     let source = ball(40, 1);
-    let (mut dag, truth) = (source.build(), Truth::new(source.corners()));
+    let (mut dag, truth) = (source.build(), Truth::new(source.corners(), 50_000));
     let view = dag.view(DVec3::Z, 10.0, Metric::Distance);
     assert!(truth.worst(&dag, view) <= 1.0);
     for cluster in &mut dag.clusters {

@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use glam::DVec3;
+use serde_json::Value;
 use vgeo_builder::{BuildOptions, MeshSink, Vertices, build_file};
 
 use crate::cut::{Dag, Metric};
@@ -43,9 +44,37 @@ impl MeshSink for Source {
 }
 
 #[test]
-fn terrain_a_cad_surface_and_a_textured_car_have_no_tail() {
-    for mesh in ["etopo5_asia.ply", "openfoam_motorbike.ply", "porsche_911.glb"].into_iter().filter_map(large) {
-        built_with_no_tail(&mesh);
+fn every_file_of_the_manifest_builds_with_its_triangles_and_bounds() {
+    let Some(folder) = std::env::var_os("VGEO_SHARED_DATA").map(PathBuf::from) else { return };
+    let manifest: Value = serde_json::from_slice(&std::fs::read(folder.join("manifest.json")).unwrap()).unwrap();
+    let meshes = manifest["files"].as_array().unwrap().iter().filter(|entry| entry["triangles"].as_u64() > Some(0));
+    assert!(meshes.clone().count() > 50);
+    for entry in meshes {
+        let mesh = folder.join(entry["path"].as_str().unwrap());
+        println!("{}", mesh.display());
+        let dag = built_with_no_tail(&mesh);
+        let summary = dag.container.summary();
+        assert_eq!(summary.source_triangles, entry["triangles"]);
+        let [low, high] =
+            ["bbox_min", "bbox_max"].map(|key| DVec3::from([0, 1, 2].map(|axis| entry[key][axis].as_f64().unwrap())));
+        let near = |found: DVec3, wanted: DVec3| found.abs_diff_eq(wanted, 1e-5 * low.distance(high));
+        assert!(near(summary.bounds[0], low) && near(summary.bounds[1], high), "{:?}", summary.bounds);
+    }
+}
+
+fn source_of(mesh: &Path) -> Truth {
+    let mut source = Source::default();
+    vgeo_import::read(mesh, &mut source).unwrap();
+    Truth::new(source.corners(), 1_000_000)
+}
+
+#[test]
+fn the_distance_bound_holds_on_a_cad_surface() {
+    let Some(mesh) = large("openfoam_motorbike.ply") else { return };
+    let (dag, truth) = (built_with_no_tail(&mesh), source_of(&mesh));
+    for radii in [1.0, 2.8, 30.0] {
+        let worst = truth.worst(&dag, dag.view(DVec3::Y, radii, Metric::Distance));
+        assert!(worst <= 1.0, "{worst} px from {radii} radii");
     }
 }
 
@@ -53,14 +82,13 @@ fn terrain_a_cad_surface_and_a_textured_car_have_no_tail() {
 fn scans_need_few_triangles_for_their_quality() {
     for (name, limits) in [("stanford_dragon.ply", [41_660, 72_452]), ("three_graces.ply", [66_754, 116_094])] {
         let Some(mesh) = large(name) else { return };
-        let mut source = Source::default();
-        vgeo_import::read(&mesh, &mut source).unwrap();
-        let (dag, truth) = (built_with_no_tail(&mesh), Truth::new(source.corners()));
+        let (dag, truth) = (built_with_no_tail(&mesh), source_of(&mesh));
         for (metric, limit) in [Metric::Appearance, Metric::Distance].into_iter().zip(limits) {
             let axes = DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
             let counts: Vec<usize> = axes.map(|axis| dag.drawn(dag.view(axis, 2.8, metric)).len()).collect();
             let errors = truth.errors_px(&dag, dag.view(DVec3::Z, 2.8, metric));
-            let [most, all] = [99, 100].map(|percent| errors.each_ref().map(|way| way[(way.len() - 1) * percent / 100]));
+            let [most, all] =
+                [99, 100].map(|percent| errors.each_ref().map(|way| way[(way.len() - 1) * percent / 100]));
             println!("{name}, {metric:?}: {counts:?} triangles; 99% within {most:.2?} px, all within {all:.2?}");
             assert!(counts.iter().all(|&count| count <= limit) && most.iter().all(|&error| error <= 0.6));
             assert!(metric == Metric::Appearance || all.iter().all(|&error| error <= 1.0));
