@@ -28,14 +28,18 @@ float box_clearance(Placed instance, Box box) {
     return clearance;
 }
 
-// Whether bounds in view space, of a block or an instance, are outside the frustum and its preload margin.
-// With only the sphere test on, it is the sphere round the box that is tested.
+// How far bounds in view space reach past a plane. With only the sphere test on, it is the sphere round them that does.
+float bounds_height(Box box, uint culls, vec4 plane) {
+    vec3 centre = (box.lower + box.upper) / 2, extent = (box.upper - box.lower) / 2;
+    return dot(plane.xyz, centre) + plane.w + (has(culls, CULL_BOX) ? dot(abs(plane.xyz), extent) : length(extent));
+}
+
+// Whether the bounds of a block or an instance are outside the frustum and its preload margin.
 bool bounds_are_outside(Box box, uint culls, float preload) {
     vec3 centre = (box.lower + box.upper) / 2, extent = (box.upper - box.lower) / 2;
     float least = 3e38;
     [[unroll]] for (int i = 0; i < 5; i++) {
-        float reach = has(culls, CULL_BOX) ? dot(abs(view.planes[i].xyz), extent) : length(extent);
-        least = min(least, dot(view.planes[i].xyz, centre) + view.planes[i].w + reach);
+        least = min(least, bounds_height(box, culls, view.planes[i]));
     }
     vec3 farthest = abs(centre) + extent;
     return has(culls, CULL_BOX | CULL_SPHERE) && least < -(preload * length(farthest) + rounding_near(farthest));

@@ -10,25 +10,11 @@
 #include "reads/objects"
 #include "reads/meshes"
 #include "reads/page_table"
-#include "reads/vetoed"
 #include "cull/frustum.glsl"
 #include "cull/occlusion.glsl"
+#include "cull/rules.glsl"
 
 layout(local_size_x = BLOCK_INSTANCES) in;
-
-const uint WAS_IN_RANGE = 1u << 31;
-
-bool is_masked(Object object, uint index) {
-    bool is_vetoed = has(view.flags, VIEW_HAS_VETOES) && has(vetoed[index / 32], 1u << index % 32);
-    bool is_exempt = has(object.flags, OBJECT_ALWAYS_VISIBLE);
-    return has(object.flags, OBJECT_HIDDEN) || (!is_exempt && (is_vetoed || !has(object.category, view.mask)));
-}
-
-bool is_in_range(Object object, Box bounds, uint remembered) {
-    float range = length(max(max(bounds.lower, -bounds.upper), 0));
-    float leeway = has(remembered, WAS_IN_RANGE) ? view.hysteresis : 0;
-    return range >= object.min_distance * (1 - leeway) && range / (1 + leeway) <= object.max_distance;
-}
 
 void main() {
     if (WORKGROUP_INDEX >= state.launches[LAUNCH_BLOCKS].count) {
@@ -49,8 +35,7 @@ void main() {
         return;
     }
 
-    uint culls = has(object.flags, OBJECT_NO_CULLING) ? 0 : view.flags & CULL_ALL;
-    uint own_culls = has(object.flags, OBJECT_ALWAYS_VISIBLE) ? 0 : culls;
+    uint culls = cluster_culls(object), own_culls = instance_culls(object);
     Box bounds = bounds_in_view(blocks[block].origin, instance.lower, instance.upper);
     bool in_range = !has(own_culls, CULL_DISTANCE) || is_in_range(object, bounds, memory[index]);
     memory[index] = in_range ? WAS_IN_RANGE : 0;
@@ -59,7 +44,7 @@ void main() {
         return;
     }
     own_culls = has(view.flags, VIEW_KEEPS_CULLED) ? 0 : own_culls;
-    float preload = object.preload < 0 ? view.preload : object.preload;
+    float preload = preload_of(object);
     if (bounds_are_outside(bounds, own_culls, preload)) {
         atomicAdd(state.instances_outside, 1);
         return;

@@ -4,6 +4,10 @@
 #include "reads/lens"
 #include "reads/pyramid"
 
+#ifdef KEEPS_OCCLUSION
+Occlusion kept_occlusion;
+#endif
+
 // Whether a box is wholly behind what the pyramid holds. The first phase asks of the last frame's pyramid, through the
 // last frame's lens. That is only a guess, since the second phase asks again about all that it held back.
 bool is_hidden(mat3 linear, vec3 position, Box box, uint stage) {
@@ -43,6 +47,14 @@ bool is_hidden(mat3 linear, vec3 position, Box box, uint stage) {
     from >>= shift;
     to >>= shift;
     uint start = view.mip_offsets[shift - 1], width = ((lens.size.x - 1) >> shift) + 1;
+#ifdef KEEPS_OCCLUSION
+    kept_occlusion = Occlusion(0, shift - 1, nearest, 1);
+    for (int y = from.y; y <= to.y; y++) {
+        for (int x = from.x; x <= to.x; x++) {
+            kept_occlusion.farthest = min(kept_occlusion.farthest, pyramid[start + y * width + x]);
+        }
+    }
+#endif
     ivec2 texel = from;
     while (texel.y <= to.y && pyramid[start + texel.y * width + texel.x] > nearest) {
         texel = texel.x < to.x ? ivec2(texel.x + 1, texel.y) : ivec2(from.x, texel.y + 1);

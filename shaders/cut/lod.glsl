@@ -11,11 +11,14 @@ struct Lod {
     vec3 offset;
 };
 
-Lod lod_at(Placed instance, Words record, uint sphere_offset, uint error_offset, uint distance_offset) {
-    vec4 sphere = sphere_at(record, sphere_offset);
-    float error = f32_at(record, has(view.flags, VIEW_BY_DISTANCE) ? distance_offset : error_offset);
+Lod lod_of(Placed instance, vec4 sphere, float error) {
     precise Lod lod = Lod(min(error, 1e30) * instance.scale, sphere.w * instance.scale, view_from_local(instance, sphere.xyz) - view.lod_eye);
     return lod;
+}
+
+Lod lod_at(Placed instance, Words record, uint sphere_offset, uint error_offset, uint distance_offset) {
+    float error = f32_at(record, has(view.flags, VIEW_BY_DISTANCE) ? distance_offset : error_offset);
+    return lod_of(instance, sphere_at(record, sphere_offset), error);
 }
 
 Lod self_lod(Placed instance, Words cluster) {

@@ -3,20 +3,11 @@
 #include "writes/deferred_clusters"
 #include "reads/groups"
 #include "reads/page_table"
+#include "cull/backface.glsl"
 #include "cut/emit.glsl"
 #include "cut/lod.glsl"
 
 layout(local_size_x = WORKGROUP) in;
-
-// Which side of a triangle is seen does not change under an affine map, so this works in the mesh's own space.
-bool faces_away(Placed instance, Words cluster, Box box) {
-    vec4 cone = unpackSnorm4x8(u32_at(cluster, CLUSTER_NORMAL_CONE));
-    mat3 local_from_view = inverse(instance.linear * (1 / instance.scale));
-    bool is_parallel = lens.orthographic != 0;
-    vec3 sight = local_from_view * (is_parallel ? -lens.basis[2] : view_from_local(instance, (box.lower + box.upper) / 2) / instance.scale);
-    float radius = is_parallel ? 0 : length(box.upper - box.lower) / 2;
-    return cone.w < 1 && dot(sight, normalize(cone.xyz)) > (cone.w + 1e-3) * length(sight) + radius * (1 + cone.w);
-}
 
 uint first_failed_test(Placed instance, Words cluster) {
     uint culls = culls_of(instance);
@@ -27,7 +18,7 @@ uint first_failed_test(Placed instance, Words cluster) {
     if (has(culls, CULL_BOX) && box_clearance(instance, box) < 0) {
         return CULL_BOX;
     }
-    if (has(culls, CULL_BACKFACE) && !has(material_flags(instance, cluster), MATERIAL_TWO_SIDED) && faces_away(instance, cluster, box)) {
+    if (has(culls, CULL_BACKFACE) && !has(material_flags(instance, cluster), MATERIAL_TWO_SIDED) && faces_away(instance, u32_at(cluster, CLUSTER_NORMAL_CONE), box)) {
         return CULL_BACKFACE;
     }
     return has(culls, CULL_OCCLUSION) && is_hidden(instance.linear, instance.position, box, STAGE) ? CULL_OCCLUSION : 0;

@@ -335,4 +335,72 @@ crate::glsl::structs! {
         /// What it asked.
         demand: Demand,
     }
+
+    /// Bounds of part of an instance, to be tested again.
+    pub struct Question {
+        /// An index into `instances`.
+        instance: u32,
+        /// The block that lists it.
+        block: u32,
+        /// In its mesh's space.
+        sphere: [f32; 4],
+        /// The least corner of a box there.
+        lower: [f32; 3],
+        /// The greatest corner.
+        upper: [f32; 3],
+        /// Projected from `sphere`.
+        error: f32,
+        /// As a cluster's record holds it.
+        cone: u32,
+    }
+
+    /// The numbers of an occlusion test.
+    pub struct Occlusion {
+        /// Not 0 if it culls.
+        hidden: u32,
+        /// The mip that it read, or `NONE`.
+        mip: u32,
+        /// The box's nearest depth.
+        nearest: f32,
+        /// The farthest in the texels that it covers.
+        farthest: f32,
+    }
+
+    /// What each test makes of a question. Each truth is 0 or 1.
+    pub struct Answer {
+        /// The `CULL_` bits that apply to the instance's clusters.
+        culls: u32,
+        /// Those that apply to the instance itself.
+        own_culls: u32,
+        /// Whether it is masked.
+        masked: u32,
+        /// From the eye to its bounds.
+        range: f32,
+        /// Whether that is within its distances.
+        in_range: u32,
+        /// Whether its bounds are outside the frustum.
+        outside: u32,
+        /// How far they reach past each plane.
+        own_heights: Array<f32, 5>,
+        /// Of its bounds.
+        own_occlusion: Occlusion,
+        /// Of the sphere.
+        sphere_clearance: f32,
+        /// How far its centre is past each plane.
+        sphere_heights: Array<f32, 5>,
+        /// Of the box.
+        box_clearance: f32,
+        /// How far it reaches past each plane.
+        box_heights: Array<f32, 5>,
+        /// As `facing` gives it.
+        facing: [f32; 3],
+        /// Whether the cone faces away.
+        faces_away: u32,
+        /// Of the box.
+        occlusion: Occlusion,
+        /// The error, projected.
+        error_px: f32,
+        /// Whether that is over the threshold.
+        too_coarse: u32,
+    }
 }

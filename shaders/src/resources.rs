@@ -109,6 +109,10 @@ resources! {
     Demand "demand": Array of "Demand";
     /// The same, as a list that the host reads.
     Wanted "wanted": Array of "Wanted";
+    /// What the host asks of a finished frame.
+    Questions "questions": Array of "Question";
+    /// An answer to each.
+    Answers "answers": Array of "Answer";
     /// The visibility buffer at hand. A sample is an index into `visible` above seven bits of triangle, then a depth.
     Layer "layer": Array of "SAMPLE";
     /// The visibility buffer of the opaque surfaces, while a blended layer is drawn.

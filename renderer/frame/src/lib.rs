@@ -13,6 +13,7 @@ mod models;
 mod options;
 mod passes;
 mod pipelines;
+mod probe;
 mod projector;
 mod readback;
 mod recipe;
@@ -28,6 +29,7 @@ mod view;
 
 pub use error::RenderError;
 pub use options::{Section, ViewOptions};
+pub use probe::{Answer, Clearance, Facing, Occlusion, Question};
 pub use readback::{DrawnCluster, Pick};
 pub use renderer::{Renderer, Settled};
 pub use report::{Counters, Report};

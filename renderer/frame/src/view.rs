@@ -46,8 +46,8 @@ pub(crate) struct Last {
     pub recipe: Recipe,
     pub ticket: Ticket,
     pub seen_through: Projector,
-    culled_through: Projector,
-    world_version: u64,
+    pub culled_through: Projector,
+    pub world_version: u64,
     topology_version: u64,
     /// Frames in a row before it that had the same inputs.
     repeats: u32,

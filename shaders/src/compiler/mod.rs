@@ -29,6 +29,7 @@ pub const SHADERS: &[(&str, &str, &str)] = &[
     ("Retest", "cut/retest.comp", ""),
     ("Rebin", "cut/rebin.comp", ""),
     ("Gather", "cut/gather.comp", ""),
+    ("Probe", "cut/probe.comp", ""),
     ("ClearLayer", "raster/clear.comp", ""),
     ("Raster", "raster/small.comp", "ATOMICS_64"),
     ("Vertex", "raster/large.vert", ""),

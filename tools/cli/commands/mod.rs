@@ -1,11 +1,13 @@
 //! One module for each command: its arguments, and a `run` that gives an [`Outcome`](crate::output::Outcome).
 
+pub mod audit;
 pub mod build;
 pub mod capture;
 pub mod compare;
 pub mod completions;
 pub mod devices;
 pub mod edit;
+pub mod explain;
 pub mod export;
 pub mod info;
 pub mod render;

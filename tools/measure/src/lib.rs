@@ -3,11 +3,13 @@
 
 #![forbid(unsafe_code)]
 
+mod audit;
 mod capture;
 mod command;
 mod compare;
 mod difference;
 mod error;
+mod explain;
 mod export;
 mod folder;
 mod load;
@@ -21,11 +23,13 @@ mod surface;
 mod sweep;
 mod tour;
 
+pub use audit::{Audit, BrokenBound, TrueError};
 pub use capture::{Capture, Captured, CapturedView, Replay, ReplayedShot, capture};
 pub use command::render_command;
 pub use compare::{Change, Comparison, Side, Step};
 pub use difference::Difference;
 pub use error::MeasureError;
+pub use explain::{Chain, Decision, Explanation, Subject, explain};
 pub use export::{ClusterOfInstance, MeshFormat, export_cut};
 pub use folder::Folder;
 pub use load::{Loaded, Progress, Watcher, is_scene, open_source};

@@ -18,7 +18,7 @@ pub(crate) const OF_HISTORY: &[&str] = &[
     "installs_refused",
     "bytes_uploaded",
     "requests_cancelled",
-    "rescues",
+    "instances_uploaded",
 ];
 
 /// How long to wait, and how much to time.

@@ -19,7 +19,7 @@ pub(crate) fn placed<'a>(world: &'a World, instance: &Instance) -> (&'a Containe
     (container, DAffine3::from_mat3_translation(linear, instance.position))
 }
 
-fn children<'a>(container: &'a Container, node: &BvhNode) -> &'a [BvhNode] {
+pub(crate) fn children<'a>(container: &'a Container, node: &BvhNode) -> &'a [BvhNode] {
     let inner: bool = node.count_or_group & BvhNode::LEAF == 0;
     if inner { &container.nodes()[node.link as usize..][..usize::from(node.count_or_group)] } else { &[] }
 }
@@ -43,13 +43,29 @@ fn is_finest(node: &BvhNode) -> bool {
 pub(crate) fn finest_triangles(container: &Container, leaf: &BvhNode) -> Result<Vec<Triangle>, ContainerError> {
     let page: Page = container.read_page(PageId(leaf.link))?;
     let clusters = page.groups()[usize::from(leaf.count_or_group & !BvhNode::LEAF)].clusters();
-    let mut triangles: Vec<Triangle> = Vec::new();
-    for cluster in clusters.filter(|&cluster| page.child_of(&page.clusters()[cluster]).is_none()) {
-        let geometry = page.geometry(cluster);
-        let corner = |corner: u8| geometry.position(usize::from(corner)).as_dvec3();
-        triangles.extend(geometry.triangles.iter().map(|triangle| triangle.map(corner)));
+    let leaves = clusters.filter(|&cluster| page.child_of(&page.clusters()[cluster]).is_none());
+    Ok(leaves.flat_map(|cluster| triangles_of(&page, cluster)).collect())
+}
+
+pub(crate) fn triangles_of(page: &Page, cluster: usize) -> impl Iterator<Item = Triangle> + use<> {
+    let geometry = page.geometry(cluster);
+    (0..geometry.triangles.len())
+        .map(move |nth| geometry.triangles[nth].map(|corner| geometry.position(corner.into()).as_dvec3()))
+}
+
+/// The instances whose bounds a ray crosses, hidden or not, by where it enters them, and with their indices.
+pub(crate) fn instances_along(world: &World, origin: DVec3, direction: DVec3) -> Vec<(f64, u32, &Instance)> {
+    let mut crossed: Vec<(f64, u32, &Instance)> = Vec::new();
+    for block in world.blocks() {
+        let entry = |bounds: &Aabb| enter(corners(bounds), origin - block.origin, direction);
+        if entry(&block.bounds).is_finite() {
+            let members =
+                block.members().iter().filter_map(|&index| Some((index, world.instances()[index as usize].as_ref()?)));
+            crossed.extend(members.map(|(index, it)| (entry(&it.bounds), index, it)).filter(|(at, ..)| at.is_finite()));
+        }
     }
-    Ok(triangles)
+    crossed.sort_by(|one, other| one.0.total_cmp(&other.0));
+    crossed
 }
 
 /// The least `value` of any of a mesh's finest triangles, or `best` if that is less.
@@ -79,23 +95,13 @@ pub(crate) fn least(
 
 /// How many steps of `direction` from `origin` the nearest finest triangle of an object that is not hidden lies.
 pub fn cast_ray(world: &World, origin: DVec3, direction: DVec3) -> Result<Option<f64>, ContainerError> {
-    let mut crossed: Vec<(f64, &Instance)> = Vec::new();
-    for block in world.blocks() {
-        let entry = |bounds: &Aabb| enter(corners(bounds), origin - block.origin, direction);
-        if entry(&block.bounds).is_finite() {
-            let members = block.members().iter().flat_map(|&member| &world.instances()[member as usize]);
-            let shown = members.filter(|instance| !world.rules(instance.object).hidden);
-            crossed.extend(shown.map(|instance| (entry(&instance.bounds), instance)).filter(|(at, _)| at.is_finite()));
-        }
-    }
-    crossed.sort_by(|one, other| one.0.total_cmp(&other.0));
     let mut nearest: f64 = f64::INFINITY;
-    for (entry, instance) in crossed {
+    for (entry, _, instance) in instances_along(world, origin, direction) {
         if entry >= nearest {
             break;
         }
         let (container, world_from_mesh) = placed(world, instance);
-        if world_from_mesh.matrix3.determinant().is_normal() {
+        if !world.rules(instance.object).hidden && world_from_mesh.matrix3.determinant().is_normal() {
             let inverse: DMat3 = world_from_mesh.matrix3.inverse();
             let (origin, direction) = (inverse * (origin - instance.position), inverse * direction);
             let hit = |triangle: &Triangle| hit(triangle, origin, direction);
@@ -106,7 +112,7 @@ pub fn cast_ray(world: &World, origin: DVec3, direction: DVec3) -> Result<Option
 }
 
 /// Where a ray enters a box; infinite if it does not.
-fn enter([min, max]: [DVec3; 2], origin: DVec3, direction: DVec3) -> f64 {
+pub(crate) fn enter([min, max]: [DVec3; 2], origin: DVec3, direction: DVec3) -> f64 {
     let (mut near, mut far): (f64, f64) = (0.0, f64::INFINITY);
     for axis in 0..3 {
         let faces: [f64; 2] = [min, max].map(|corner| (corner[axis] - origin[axis]) / direction[axis]);
@@ -119,9 +125,22 @@ fn enter([min, max]: [DVec3; 2], origin: DVec3, direction: DVec3) -> f64 {
 }
 
 /// Where a ray meets either side of a triangle; infinite if it does not.
-fn hit([a, b, c]: &Triangle, origin: DVec3, direction: DVec3) -> f64 {
+pub(crate) fn hit([a, b, c]: &Triangle, origin: DVec3, direction: DVec3) -> f64 {
     let (normal, from_a): (DVec3, DVec3) = ((b - a).cross(c - a), origin - a);
     let (facing, across): (f64, DVec3) = (-direction.dot(normal), from_a.cross(direction));
     let (u, v, steps) = ((c - a).dot(across) / facing, -(b - a).dot(across) / facing, from_a.dot(normal) / facing);
     if u >= -1e-9 && v >= -1e-9 && u + v <= 1.0 + 1e-9 && steps >= 0.0 { steps } else { f64::INFINITY }
+}
+
+/// The square of a triangle's distance from the origin.
+pub(crate) fn squared_from_origin([a, b, c]: Triangle) -> f64 {
+    let (normal, edges): (DVec3, [(DVec3, DVec3); 3]) = ((b - a).cross(c - a), [(a, b), (b, c), (c, a)]);
+    if edges.iter().all(|(from, to)| from.cross(*to).dot(normal) > 0.0) {
+        return a.dot(normal).powi(2) / normal.length_squared();
+    }
+    let to_edge = |(from, to): (DVec3, DVec3)| {
+        let along: f64 = -from.dot(to - from) / from.distance_squared(to).max(f64::MIN_POSITIVE);
+        from.lerp(to, along.clamp(0.0, 1.0)).length_squared()
+    };
+    edges.map(to_edge).into_iter().fold(f64::INFINITY, f64::min)
 }

@@ -8,6 +8,7 @@ use vgeo_shaders::resources::Resource;
 
 use super::{Passes, over};
 use crate::feedback::Mailbox;
+use crate::store::Store;
 
 impl<'a> Passes<'a, '_> {
     pub(super) fn cull_instances(&mut self) -> Result<(), GpuError> {
@@ -55,6 +56,13 @@ impl<'a> Passes<'a, '_> {
         self.frame.pass(c"requests");
         self.bind(Resource::Wanted, &mailbox.wanted);
         self.dispatch((Shader::Gather, [0; 3]), [self.recipe.pages, 0, 0, 0], over(self.recipe.pages))
+    }
+
+    /// Answers questions about a frame that has finished.
+    pub fn probe(mut self, [questions, answers]: [&'a Store; 2], count: u32) -> Result<(), GpuError> {
+        self.bind(Resource::Questions, questions);
+        self.bind(Resource::Answers, answers);
+        self.dispatch((Shader::Probe, [0; 3]), [count, 0, 0, 0], over(count))
     }
 
     /// Bins the finished cut again, for the lens that is bound.

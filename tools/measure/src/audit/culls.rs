@@ -40,7 +40,9 @@ pub(super) fn with_only(options: &ViewOptions, kept: Option<&str>) -> ViewOption
 
 pub(super) fn has_distances(world: &World, settings: &Settings) -> bool {
     let mut rules = world.objects().map(|(id, _)| world.rules(id));
-    settings.cull_enabled && settings.cull_distance && rules.any(|rules| rules.min_distance > 0.0 || rules.max_distance.is_finite())
+    settings.cull_enabled
+        && settings.cull_distance
+        && rules.any(|rules| rules.min_distance > 0.0 || rules.max_distance.is_finite())
 }
 
 /// Clears the pixels at which `unculled` shows the back of a one-sided triangle, and gives their number. Snapping its
@@ -54,13 +56,15 @@ pub(super) fn forgive_slivers(stage: &mut Stage, unculled: &View, wrong: &mut [b
         let (container, world_from_mesh) = placed(&stage.scene.world, instance);
         let (page, index) = (container.read_page(cluster.page)?, usize::from(cluster.cluster));
         let geometry = page.geometry(index);
-        let corners = geometry.triangles[usize::from(triangle)].map(|corner| geometry.position(corner.into()).as_dvec3());
+        let corners =
+            geometry.triangles[usize::from(triangle)].map(|corner| geometry.position(corner.into()).as_dvec3());
         let (camera, inverse) = (&unculled.options.camera, world_from_mesh.matrix3.inverse());
         let sight = match camera.is_orthographic() {
             true => inverse * (camera.target - camera.eye),
             false => corners[0] - inverse * (camera.eye - instance.position),
         };
-        *is_wrong = container.materials()[usize::from(page.clusters()[index].material)].two_sided || faces(&corners, sight);
+        *is_wrong =
+            container.materials()[usize::from(page.clusters()[index].material)].two_sided || faces(&corners, sight);
     }
     Ok(before - count(wrong))
 }
@@ -79,7 +83,10 @@ pub(super) fn blame(
         if *switch(&mut alone.settings) {
             tell(watcher, "drawing with only", key, [nth, LOSSLESS.len()])?;
             let (_, shot) = stage.shoot_untimed(&alone)?;
-            blamed.push((key, differing(&shot, unculled).iter().zip(wrong).filter(|(one, other)| **one && **other).count()));
+            blamed.push((
+                key,
+                differing(&shot, unculled).iter().zip(wrong).filter(|(one, other)| **one && **other).count(),
+            ));
         }
     }
     blamed.retain(|&(_, pixels)| pixels > 0);

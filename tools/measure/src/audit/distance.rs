@@ -67,7 +67,8 @@ impl TrueError {
         watcher: Watcher<'_>,
     ) -> Result<Self, MeasureError> {
         let surfaces: Surfaces = Surfaces::new(world, cut, options.camera.eye);
-        let (sampler, cache) = (Sampler { surfaces, options, near: frustum::near(&options.camera, world) }, Cache::default());
+        let (sampler, cache) =
+            (Sampler { surfaces, options, near: frustum::near(&options.camera, world) }, Cache::default());
         let [width, height]: [u32; 2] = options.size;
         let index = |[x, y]: [u32; 2]| y as usize * width as usize + x as usize;
         let starts = |side: u32| (0..side).step_by(TILE as usize);
@@ -76,9 +77,11 @@ impl TrueError {
         let measure_tile = |&[left, top]: &[u32; 2]| -> Result<(Vec<Sample>, Option<BrokenBound>), MeasureError> {
             tell(watcher, "measuring", "the true error", [done.fetch_add(1, Ordering::Relaxed), tiles.len()])?;
             let (mut reader, mut broken): (Reader, Option<BrokenBound>) = (Reader::new(world, &cache), None);
-            let pixels = (top..height.min(top + TILE)).flat_map(|y| (left..width.min(left + TILE)).map(move |x| [x, y]));
+            let pixels =
+                (top..height.min(top + TILE)).flat_map(|y| (left..width.min(left + TILE)).map(move |x| [x, y]));
             let sample = |pixel: [u32; 2]| Ok((pixel, sampler.sample(&mut reader, pixel, &mut broken)?));
-            let samples: Result<Vec<Sample>, ContainerError> = pixels.filter(|&pixel| !skipped[index(pixel)]).map(sample).collect();
+            let samples: Result<Vec<Sample>, ContainerError> =
+                pixels.filter(|&pixel| !skipped[index(pixel)]).map(sample).collect();
             Ok((samples?, broken))
         };
         let mut all: Vec<f32> = Vec::new();
@@ -104,11 +107,18 @@ impl TrueError {
 }
 
 fn worse(one: Option<BrokenBound>, other: Option<BrokenBound>) -> Option<BrokenBound> {
-    one.into_iter().chain(other).max_by(|one, other| (one.measured / one.promised).total_cmp(&(other.measured / other.promised)))
+    one.into_iter()
+        .chain(other)
+        .max_by(|one, other| (one.measured / one.promised).total_cmp(&(other.measured / other.promised)))
 }
 
 impl Sampler<'_> {
-    fn sample(&self, reader: &mut Reader<'_>, pixel: [u32; 2], broken: &mut Option<BrokenBound>) -> Result<[f32; 2], ContainerError> {
+    fn sample(
+        &self,
+        reader: &mut Reader<'_>,
+        pixel: [u32; 2],
+        broken: &mut Option<BrokenBound>,
+    ) -> Result<[f32; 2], ContainerError> {
         let (ray, steps): ((DVec3, DVec3), f64) = self.ray(pixel);
         let drawn: Option<Hit> = self.surfaces.cast(reader, Surface::Cut, ray, steps)?;
         let is_leaf = |hit: &Hit| hit.record.child_ref == ClusterRecord::LEAF;
@@ -118,18 +128,24 @@ impl Sampler<'_> {
         let apart: f64 = pair.map_or(f64::INFINITY, |(drawn, finest)| drawn.point.distance(finest.point));
         let mut both: [f32; 2] = [f32::NAN; 2];
         if let Some(hit) = drawn {
-            let measured: f64 = if is_leaf(&hit) { 0.0 } else { self.surfaces.distance(reader, Surface::Finest, hit.body, hit.point, apart)? };
+            let measured: f64 = if is_leaf(&hit) {
+                0.0
+            } else {
+                self.surfaces.distance(reader, Surface::Finest, hit.body, hit.point, apart)?
+            };
             let Body { instance, container, drawn, .. } = &self.surfaces.bodies[hit.body];
             let (scale, step): (f64, f32) = (instance.scale.into(), container.meshes()[instance.mesh as usize].step);
             // The bound is on the distance from the source, which the finest level is within a step of.
             if measured > f64::from(hit.record.self_distance + step) * scale {
-                let (cluster, promised) = ((drawn[0].instance, hit.page, hit.cluster), f64::from(hit.record.self_distance) * scale);
+                let (cluster, promised) =
+                    ((drawn[0].instance, hit.page, hit.cluster), f64::from(hit.record.self_distance) * scale);
                 *broken = worse(*broken, Some(BrokenBound { cluster, pixel, measured, promised }));
             }
             both[0] = self.in_pixels(measured, hit.point);
         }
         if let Some(hit) = finest {
-            both[1] = self.in_pixels(self.surfaces.distance(reader, Surface::Cut, hit.body, hit.point, apart)?, hit.point);
+            both[1] =
+                self.in_pixels(self.surfaces.distance(reader, Surface::Cut, hit.body, hit.point, apart)?, hit.point);
         }
         Ok(both)
     }

@@ -106,7 +106,9 @@ impl Audit {
     pub fn faults(&self) -> Vec<String> {
         let (mut faults, culled): (Vec<String>, &Measurement) = (Vec::new(), &self.shot.measurement);
         if !culled.settled || !self.unculled.settled {
-            faults.push("streaming did not settle, so the view cannot be drawn at one threshold with and without culls".into());
+            faults.push(
+                "streaming did not settle, so the view cannot be drawn at one threshold with and without culls".into(),
+            );
         } else if !self.is_at_one_threshold() {
             faults.push(format!(
                 "the view cannot be drawn at one threshold: it fits at {} px with culls and at {} px without, so raise \
@@ -116,10 +118,13 @@ impl Audit {
         }
         if self.wrongly_culled_pixels > 0 {
             let blamed: Vec<String> = self.at_fault.iter().map(|(key, pixels)| format!("{key} ({pixels})")).collect();
-            let by: String = if blamed.is_empty() { "the culls together, and none alone".into() } else { blamed.join(", ") };
+            let by: String =
+                if blamed.is_empty() { "the culls together, and none alone".into() } else { blamed.join(", ") };
             faults.push(format!("pixels are wrongly culled: {}, by {by}", self.wrongly_culled_pixels));
         }
-        if let Some(BrokenBound { cluster: (instance, page, cluster), pixel: [x, y], measured, promised }) = self.error.broken_bound {
+        if let Some(BrokenBound { cluster: (instance, page, cluster), pixel: [x, y], measured, promised }) =
+            self.error.broken_bound
+        {
             faults.push(format!(
                 "a stored error is too small: at pixel {x},{y}, page {}, cluster {cluster} of instance {instance} is \
                  {measured:.3e} from the finest level, and its self_distance is {promised:.3e}",
@@ -133,7 +138,8 @@ impl Audit {
     /// What does not fail the audit but should be known, a sentence each.
     pub fn warnings(&self) -> Vec<String> {
         let excess = self.excess().filter(|_| self.shot.options.settings.lod_metric != Metric::Distance);
-        let empty = (self.error.samples == 0 && self.shot.is_empty()).then(|| "the picture is empty, as no surface is in view".into());
+        let empty = (self.error.samples == 0 && self.shot.is_empty())
+            .then(|| "the picture is empty, as no surface is in view".into());
         excess.into_iter().chain(empty).collect()
     }
 
@@ -181,7 +187,8 @@ impl Audit {
     }
 
     fn excess(&self) -> Option<String> {
-        let (TrueError { p99, max, worst_pixel, .. }, metric) = (&self.error, self.shot.options.settings.lod_metric.word());
+        let (TrueError { p99, max, worst_pixel, .. }, metric) =
+            (&self.error, self.shot.options.settings.lod_metric.word());
         let [x, y] = worst_pixel.filter(|_| !self.is_within_threshold())?;
         Some(format!(
             "the errors stored for lod.metric={metric} are too small for this view: at a threshold of {} px the true error \

@@ -10,7 +10,7 @@ use vgeo_scene::{Instance, ModelId, World, transformed};
 
 use super::patches::{Patch, Reader};
 use super::tree::{Bounds, Tree};
-use crate::surface::{Triangle, corners, enter, finest_groups, hit, placed};
+use crate::surface::{Triangle, corners, enter, finest_groups, hit, placed, squared_from_origin};
 
 type Searched = Result<f64, ContainerError>;
 
@@ -69,7 +69,8 @@ impl<'a> Surfaces<'a> {
             boxes.push([min - slack, max + slack].map(|corner| (corner + position).as_vec3()));
             finest.entry((instance.model, instance.mesh)).or_insert_with(|| {
                 let groups: Vec<&BvhNode> = finest_groups(container, instance.mesh);
-                let boxes: Vec<Bounds> = groups.iter().map(|leaf| [leaf.aabb.min.into(), leaf.aabb.max.into()]).collect();
+                let boxes: Vec<Bounds> =
+                    groups.iter().map(|leaf| [leaf.aabb.min.into(), leaf.aabb.max.into()]).collect();
                 (groups, Tree::new(&boxes))
             });
         }
@@ -97,7 +98,13 @@ impl<'a> Surfaces<'a> {
                 };
                 let steps: f64 = least_in(patch, best, &bound, meet);
                 if steps < best {
-                    first = Some(Hit { body: index, page, cluster, record: patch.record, point: origin + direction * steps });
+                    first = Some(Hit {
+                        body: index,
+                        page,
+                        cluster,
+                        record: patch.record,
+                        point: origin + direction * steps,
+                    });
                 }
                 steps
             })
@@ -106,11 +113,19 @@ impl<'a> Surfaces<'a> {
     }
 
     /// How far a point is from one body's surface, or `limit` if that is less.
-    pub fn distance(&self, reader: &mut Reader<'_>, surface: Surface, body: usize, point: DVec3, limit: f64) -> Searched {
+    pub fn distance(
+        &self,
+        reader: &mut Reader<'_>,
+        surface: Surface,
+        body: usize,
+        point: DVec3,
+        limit: f64,
+    ) -> Searched {
         let body: &Body = &self.bodies[body];
         let local: DVec3 = body.inverse * (point - body.position);
         let stretch_squared: f64 = body.least_stretch.powi(2);
-        let bound = |[min, max]: [DVec3; 2]| (min - local).max(local - max).max(DVec3::ZERO).length_squared() * stretch_squared;
+        let bound =
+            |[min, max]: [DVec3; 2]| (min - local).max(local - max).max(DVec3::ZERO).length_squared() * stretch_squared;
         let squared = |triangle: Triangle| squared_from_origin(triangle.map(|corner| body.linear * (corner - local)));
         let search = &mut |_, patch: &Patch, best| least_in(patch, best, &bound, squared);
         self.each_patch(reader, body, surface, limit * limit, &bound, search).map(f64::sqrt)
@@ -126,10 +141,13 @@ impl<'a> Surfaces<'a> {
         bound: &impl Fn([DVec3; 2]) -> f64,
         value: &mut impl FnMut((PageId, u16), &Patch, f64) -> f64,
     ) -> Searched {
-        let (model, at_least) = (body.instance.model, |patch: &Patch| bound(patch.bounds.map(|corner| corner.as_dvec3())));
+        let (model, at_least) =
+            (body.instance.model, |patch: &Patch| bound(patch.bounds.map(|corner| corner.as_dvec3())));
         if surface == Surface::Cut {
             let tree = body.tree.get_or_init(|| {
-                let bounds = |drawn: &DrawnCluster| Ok(reader.page((model, drawn.page))?.patches[usize::from(drawn.cluster)].bounds);
+                let bounds = |drawn: &DrawnCluster| {
+                    Ok(reader.page((model, drawn.page))?.patches[usize::from(drawn.cluster)].bounds)
+                };
                 body.drawn.iter().map(bounds).collect::<Result<Vec<Bounds>, _>>().map(|boxes| Tree::new(&boxes))
             });
             return tree.as_ref().map_err(Clone::clone)?.least(best, bound, &mut |index, best| {
@@ -147,7 +165,8 @@ impl<'a> Surfaces<'a> {
             let decoded = reader.page((model, page))?;
             let clusters = decoded.groups[usize::from(leaf.count_or_group & !BvhNode::LEAF)].clusters();
             let leaves = clusters.filter(|&cluster| decoded.patches[cluster].record.child_ref == ClusterRecord::LEAF);
-            let near = leaves.map(|cluster| (at_least(&decoded.patches[cluster]), cluster)).filter(|&(near, _)| near < best);
+            let near =
+                leaves.map(|cluster| (at_least(&decoded.patches[cluster]), cluster)).filter(|&(near, _)| near < best);
             let mut near: Vec<(f64, usize)> = near.collect();
             near.sort_unstable_by(|one, other| one.0.total_cmp(&other.0));
             for (at_least, cluster) in near {
@@ -161,23 +180,12 @@ impl<'a> Surfaces<'a> {
 }
 
 fn least_in(patch: &Patch, best: f64, bound: &impl Fn([DVec3; 2]) -> f64, value: impl Fn(Triangle) -> f64) -> f64 {
-    let Ok(least) = patch.tree().least::<std::convert::Infallible>(best, bound, &mut |index, _| Ok(value(patch.triangle(index))));
+    let Ok(least) =
+        patch.tree().least::<std::convert::Infallible>(best, bound, &mut |index, _| Ok(value(patch.triangle(index))));
     least
 }
 
 /// Whether a ray in this direction meets the triangle's front.
 pub(super) fn faces([a, b, c]: &Triangle, direction: DVec3) -> bool {
     (b - a).cross(c - a).dot(direction) < 0.0
-}
-
-fn squared_from_origin([a, b, c]: Triangle) -> f64 {
-    let (normal, edges): (DVec3, [(DVec3, DVec3); 3]) = ((b - a).cross(c - a), [(a, b), (b, c), (c, a)]);
-    if edges.iter().all(|(from, to)| from.cross(*to).dot(normal) > 0.0) {
-        return a.dot(normal).powi(2) / normal.length_squared();
-    }
-    let to_edge = |(from, to): (DVec3, DVec3)| {
-        let along: f64 = -from.dot(to - from) / from.distance_squared(to).max(f64::MIN_POSITIVE);
-        from.lerp(to, along.clamp(0.0, 1.0)).length_squared()
-    };
-    edges.map(to_edge).into_iter().fold(f64::INFINITY, f64::min)
 }

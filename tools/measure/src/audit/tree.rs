@@ -54,7 +54,8 @@ impl Tree {
             return items.iter().try_for_each(|&item| value(item as usize, *best).map(|found| *best = best.min(found)));
         }
         let (lower, upper) = items.split_at(items.len() / 2);
-        let mut halves = [(2 * node + 1, lower), (2 * node + 2, upper)].map(|(child, items)| (at_least(child), child, items));
+        let mut halves =
+            [(2 * node + 1, lower), (2 * node + 2, upper)].map(|(child, items)| (at_least(child), child, items));
         if halves[1].0 < halves[0].0 {
             halves.swap(0, 1);
         }

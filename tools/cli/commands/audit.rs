@@ -1,0 +1,61 @@
+//! `vgeo audit`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use vgeo_gpu::GpuOptions;
+use vgeo_measure::{Folder, TrueError};
+
+use crate::options::{CameraArgs, PictureArgs, claim_folder};
+use crate::output::{Outcome, warn};
+use crate::progress::watched;
+use crate::stage::{conclude, open_view};
+use crate::text::{count, table};
+
+/// Count wrongly culled pixels, and measure the true error in pixels
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  vgeo audit statue.vgeo
+  vgeo audit hall.toml --camera close --set lod.metric=distance -o audit")]
+pub struct Audit {
+    /// A new folder for the picture, the heat map of the error, and the JSON
+    #[arg(short, long, value_name = "DIR")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    camera: CameraArgs,
+    #[command(flatten)]
+    picture: PictureArgs,
+}
+
+impl Audit {
+    pub fn run(self, gpu: &GpuOptions) -> anyhow::Result<Outcome> {
+        let folder: Option<Folder> = self.output.as_deref().map(claim_folder).transpose()?;
+        let (mut stage, options) = open_view(&self.camera, &self.picture, gpu)?;
+        let audit: vgeo_measure::Audit = watched(|watcher| vgeo_measure::Audit::take(&mut stage, &options, watcher))?;
+        folder.map(|folder| audit.save(folder)).transpose()?;
+        audit.warnings().iter().for_each(|warning| warn(warning));
+
+        let (TrueError { median, p99, max, samples, .. }, faults) = (&audit.error, audit.faults());
+        let pixels = |pixels: usize| if audit.is_at_one_threshold() { count(pixels as u64) } else { "unknown".into() };
+        let rows: [(&str, String); 6] = [
+            ("Wrongly culled pixels", pixels(audit.wrongly_culled_pixels)),
+            ("Lost to distances, as asked", pixels(audit.lossy_pixels)),
+            ("Slivers that face away", pixels(audit.sliver_pixels)),
+            ("Threshold", format!("{} px, by {}", audit.threshold_px(), options.settings.lod_metric.word())),
+            (
+                "True error",
+                format!(
+                    "median {median:.3} px, p99 {p99:.3} px, max {max:.3} px, of {} samples",
+                    count(*samples as u64)
+                ),
+            ),
+            ("Result", if faults.is_empty() { "passed" } else { "failed" }.into()),
+        ];
+        let failure: Option<String> =
+            (!faults.is_empty()).then(|| format!("{}: {}", self.picture.inputs.join(", "), faults.join("; ")));
+        let outcome =
+            Outcome::new(audit.json(), table(&rows.map(|(name, value)| [name.to_owned(), value]))).failing(failure);
+        Ok(conclude(stage.gpu(), &self.picture.inputs, [&audit.shot.measurement, &audit.unculled], outcome))
+    }
+}
