@@ -33,7 +33,11 @@ pub enum Command {
     Recover(Arc<Orphan>),
     DiscardRecovery(Arc<Orphan>),
     /// Selects and inspects what lies at a fraction of the width and height of a half of the view.
-    Pick { half: usize, at: [f32; 2], extend: bool },
+    Pick {
+        half: usize,
+        at: [f32; 2],
+        extend: bool,
+    },
     Inspect(Option<Subject>),
     Validate(Arc<Container>),
     Resize(Vec<[u32; 2]>),

@@ -66,7 +66,11 @@ impl Cluster {
             record: page.clusters()[index],
             group,
             level: page.groups()[group].level,
-            triangles: geometry.triangles.iter().map(|corners| corners.map(|at| geometry.position(at.into()))).collect(),
+            triangles: geometry
+                .triangles
+                .iter()
+                .map(|corners| corners.map(|at| geometry.position(at.into())))
+                .collect(),
             border: open.iter().map(|ends| ends.map(|end| glam::IVec3::from(end).as_vec3() * geometry.step)).collect(),
         })
     }
@@ -106,7 +110,10 @@ impl Inspection {
 
 /// A sphere of a mesh, as its centre and radius in the world.
 pub fn placed_sphere(world_from_mesh: &DAffine3, sphere: Sphere) -> (DVec3, f64) {
-    (world_from_mesh.transform_point3(Vec3::from(sphere.centre).as_dvec3()), f64::from(sphere.radius) * stretch(world_from_mesh))
+    (
+        world_from_mesh.transform_point3(Vec3::from(sphere.centre).as_dvec3()),
+        f64::from(sphere.radius) * stretch(world_from_mesh),
+    )
 }
 
 fn stretch(world_from_mesh: &DAffine3) -> f64 {

@@ -48,9 +48,12 @@ pub fn run(launch: Launch) -> Result<(), EditorError> {
     winit::platform::x11::EventLoopBuilderExtX11::with_any_thread(&mut builder, true);
     let events: EventLoop<Instant> = builder.build().map_err(no_display)?;
     let (context, proxy) = (Context::default(), events.create_proxy());
-    context.set_request_repaint_callback(move |asked| _ = Instant::now().checked_add(asked.delay).map(|at| proxy.send_event(at)));
+    context.set_request_repaint_callback(move |asked| {
+        _ = Instant::now().checked_add(asked.delay).map(|at| proxy.send_event(at))
+    });
     let gpu: GpuOptions = launch.gpu.clone();
-    let mut host = Host { editor: Editor::new(&context, launch), context, gpu, shown: None, paint_at: None, outcome: Ok(()) };
+    let mut host =
+        Host { editor: Editor::new(&context, launch), context, gpu, shown: None, paint_at: None, outcome: Ok(()) };
     let why: String = match catch_unwind(AssertUnwindSafe(|| events.run_app(&mut host))) {
         Ok(Ok(())) if host.editor.closed || host.outcome.is_err() => return host.outcome,
         Ok(Ok(())) => "the window was destroyed".to_owned(),
@@ -70,7 +73,8 @@ impl Host {
         let monitors: Vec<_> = events.available_monitors().collect();
         let place = self.editor.window.unwrap_or(WindowPlace { size: USUAL_SIZE, position: None, maximised: false });
         let rooms = monitors.iter().map(|monitor| monitor.size().to_logical::<u16>(monitor.scale_factor()));
-        let room: [u16; 2] = rooms.max_by_key(|size| size.width).filter(|size| size.width > 0).map_or(USUAL_SIZE, Into::into);
+        let room: [u16; 2] =
+            rooms.max_by_key(|size| size.width).filter(|size| size.width > 0).map_or(USUAL_SIZE, Into::into);
         let size: [u16; 2] = [0, 1].map(|axis| place.size[axis].min(room[axis]).max(LEAST_SIZE[axis]));
         let mut attributes: WindowAttributes = Window::default_attributes()
             .with_title("vgeo")
@@ -79,14 +83,22 @@ impl Host {
             .with_maximized(place.maximised);
         let is_on_a_monitor = |&[x, y]: &[i32; 2]| {
             monitors.iter().map(|monitor| (monitor.position(), monitor.size())).any(|(corner, size)| {
-                (corner.x..corner.x + size.width as i32).contains(&x) && (corner.y..corner.y + size.height as i32).contains(&y)
+                (corner.x..corner.x + size.width as i32).contains(&x)
+                    && (corner.y..corner.y + size.height as i32).contains(&y)
             })
         };
         attributes.position = place.position.filter(is_on_a_monitor).map(|at| PhysicalPosition::<i32>::from(at).into());
         let window: Arc<Window> = Arc::new(events.create_window(attributes).map_err(no_display)?);
         let scale: Option<f32> = Some(window.scale_factor() as f32);
-        let input = egui_winit::State::new(self.context.clone(), ViewportId::ROOT, &*window, scale, None, Some(TEXTURE_SIDE));
-        Ok(Shown { screen: Some(Screen::new(&self.gpu, window.clone())?), input, window, title: String::new(), bare: true })
+        let input =
+            egui_winit::State::new(self.context.clone(), ViewportId::ROOT, &*window, scale, None, Some(TEXTURE_SIDE));
+        Ok(Shown {
+            screen: Some(Screen::new(&self.gpu, window.clone())?),
+            input,
+            window,
+            title: String::new(),
+            bare: true,
+        })
     }
 
     fn paint(&mut self) -> Result<(), GpuError> {

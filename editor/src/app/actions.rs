@@ -78,7 +78,8 @@ impl Editor {
                 (viewing.split, viewing.active, viewing.cameras) = (!viewing.split, 0, [camera, other]);
             }
             Action::FreezeCulling | Action::FreezeLod => {
-                let frozen = if action == Action::FreezeLod { &mut viewing.frozen_lod } else { &mut viewing.frozen_culling };
+                let frozen =
+                    if action == Action::FreezeLod { &mut viewing.frozen_lod } else { &mut viewing.frozen_culling };
                 *frozen = frozen.is_none().then_some(camera);
                 viewing.lines.insert(Lines::Frusta);
             }
@@ -105,7 +106,8 @@ impl Editor {
     fn stand_upright(&mut self) {
         let before: Arc<Document> = self.state.document().clone();
         let everything = || Arc::new(before.objects.iter().map(|(key, _)| key).collect());
-        let keys: Arc<BTreeSet<Key>> = self.state.primary().map_or_else(everything, |_| self.state.viewing.selection.clone());
+        let keys: Arc<BTreeSet<Key>> =
+            self.state.primary().map_or_else(everything, |_| self.state.viewing.selection.clone());
         let turn: DQuat = DQuat::from_rotation_x(-FRAC_PI_2);
         self.edit(Action::Upright.label(), |document| document.each(&keys, |object| object.rotation *= turn));
         if keys.len() == before.objects.len() {

@@ -48,7 +48,8 @@ impl Editor {
     }
 
     pub(super) fn request_frame(&mut self) {
-        let dragging: bool = self.context.input(|input| input.pointer.any_down() && input.pointer.is_decidedly_dragging());
+        let dragging: bool =
+            self.context.input(|input| input.pointer.any_down() && input.pointer.is_decidedly_dragging());
         self.zoomed_at = std::mem::take(&mut self.scratch.view.zoomed).then(Instant::now).or(self.zoomed_at);
         self.zoomed_at.take_if(|at| at.elapsed() >= WHEEL_PAUSE);
         self.zoomed_at.inspect(|_| self.context.request_repaint_after(WHEEL_PAUSE));
@@ -59,7 +60,12 @@ impl Editor {
         let views = state.sizes.iter().enumerate().map(|(half, &size)| viewing.options(half, size, document.settings));
         self.renderer.draw(Request {
             views: views.collect(),
-            stage: Stage { document, sources: state.sources.clone(), isolated: viewing.isolated.clone(), seconds: viewing.seconds },
+            stage: Stage {
+                document,
+                sources: state.sources.clone(),
+                isolated: viewing.isolated.clone(),
+                seconds: viewing.seconds,
+            },
             selection: viewing.selection.clone(),
             lines: viewing.lines.clone(),
             frozen_streaming: viewing.frozen_streaming,

@@ -26,10 +26,14 @@ impl Editor {
                     Event::Paste(text) if !self.typing => out.push(Command::Open(inputs_of(text))),
                     Event::Key { key, pressed: true, modifiers, repeat, .. } => {
                         let is_pressed = |action: &&Action| {
-                            action.shortcut().is_some_and(|it| it.logical_key == *key && modifiers.matches_exact(it.modifiers))
+                            action
+                                .shortcut()
+                                .is_some_and(|it| it.logical_key == *key && modifiers.matches_exact(it.modifiers))
                         };
                         match menus.iter().flat_map(|(_, actions)| *actions).find(is_pressed) {
-                            Some(action) if !repeat || matches!(action, Action::Undo | Action::Redo) => out.act(*action),
+                            Some(action) if !repeat || matches!(action, Action::Undo | Action::Redo) => {
+                                out.act(*action)
+                            }
                             _ => return true,
                         }
                     }

@@ -48,14 +48,18 @@ impl Editor {
 
     pub(super) fn add(&mut self, inputs: Vec<String>) {
         let task: Task = Task::new(None, &inputs[0]);
-        self.load(task, move |task| Opened::read(&inputs, task), |editor, opened| {
-            let was_empty: bool = editor.state.document().objects.is_empty();
-            editor.state.sources.merge(&opened.sources);
-            if editor.edit("Add", |document| document.append(&opened.document)) {
-                editor.frame_box(opened.bounds.filter(|_| was_empty));
-                editor.announce("Added", &opened);
-            }
-        });
+        self.load(
+            task,
+            move |task| Opened::read(&inputs, task),
+            |editor, opened| {
+                let was_empty: bool = editor.state.document().objects.is_empty();
+                editor.state.sources.merge(&opened.sources);
+                if editor.edit("Add", |document| document.append(&opened.document)) {
+                    editor.frame_box(opened.bounds.filter(|_| was_empty));
+                    editor.announce("Added", &opened);
+                }
+            },
+        );
     }
 
     pub(super) fn show(&mut self, opened: &Opened) {
@@ -67,7 +71,8 @@ impl Editor {
         let first: Option<Camera> = opened.document.cameras.first().map(|named| named.camera);
         first.or(framing).into_iter().for_each(|camera| state.viewing.look_through(camera));
         (state.history, state.saved) = (History::new(opened.document.clone()), opened.document.clone());
-        (state.inputs, state.file, state.sources) = (opened.inputs.clone(), opened.file.clone(), opened.sources.clone());
+        (state.inputs, state.file, state.sources) =
+            (opened.inputs.clone(), opened.file.clone(), opened.sources.clone());
         (state.inspection, state.banner) = (None, None);
         state.samples.clear();
         self.scratch = Default::default();
@@ -75,7 +80,9 @@ impl Editor {
             Some(orphan) => self.adopt(orphan.clone()),
             None => self.announce("Opened", opened),
         }
-        if opened.inputs == self.launch.inputs.iter().map(|input| vgeo_scene::absolute_source(input)).collect::<Vec<String>>() {
+        if opened.inputs
+            == self.launch.inputs.iter().map(|input| vgeo_scene::absolute_source(input)).collect::<Vec<String>>()
+        {
             self.apply_launch_settings();
         }
     }
@@ -108,14 +115,19 @@ impl Editor {
     /// `itself` is false if only a file beside it changed, which it may not use.
     pub(super) fn reload_source(&mut self, source: String, itself: bool) {
         let (task, name): (Task, String) = (Task::new(Some(format!("reload {source}")), &source), source.clone());
-        self.load(task, move |task| open_source(&name, &|progress| task.hear(progress)), move |editor, container| {
-            let state = &mut editor.state;
-            if itself || state.sources.get(&source).is_none_or(|old| old.content_hash() != container.content_hash()) {
-                state.sources.set(&source, container);
-                state.banner = None;
-                state.say(Severity::Note, format!("Reloaded {}.", file_name(&source)));
-            }
-        });
+        self.load(
+            task,
+            move |task| open_source(&name, &|progress| task.hear(progress)),
+            move |editor, container| {
+                let state = &mut editor.state;
+                if itself || state.sources.get(&source).is_none_or(|old| old.content_hash() != container.content_hash())
+                {
+                    state.sources.set(&source, container);
+                    state.banner = None;
+                    state.say(Severity::Note, format!("Reloaded {}.", file_name(&source)));
+                }
+            },
+        );
     }
 
     /// The change is a step in the history, so that no edit made here is lost to it.
@@ -131,14 +143,18 @@ impl Editor {
         self.load(task, read, move |editor, opened| {
             editor.state.banner = None;
             let Some(opened) = opened.filter(|_| Arc::ptr_eq(&saved, &editor.state.saved)) else { return };
-            let (before, was_unsaved): (Arc<Document>, bool) = (editor.state.document().clone(), editor.state.is_unsaved());
+            let (before, was_unsaved): (Arc<Document>, bool) =
+                (editor.state.document().clone(), editor.state.is_unsaved());
             editor.state.sources.merge(&opened.sources);
             editor.state.history.push("Reload", opened.document.clone(), false);
             editor.state.saved = opened.document.clone();
             editor.forget_what_is_gone(&before);
             editor.announce("Reloaded", &opened);
             if was_unsaved {
-                editor.state.say(Severity::Error, "The scene's file changed and was reloaded. Undo brings your unsaved edits back.");
+                editor.state.say(
+                    Severity::Error,
+                    "The scene's file changed and was reloaded. Undo brings your unsaved edits back.",
+                );
             }
         });
     }
@@ -147,23 +163,32 @@ impl Editor {
     pub(super) fn browse(&mut self) {
         let dialog: Option<Dialog> = self.state.dialog.clone();
         let picker = rfd::FileDialog::new();
-        let picker = match self.state.recent.first().and_then(|input| Path::new(input).parent()).filter(|it| it.is_absolute()) {
-            Some(folder) => picker.set_directory(folder),
-            None => picker,
-        };
+        let picker =
+            match self.state.recent.first().and_then(|input| Path::new(input).parent()).filter(|it| it.is_absolute()) {
+                Some(folder) => picker.set_directory(folder),
+                None => picker,
+            };
         let saving: bool = matches!(dialog, Some(Dialog::SaveAs(_)));
         let choose = move || match saving {
-            true => picker.add_filter("Scene", &["toml"]).set_file_name("scene.toml").save_file().map(|path| vec![path]),
-            false => picker.add_filter("Meshes, containers and scenes", &[&EXTENSIONS[..], &["vgeo", "toml"]].concat()).pick_files(),
+            true => {
+                picker.add_filter("Scene", &["toml"]).set_file_name("scene.toml").save_file().map(|path| vec![path])
+            }
+            false => picker
+                .add_filter("Meshes, containers and scenes", &[&EXTENSIONS[..], &["vgeo", "toml"]].concat())
+                .pick_files(),
         };
         self.spawn(choose, move |editor, paths| {
             let Some(paths) = paths.filter(|paths| !paths.is_empty()) else {
-                return editor.state.say(Severity::Note, "No file was chosen. If no file dialog appeared, type the path.");
+                return editor
+                    .state
+                    .say(Severity::Note, "No file was chosen. If no file dialog appeared, type the path.");
             };
             let inputs: Vec<String> = paths.iter().map(|path| path.to_string_lossy().into_owned()).collect();
             match dialog {
                 // Another ending is made .toml, and the dialog asks before it replaces that file.
-                Some(Dialog::SaveAs(_)) if !vgeo_measure::is_scene(&inputs[0]) => return editor.state.typed = inputs[0].clone(),
+                Some(Dialog::SaveAs(_)) if !vgeo_measure::is_scene(&inputs[0]) => {
+                    return editor.state.typed = inputs[0].clone();
+                }
                 Some(Dialog::SaveAs(next)) => editor.save_as(paths[0].clone(), next),
                 Some(Dialog::Add) => editor.add(inputs),
                 _ => editor.open(inputs, None),

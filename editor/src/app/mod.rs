@@ -160,9 +160,12 @@ impl Editor {
     }
 
     fn watch(&self) {
-        let scenes = self.state.inputs.iter().filter(|input| vgeo_measure::is_scene(input)).cloned().map(Watched::Scene);
-        let sources = self.state.sources.names().flat_map(|name| [Watched::Source(name.into()), Watched::Beside(name.into())]);
-        let all: BTreeSet<Watched> = scenes.chain(sources).chain(self.launch.shaders.clone().map(Watched::Shaders)).collect();
+        let scenes =
+            self.state.inputs.iter().filter(|input| vgeo_measure::is_scene(input)).cloned().map(Watched::Scene);
+        let sources =
+            self.state.sources.names().flat_map(|name| [Watched::Source(name.into()), Watched::Beside(name.into())]);
+        let all: BTreeSet<Watched> =
+            scenes.chain(sources).chain(self.launch.shaders.clone().map(Watched::Shaders)).collect();
         self.watcher.watch(all);
     }
 
@@ -182,7 +185,10 @@ impl Drop for Editor {
     fn drop(&mut self) {
         self.state.tasks.iter().for_each(|task| task.cancel());
         let began: Instant = Instant::now();
-        while !self.state.tasks.is_empty() && !self.jobs.iter().all(JoinHandle::is_finished) && began.elapsed().as_secs() < 3 {
+        while !self.state.tasks.is_empty()
+            && !self.jobs.iter().all(JoinHandle::is_finished)
+            && began.elapsed().as_secs() < 3
+        {
             std::thread::sleep(Duration::from_millis(20));
         }
     }

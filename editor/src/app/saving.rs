@@ -113,7 +113,8 @@ impl Editor {
     }
 
     fn write_recovery(&mut self, then: impl FnOnce(&mut Self, Result<PathBuf, String>) + Send + 'static) {
-        let (document, file): (Arc<Document>, Option<PathBuf>) = (self.state.document().clone(), self.state.file.clone());
+        let (document, file): (Arc<Document>, Option<PathBuf>) =
+            (self.state.document().clone(), self.state.file.clone());
         let (recovery, post) = (self.recovery.clone(), self.post.clone());
         self.recoverable = self.unsaved();
         self.disk.push(move || {
@@ -169,7 +170,8 @@ impl Editor {
     /// A world that no file holds yet is written to one in the state folder, for the command to read.
     pub(super) fn copy_command(&mut self) {
         let state = &self.state;
-        let (document, isolated, seconds) = (state.document().clone(), state.viewing.isolated.clone(), state.viewing.seconds);
+        let (document, isolated, seconds) =
+            (state.document().clone(), state.viewing.isolated.clone(), state.viewing.seconds);
         let view = state.viewing.options(state.viewing.active, state.size(), document.settings);
         let copy = |editor: &mut Self, line: String| {
             editor.state.say(Severity::Note, format!("Copied: {line}"));
@@ -185,10 +187,13 @@ impl Editor {
             for (object, (key, _)) in file.objects.iter_mut().zip(document.objects.iter()) {
                 object.hidden = isolated.as_ref().map_or(object.hidden, |shown| !shown.contains(&key));
             }
-            let path: PathBuf = folder.join(format!("{}.toml", SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis()));
+            let path: PathBuf =
+                folder.join(format!("{}.toml", SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis()));
             // If the folder cannot be made, saving says why.
             _ = std::fs::create_dir_all(&folder);
-            let line = file.save(&path).map(|()| render_command(&[path.to_string_lossy()], &file.settings, &view, seconds, "view.png"));
+            let line = file
+                .save(&path)
+                .map(|()| render_command(&[path.to_string_lossy()], &file.settings, &view, seconds, "view.png"));
             post.send(move |editor| match line {
                 Ok(line) => copy(editor, line),
                 Err(error) => editor.state.say(Severity::Error, error.to_string()),

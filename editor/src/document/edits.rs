@@ -11,9 +11,15 @@ use super::{Document, Key, Sources};
 #[derive(Clone, Copy, Debug)]
 pub enum Change {
     Move(DVec3),
-    Turn { about: DVec3, by: DQuat },
+    Turn {
+        about: DVec3,
+        by: DQuat,
+    },
     /// Along each object's own axes.
-    Scale { about: DVec3, by: DVec3 },
+    Scale {
+        about: DVec3,
+        by: DVec3,
+    },
 }
 
 impl Change {
@@ -45,14 +51,17 @@ impl Change {
         match self {
             Self::Move(by) => (camera.eye, camera.target) = (camera.eye + by, camera.target + by),
             Self::Turn { by, .. } => camera.target = camera.eye + by * (camera.target - camera.eye),
-            Self::Scale { by, .. } => camera.target = camera.eye + (camera.target - camera.eye) * by.element_sum() / 3.0,
+            Self::Scale { by, .. } => {
+                camera.target = camera.eye + (camera.target - camera.eye) * by.element_sum() / 3.0
+            }
         }
     }
 }
 
 /// `wanted`, or if that is taken, its stem with the first number that is free.
 pub fn unused_name(wanted: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    let stem: &str = wanted.rsplit_once(' ').filter(|(_, end)| end.parse::<u32>().is_ok()).map_or(wanted, |(stem, _)| stem);
+    let stem: &str =
+        wanted.rsplit_once(' ').filter(|(_, end)| end.parse::<u32>().is_ok()).map_or(wanted, |(stem, _)| stem);
     let mut names = std::iter::once(wanted.to_owned()).chain((2_u64..).map(|number| format!("{stem} {number}")));
     names.find(|name| !is_taken(name)).expect("there are more numbers than names")
 }
@@ -124,7 +133,8 @@ impl Document {
         if self.overrides == Overrides::default() {
             self.overrides = other.overrides.clone();
         }
-        for setting in Settings::TABLE.iter().filter(|each| each.get(&other.settings) != each.get(&Settings::default())) {
+        for setting in Settings::TABLE.iter().filter(|each| each.get(&other.settings) != each.get(&Settings::default()))
+        {
             self.settings.set(setting.key, &setting.get(&other.settings)).expect("a setting reads its own text");
         }
         let cameras = other.cameras.iter().map(|named| (&named.name, self.add_camera(&named.name, named.camera)));

@@ -62,7 +62,8 @@ impl Document {
             object.check()?;
             grown |= before.objects.get(key).is_none_or(|old| old.grid.copies() < object.grid.copies());
         }
-        let total: u128 = if grown { self.objects.iter().map(|(_, object)| sources.instances(object)).sum() } else { 0 };
+        let total: u128 =
+            if grown { self.objects.iter().map(|(_, object)| sources.instances(object)).sum() } else { 0 };
         if total > u128::from(MAX_INSTANCES) { Err(SceneError::TooManyInstances(total)) } else { Ok(()) }
     }
 }

@@ -70,7 +70,8 @@ impl Objects {
     /// The keys whose objects differ, or are in one list only.
     pub fn differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = Key> + 'a {
         let runs: usize = if self.is_same(other) { 0 } else { self.runs.len().max(other.runs.len()) };
-        let changed = (0..runs).filter(|&run| self.runs.get(run).map(Arc::as_ptr) != other.runs.get(run).map(Arc::as_ptr));
+        let changed =
+            (0..runs).filter(|&run| self.runs.get(run).map(Arc::as_ptr) != other.runs.get(run).map(Arc::as_ptr));
         changed.flat_map(|run| run * RUN..(run + 1) * RUN).map(Key).filter(|&key| self.get(key) != other.get(key))
     }
 

@@ -23,7 +23,8 @@ impl PartialEq for Sources {
 impl Sources {
     pub fn of_scene(scene: &Scene) -> Self {
         let container = |model| scene.world.model(model).expect("a scene's sources have live models").clone();
-        let each = scene.sources().map(|(source, model)| (source.to_owned(), model.map(container).map_err(str::to_owned)));
+        let each =
+            scene.sources().map(|(source, model)| (source.to_owned(), model.map(container).map_err(str::to_owned)));
         Self(Arc::new(each.collect()))
     }
 
@@ -46,7 +47,8 @@ impl Sources {
     /// Takes in another's sources. An open container stays, with its pages, unless the other's differs from it.
     pub fn merge(&mut self, other: &Self) {
         for (source, opened) in other.0.iter() {
-            let is_kept = |old: &Arc<Container>| !opened.as_ref().is_ok_and(|new| new.content_hash() != old.content_hash());
+            let is_kept =
+                |old: &Arc<Container>| !opened.as_ref().is_ok_and(|new| new.content_hash() != old.content_hash());
             if !self.get(source).is_some_and(is_kept) {
                 Arc::make_mut(&mut self.0).insert(source.clone(), opened.clone());
             }
@@ -69,7 +71,8 @@ impl Sources {
 pub fn instance_transform(object: &Object, container: &Container, nth: usize, seconds: f64) -> Option<DAffine3> {
     let placements = container.placements();
     let (copy, [across, up, _]) = (nth.checked_div(placements.len())?, object.grid.count.map(|count| count as usize));
-    let step: DVec3 = DVec3::from_array([copy % across, copy / across % up, copy / across / up].map(|step| step as f64));
+    let step: DVec3 =
+        DVec3::from_array([copy % across, copy / across % up, copy / across / up].map(|step| step as f64));
     let offset: DVec3 = object.grid.offsets().next()? + step * object.grid.spacing;
     let placed: DAffine3 = DAffine3::from_translation(offset) * object.world_from_model(seconds);
     ((copy as u128) < object.grid.copies()).then(|| placed * placements[nth % placements.len()].world_from_mesh)

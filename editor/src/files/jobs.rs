@@ -36,7 +36,8 @@ impl Task {
 
     /// Notes progress, and returns whether to go on.
     pub fn hear(&self, Progress { source, stage, fraction, .. }: Progress<'_>) -> bool {
-        *self.progress.lock().unwrap_or_else(PoisonError::into_inner) = (format!("{}: {stage}", file_name(source)), fraction);
+        *self.progress.lock().unwrap_or_else(PoisonError::into_inner) =
+            (format!("{}: {stage}", file_name(source)), fraction);
         !self.is_cancelled()
     }
 

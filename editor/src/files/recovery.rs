@@ -78,14 +78,19 @@ impl Orphan {
     /// The newest that no running editor holds.
     pub fn find(state: &Path) -> Option<Self> {
         let entries = fs::read_dir(state.join("recovery")).ok()?.flatten().map(|entry| entry.path());
-        let mut scenes: Vec<PathBuf> = entries.filter(|path| path.extension().is_some_and(|end| end == "toml")).collect();
+        let mut scenes: Vec<PathBuf> =
+            entries.filter(|path| path.extension().is_some_and(|end| end == "toml")).collect();
         scenes.sort();
         scenes.into_iter().rev().find_map(|scene| {
             let mut held: File = File::open(scene.with_extension("json")).ok()?;
             held.try_lock().ok()?;
             let mut text: String = String::new();
             let note: Option<Note> = held.read_to_string(&mut text).ok().and_then(|_| serde_json::from_str(&text).ok());
-            Some(Self { scene, file: note.filter(|note| note.version == VERSION).and_then(|note| note.file), _note: held })
+            Some(Self {
+                scene,
+                file: note.filter(|note| note.version == VERSION).and_then(|note| note.file),
+                _note: held,
+            })
         })
     }
 

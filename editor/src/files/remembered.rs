@@ -15,7 +15,9 @@ const MOST_BYTES: u64 = 1 << 20;
 /// `$VGEO_STATE`, or `vgeo` in the user's state folder.
 pub fn state_folder() -> PathBuf {
     let named: Option<PathBuf> = std::env::var_os("VGEO_STATE").filter(|value| !value.is_empty()).map(PathBuf::from);
-    named.unwrap_or_else(|| dirs::state_dir().or_else(dirs::data_local_dir).unwrap_or_else(std::env::temp_dir).join("vgeo"))
+    named.unwrap_or_else(|| {
+        dirs::state_dir().or_else(dirs::data_local_dir).unwrap_or_else(std::env::temp_dir).join("vgeo")
+    })
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -58,7 +60,9 @@ impl Remembered {
             let is_sound: bool = kept.layout.is_sound() && (0.2..=5.0).contains(&kept.zoom);
             if is_sound { Ok(kept) } else { Err("its layout cannot be shown".into()) }
         };
-        read().map_err(|cause| format!("{}: the saved state cannot be read, so the defaults are used: {cause}", path.display()))
+        read().map_err(|cause| {
+            format!("{}: the saved state cannot be read, so the defaults are used: {cause}", path.display())
+        })
     }
 
     pub fn write(&self, state: &Path) -> io::Result<()> {

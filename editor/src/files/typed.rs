@@ -8,7 +8,8 @@ pub fn inputs_of(text: &str) -> Vec<String> {
 }
 
 fn input_of(line: &str) -> String {
-    let line: &str = ['"', '\''].iter().find_map(|&quote| line.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(line);
+    let line: &str =
+        ['"', '\''].iter().find_map(|&quote| line.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(line);
     if let Some(path) = line.strip_prefix("file://") {
         return percent_decode_str(path.strip_prefix("localhost").unwrap_or(path)).decode_utf8_lossy().into_owned();
     }

@@ -51,7 +51,9 @@ impl Place {
         let file: &Path = match watched {
             Watched::Shaders(folder) => &folder.join("*"),
             Watched::Beside(source) if !is_one_of(Path::new(source), &WITH_COMPANIONS) => return Vec::new(),
-            Watched::Scene(name) | Watched::Source(name) | Watched::Beside(name) if name != DEMO && !is_url(name) => Path::new(name),
+            Watched::Scene(name) | Watched::Source(name) | Watched::Beside(name) if name != DEMO && !is_url(name) => {
+                Path::new(name)
+            }
             _ => return Vec::new(),
         };
         let place = |file: &Path| {
@@ -96,13 +98,15 @@ fn listen(heard: &Receiver<Heard>, events: &Sender<Heard>, tell: &dyn Fn(Result<
     let mut due: BTreeMap<Watched, Instant> = BTreeMap::new();
     let mut _watcher: Option<RecommendedWatcher> = None;
     loop {
-        let wait: Duration = due.values().min().map_or(Duration::MAX, |at| at.saturating_duration_since(Instant::now()));
+        let wait: Duration =
+            due.values().min().map_or(Duration::MAX, |at| at.saturating_duration_since(Instant::now()));
         match heard.recv_timeout(wait) {
             Ok(Heard::Watch(all)) => {
                 places = all.iter().flat_map(Place::all_of).collect();
                 due.retain(|watched, _| all.contains(watched));
                 let started = watch(&places, events.clone());
-                _watcher = started.map_err(|error| tell(Err(format!("changed files will not be reloaded: {error}")))).ok();
+                _watcher =
+                    started.map_err(|error| tell(Err(format!("changed files will not be reloaded: {error}")))).ok();
             }
             Ok(Heard::Changed(paths)) => {
                 let touched = places.iter().filter(|place| paths.iter().any(|path| place.is_touched_by(path)));

@@ -18,7 +18,9 @@ pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
     section(ui, "Paths", |ui| paths::show(ui, state, out));
     section(ui, "Freeze", |ui| {
         ui.horizontal_wrapped(|ui| {
-            for (action, name) in [(Action::FreezeCulling, "Culling"), (Action::FreezeLod, "LOD"), (Action::FreezeStreaming, "Streaming")] {
+            for (action, name) in
+                [(Action::FreezeCulling, "Culling"), (Action::FreezeLod, "LOD"), (Action::FreezeStreaming, "Streaming")]
+            {
                 if ui.checkbox(&mut action.is_on(&state.viewing), name).on_hover_text(action.meaning()).changed() {
                     out.act(action);
                 }
@@ -26,20 +28,33 @@ pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
         });
     });
     section(ui, "This view", |ui| {
-        pose(ui, state.viewing.camera()).into_iter().for_each(|camera| out.view(move |viewing| viewing.look_through(camera)));
-        row(ui, "Categories", "Bits, in hexadecimal. The view draws the objects whose category shares one.", |ui, label| {
-            let mut mask: u32 = state.viewing.categories;
-            if ui.add(egui::DragValue::new(&mut mask).hexadecimal(1, false, false).speed(0.05)).labelled_by(label.id).changed() {
-                out.view(move |viewing| viewing.categories = mask);
-            }
-        });
+        pose(ui, state.viewing.camera())
+            .into_iter()
+            .for_each(|camera| out.view(move |viewing| viewing.look_through(camera)));
+        row(
+            ui,
+            "Categories",
+            "Bits, in hexadecimal. The view draws the objects whose category shares one.",
+            |ui, label| {
+                let mut mask: u32 = state.viewing.categories;
+                if ui
+                    .add(egui::DragValue::new(&mut mask).hexadecimal(1, false, false).speed(0.05))
+                    .labelled_by(label.id)
+                    .changed()
+                {
+                    out.view(move |viewing| viewing.categories = mask);
+                }
+            },
+        );
     });
 }
 
 fn saved(ui: &mut Ui, index: usize, NamedCamera { name, camera }: &NamedCamera, state: &State, out: &mut Commands) {
     let (camera, selected): (Camera, bool) = (*camera, state.viewing.selected_camera == Some(index));
     let place = |out: &mut Commands, camera: Camera| {
-        out.edit("Move a camera", move |document| _ = document.cameras.get_mut(index).map(|named| named.camera = camera));
+        out.edit("Move a camera", move |document| {
+            _ = document.cameras.get_mut(index).map(|named| named.camera = camera)
+        });
     };
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 0.0;
@@ -53,7 +68,10 @@ fn saved(ui: &mut Ui, index: usize, NamedCamera { name, camera }: &NamedCamera, 
                 place(out, state.viewing.camera());
             }
             let look: bool = icon(ui, icons::EYE, &format!("Look through {name}")).clicked();
-            let button = Button::selectable(selected, name.as_str()).right_text("").truncate().min_size(vec2(ui.available_width(), 0.0));
+            let button = Button::selectable(selected, name.as_str())
+                .right_text("")
+                .truncate()
+                .min_size(vec2(ui.available_width(), 0.0));
             let response = ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(button)).inner;
             if look || response.double_clicked() {
                 out.view(move |viewing| viewing.look_through(camera));
@@ -63,7 +81,9 @@ fn saved(ui: &mut Ui, index: usize, NamedCamera { name, camera }: &NamedCamera, 
         });
     });
     if selected {
-        if let Some(name) = text_field(ui, "Called", "What --camera and paths call it.", Id::new(("camera", index)), name) {
+        if let Some(name) =
+            text_field(ui, "Called", "What --camera and paths call it.", Id::new(("camera", index)), name)
+        {
             out.edit("Rename a camera", move |document| document.rename_camera(index, &name));
         }
         pose(ui, camera).into_iter().for_each(|camera| place(out, camera));
@@ -75,11 +95,18 @@ fn pose(ui: &mut Ui, old: Camera) -> Option<Camera> {
     let speed: f64 = old.eye.distance(old.target) / 300.0;
     let mut camera: Camera = old;
     camera.eye = vector(ui, "Eye", "Where the camera stands.", old.eye, speed).unwrap_or(old.eye);
-    camera.target = vector(ui, "Target", "A point at the centre of its picture.", old.target, speed).unwrap_or(old.target);
+    camera.target =
+        vector(ui, "Target", "A point at the centre of its picture.", old.target, speed).unwrap_or(old.target);
     let (name, meaning, value, speed, most): (&str, &str, &mut f64, f64, f64) = match &mut camera.projection {
-        Projection::Perspective { fov_degrees } => ("Fov", "The vertical field of view, in degrees.", fov_degrees, 0.2, 179.0),
-        Projection::Orthographic { height } => ("Height", "The height of the picture, in the world's units.", height, speed, 1e15),
+        Projection::Perspective { fov_degrees } => {
+            ("Fov", "The vertical field of view, in degrees.", fov_degrees, 0.2, 179.0)
+        }
+        Projection::Orthographic { height } => {
+            ("Height", "The height of the picture, in the world's units.", height, speed, 1e15)
+        }
     };
-    row(ui, name, meaning, |ui, _| drag(ui, name, *value, speed).filter(|new| *new > 0.0).map(|new| *value = new.min(most)));
+    row(ui, name, meaning, |ui, _| {
+        drag(ui, name, *value, speed).filter(|new| *new > 0.0).map(|new| *value = new.min(most))
+    });
     (camera != old).then_some(camera)
 }

@@ -15,12 +15,15 @@ const MOST_LISTED: usize = 20;
 
 pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
     let object = state.primary().or_else(|| state.document().objects.iter().next());
-    let Some((source, container)) = object.and_then(|(_, object)| Some((&object.source, state.sources.get(&object.source)?))) else {
+    let Some((source, container)) =
+        object.and_then(|(_, object)| Some((&object.source, state.sources.get(&object.source)?)))
+    else {
         return hint(ui, "Select an object to see its container.");
     };
     let summary: &Summary = container.summary();
     ui.spacing_mut().item_spacing.y = 3.0;
-    ui.add(egui::Label::new(egui::RichText::new(file_name(source)).strong()).truncate()).on_hover_text(container.name());
+    ui.add(egui::Label::new(egui::RichText::new(file_name(source)).strong()).truncate())
+        .on_hover_text(container.name());
     validator(ui, container, state, out);
     section(ui, "Triangles by level", |ui| levels(ui, &summary.levels));
     section(ui, "Header", |ui| {
@@ -39,7 +42,12 @@ pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
             fact(ui, name, meaning, thousands(count));
         }
         fact(ui, "Size", "Of the file.", bytes(summary.bytes));
-        fact(ui, "Bounds", "The least and greatest corner, in the source's world.", summary.bounds.map(point).join("\n"));
+        fact(
+            ui,
+            "Bounds",
+            "The least and greatest corner, in the source's world.",
+            summary.bounds.map(point).join("\n"),
+        );
         fact(ui, "Hash", "It follows from every byte of the file.", format!("{:016x}", container.content_hash()));
         summary.warnings.iter().take(MOST_LISTED).for_each(|warning| _ = ui.colored_label(WARNING, warning));
     });
@@ -48,11 +56,15 @@ pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
             return hint(ui, "No group stuck.");
         }
         let (kind, mut on): (Lines, bool) = (Lines::StuckGroups, state.viewing.lines.contains(&Lines::StuckGroups));
-        if ui.checkbox(&mut on, format!("Show {} on the model", counted(summary.stuck.len() as u64, "group"))).changed() {
+        if ui.checkbox(&mut on, format!("Show {} on the model", counted(summary.stuck.len() as u64, "group"))).changed()
+        {
             out.view(move |viewing| _ = if on { viewing.lines.insert(kind) } else { viewing.lines.remove(&kind) });
         }
         for stuck in summary.stuck.iter().take(MOST_LISTED) {
-            hint(ui, &format!("Level {}, {}: {}", stuck.level, counted(stuck.triangles.into(), "triangle"), stuck.reason));
+            hint(
+                ui,
+                &format!("Level {}, {}: {}", stuck.level, counted(stuck.triangles.into(), "triangle"), stuck.reason),
+            );
         }
     });
 }
@@ -84,7 +96,13 @@ fn levels(ui: &mut Ui, levels: &[Level]) {
         let bar = Rect::from_x_y_ranges(left..=left + step * 0.85, floor - height(level) / tallest * 62.0..=floor);
         ui.painter().rect_filled(bar, 1.0, heat(index as f32 / 12.0));
         if index.is_multiple_of((16.0 / step).ceil().max(1.0) as usize) {
-            ui.painter().text(bar.center_bottom() + vec2(0.0, 1.0), Align2::CENTER_TOP, index, FontId::proportional(10.0), ui.visuals().weak_text_color());
+            ui.painter().text(
+                bar.center_bottom() + vec2(0.0, 1.0),
+                Align2::CENTER_TOP,
+                index,
+                FontId::proportional(10.0),
+                ui.visuals().weak_text_color(),
+            );
         }
     }
     if let [finest, .., coarsest] = levels {
@@ -93,6 +111,9 @@ fn levels(ui: &mut Ui, levels: &[Level]) {
     let index: Option<usize> = response.hover_pos().map(|at| ((at.x - rect.min.x) / step) as usize);
     if let Some((index, level)) = index.and_then(|index| Some((index, levels.get(index)?))) {
         let counts = [(level.triangles, "triangle"), (level.clusters, "cluster"), (level.pages, "page")];
-        response.on_hover_text_at_pointer(format!("Level {index}: {}", counts.map(|(count, noun)| counted(count, noun)).join(", ")));
+        response.on_hover_text_at_pointer(format!(
+            "Level {index}: {}",
+            counts.map(|(count, noun)| counted(count, noun)).join(", ")
+        ));
     }
 }

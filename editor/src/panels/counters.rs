@@ -20,7 +20,10 @@ pub fn show(ui: &mut Ui, state: &State) {
         return hint(ui, "Counters appear once something is drawn.");
     };
     let counters: &Counters = &report.counters;
-    report.warnings().iter().for_each(|warning| _ = ui.colored_label(WARNING, format!("The picture is coarser than asked: {warning}.")));
+    report
+        .warnings()
+        .iter()
+        .for_each(|warning| _ = ui.colored_label(WARNING, format!("The picture is coarser than asked: {warning}.")));
     ui.spacing_mut().item_spacing = vec2(18.0, 2.0);
     if ui.available_width() > 520.0 {
         ui.columns_const(|[left, right]| {
@@ -39,7 +42,12 @@ pub fn show(ui: &mut Ui, state: &State) {
         ui.columns(columns, |uis| {
             for (ui, entries) in uis.iter_mut().zip(all.chunks(all.len().div_ceil(columns))) {
                 for &(name, count) in entries {
-                    total(ui, name, meaning(name), if name.contains("bytes") { bytes(count) } else { thousands(count) });
+                    total(
+                        ui,
+                        name,
+                        meaning(name),
+                        if name.contains("bytes") { bytes(count) } else { thousands(count) },
+                    );
                 }
             }
         });
@@ -53,9 +61,16 @@ fn instances(ui: &mut Ui, counters: &Counters) {
         ("distance", meaning("culled_distance"), counters.culled_distance),
         ("occlusion", meaning("instances_occluded"), counters.instances_occluded),
     ];
-    let rest: u64 = counters.instances_total.saturating_sub(tests.iter().map(|test| test.2).sum::<u64>() + counters.instances_drawn);
+    let rest: u64 = counters
+        .instances_total
+        .saturating_sub(tests.iter().map(|test| test.2).sum::<u64>() + counters.instances_drawn);
     tests.push(("no cluster", "Instances that passed those tests, and then had every cluster culled.", rest));
-    funnel(ui, ("Instances", meaning("instances_total")), &tests, (meaning("instances_drawn"), counters.instances_drawn));
+    funnel(
+        ui,
+        ("Instances", meaning("instances_total")),
+        &tests,
+        (meaning("instances_drawn"), counters.instances_drawn),
+    );
     total(ui, "pages needed", meaning("pages_needed"), thousands(counters.pages_needed));
     total(ui, "pages resident", meaning("pages_resident"), thousands(counters.pages_resident));
 }
@@ -77,7 +92,11 @@ fn clusters(ui: &mut Ui, counters: &Counters, threshold_px: f32) {
 }
 
 fn total(ui: &mut Ui, name: &str, meaning: &str, value: String) {
-    Sides::new().height(ROW_HEIGHT).show(ui, |ui| ui.weak(name).on_hover_text(meaning), |ui| ui.label(value).on_hover_text(meaning));
+    Sides::new().height(ROW_HEIGHT).show(
+        ui,
+        |ui| ui.weak(name).on_hover_text(meaning),
+        |ui| ui.label(value).on_hover_text(meaning),
+    );
 }
 
 fn funnel(ui: &mut Ui, (name, meaning): (&str, &str), tests: &[Test], (kept_meaning, kept): (&str, u64)) {
@@ -88,7 +107,14 @@ fn funnel(ui: &mut Ui, (name, meaning): (&str, &str), tests: &[Test], (kept_mean
     for &(test, meaning, taken) in tests {
         left -= taken;
         let count: String = if taken == 0 { "0".to_owned() } else { format!("−{}", thousands(taken)) };
-        stage(ui, RichText::new(test).weak(), meaning, count, [part(left), part(left + taken)], ACCENT.gamma_multiply(0.5));
+        stage(
+            ui,
+            RichText::new(test).weak(),
+            meaning,
+            count,
+            [part(left), part(left + taken)],
+            ACCENT.gamma_multiply(0.5),
+        );
     }
     stage(ui, RichText::new("drawn").strong(), kept_meaning, thousands(kept), [part(kept); 2], GOOD);
 }
@@ -96,13 +122,20 @@ fn funnel(ui: &mut Ui, (name, meaning): (&str, &str), tests: &[Test], (kept_mean
 /// A bar of what is left, and after it what this stage took.
 fn stage(ui: &mut Ui, name: RichText, meaning: &str, count: String, [left, before]: [f32; 2], colour: Color32) {
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::hover());
-    let bar: Rect = Rect::from_x_y_ranges(rect.min.x + 70.0..=(rect.max.x - 72.0).max(rect.min.x + 70.0), rect.y_range().shrink(3.5));
+    let bar: Rect = Rect::from_x_y_ranges(
+        rect.min.x + 70.0..=(rect.max.x - 72.0).max(rect.min.x + 70.0),
+        rect.y_range().shrink(3.5),
+    );
     let span = |from: f32, to: f32| Rect::from_min_max(bar.lerp_inside([from, 0.0]), bar.lerp_inside([to, 1.0]));
     ui.painter().rect_filled(bar, 1.0, ui.visuals().extreme_bg_color);
-    for (span, colour) in [(span(0.0, left), colour), (span(left, before), WARNING)].into_iter().filter(|(span, _)| span.is_positive()) {
+    for (span, colour) in
+        [(span(0.0, left), colour), (span(left, before), WARNING)].into_iter().filter(|(span, _)| span.is_positive())
+    {
         ui.painter().rect_filled(span, 1.0, colour);
     }
-    for (text, layout) in [(name, Layout::left_to_right(Align::Center)), (count.into(), Layout::right_to_left(Align::Center))] {
+    for (text, layout) in
+        [(name, Layout::left_to_right(Align::Center)), (count.into(), Layout::right_to_left(Align::Center))]
+    {
         ui.new_child(egui::UiBuilder::new().max_rect(rect).layout(layout)).add(Label::new(text)).on_hover_text(meaning);
     }
     response.on_hover_text(meaning);

@@ -24,12 +24,30 @@ pub fn show(ui: &mut Ui, state: &State, lit: &mut Option<Relative>, out: &mut Co
     };
     ui.spacing_mut().item_spacing.y = 3.0;
     identity(ui, inspection, state);
-    relatives(ui, inspection, ("Parents", "None: it is a root.", PARENT), &inspection.parents, Relative::Parents, lit, out);
-    relatives(ui, inspection, ("Children", "None: it is a leaf.", CHILD), &inspection.children, Relative::Children, lit, out);
+    relatives(
+        ui,
+        inspection,
+        ("Parents", "None: it is a root.", PARENT),
+        &inspection.parents,
+        Relative::Parents,
+        lit,
+        out,
+    );
+    relatives(
+        ui,
+        inspection,
+        ("Children", "None: it is a leaf.", CHILD),
+        &inspection.children,
+        Relative::Children,
+        lit,
+        out,
+    );
     section(ui, "Errors", |ui| errors(ui, &inspection.cluster, &placed, state));
     section(ui, "Bounds, in the mesh's space", |ui| {
         let record = &inspection.cluster.record;
-        let sphere = |sphere: Sphere| format!("{}\nradius {}", point(Vec3::from(sphere.centre).as_dvec3()), number(sphere.radius.into()));
+        let sphere = |sphere: Sphere| {
+            format!("{}\nradius {}", point(Vec3::from(sphere.centre).as_dvec3()), number(sphere.radius.into()))
+        };
         let aabb = |aabb: Aabb| [aabb.min, aabb.max].map(|corner| point(Vec3::from(corner).as_dvec3())).join("\n");
         fact(ui, "Own box", "The least and greatest corner round its own vertices.", aabb(record.aabb));
         fact(ui, "Subtree box", "Round it and all the clusters below it.", aabb(record.subtree_aabb));
@@ -44,17 +62,31 @@ pub fn show(ui: &mut Ui, state: &State, lit: &mut Option<Relative>, out: &mut Co
 fn identity(ui: &mut Ui, Inspection { subject, cluster, group_clusters, .. }: &Inspection, state: &State) {
     let object: &str = state.document().objects.get(subject.key).map_or("", |object| &object.name);
     let placements = subject.container.placements();
-    let names: Vec<&str> = [object, &placements[subject.nth % placements.len()].name].into_iter().filter(|name| !name.is_empty()).collect();
-    fact(ui, "Instance", "Its index in the world, its object and its placement.", format!("{}: {}", thousands(subject.instance.into()), names.join(", ")));
+    let names: Vec<&str> = [object, &placements[subject.nth % placements.len()].name]
+        .into_iter()
+        .filter(|name| !name.is_empty())
+        .collect();
+    fact(
+        ui,
+        "Instance",
+        "Its index in the world, its object and its placement.",
+        format!("{}: {}", thousands(subject.instance.into()), names.join(", ")),
+    );
     let triangles: String = counted(cluster.record.triangle_count.into(), "triangle");
     fact(ui, "Cluster", "Its index in its page.", format!("{}, of {triangles}", cluster.index));
     let members: String = counted((*group_clusters).into(), "cluster");
-    fact(ui, "Group", "The clusters that are replaced together with it, by index in its page.", format!("{}, of {members}", cluster.group));
+    fact(
+        ui,
+        "Group",
+        "The clusters that are replaced together with it, by index in its page.",
+        format!("{}, of {members}", cluster.group),
+    );
     fact(ui, "Page", "The unit of streaming that holds it.", cluster.page.0.to_string());
     fact(ui, "Level", "Its group's level; 0 is the source's own triangles.", cluster.level.to_string());
     if let Some(pick) = &subject.pick {
         let phase: &str = if pick.cluster.late { "second phase" } else { "first phase" };
-        let how: String = format!("triangle {}, {phase}{}", pick.triangle, if pick.cluster.clamped { ", clamped" } else { "" });
+        let how: String =
+            format!("triangle {}, {phase}{}", pick.triangle, if pick.cluster.clamped { ", clamped" } else { "" });
         fact(ui, "Drawn as", "The triangle under the click, and the occlusion phase that drew it.", how);
         fact(ui, "Point", "Where the click met the surface, in the world.", point(pick.position));
     }
@@ -78,7 +110,8 @@ fn relatives(
         }
         for (index, cluster) in all.iter().enumerate() {
             let button = ui.button(RichText::new(cluster.index.to_string()).small());
-            let tip: String = format!("Step to cluster {} of page {}, level {}", cluster.index, cluster.page.0, cluster.level);
+            let tip: String =
+                format!("Step to cluster {} of page {}, level {}", cluster.index, cluster.page.0, cluster.level);
             button.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Button, true, format!("{name} {index}")));
             if button.hovered() {
                 *lit = Some(relative(Some(index)));
@@ -96,9 +129,24 @@ fn relatives(
 fn errors(ui: &mut Ui, cluster: &Cluster, placed: &DAffine3, state: &State) {
     let (camera, record): (Camera, _) = (state.viewing.frozen_lod.unwrap_or(state.viewing.camera()), &cluster.record);
     let rows: [(&str, &str, f32, Sphere); 4] = [
-        ("Own error", "How far it looks from the source. It is drawn while this is within the threshold.", record.self_error, record.self_sphere),
-        ("Parent error", "Its parents' error. They are drawn instead once this is within the threshold.", record.parent_error, record.parent_sphere),
-        ("Own distance", "The bound on its distance from the source, which lod.metric=distance selects by.", record.self_distance, record.self_sphere),
+        (
+            "Own error",
+            "How far it looks from the source. It is drawn while this is within the threshold.",
+            record.self_error,
+            record.self_sphere,
+        ),
+        (
+            "Parent error",
+            "Its parents' error. They are drawn instead once this is within the threshold.",
+            record.parent_error,
+            record.parent_sphere,
+        ),
+        (
+            "Own distance",
+            "The bound on its distance from the source, which lod.metric=distance selects by.",
+            record.self_distance,
+            record.self_sphere,
+        ),
         ("Parent distance", "The same bound for its parents.", record.parent_distance, record.parent_sphere),
     ];
     for (name, meaning, error, sphere) in rows {

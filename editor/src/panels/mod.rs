@@ -100,7 +100,9 @@ impl Pane {
             Self::Plots => plots::show(ui, state),
             Self::Pool => pool::show(ui, state, &mut scratch.pool),
             Self::Messages => messages::show(ui, state),
-            _ => _ = ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.show_scrolled(ui, state, scratch, out)),
+            _ => {
+                _ = ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.show_scrolled(ui, state, scratch, out))
+            }
         });
     }
 

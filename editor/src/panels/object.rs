@@ -19,25 +19,44 @@ fn set(out: &mut Commands, label: &str, key: Key, change: impl FnOnce(&mut Objec
 pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
     let Some((key, object)) = state.primary() else { return hint(ui, "Click an object in the view or the outliner.") };
     if state.viewing.selection.len() > 1 {
-        hint(ui, &format!("{} are selected. The numbers are those of the first.", counted(state.viewing.selection.len() as u64, "object")));
+        hint(
+            ui,
+            &format!(
+                "{} are selected. The numbers are those of the first.",
+                counted(state.viewing.selection.len() as u64, "object")
+            ),
+        );
     }
-    if let Some(name) = text_field(ui, "Name", "What the outliner and `vgeo explain --object` call it.", Id::new(key), &object.name) {
+    if let Some(name) =
+        text_field(ui, "Name", "What the outliner and `vgeo explain --object` call it.", Id::new(key), &object.name)
+    {
         set(out, "Rename", key, |object| object.name = name);
     }
     state.sources.why_missing(&object.source).map(|why| ui.colored_label(ERROR, why));
     let layers: Vec<&str> = [NO_LAYER].into_iter().chain(state.document().layers.keys().map(String::as_str)).collect();
     let shown: &str = if object.layer.is_empty() { NO_LAYER } else { &object.layer };
-    if let Some(index) = row(ui, "Layer", "The outliner makes new layers.", |ui, label| choice(ui, label, shown, &layers)) {
+    if let Some(index) =
+        row(ui, "Layer", "The outliner makes new layers.", |ui, label| choice(ui, label, shown, &layers))
+    {
         let (keys, layer) = (state.viewing.selection.clone(), if index == 0 { "" } else { layers[index] }.to_owned());
         out.edit("Set the layer", move |document| document.each(&keys, |object| object.layer.clone_from(&layer)));
     }
-    let size: f64 = state.sources.get(&object.source).map_or(1.0, |it| it.summary().bounds[0].distance(it.summary().bounds[1]));
+    let size: f64 =
+        state.sources.get(&object.source).map_or(1.0, |it| it.summary().bounds[0].distance(it.summary().bounds[1]));
     let speed: f64 = size * object.scale.abs().max_element() / 300.0;
-    if let Some(position) = vector(ui, "Position", "Where the model's origin lies in the world.", object.position, speed) {
+    if let Some(position) =
+        vector(ui, "Position", "Where the model's origin lies in the world.", object.position, speed)
+    {
         set(out, "Move", key, move |object| object.position = position);
     }
     rotation(ui, key, object, out);
-    if let Some(scale) = vector(ui, "Scale", "Along the model's own axes; negative mirrors it.", object.scale, object.scale.abs().max_element() / 200.0) {
+    if let Some(scale) = vector(
+        ui,
+        "Scale",
+        "Along the model's own axes; negative mirrors it.",
+        object.scale,
+        object.scale.abs().max_element() / 200.0,
+    ) {
         set(out, "Scale", key, move |object| object.scale = scale);
     }
     ui.horizontal_wrapped(|ui| {
@@ -47,7 +66,9 @@ pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
     });
     section(ui, "Grid", |ui| {
         let count: DVec3 = object.grid.count.map(f64::from).into();
-        if let Some(count) = vector(ui, "Copies", "Copies along each of the world's axes, centred on the position.", count, 0.1) {
+        if let Some(count) =
+            vector(ui, "Copies", "Copies along each of the world's axes, centred on the position.", count, 0.1)
+        {
             set(out, "Set the grid", key, move |object| {
                 object.grid.count = count.to_array().map(|count| count.round().max(1.0) as u32);
                 if object.grid.spacing == DVec3::ZERO {
@@ -60,7 +81,12 @@ pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
         }
     });
     fact(ui, "Source", &object.source, file_name(&object.source));
-    fact(ui, "Makes", "One instance for each copy and each placement in its container.", counted(state.sources.instances(object) as u64, "instance"));
+    fact(
+        ui,
+        "Makes",
+        "One instance for each copy and each placement in its container.",
+        counted(state.sources.instances(object) as u64, "instance"),
+    );
     row(ui, "Category", "Bits, in hexadecimal. A view draws the object if its mask shares one.", |ui, label| {
         let mut category: u32 = object.category;
         let field = DragValue::new(&mut category).hexadecimal(1, false, false).speed(0.05).update_while_editing(false);
@@ -72,7 +98,9 @@ pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
 
 /// Many triples of angles give one rotation, so the one that was typed is shown for as long as it holds.
 fn rotation(ui: &mut Ui, key: Key, object: &Object, out: &mut Commands) {
-    let of_degrees = |angles: DVec3| DQuat::from_euler(EulerRot::ZYX, angles.z.to_radians(), angles.y.to_radians(), angles.x.to_radians());
+    let of_degrees = |angles: DVec3| {
+        DQuat::from_euler(EulerRot::ZYX, angles.z.to_radians(), angles.y.to_radians(), angles.x.to_radians())
+    };
     let id: Id = ui.id().with("angles");
     let typed: Option<DVec3> = ui.data(|data| data.get_temp(id)).filter(|&typed| of_degrees(typed) == object.rotation);
     let (z, y, x): (f64, f64, f64) = object.rotation.normalize().to_euler(EulerRot::ZYX);

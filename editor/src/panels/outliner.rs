@@ -57,32 +57,42 @@ impl Outliner {
                     new_layer(state, out);
                 }
                 action_icon(ui, Action::Add, icons::PLUS, state, out);
-                let field: Response = ui.add(TextEdit::singleline(&mut self.search).hint_text("Search").desired_width(f32::INFINITY));
+                let field: Response =
+                    ui.add(TextEdit::singleline(&mut self.search).hint_text("Search").desired_width(f32::INFINITY));
                 ui.ctx().accesskit_node_builder(field.id, |node| node.set_label("Search"));
             });
         });
         self.list(state.document());
         if self.rows.is_empty() {
-            return hint(ui, if state.document().objects.is_empty() { "The scene is empty." } else { "Nothing matches." });
+            return hint(
+                ui,
+                if state.document().objects.is_empty() { "The scene is empty." } else { "Nothing matches." },
+            );
         }
         let unfolded = self.unfolded.and_then(|(key, row)| Some((key, row, state.document().objects.get(key)?)));
-        let (after, instances): (usize, usize) = unfolded.map_or((0, 0), |(_, row, object)| (row, state.sources.instances(object) as usize));
+        let (after, instances): (usize, usize) =
+            unfolded.map_or((0, 0), |(_, row, object)| (row, state.sources.instances(object) as usize));
         ui.spacing_mut().item_spacing = vec2(0.0, 1.0);
         ui.spacing_mut().button_padding.x = 3.0;
-        ScrollArea::vertical().auto_shrink(false).show_rows(ui, ROW_HEIGHT, self.rows.len() + instances, |ui, lines| {
-            for line in lines {
-                let size = vec2(ui.available_width(), ROW_HEIGHT);
-                ui.push_id(line, |ui| {
-                    ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
-                        ui.set_min_size(size);
-                        match unfolded.filter(|_| (after + 1..=after + instances).contains(&line)) {
-                            Some((key, _, object)) => instance(ui, key, object, line - after - 1, state, out),
-                            None => self.row(ui, if line > after { line - instances } else { line }, state, out),
-                        }
+        ScrollArea::vertical().auto_shrink(false).show_rows(
+            ui,
+            ROW_HEIGHT,
+            self.rows.len() + instances,
+            |ui, lines| {
+                for line in lines {
+                    let size = vec2(ui.available_width(), ROW_HEIGHT);
+                    ui.push_id(line, |ui| {
+                        ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
+                            ui.set_min_size(size);
+                            match unfolded.filter(|_| (after + 1..=after + instances).contains(&line)) {
+                                Some((key, _, object)) => instance(ui, key, object, line - after - 1, state, out),
+                                None => self.row(ui, if line > after { line - instances } else { line }, state, out),
+                            }
+                        });
                     });
-                });
-            }
-        });
+                }
+            },
+        );
     }
 
     /// Lists the rows again only if a name, a layer or the search has changed, which moving an object does not.
@@ -97,12 +107,17 @@ impl Outliner {
         });
         if !is_current {
             let matches = |text: &str| lower.is_empty() || contains(text, &lower);
-            let mut members: BTreeMap<&str, Vec<Row>> = document.layers.keys().map(|name| (name.as_str(), Vec::new())).collect();
+            let mut members: BTreeMap<&str, Vec<Row>> =
+                document.layers.keys().map(|name| (name.as_str(), Vec::new())).collect();
             self.rows.clear();
-            for (key, object) in document.objects.iter().filter(|(_, object)| matches(name_of(object)) || matches(&object.layer)) {
+            for (key, object) in
+                document.objects.iter().filter(|(_, object)| matches(name_of(object)) || matches(&object.layer))
+            {
                 members.get_mut(object.layer.as_str()).unwrap_or(&mut self.rows).push(Row::Object(key));
             }
-            for (index, (_, rows)) in members.into_iter().enumerate().filter(|(_, (name, rows))| matches(name) || !rows.is_empty()) {
+            for (index, (_, rows)) in
+                members.into_iter().enumerate().filter(|(_, (name, rows))| matches(name) || !rows.is_empty())
+            {
                 self.rows.push(Row::Layer(index));
                 self.rows.extend(rows);
             }
@@ -115,14 +130,20 @@ impl Outliner {
     fn row(&mut self, ui: &mut Ui, index: usize, state: &State, out: &mut Commands) {
         let document: &Document = state.document();
         match self.rows[index] {
-            Row::Layer(nth) => document.layers.iter().nth(nth).into_iter().for_each(|(name, it)| layer(ui, name, it, state, out)),
-            Row::Object(key) => document.objects.get(key).into_iter().for_each(|object| self.object(ui, index, key, object, state, out)),
+            Row::Layer(nth) => {
+                document.layers.iter().nth(nth).into_iter().for_each(|(name, it)| layer(ui, name, it, state, out))
+            }
+            Row::Object(key) => {
+                document.objects.get(key).into_iter().for_each(|object| self.object(ui, index, key, object, state, out))
+            }
         }
     }
 
     fn object(&mut self, ui: &mut Ui, index: usize, key: Key, object: &Object, state: &State, out: &mut Commands) {
         if eye(ui, object.hidden, name_of(object)) {
-            out.edit("Hide", move |document| document.objects.get_mut(key).into_iter().for_each(|object| object.hidden ^= true));
+            out.edit("Hide", move |document| {
+                document.objects.get_mut(key).into_iter().for_each(|object| object.hidden ^= true)
+            });
         }
         let instances: u64 = state.sources.instances(object) as u64;
         let missing: Option<&str> = state.sources.why_missing(&object.source);
@@ -136,31 +157,48 @@ impl Outliner {
                 } else if icon(ui, caret, &format!("Instances of {}", name_of(object))).clicked() {
                     self.unfolded = (!is_unfolded).then_some((key, index));
                 }
-                let is_shown: bool = state.viewing.isolated.as_ref().map_or(!object.hidden, |shown| shown.contains(&key));
+                let is_shown: bool =
+                    state.viewing.isolated.as_ref().map_or(!object.hidden, |shown| shown.contains(&key));
                 let name: RichText = match RichText::new(name_of(object)) {
                     name if missing.is_some() => name.color(ERROR),
                     name if !is_shown => name.weak(),
                     name => name,
                 };
                 let count: String = if instances > 1 { thousands(instances) } else { String::new() };
-                wide(ui, Button::selectable(state.viewing.selection.contains(&key), name).right_text(RichText::new(count).small()))
+                wide(
+                    ui,
+                    Button::selectable(state.viewing.selection.contains(&key), name)
+                        .right_text(RichText::new(count).small()),
+                )
             })
             .inner
-            .on_hover_text(missing.map_or_else(|| format!("{}\n{}", object.source, counted(instances, "instance")), str::to_owned));
+            .on_hover_text(
+                missing.map_or_else(|| format!("{}\n{}", object.source, counted(instances, "instance")), str::to_owned),
+            );
         let modifiers = ui.input(|input| input.modifiers);
         if let Some(anchor) = self.anchor.filter(|_| response.clicked() && modifiers.shift) {
             let run = self.rows[anchor.min(index)..=anchor.max(index)].iter();
-            let keys: Vec<Key> = run.filter_map(|row| if let Row::Object(key) = row { Some(*key) } else { None }).collect();
+            let keys: Vec<Key> =
+                run.filter_map(|row| if let Row::Object(key) = row { Some(*key) } else { None }).collect();
             out.view(|viewing| viewing.select(keys));
         } else if response.clicked() || response.secondary_clicked() && !state.viewing.selection.contains(&key) {
             self.anchor = Some(index);
-            out.view(move |viewing| if modifiers.command { viewing.toggle_selected(key) } else { viewing.select([key]) });
+            out.view(
+                move |viewing| if modifiers.command { viewing.toggle_selected(key) } else { viewing.select([key]) },
+            );
         }
         if response.double_clicked() {
             out.act(Action::FrameSelection);
         }
         response.context_menu(|ui| {
-            let actions = [Action::FrameSelection, Action::Isolate, Action::Duplicate, Action::MakeGrid, Action::Upright, Action::Delete];
+            let actions = [
+                Action::FrameSelection,
+                Action::Isolate,
+                Action::Duplicate,
+                Action::MakeGrid,
+                Action::Upright,
+                Action::Delete,
+            ];
             actions.into_iter().for_each(|action| action_button(ui, action, state, out));
         });
     }
@@ -200,7 +238,8 @@ fn layer(ui: &mut Ui, name: &str, layer: &Layer, state: &State, out: &mut Comman
     let response: Response = response.on_hover_text("Click to select its objects; right-click to rename or remove it.");
     egui::Popup::context_menu(&response).close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
         ui.set_width(220.0);
-        let renamed: Option<String> = text_field(ui, "Layer name", "An existing name joins the two layers.", Id::new(("layer", name)), name);
+        let renamed: Option<String> =
+            text_field(ui, "Layer name", "An existing name joins the two layers.", Id::new(("layer", name)), name);
         if renamed.is_some() || ui.button("Remove the layer, keeping its objects").clicked() {
             out.edit("Change a layer", move |document| document.rename_layer(&own, renamed.as_deref()));
             ui.close();
@@ -222,7 +261,8 @@ fn instance(ui: &mut Ui, key: Key, object: &Object, nth: usize, state: &State, o
     {
         let aabb = container.meshes()[placement.mesh as usize].aabb;
         let own: [DVec3; 2] = [aabb.min, aabb.max].map(|corner| corner.map(f64::from).into());
-        let (bounds, aspect) = (transformed(placed.matrix3, own).map(|corner| corner + placed.translation), state.aspect());
+        let (bounds, aspect) =
+            (transformed(placed.matrix3, own).map(|corner| corner + placed.translation), state.aspect());
         out.view(move |viewing| viewing.look_through(viewing.camera().framed(bounds, aspect)));
     }
 }

@@ -18,7 +18,8 @@ pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
             ui.spacing_mut().item_spacing = vec2(3.0, 3.0);
             ui.spacing_mut().button_padding.x = 4.0;
             for &mode in Mode::ALL {
-                let button: Button<'_> = Button::new(sentence(mode.word())).selected(mode == viewing.mode).min_size(vec2(width, 0.0));
+                let button: Button<'_> =
+                    Button::new(sentence(mode.word())).selected(mode == viewing.mode).min_size(vec2(width, 0.0));
                 if ui.add(button).on_hover_text(format!("{}\n--mode {}", mode.meaning(), mode.word())).clicked() {
                     out.view(move |viewing| viewing.mode = mode);
                 }
@@ -35,18 +36,29 @@ pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
             ui.columns(2, |columns| {
                 for (ui, &(kind, name, meaning)) in columns.iter_mut().zip(pair) {
                     let mut on: bool = viewing.lines.contains(&kind);
-                    if ui.checkbox(&mut on, egui::RichText::new(name).color(line_colour(kind))).on_hover_text(meaning).changed() {
-                        out.view(move |viewing| _ = if on { viewing.lines.insert(kind) } else { viewing.lines.remove(&kind) });
+                    if ui
+                        .checkbox(&mut on, egui::RichText::new(name).color(line_colour(kind)))
+                        .on_hover_text(meaning)
+                        .changed()
+                    {
+                        out.view(move |viewing| {
+                            _ = if on { viewing.lines.insert(kind) } else { viewing.lines.remove(&kind) }
+                        });
                     }
                 }
             });
         }
-        row(ui, "line opacity", "How strongly the lines are drawn. Those behind a surface are fainter.", |ui, label| {
-            let mut opacity: f32 = viewing.line_opacity;
-            ui.spacing_mut().slider_width = (ui.available_width() - 86.0).clamp(10.0, 220.0);
-            if ui.add(Slider::new(&mut opacity, 0.0..=1.0)).labelled_by(label.id).changed() {
-                out.view(move |viewing| viewing.line_opacity = opacity);
-            }
-        });
+        row(
+            ui,
+            "line opacity",
+            "How strongly the lines are drawn. Those behind a surface are fainter.",
+            |ui, label| {
+                let mut opacity: f32 = viewing.line_opacity;
+                ui.spacing_mut().slider_width = (ui.available_width() - 86.0).clamp(10.0, 220.0);
+                if ui.add(Slider::new(&mut opacity, 0.0..=1.0)).labelled_by(label.id).changed() {
+                    out.view(move |viewing| viewing.line_opacity = opacity);
+                }
+            },
+        );
     });
 }

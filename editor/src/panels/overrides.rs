@@ -17,7 +17,12 @@ pub struct Editing(Option<Level>);
 type Field<T> = fn(&mut Overrides) -> &mut Option<T>;
 
 const SWITCHES: [(&str, &str, Field<bool>, bool); 6] = [
-    ("Always visible", "No test removes its instances; their clusters are still culled.", |it| &mut it.always_visible, false),
+    (
+        "Always visible",
+        "No test removes its instances; their clusters are still culled.",
+        |it| &mut it.always_visible,
+        false,
+    ),
     ("Culling", "Off switches every cull off for it.", |it| &mut it.culling, true),
     ("Streaming", "Off keeps it from asking for pages.", |it| &mut it.streaming, true),
     ("Never unload", "Its pages stay once loaded.", |it| &mut it.never_unload, false),
@@ -41,10 +46,13 @@ struct Levels<'a> {
 }
 
 pub fn show(ui: &mut Ui, state: &State, editing: &mut Editing, out: &mut Commands) {
-    let (document, object): (&Document, Option<&Object>) = (state.document(), state.primary().map(|(_, object)| object));
+    let (document, object): (&Document, Option<&Object>) =
+        (state.document(), state.primary().map(|(_, object)| object));
     let all = [
         object.map(|object| (Level::Object, object.overrides.clone())),
-        object.and_then(|object| document.layers.get(&object.layer)).map(|layer| (Level::Layer, layer.overrides.clone())),
+        object
+            .and_then(|object| document.layers.get(&object.layer))
+            .map(|layer| (Level::Layer, layer.overrides.clone())),
         Some((Level::Scene, document.overrides.clone())),
     ];
     let all: Vec<(Level, Overrides)> = all.into_iter().flatten().collect();
@@ -71,7 +79,13 @@ pub fn show(ui: &mut Ui, state: &State, editing: &mut Editing, out: &mut Command
     let numbers: [(&str, &str, Field<f32>, f32, f64); 3] = [
         ("Min distance", "It is not drawn nearer than this.", |it| &mut it.min_distance, 0.0, reach / 200.0),
         ("Max distance", "It is not drawn farther than this.", |it| &mut it.max_distance, f32::INFINITY, reach / 200.0),
-        ("Preload", "Degrees that stand for stream.preload.", |it| &mut it.preload_degrees, document.settings.stream_preload, 0.2),
+        (
+            "Preload",
+            "Degrees that stand for stream.preload.",
+            |it| &mut it.preload_degrees,
+            document.settings.stream_preload,
+            0.2,
+        ),
     ];
     for (name, meaning, field, usual, speed) in numbers {
         levels.row(ui, (name, meaning), field, usual, out, |ui, _, value| match value.is_finite() {
@@ -115,7 +129,8 @@ impl Levels<'_> {
                 None => RichText::new("default").weak(),
             };
             ui.add(egui::Label::new(from.small()).extend()).on_hover_text("The level whose value is followed.");
-            if own.is_some() && icon(ui, icons::X, &format!("Unset {name} on the {}", name_of(self.editing))).clicked() {
+            if own.is_some() && icon(ui, icons::X, &format!("Unset {name} on the {}", name_of(self.editing))).clicked()
+            {
                 self.set(name, field, None, out);
             }
         });
@@ -134,25 +149,42 @@ impl Levels<'_> {
     fn bounds(&mut self, ui: &mut Ui, object: Option<&Object>, out: &mut Commands) {
         const FIELD: Field<CustomBounds> = |it| &mut it.bounds;
         let container = object.and_then(|object| self.state.sources.get(&object.source));
-        let [min, max]: [DVec3; 2] = container.map_or([DVec3::NEG_ONE, DVec3::ONE], |container| container.summary().bounds);
-        let shapes = [CustomBounds::Box { min, max }, CustomBounds::Sphere { centre: min.midpoint(max), radius: min.distance(max) / 2.0 }];
+        let [min, max]: [DVec3; 2] =
+            container.map_or([DVec3::NEG_ONE, DVec3::ONE], |container| container.summary().bounds);
+        let shapes = [
+            CustomBounds::Box { min, max },
+            CustomBounds::Sphere { centre: min.midpoint(max), radius: min.distance(max) / 2.0 },
+        ];
         let is_set: bool = self.resolve(FIELD).is_some();
         let meaning: &str = "A box or a sphere, in the model's space, that stands for it when instances are culled.";
         self.row(ui, ("Bounds", meaning), FIELD, shapes[0], out, |ui, label, bounds| {
-            let shown: &str = if !is_set { "own" } else if matches!(bounds, CustomBounds::Box { .. }) { "box" } else { "sphere" };
+            let shown: &str = if !is_set {
+                "own"
+            } else if matches!(bounds, CustomBounds::Box { .. }) {
+                "box"
+            } else {
+                "sphere"
+            };
             let chosen = ui.allocate_ui([68.0, 19.0].into(), |ui| choice(ui, label, shown, &["box", "sphere"]));
             chosen.inner.map(|index| shapes[index])
         });
         let speed: f64 = min.distance(max) / 300.0;
         let changed: Option<CustomBounds> = match self.own(FIELD) {
             Some(CustomBounds::Box { min, max }) => {
-                let (least, most) = (vector(ui, "Least corner", meaning, min, speed), vector(ui, "Greatest corner", meaning, max, speed));
-                least.or(most).map(|_| CustomBounds::Box { min: least.unwrap_or(min).min(max), max: most.unwrap_or(max).max(min) })
+                let (least, most) = (
+                    vector(ui, "Least corner", meaning, min, speed),
+                    vector(ui, "Greatest corner", meaning, max, speed),
+                );
+                least.or(most).map(|_| CustomBounds::Box {
+                    min: least.unwrap_or(min).min(max),
+                    max: most.unwrap_or(max).max(min),
+                })
             }
             Some(CustomBounds::Sphere { centre, radius }) => {
                 let moved: Option<DVec3> = vector(ui, "Centre", meaning, centre, speed);
                 let grown: Option<f64> = row(ui, "Radius", meaning, |ui, _| drag(ui, "Radius", radius, speed));
-                let sphere = CustomBounds::Sphere { centre: moved.unwrap_or(centre), radius: grown.unwrap_or(radius).max(0.0) };
+                let sphere =
+                    CustomBounds::Sphere { centre: moved.unwrap_or(centre), radius: grown.unwrap_or(radius).max(0.0) };
                 (moved.is_some() || grown.is_some()).then_some(sphere)
             }
             None => None,

@@ -19,7 +19,11 @@ pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
         });
     }
     let join = ui.add_enabled(document.cameras.len() > 1, Button::new("Join the cameras into a path"));
-    if join.on_hover_text("A smooth flight through them all, in order.").on_disabled_hover_text("Save two cameras first.").clicked() {
+    if join
+        .on_hover_text("A smooth flight through them all, in order.")
+        .on_disabled_hover_text("Save two cameras first.")
+        .clicked()
+    {
         out.edit("New path", |document| {
             let cameras: Vec<String> = document.cameras.iter().map(|named| named.name.clone()).collect();
             let seconds: f64 = cameras.len().saturating_sub(1).max(1) as f64 * CameraPath::SECONDS_PER_LEG;
@@ -52,13 +56,19 @@ fn transport(ui: &mut Ui, index: usize, path: &CameraPath, state: &State, out: &
 
 fn edit(ui: &mut Ui, index: usize, old: &CameraPath, state: &State, out: &mut Commands) {
     let mut path: CameraPath = old.clone();
-    path.name = text_field(ui, "Path name", "What `vgeo tour --path` calls it.", Id::new(("path", index)), &old.name).unwrap_or(path.name);
-    let seconds: Option<f64> = row(ui, "Seconds", "From the first stop to the last.", |ui, _| drag(ui, "Seconds", old.seconds, 0.05));
+    path.name = text_field(ui, "Path name", "What `vgeo tour --path` calls it.", Id::new(("path", index)), &old.name)
+        .unwrap_or(path.name);
+    let seconds: Option<f64> =
+        row(ui, "Seconds", "From the first stop to the last.", |ui, _| drag(ui, "Seconds", old.seconds, 0.05));
     path.seconds = seconds.map_or(old.seconds, |seconds| seconds.clamp(0.01, 1e6));
     for (stop, name) in old.cameras.iter().enumerate() {
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
-            if ui.add_enabled_ui(stop > 0, |ui| icon(ui, icons::ARROW_UP, &format!("Visit {name} sooner"))).inner.clicked() {
+            if ui
+                .add_enabled_ui(stop > 0, |ui| icon(ui, icons::ARROW_UP, &format!("Visit {name} sooner")))
+                .inner
+                .clicked()
+            {
                 path.cameras.swap(stop - 1, stop);
             }
             if icon(ui, icons::X, &format!("Leave {name} out")).clicked() {

@@ -49,8 +49,10 @@ pub fn show(ui: &mut Ui, state: &State, colouring: &mut Colouring) {
 fn key(ui: &mut Ui, colouring: &mut Colouring) {
     ui.horizontal(|ui| {
         ui.selectable_value(colouring, Colouring::Level, "By level").on_hover_text("The lowest level in each page.");
-        ui.selectable_value(colouring, Colouring::Age, "Age").on_hover_text("Time since it was installed, at the last frame.");
-        ui.selectable_value(colouring, Colouring::Idle, "Idle").on_hover_text("Time since a view wanted it, at the last frame.");
+        ui.selectable_value(colouring, Colouring::Age, "Age")
+            .on_hover_text("Time since it was installed, at the last frame.");
+        ui.selectable_value(colouring, Colouring::Idle, "Idle")
+            .on_hover_text("Time since a view wanted it, at the last frame.");
     });
     match colouring {
         Colouring::Level => ramp(ui, heat, "level 0", "12 and above"),

@@ -21,7 +21,8 @@ fn group_of(setting: &Setting) -> &'static str {
 pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
     ui.horizontal_wrapped(|ui| {
         action_button(ui, Action::CopyCommand, state, out);
-        let reset: Response = ui.add_enabled(state.document().settings != Settings::default(), Button::new("Reset all"));
+        let reset: Response =
+            ui.add_enabled(state.document().settings != Settings::default(), Button::new("Reset all"));
         if reset.on_hover_text("Gives every setting its default.").clicked() {
             out.edit("Reset the settings", |document| document.settings = Settings::default());
         }
@@ -29,7 +30,9 @@ pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
     let mut groups: Vec<&[Setting]> = Settings::TABLE.chunk_by(|one, other| group_of(one) == group_of(other)).collect();
     groups.sort_by_key(|group| !FIRST.contains(&group_of(&group[0])));
     for group in groups {
-        section(ui, &sentence(group_of(&group[0])), |ui| group.iter().for_each(|setting| field(ui, setting, state, out)));
+        section(ui, &sentence(group_of(&group[0])), |ui| {
+            group.iter().for_each(|setting| field(ui, setting, state, out))
+        });
     }
     section(ui, "Editor", |ui| {
         let mut adaptive: bool = state.viewing.adaptive;
@@ -53,14 +56,17 @@ fn field(ui: &mut Ui, setting: &Setting, state: &State, out: &mut Commands) {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             ui.scope(|ui| {
                 ui.set_width(RESET_WIDTH);
-                if value != usual && icon(ui, icons::ARROW_COUNTER_CLOCKWISE, &format!("Reset {key} to {usual}")).clicked() {
+                if value != usual
+                    && icon(ui, icons::ARROW_COUNTER_CLOCKWISE, &format!("Reset {key} to {usual}")).clicked()
+                {
                     out.set(key, &usual);
                 }
             });
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                 control(ui, setting, &value, label, &tip).into_iter().for_each(|new| out.set(key, new));
                 if let Some(count) = state.report().and_then(|report| removed(key, &report.counters)) {
-                    ui.weak(format!("{} removed", thousands(count))).on_hover_text("What this removed from the last frame.");
+                    ui.weak(format!("{} removed", thousands(count)))
+                        .on_hover_text("What this removed from the last frame.");
                 }
             });
         });
@@ -90,9 +96,12 @@ fn control(ui: &mut Ui, setting: &Setting, value: &str, label: &Response, tip: &
     ui.spacing_mut().interact_size.x = if most >= 1e6 { 64.0 } else { 46.0 };
     ui.spacing_mut().slider_width = (ui.available_width() - ui.spacing().interact_size.x - 8.0).clamp(10.0, 220.0);
     let slider = Slider::new(&mut new, least..=reach).logarithmic(least >= 0.0 && most > 200.0).smallest_positive(0.1);
-    let slider = slider.clamping(SliderClamping::Never).update_while_editing(false).custom_formatter(|value, _| number(value));
+    let slider =
+        slider.clamping(SliderClamping::Never).update_while_editing(false).custom_formatter(|value, _| number(value));
     ui.add(if whole { slider.max_decimals(0) } else { slider }).labelled_by(label.id).on_hover_text(tip);
-    (new != old).then(|| new.clamp(least, most)).map(|new| if whole { new.round().to_string() } else { (new as f32).to_string() })
+    (new != old)
+        .then(|| new.clamp(least, most))
+        .map(|new| if whole { new.round().to_string() } else { (new as f32).to_string() })
 }
 
 /// The count beside a cull's switch.

@@ -126,9 +126,11 @@ impl Tracer {
         let target: DVec3 = view.options.camera.target;
         let instance = |index: u32| world.instances().get(index as usize)?.as_ref();
         let cut = renderer.read_cut(view)?;
-        let drawn = cut.chunk_by(|one, other| one.instance == other.instance).filter_map(|run| instance(run[0].instance));
+        let drawn =
+            cut.chunk_by(|one, other| one.instance == other.instance).filter_map(|run| instance(run[0].instance));
         let centre = |instance: &&Instance| {
-            let mesh = world.model(instance.model).map(|container| container.meshes()[instance.mesh as usize].aabb.centre());
+            let mesh =
+                world.model(instance.model).map(|container| container.meshes()[instance.mesh as usize].aabb.centre());
             world_from_mesh(instance).transform_point3(mesh.unwrap_or_default().as_dvec3())
         };
         let (instances, _): (Vec<&Instance>, usize) = nearest(target, drawn, centre);

@@ -40,7 +40,8 @@ impl Mirror {
         let mut refused: Vec<String> = Vec::new();
         for name in before.layers.keys().chain(now.layers.keys()) {
             if self.world.layers().get(name) != now.layers.get(name) {
-                refused.extend(self.world.set_layer(name, now.layers.get(name).cloned()).err().map(|why| why.to_string()));
+                refused
+                    .extend(self.world.set_layer(name, now.layers.get(name).cloned()).err().map(|why| why.to_string()));
             }
         }
         if before.overrides != now.overrides {
@@ -94,7 +95,8 @@ impl Mirror {
     }
 
     fn model(&mut self, container: Arc<Container>) -> ModelId {
-        let known: Option<ModelId> = self.world.models().find(|(_, open)| Arc::ptr_eq(open, &container)).map(|(id, _)| id);
+        let known: Option<ModelId> =
+            self.world.models().find(|(_, open)| Arc::ptr_eq(open, &container)).map(|(id, _)| id);
         known.unwrap_or_else(|| {
             self.users.push(0);
             self.world.add_model(container)

@@ -69,7 +69,8 @@ impl Picture {
     /// The depth at a fraction of the width and height, where something was drawn.
     pub fn depth_at(&self, at: [f32; 2]) -> Option<f64> {
         let [x, y]: [u32; 2] = pixel_at(self.options.size, at)?;
-        Some(f64::from(self.depth[y as usize * self.options.size[0] as usize + x as usize])).filter(|&depth| depth > 0.0)
+        Some(f64::from(self.depth[y as usize * self.options.size[0] as usize + x as usize]))
+            .filter(|&depth| depth > 0.0)
     }
 
     /// The point of the surface at a fraction of the width and height.
@@ -102,7 +103,10 @@ pub enum Event {
     /// The device is open, and has this name.
     Started(String),
     Frame(Frame),
-    Picked { subject: Option<Subject>, extend: bool },
+    Picked {
+        subject: Option<Subject>,
+        extend: bool,
+    },
     /// The compiler's error, if there was one.
     Shaders(Option<String>),
     Warning(String),

@@ -73,10 +73,12 @@ impl Worker<'_> {
         match ask {
             Ask::Draw(request) => {
                 let old: Request = std::mem::replace(&mut self.request, *request);
-                let is_full: bool = self.views.iter().zip(&old.views).all(|(view, asked)| view.options.size == asked.size);
+                let is_full: bool =
+                    self.views.iter().zip(&old.views).all(|(view, asked)| view.options.size == asked.size);
                 // The start of a drag changes nothing by itself, and nor does its end if the picture is already sharp.
                 let only_the_drag: bool = Request { moving: self.request.moving, ..old } == self.request;
-                Ok(!(only_the_drag && (self.request.moving || is_full && self.request.lines.iter().all(|lines| !lines.is_traced()))))
+                Ok(!(only_the_drag
+                    && (self.request.moving || is_full && self.request.lines.iter().all(|lines| !lines.is_traced()))))
             }
             Ask::Pick { half, at, extend } => {
                 match self.pick(half, at) {
@@ -94,7 +96,8 @@ impl Worker<'_> {
     }
 
     fn pick(&mut self, half: usize, at: [f32; 2]) -> Result<Option<Subject>, RenderError> {
-        let Some((view, pixel)) = self.views.get(half).and_then(|view| Some((view, pixel_at(view.options.size, at)?))) else {
+        let Some((view, pixel)) = self.views.get(half).and_then(|view| Some((view, pixel_at(view.options.size, at)?)))
+        else {
             return Ok(None);
         };
         let world = &self.mirror.world;
@@ -141,11 +144,20 @@ impl Worker<'_> {
         }
         let pictures = self.views.iter().map(|view| read(&mut self.renderer, view)).collect::<Result<_, _>>()?;
         let slots: Vec<_> = self.renderer.slots().collect();
-        let ageing: bool = first.mode == Mode::PageAge && slots.iter().flatten().any(|page| page.age_seconds < AGEING_SECONDS);
+        let ageing: bool =
+            first.mode == Mode::PageAge && slots.iter().flatten().any(|page| page.age_seconds < AGEING_SECONDS);
         warnings.extend(self.renderer.messages());
         warnings.into_iter().take(20).for_each(|warning| (self.tell)(Event::Warning(warning)));
         let (bounds, has_motion) = (self.mirror.world.bounds(), self.mirror.world.is_moving());
-        (self.tell)(Event::Frame(Frame { pictures, reduction, ms, slots, figures: self.figures.clone(), bounds, has_motion }));
+        (self.tell)(Event::Frame(Frame {
+            pictures,
+            reduction,
+            ms,
+            slots,
+            figures: self.figures.clone(),
+            bounds,
+            has_motion,
+        }));
         if !settled {
             self.renderer.wait_for_pages(STREAMING_PAUSE * 2);
         }
@@ -154,7 +166,8 @@ impl Worker<'_> {
 }
 
 fn read(renderer: &mut Renderer, view: &View) -> Result<Picture, RenderError> {
-    let image = ColorImage::from_rgba_premultiplied(view.options.size.map(|side| side as usize), &renderer.read_picture(view)?);
+    let image =
+        ColorImage::from_rgba_premultiplied(view.options.size.map(|side| side as usize), &renderer.read_picture(view)?);
     let depth: Vec<f32> = renderer.read_depth(view)?;
     Ok(Picture { options: view.options.clone(), image: Arc::new(image), depth, report: view.report().clone() })
 }

@@ -60,7 +60,9 @@ fn item(ui: &mut Ui, action: Action, state: &State, out: &mut Commands) {
     if action == Action::Add {
         ui.add_enabled_ui(!state.recent.is_empty(), |ui| {
             ui.menu_button("Open recent", |ui| {
-                for input in state.recent.iter().filter(|input| ui.button(file_name(input)).on_hover_text(*input).clicked()) {
+                for input in
+                    state.recent.iter().filter(|input| ui.button(file_name(input)).on_hover_text(*input).clicked())
+                {
                     out.push(Command::Open(vec![input.clone()]));
                 }
             });
@@ -88,11 +90,15 @@ pub fn status_bar(ui: &mut Ui, state: &State, out: &mut Commands) {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 let device: &str = state.device.split(" (").next().unwrap_or_default();
                 ui.weak(device).on_hover_text(format!("The device that draws: {}", state.device));
-                if let Some((frame, report)) = state.frame.as_ref().zip(state.report()).filter(|(frame, _)| frame.bounds.is_some()) {
+                if let Some((frame, report)) =
+                    state.frame.as_ref().zip(state.report()).filter(|(frame, _)| frame.bounds.is_some())
+                {
                     ui.separator();
-                    ui.label(format!("{:.1} ms", frame.ms)).on_hover_text("The last frame, by the clock, with the GPU's work finished.");
+                    ui.label(format!("{:.1} ms", frame.ms))
+                        .on_hover_text("The last frame, by the clock, with the GPU's work finished.");
                     ui.separator();
-                    ui.label(counted(report.counters.triangles_drawn, "triangle")).on_hover_text("Triangles drawn in the last frame.");
+                    ui.label(counted(report.counters.triangles_drawn, "triangle"))
+                        .on_hover_text("Triangles drawn in the last frame.");
                 }
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                     tasks(ui, state);

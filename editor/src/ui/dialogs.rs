@@ -37,13 +37,22 @@ pub fn dialog(context: &Context, state: &State, out: &mut Commands) {
             Dialog::Unsaved(next) => {
                 ui.heading("Save the changes first?");
                 ui.label("This scene has changes that are not saved.");
-                answers(ui, [("Save changes", Command::Save(next.clone())), ("Discard", Command::Proceed(next.clone()))], "Cancel", out);
+                answers(
+                    ui,
+                    [("Save changes", Command::Save(next.clone())), ("Discard", Command::Proceed(next.clone()))],
+                    "Cancel",
+                    out,
+                );
             }
             Dialog::Recover(orphan) => {
                 ui.heading("Recover unsaved work?");
-                let scene: String = orphan.file.as_ref().map_or("a scene with no file".into(), |file| file.display().to_string());
+                let scene: String =
+                    orphan.file.as_ref().map_or("a scene with no file".into(), |file| file.display().to_string());
                 ui.label(format!("The editor stopped without saving {scene}."));
-                let all = [("Recover", Command::Recover(orphan.clone())), ("Discard", Command::DiscardRecovery(orphan.clone()))];
+                let all = [
+                    ("Recover", Command::Recover(orphan.clone())),
+                    ("Discard", Command::DiscardRecovery(orphan.clone())),
+                ];
                 answers(ui, all, "Later", out);
             }
             Dialog::Help => help(ui, out),
@@ -56,7 +65,8 @@ pub fn dialog(context: &Context, state: &State, out: &mut Commands) {
 
 /// Buttons that close the dialog. Enter gives the first.
 fn answers<const N: usize>(ui: &mut Ui, all: [(&str, Command); N], decline: &str, out: &mut Commands) {
-    let entered: bool = ui.input(|input| input.key_pressed(Key::Enter)) && ui.memory(|memory| memory.focused().is_none());
+    let entered: bool =
+        ui.input(|input| input.key_pressed(Key::Enter)) && ui.memory(|memory| memory.focused().is_none());
     ui.horizontal(|ui| {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             ui.spacing_mut().button_padding = [12.0, 4.0].into();
@@ -81,7 +91,10 @@ fn path_field(ui: &mut Ui, state: &State, out: &mut Commands) -> String {
         let mut field = TextEdit::singleline(&mut text).desired_width(ui.available_width() - 90.0).show(ui);
         if ui.memory(|memory| memory.focused().is_none()) && !ui.input(|input| input.key_pressed(Key::Enter)) {
             field.response.request_focus();
-            field.state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(state.typed.chars().count()))));
+            field
+                .state
+                .cursor
+                .set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(state.typed.chars().count()))));
             field.state.store(ui.ctx(), field.response.id);
         }
         field.response.response.clone().labelled_by(label.id);
@@ -105,14 +118,21 @@ fn choose_inputs(ui: &mut Ui, verb: &str, command: fn(Vec<String>) -> Command, s
 fn choose_output(ui: &mut Ui, next: &Next, state: &State, out: &mut Commands) {
     ui.heading("Save the scene");
     hint(ui, "A .toml file that names its meshes and containers by relative paths.");
-    let Some(typed) = inputs_of(&path_field(ui, state, out)).into_iter().next() else { return answers(ui, [], "Cancel", out) };
+    let Some(typed) = inputs_of(&path_field(ui, state, out)).into_iter().next() else {
+        return answers(ui, [], "Cancel", out);
+    };
     // Whatever is typed, no mesh or container is written over.
     let path: PathBuf = if vgeo_measure::is_scene(&typed) { typed.into() } else { format!("{typed}.toml").into() };
     let replaces: bool = state.file.as_ref() != Some(&path) && path.exists();
     if replaces {
         ui.colored_label(WARNING, format!("{} exists already.", path.display()));
     }
-    answers(ui, [(if replaces { "Replace" } else { "Save scene" }, Command::SaveAs(path, next.clone()))], "Cancel", out);
+    answers(
+        ui,
+        [(if replaces { "Replace" } else { "Save scene" }, Command::SaveAs(path, next.clone()))],
+        "Cancel",
+        out,
+    );
 }
 
 fn help(ui: &mut Ui, out: &mut Commands) {
@@ -128,14 +148,17 @@ fn help(ui: &mut Ui, out: &mut Commands) {
         ui.add_space(8.0);
     };
     ui.heading("Shortcuts");
-    ScrollArea::vertical().max_height(ui.ctx().content_rect().height() - 160.0).min_scrolled_height(460.0_f32.min(ui.ctx().content_rect().height() - 160.0)).show(ui, |ui| {
-        ui.spacing_mut().item_spacing = [28.0, 3.0].into();
-        ui.columns_const(|[first, second, third]| {
-            list(first, "In the view", MOUSE.map(|(label, keys)| (label, keys.to_owned())).to_vec());
-            for (column, menus) in [(first, &[3][..]), (second, &[0, 1]), (third, &[2, 4])] {
-                menus.iter().for_each(|&menu| list(column, Action::MENUS[menu].0, keys(column, menu)));
-            }
+    ScrollArea::vertical()
+        .max_height(ui.ctx().content_rect().height() - 160.0)
+        .min_scrolled_height(460.0_f32.min(ui.ctx().content_rect().height() - 160.0))
+        .show(ui, |ui| {
+            ui.spacing_mut().item_spacing = [28.0, 3.0].into();
+            ui.columns_const(|[first, second, third]| {
+                list(first, "In the view", MOUSE.map(|(label, keys)| (label, keys.to_owned())).to_vec());
+                for (column, menus) in [(first, &[3][..]), (second, &[0, 1]), (third, &[2, 4])] {
+                    menus.iter().for_each(|&menu| list(column, Action::MENUS[menu].0, keys(column, menu)));
+                }
+            });
         });
-    });
     answers(ui, [], "Close", out);
 }

@@ -3,7 +3,10 @@
 use std::collections::BTreeSet;
 
 use egui::{Color32, Stroke, Style, Ui, Visuals, WidgetText};
-use egui_tiles::{Behavior, Container, Linear, LinearDir, SimplificationOptions, TabState, Tabs, Tile, TileId, Tiles, Tree, UiResponse};
+use egui_tiles::{
+    Behavior, Container, Linear, LinearDir, SimplificationOptions, TabState, Tabs, Tile, TileId, Tiles, Tree,
+    UiResponse,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::command::Commands;
@@ -50,7 +53,9 @@ impl Layout {
 
     fn check(&self, seen: &mut BTreeSet<Pane>) -> bool {
         match self {
-            Self::Row(parts) | Self::Column(parts) => parts.iter().all(|(share, part)| (1e-6..1e6).contains(share) && part.check(seen)),
+            Self::Row(parts) | Self::Column(parts) => {
+                parts.iter().all(|(share, part)| (1e-6..1e6).contains(share) && part.check(seen))
+            }
             Self::Tabs(_, tabs) => tabs.iter().all(|tab| tab.check(seen)),
             Self::Pane(pane) => seen.insert(*pane),
         }
@@ -59,7 +64,8 @@ impl Layout {
     fn insert(&self, tiles: &mut Tiles<Pane>) -> TileId {
         match self {
             Self::Row(parts) | Self::Column(parts) => {
-                let way: LinearDir = if matches!(self, Self::Row(_)) { LinearDir::Horizontal } else { LinearDir::Vertical };
+                let way: LinearDir =
+                    if matches!(self, Self::Row(_)) { LinearDir::Horizontal } else { LinearDir::Vertical };
                 let mut linear: Linear = Linear::new(way, Vec::new());
                 let total: f32 = parts.iter().map(|(share, _)| share).sum();
                 for (share, part) in parts {
@@ -83,8 +89,13 @@ impl Layout {
         Some(match tiles.get(id)? {
             Tile::Pane(pane) => Self::Pane(*pane),
             Tile::Container(Container::Linear(linear)) => {
-                let parts = linear.children.iter().filter_map(|&id| Some((linear.shares[id].max(1e-3), Self::of(tiles, id)?)));
-                if linear.dir == LinearDir::Horizontal { Self::Row(parts.collect()) } else { Self::Column(parts.collect()) }
+                let parts =
+                    linear.children.iter().filter_map(|&id| Some((linear.shares[id].max(1e-3), Self::of(tiles, id)?)));
+                if linear.dir == LinearDir::Horizontal {
+                    Self::Row(parts.collect())
+                } else {
+                    Self::Column(parts.collect())
+                }
             }
             Tile::Container(container) => {
                 let front = |id: &TileId| matches!(container, Container::Tabs(tabs) if tabs.is_active(*id));

@@ -8,7 +8,8 @@ use super::{AXES, number, row};
 /// `name` is what a screen reader calls it. Typing counts once it is confirmed, so a number is one step to undo.
 pub fn drag(ui: &mut Ui, name: &str, value: f64, speed: f64) -> Option<f64> {
     let (mut new, shown): (f64, String) = (value, number(value));
-    let field = DragValue::new(&mut new).speed(speed).update_while_editing(false).custom_formatter(|value, _| number(value));
+    let field =
+        DragValue::new(&mut new).speed(speed).update_while_editing(false).custom_formatter(|value, _| number(value));
     // The text is rounded, so leaving it as it is must not round the value.
     let field = field.custom_parser(|text| if text == shown { Some(value) } else { text.trim().parse().ok() });
     ui.add(field).widget_info(|| WidgetInfo { label: Some(name.to_owned()), ..WidgetInfo::drag_value(true, value) });
@@ -28,7 +29,11 @@ pub fn vector(ui: &mut Ui, name: &str, meaning: &str, value: DVec3, speed: f64) 
             let id: Id = ui.next_auto_id();
             new[axis] = drag(ui, &format!("{name} {letter}"), value[axis], speed).unwrap_or(value[axis]);
             if let Some(field) = ui.ctx().read_response(id) {
-                ui.painter().rect_filled(field.rect.with_max_x(field.rect.min.x + 2.0).shrink2([0.0, 3.0].into()), 1.0, AXES[axis]);
+                ui.painter().rect_filled(
+                    field.rect.with_max_x(field.rect.min.x + 2.0).shrink2([0.0, 3.0].into()),
+                    1.0,
+                    AXES[axis],
+                );
             }
         }
     });
@@ -41,7 +46,9 @@ pub fn text_field(ui: &mut Ui, name: &str, meaning: &str, subject: Id, value: &s
     let response: Response = row(ui, name, meaning, |ui, label| {
         ui.add(TextEdit::singleline(&mut text).id(subject).desired_width(f32::INFINITY)).labelled_by(label.id)
     });
-    ui.data_mut(|data| if response.has_focus() { _ = data.insert_temp(subject, text.clone()) } else { data.remove::<String>(subject) });
+    ui.data_mut(|data| {
+        if response.has_focus() { _ = data.insert_temp(subject, text.clone()) } else { data.remove::<String>(subject) }
+    });
     let confirmed: bool = response.lost_focus() && !ui.input(|input| input.key_pressed(Key::Escape));
     (confirmed && text.trim() != value).then(|| text.trim().to_owned())
 }
@@ -50,7 +57,8 @@ pub fn text_field(ui: &mut Ui, name: &str, meaning: &str, subject: Id, value: &s
 pub fn choice(ui: &mut Ui, label: &Response, shown: &str, words: &[&str]) -> Option<usize> {
     let width: f32 = ui.available_size_before_wrap().x.min(150.0);
     let combo = ComboBox::from_id_salt("choice").width(width).truncate().selected_text(shown).show_ui(ui, |ui| {
-        let clicked = words.iter().enumerate().filter(|(_, word)| ui.selectable_label(**word == shown, **word).clicked());
+        let clicked =
+            words.iter().enumerate().filter(|(_, word)| ui.selectable_label(**word == shown, **word).clicked());
         clicked.map(|(index, _)| index).fold(None, |_, index| Some(index))
     });
     combo.response.labelled_by(label.id);

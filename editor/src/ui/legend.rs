@@ -21,7 +21,8 @@ pub fn heat(part: f32) -> Color32 {
 }
 
 pub fn legend(ui: &mut Ui, mode: Mode, settings: &Settings) {
-    let swatches = |ui: &mut Ui, all: &[(Color32, &str)]| all.iter().for_each(|(colour, name)| swatch(ui, *colour, name));
+    let swatches =
+        |ui: &mut Ui, all: &[(Color32, &str)]| all.iter().for_each(|(colour, name)| swatch(ui, *colour, name));
     let cooling = |part: f32| heat(1.0 - part);
     match mode {
         Mode::Level => ramp(ui, heat, "level 0", "12 and above"),
@@ -30,12 +31,28 @@ pub fn legend(ui: &mut Ui, mode: Mode, settings: &Settings) {
         Mode::Overdraw => ramp(ui, heat, "1 surface", "9 and above"),
         Mode::PageAge => ramp(ui, cooling, "new", "10 s and older"),
         Mode::Depth | Mode::Hzb => ramp(ui, |part| Color32::WHITE.lerp_to_gamma(Color32::BLACK, part), "front", "back"),
-        Mode::Normals => swatches(ui, &[(Color32::from_rgb(255, 128, 128), "+X"), (Color32::from_rgb(128, 255, 128), "+Y"), (Color32::from_rgb(128, 128, 255), "+Z")]),
+        Mode::Normals => swatches(
+            ui,
+            &[
+                (Color32::from_rgb(255, 128, 128), "+X"),
+                (Color32::from_rgb(128, 255, 128), "+Y"),
+                (Color32::from_rgb(128, 128, 255), "+Z"),
+            ],
+        ),
         Mode::Rasteriser => swatches(ui, &[(BLUE, "compute rasteriser"), (ORANGE, "graphics pipeline")]),
         Mode::Phase => swatches(ui, &[(BLUE, "first phase"), (ORANGE, "second phase")]),
         Mode::Clamped => swatches(ui, &[(RED, "waits for a finer page"), (GREY, "as fine as asked")]),
         Mode::Culled => {
-            swatches(ui, &[(GREY, "drawn"), (RED, "sphere test"), (ORANGE, "box test"), (PURPLE, "back face"), (BLUE, "occlusion")]);
+            swatches(
+                ui,
+                &[
+                    (GREY, "drawn"),
+                    (RED, "sphere test"),
+                    (ORANGE, "box test"),
+                    (PURPLE, "back face"),
+                    (BLUE, "occlusion"),
+                ],
+            );
         }
         _ => _ = ui.add(Label::new(RichText::new(mode.meaning()).small()).wrap()),
     }

@@ -12,7 +12,8 @@ pub const FROZEN: Color32 = Color32::from_rgb(136, 224, 255);
 pub const GOOD: Color32 = Color32::from_rgb(120, 208, 128);
 pub const WARNING: Color32 = Color32::from_rgb(255, 184, 88);
 pub const ERROR: Color32 = Color32::from_rgb(255, 116, 108);
-pub const AXES: [Color32; 3] = [Color32::from_rgb(244, 92, 92), Color32::from_rgb(128, 212, 84), Color32::from_rgb(88, 148, 255)];
+pub const AXES: [Color32; 3] =
+    [Color32::from_rgb(244, 92, 92), Color32::from_rgb(128, 212, 84), Color32::from_rgb(88, 148, 255)];
 
 pub fn line_colour(lines: Lines) -> Color32 {
     match lines {
@@ -59,7 +60,12 @@ pub fn dress(context: &Context) {
         widgets.noninteractive.bg_stroke.color = grey(56);
         widgets.noninteractive.fg_stroke.color = grey(208);
         widgets.inactive.fg_stroke.color = grey(220);
-        let fills = [(&mut widgets.inactive, 54), (&mut widgets.hovered, 70), (&mut widgets.active, 82), (&mut widgets.open, 62)];
+        let fills = [
+            (&mut widgets.inactive, 54),
+            (&mut widgets.hovered, 70),
+            (&mut widgets.active, 82),
+            (&mut widgets.open, 62),
+        ];
         for (look, level) in fills {
             (look.bg_fill, look.weak_bg_fill) = (grey(level), grey(level));
             (look.corner_radius, look.expansion) = (CornerRadius::same(4), 0.0);

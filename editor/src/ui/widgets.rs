@@ -54,8 +54,10 @@ pub fn action_button(ui: &mut Ui, action: Action, state: &State, out: &mut Comma
 }
 
 fn offer(ui: &mut Ui, action: Action, button: Button<'_>, state: &State, out: &mut Commands) {
-    let keys: String = action.shortcut().map_or(String::new(), |keys| format!(" ({})", ui.ctx().format_shortcut(&keys)));
-    let (tip, enabled): (String, bool) = (format!("{}{keys}\n{}", action.label(), action.meaning()), action.is_enabled(state));
+    let keys: String =
+        action.shortcut().map_or(String::new(), |keys| format!(" ({})", ui.ctx().format_shortcut(&keys)));
+    let (tip, enabled): (String, bool) =
+        (format!("{}{keys}\n{}", action.label(), action.meaning()), action.is_enabled(state));
     let response: Response = ui.add_enabled(enabled, button);
     response.widget_info(|| WidgetInfo::labeled(WidgetType::Button, enabled, action.label()));
     if response.on_hover_text(&tip).on_disabled_hover_text(&tip).clicked() {

@@ -33,7 +33,8 @@ pub struct Gizmo {
 impl Gizmo {
     /// At the selected camera's eye, or the middle of the first selected object.
     pub fn of_selection(state: &State, lens: Lens) -> Option<Self> {
-        let tool: Tool = Some(state.viewing.tool).filter(|tool| matches!(tool, Tool::Move | Tool::Turn | Tool::Scale))?;
+        let tool: Tool =
+            Some(state.viewing.tool).filter(|tool| matches!(tool, Tool::Move | Tool::Turn | Tool::Scale))?;
         let (pivot, rotation): (DVec3, DQuat) = match state.viewing.selected_camera {
             Some(index) => (state.document().cameras.get(index)?.camera.eye, DQuat::IDENTITY),
             None => {
@@ -52,7 +53,9 @@ impl Gizmo {
         if self.tool == Tool::Turn {
             let [first, second]: [DVec3; 2] = [1, 2].map(|step| self.axes[(axis + step) % 3] * arm);
             let angles = (0..=RING_STEPS).map(|step| step as f64 / RING_STEPS as f64 * TAU);
-            return angles.filter_map(|angle| self.lens.point(self.pivot + first * angle.cos() + second * angle.sin())).collect();
+            return angles
+                .filter_map(|angle| self.lens.point(self.pivot + first * angle.cos() + second * angle.sin()))
+                .collect();
         }
         let tip: Option<Pos2> = self.lens.point(self.pivot + self.axes[axis] * arm);
         tip.filter(|tip| tip.distance(self.centre) > 1.5 * REACH).map_or(Vec::new(), |tip| vec![self.centre, tip])
@@ -67,7 +70,9 @@ impl Gizmo {
             at.distance(ends[0] + along * ((at - ends[0]).dot(along) / along.length_sq().max(1e-6)).clamp(0.0, 1.0))
         };
         let gaps = (0..3).map(|axis| (self.outline(axis).windows(2).map(to_segment).fold(f32::MAX, f32::min), axis));
-        gaps.filter(|(gap, _)| *gap <= REACH).min_by(|one, other| one.0.total_cmp(&other.0)).map(|(_, axis)| Handle::Axis(axis))
+        gaps.filter(|(gap, _)| *gap <= REACH)
+            .min_by(|one, other| one.0.total_cmp(&other.0))
+            .map(|(_, axis)| Handle::Axis(axis))
     }
 
     /// What dragging a handle from one place to another does.

@@ -1,6 +1,8 @@
 //! What floats over the view: errors, what is unusual about the picture, legends and the axes.
 
-use egui::{Align, Align2, Color32, FontId, Frame, Label, Layout, Pos2, Rect, RichText, ScrollArea, Stroke, Ui, UiBuilder, vec2};
+use egui::{
+    Align, Align2, Color32, FontId, Frame, Label, Layout, Pos2, Rect, RichText, ScrollArea, Stroke, Ui, UiBuilder, vec2,
+};
 use vgeo_scene::Mode;
 
 use super::lens::Lens;
@@ -51,16 +53,23 @@ pub fn notices(ui: &mut Ui, rect: Rect, state: &State, out: &mut Commands) {
         match (report.counters.clamped, viewing.frozen_streaming) {
             (0, _) => {}
             (clamped, true) => badge(ui, WARNING, format!("Coarser than asked: {clamped} clusters lack finer pages")),
-            (clamped, false) if !report.settled => badge(ui, plain, format!("Streaming: {clamped} clusters wait for finer pages")),
+            (clamped, false) if !report.settled => {
+                badge(ui, plain, format!("Streaming: {clamped} clusters wait for finer pages"))
+            }
             _ => {}
         }
     }
-    let frozen = [(Action::FreezeCulling, "culling"), (Action::FreezeLod, "LOD"), (Action::FreezeStreaming, "streaming")];
-    let frozen: Vec<&str> = frozen.into_iter().filter(|(action, _)| action.is_on(viewing)).map(|(_, name)| name).collect();
+    let frozen =
+        [(Action::FreezeCulling, "culling"), (Action::FreezeLod, "LOD"), (Action::FreezeStreaming, "streaming")];
+    let frozen: Vec<&str> =
+        frozen.into_iter().filter(|(action, _)| action.is_on(viewing)).map(|(_, name)| name).collect();
     if !frozen.is_empty() {
         badge(ui, FROZEN, format!("Frozen: {}", frozen.join(", ")));
     }
-    viewing.isolated.iter().for_each(|shown| badge(ui, FROZEN, format!("Isolated: {}", ui::counted(shown.len() as u64, "object"))));
+    viewing
+        .isolated
+        .iter()
+        .for_each(|shown| badge(ui, FROZEN, format!("Isolated: {}", ui::counted(shown.len() as u64, "object"))));
 }
 
 pub fn legends(ui: &mut Ui, rect: Rect, state: &State) {
@@ -109,7 +118,8 @@ pub fn axes(ui: &Ui, lens: &Lens) {
 /// What an empty scene shows.
 pub fn welcome(ui: &mut Ui, rect: Rect, state: &State, out: &mut Commands) {
     let place: Rect = Align2::CENTER_CENTER.align_size_within_rect(vec2(rect.width().min(380.0), 250.0), rect);
-    let builder: UiBuilder = UiBuilder::new().id_salt("welcome").max_rect(place).layout(Layout::top_down(Align::Center));
+    let builder: UiBuilder =
+        UiBuilder::new().id_salt("welcome").max_rect(place).layout(Layout::top_down(Align::Center));
     let ui: &mut Ui = &mut ui.new_child(builder);
     ui.spacing_mut().item_spacing.y = 8.0;
     ui.label(RichText::new("vgeo").size(34.0).strong());

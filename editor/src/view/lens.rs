@@ -54,7 +54,8 @@ impl Lens {
     /// The part of a segment that is in view.
     pub fn segment(&self, ends: [DVec3; 2]) -> Option<[Pos2; 2]> {
         let [from, to]: [DVec3; 2] = ends.map(|end| self.in_view(end));
-        let [across, up]: [f64; 2] = [self.rect.width(), self.rect.height()].map(|side| f64::from(side) / 2.0 / self.focal);
+        let [across, up]: [f64; 2] =
+            [self.rect.width(), self.rect.height()].map(|side| f64::from(side) / 2.0 / self.focal);
         let clearances = |seen: DVec3| {
             let (across, up): (f64, f64) = (across * self.divisor(seen.z), up * self.divisor(seen.z));
             [seen.z - self.near(), across - seen.x, across + seen.x, up - seen.y, up + seen.y]

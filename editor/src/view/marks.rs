@@ -54,7 +54,8 @@ impl Marks<'_> {
     fn figure(&self, figure: &Figure, stroke: Stroke) {
         match *figure {
             Figure::Box(corners) => {
-                let edges = (0..8).flat_map(|from| [1, 2, 4].map(|bit| [from, from | bit])).filter(|[from, to]| from != to);
+                let edges =
+                    (0..8).flat_map(|from| [1, 2, 4].map(|bit| [from, from | bit])).filter(|[from, to]| from != to);
                 for [from, to] in edges.map(|edge| edge.map(|corner| corners[corner])) {
                     self.segment([from, to], self.faded_at(from.midpoint(to), from.distance(to) / 8.0, stroke));
                 }
@@ -116,7 +117,8 @@ impl Marks<'_> {
         let (size, depth): ([u32; 2], f64) = (self.state.size(), camera.eye.distance(camera.target) * part);
         self.figure(
             &Figure::Box(std::array::from_fn(|corner| {
-                let (origin, direction) = camera.ray(size, [0, 1].map(|axis| f64::from(size[axis] * (corner as u32 >> axis & 1))));
+                let (origin, direction) =
+                    camera.ray(size, [0, 1].map(|axis| f64::from(size[axis] * (corner as u32 >> axis & 1))));
                 origin + direction * depth * (corner >> 2) as f64
             })),
             Stroke::new(1.2, colour),
@@ -128,12 +130,16 @@ impl Marks<'_> {
     }
 
     fn plane(&self, plane: &Section) {
-        let (Some([min, max]), Some(normal)) = (self.state.bounds(), plane.normal.as_dvec3().try_normalize()) else { return };
+        let (Some([min, max]), Some(normal)) = (self.state.bounds(), plane.normal.as_dvec3().try_normalize()) else {
+            return;
+        };
         let centre: DVec3 = min.midpoint(max) - normal * normal.dot(min.midpoint(max) - plane.point);
         let (first, second): (DVec3, DVec3) = normal.any_orthonormal_pair();
         let [first, second]: [DVec3; 2] = [first, second].map(|way| way * way.abs().dot(max - min) * 0.55);
         let corners: [DVec3; 5] = [first + second, first - second, -first - second, second - first, first + second];
-        corners.windows(2).for_each(|ends| self.segment([centre + ends[0], centre + ends[1]], Stroke::new(1.0, ACCENT)));
+        corners
+            .windows(2)
+            .for_each(|ends| self.segment([centre + ends[0], centre + ends[1]], Stroke::new(1.0, ACCENT)));
     }
 
     fn inspection(&self, inspection: &Inspection, lit: Option<Relative>) {
@@ -168,7 +174,11 @@ impl Marks<'_> {
         if let &[from, to] = ends {
             self.segment([from, to], Stroke::new(3.5, Color32::BLACK));
             self.segment([from, to], Stroke::new(1.5, SELECTED));
-            self.half.drawn.point(from.midpoint(to)).into_iter().for_each(|at| self.label(at, &number(from.distance(to)), SELECTED));
+            self.half
+                .drawn
+                .point(from.midpoint(to))
+                .into_iter()
+                .for_each(|at| self.label(at, &number(from.distance(to)), SELECTED));
         }
         for at in ends.iter().filter_map(|&end| self.half.drawn.point(end)) {
             self.painter.circle(at, 3.5, SELECTED, Stroke::new(1.0, Color32::BLACK));

@@ -9,7 +9,9 @@ mod pointer;
 mod toolbar;
 
 use egui::emath::GuiRounding;
-use egui::{Color32, Frame, Pos2, Rect, Response, Sense, Stroke, StrokeKind, Ui, UiBuilder, WidgetInfo, WidgetType, pos2, vec2};
+use egui::{
+    Color32, Frame, Pos2, Rect, Response, Sense, Stroke, StrokeKind, Ui, UiBuilder, WidgetInfo, WidgetType, pos2, vec2,
+};
 
 use crate::command::{Command, Commands};
 use crate::panels::Scratch;
@@ -45,11 +47,14 @@ pub fn show(ui: &mut Ui, state: &State, scratch: &mut Scratch, out: &mut Command
     let mut whole: Rect = ui.available_rect_before_wrap();
     whole.min.y -= ui.spacing().item_spacing.y;
     let rects: Vec<Rect> = match whole.split_left_right_at_fraction(0.5) {
-        (left, right) if state.viewing.split => vec![left.with_max_x(left.max.x - 1.0), right.with_min_x(right.min.x + 1.0)],
+        (left, right) if state.viewing.split => {
+            vec![left.with_max_x(left.max.x - 1.0), right.with_min_x(right.min.x + 1.0)]
+        }
         _ => vec![whole],
     };
     let rects: Vec<Rect> = rects.into_iter().map(|rect| rect.round_to_pixels(scale)).collect();
-    let sizes = rects.iter().map(|rect| [rect.width(), rect.height()].map(|side| (side * scale).round().max(1.0) as u32));
+    let sizes =
+        rects.iter().map(|rect| [rect.width(), rect.height()].map(|side| (side * scale).round().max(1.0) as u32));
     let sizes: Vec<[u32; 2]> = sizes.collect();
     if sizes != state.sizes {
         out.push(Command::Resize(sizes));

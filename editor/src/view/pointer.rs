@@ -46,7 +46,14 @@ impl Half<'_> {
         self.picture?.point_at(self.drawn.fraction(at))
     }
 
-    pub(super) fn hear(&self, ui: &Ui, response: &Response, state: &State, scratch: &mut ViewScratch, out: &mut Commands) {
+    pub(super) fn hear(
+        &self,
+        ui: &Ui,
+        response: &Response,
+        state: &State,
+        scratch: &mut ViewScratch,
+        out: &mut Commands,
+    ) {
         let (index, start): (usize, Camera) = (self.index, self.live.camera);
         let gizmo: Option<Gizmo> = Gizmo::of_selection(state, self.drawn);
         let (pointer, modifiers, scroll, pinch) =
@@ -75,13 +82,27 @@ impl Half<'_> {
             let turn: [f64; 2] = [from.x - to.x, to.y - from.y].map(|points| f64::from(points) / HALF_TURN * PI);
             on_handle = matches!(gesture, Gesture::Handle(_));
             match *gesture {
-                Gesture::Fly => camera = fly(ui, if from == to { camera } else { navigate::orbit(camera, camera.eye, turn.map(|angle| angle / 2.0)) }),
+                Gesture::Fly => {
+                    camera = fly(
+                        ui,
+                        if from == to {
+                            camera
+                        } else {
+                            navigate::orbit(camera, camera.eye, turn.map(|angle| angle / 2.0))
+                        },
+                    )
+                }
                 _ if from == to => {}
                 Gesture::Orbit(about) => camera = navigate::orbit(navigate::focused(camera, about), about, turn),
-                Gesture::Pan(held) => camera = navigate::shift(camera, self.live.beside(from, held) - self.live.beside(to, held)),
+                Gesture::Pan(held) => {
+                    camera = navigate::shift(camera, self.live.beside(from, held) - self.live.beside(to, held))
+                }
                 Gesture::Light => self.aim_light(to, state, out),
                 Gesture::Handle(handle) => {
-                    gizmo.and_then(|gizmo| gizmo.dragged(handle, from, to)).into_iter().for_each(|change| transform(change, state, out));
+                    gizmo
+                        .and_then(|gizmo| gizmo.dragged(handle, from, to))
+                        .into_iter()
+                        .for_each(|change| transform(change, state, out));
                 }
             }
             scratch.gesture.take_if(|_| !pointer.any_down());
@@ -98,7 +119,9 @@ impl Half<'_> {
                 viewing.look_through(camera);
             });
         }
-        if let Some(at) = response.interact_pointer_pos().filter(|_| response.clicked_by(PointerButton::Primary) && !on_handle) {
+        if let Some(at) =
+            response.interact_pointer_pos().filter(|_| response.clicked_by(PointerButton::Primary) && !on_handle)
+        {
             self.click(at, modifiers.command || modifiers.shift, state, out);
         }
     }
@@ -125,7 +148,8 @@ impl Half<'_> {
     fn aim_light(&self, at: Pos2, state: &State, out: &mut Commands) {
         let Lens { rect, basis, .. } = self.live;
         let offset: Vec2 = (at - rect.center()) / (rect.size().min_elem() / 2.0);
-        let (tilt, towards): (f64, Vec2) = (f64::from(offset.length().min(1.0)) * 88_f64.to_radians(), offset.normalized());
+        let (tilt, towards): (f64, Vec2) =
+            (f64::from(offset.length().min(1.0)) * 88_f64.to_radians(), offset.normalized());
         let seen = DVec3::new(f64::from(towards.x) * tilt.sin(), f64::from(-towards.y) * tilt.sin(), tilt.cos());
         let light: DVec3 = if state.document().settings.shade_lighting == Lighting::Sun { basis * seen } else { seen };
         out.edit("Move the light", move |document| {

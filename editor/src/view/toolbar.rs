@@ -32,10 +32,17 @@ pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 3.0;
         let label = ui.label("Mode ");
-        let modes = ComboBox::from_id_salt("mode").width(110.0).height(520.0).selected_text(sentence(state.viewing.mode.word()));
+        let modes = ComboBox::from_id_salt("mode")
+            .width(110.0)
+            .height(520.0)
+            .selected_text(sentence(state.viewing.mode.word()));
         let modes = modes.show_ui(ui, |ui| {
             for &mode in Mode::ALL {
-                if ui.selectable_label(mode == state.viewing.mode, sentence(mode.word())).on_hover_text(mode.meaning()).clicked() {
+                if ui
+                    .selectable_label(mode == state.viewing.mode, sentence(mode.word()))
+                    .on_hover_text(mode.meaning())
+                    .clicked()
+                {
                     out.view(move |viewing| viewing.mode = mode);
                 }
             }

@@ -32,9 +32,13 @@ fn failure(error: RendererError) -> GpuError {
 
 impl Screen {
     /// Opens a device for a window, which it keeps.
-    pub fn new(options: &GpuOptions, window: Arc<impl HasDisplayHandle + HasWindowHandle + Any>) -> Result<Self, GpuError> {
+    pub fn new(
+        options: &GpuOptions,
+        window: Arc<impl HasDisplayHandle + HasWindowHandle + Any>,
+    ) -> Result<Self, GpuError> {
         let gone = |_| GpuError::Vulkan(vk::Result::ERROR_SURFACE_LOST_KHR);
-        let (display, handle) = (window.display_handle().map_err(gone)?.as_raw(), window.window_handle().map_err(gone)?);
+        let (display, handle) =
+            (window.display_handle().map_err(gone)?.as_raw(), window.window_handle().map_err(gone)?);
         let gpu: Gpu = Gpu::for_display(options, display)?;
         // SAFETY: the window is kept until after the swapchain is dropped.
         let swapchain: Swapchain = unsafe { Swapchain::new(&gpu, display, handle.as_raw()) }?;
@@ -44,8 +48,9 @@ impl Screen {
             stencil_attachment_format: None,
         });
         let options = Options { srgb_framebuffer: swapchain.is_srgb(), ..Options::default() };
-        let painter = Renderer::with_default_allocator(&gpu.0.instance.raw, gpu.info().raw, gpu.0.raw.clone(), mode, options)
-            .map_err(failure)?;
+        let painter =
+            Renderer::with_default_allocator(&gpu.0.instance.raw, gpu.info().raw, gpu.0.raw.clone(), mode, options)
+                .map_err(failure)?;
         let frames: Frames = Frames::new(&gpu)?;
         let pool = vk::CommandPoolCreateInfo::default().queue_family_index(gpu.info().queue_family);
         // SAFETY: the queue family is the device's.
