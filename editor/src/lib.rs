@@ -11,6 +11,8 @@ mod inspect;
 mod panels;
 mod render;
 mod state;
+#[cfg(test)]
+mod tests;
 mod ui;
 mod view;
 mod viewing;

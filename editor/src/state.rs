@@ -70,6 +70,8 @@ pub struct State {
 
     pub device: String,
     pub frame: Option<Frame>,
+    /// Another frame is on its way.
+    pub drawing: bool,
     /// The frame's pictures.
     pub textures: Vec<TextureHandle>,
     pub samples: VecDeque<Sample>,

@@ -72,6 +72,11 @@ impl Editor {
             adaptive: viewing.adaptive,
             moving: dragging || playing || self.zoomed_at.is_some(),
         });
+        let can_draw: bool = !state.sizes.is_empty() && state.stopped.is_none() && state.undrawn.is_none();
+        let drawing: bool = can_draw && !state.frame.as_ref().is_some_and(|frame| self.renderer.is_answered_by(frame));
+        if std::mem::replace(&mut self.state.drawing, drawing) != drawing {
+            self.context.request_repaint();
+        }
     }
 
     fn hear_renderer(&mut self, event: Event) {

@@ -49,7 +49,7 @@ pub struct Editor {
     pub window: Option<WindowPlace>,
     pub closed: bool,
     dock: Dock,
-    scratch: Scratch,
+    pub scratch: Scratch,
     launch: Launch,
     folder: PathBuf,
     context: Context,

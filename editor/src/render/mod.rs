@@ -87,6 +87,7 @@ fn pixel_at(size: [u32; 2], at: [f32; 2]) -> Option<[u32; 2]> {
 }
 
 pub struct Frame {
+    request: Request,
     pub pictures: Vec<Picture>,
     /// Each side of a picture was divided by this, to keep up.
     pub reduction: u32,
@@ -142,6 +143,12 @@ impl RenderThread {
             self.last = request.clone();
             self.ask(Ask::Draw(Box::new(request)));
         }
+    }
+
+    /// Whether a frame is the last that the latest request will bring.
+    pub fn is_answered_by(&self, frame: &Frame) -> bool {
+        let is_final: bool = frame.reduction == 1 && frame.pictures.iter().all(|picture| picture.report.settled);
+        is_final && Request { moving: self.last.moving, ..frame.request.clone() } == self.last
     }
 
     pub fn ask(&self, ask: Ask) {

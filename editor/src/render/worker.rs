@@ -22,6 +22,9 @@ const AGEING_SECONDS: f32 = 10.5;
 
 struct Worker<'a> {
     tell: &'a dyn Fn(Event),
+    gpu: Gpu,
+    /// How many of the validation layer's messages have been passed on.
+    complaints: usize,
     renderer: Renderer,
     mirror: Mirror,
     views: Vec<View>,
@@ -36,6 +39,8 @@ pub fn run(options: &GpuOptions, asks: &Receiver<Ask>, tell: &dyn Fn(Event)) -> 
     let gpu: Gpu = Gpu::new(options)?;
     let mut worker = Worker {
         tell,
+        gpu: gpu.clone(),
+        complaints: 0,
         renderer: Renderer::new(&gpu)?,
         mirror: Mirror::default(),
         views: Vec::new(),
@@ -147,9 +152,14 @@ impl Worker<'_> {
         let ageing: bool =
             first.mode == Mode::PageAge && slots.iter().flatten().any(|page| page.age_seconds < AGEING_SECONDS);
         warnings.extend(self.renderer.messages());
+        for complaint in self.gpu.validation_messages().iter().skip(self.complaints) {
+            warnings.push(format!("validation: {complaint}"));
+            self.complaints += 1;
+        }
         warnings.into_iter().take(20).for_each(|warning| (self.tell)(Event::Warning(warning)));
         let (bounds, has_motion) = (self.mirror.world.bounds(), self.mirror.world.is_moving());
         (self.tell)(Event::Frame(Frame {
+            request: request.clone(),
             pictures,
             reduction,
             ms,

@@ -100,6 +100,9 @@ pub fn status_bar(ui: &mut Ui, state: &State, out: &mut Commands) {
                     ui.label(counted(report.counters.triangles_drawn, "triangle"))
                         .on_hover_text("Triangles drawn in the last frame.");
                 }
+                if state.drawing {
+                    ui.weak("drawing…").on_hover_text("The picture is not yet the one that was asked for.");
+                }
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                     tasks(ui, state);
                     last_message(ui, state, out);

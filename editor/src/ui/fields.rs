@@ -46,9 +46,11 @@ pub fn text_field(ui: &mut Ui, name: &str, meaning: &str, subject: Id, value: &s
     let response: Response = row(ui, name, meaning, |ui, label| {
         ui.add(TextEdit::singleline(&mut text).id(subject).desired_width(f32::INFINITY)).labelled_by(label.id)
     });
-    ui.data_mut(|data| {
-        if response.has_focus() { _ = data.insert_temp(subject, text.clone()) } else { data.remove::<String>(subject) }
-    });
+    if response.has_focus() {
+        ui.data_mut(|data| data.insert_temp(subject, text.clone()));
+    } else {
+        ui.data_mut(|data| data.remove::<String>(subject));
+    }
     let confirmed: bool = response.lost_focus() && !ui.input(|input| input.key_pressed(Key::Escape));
     (confirmed && text.trim() != value).then(|| text.trim().to_owned())
 }

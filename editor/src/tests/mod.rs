@@ -1,0 +1,12 @@
+//! The editor as a user drives it: through egui_kittest with the real renderer, and in a real window under Xvfb.
+
+mod cameras;
+mod faults;
+mod files;
+mod inspecting;
+mod layout;
+mod rig;
+mod scene;
+mod settings;
+#[cfg(target_os = "linux")]
+mod window;

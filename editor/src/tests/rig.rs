@@ -1,0 +1,256 @@
+//! An editor with no window, on the real Vulkan driver, with validation on.
+
+use std::f64::consts::PI;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+use egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect};
+use egui_kittest::kittest::Queryable;
+use egui_kittest::{Harness, Node};
+use tempfile::TempDir;
+use vgeo_frame::Counters;
+use vgeo_gpu::GpuOptions;
+
+use crate::Launch;
+use crate::app::Editor;
+use crate::command::Command;
+use crate::panels::Pane;
+use crate::render::Picture;
+use crate::state::State;
+
+/// A sphere about the origin, of `4 * rings * rings` triangles or a few fewer.
+pub fn sphere_obj(radius: f64, rings: usize) -> String {
+    let (mut text, around) = (String::new(), 2 * rings);
+    for (ring, step) in (0..=rings).flat_map(|ring| (0..around).map(move |step| (ring, step))) {
+        let (down, round) = (PI * ring as f64 / rings as f64, PI * step as f64 / rings as f64);
+        let [x, y, z] = [down.sin() * round.sin(), down.cos(), down.sin() * round.cos()].map(|unit| unit * radius);
+        writeln!(text, "v {x:.6} {y:.6} {z:.6}").unwrap();
+    }
+    for (ring, step) in (0..rings).flat_map(|ring| (0..around).map(move |step| (ring, step))) {
+        let at = |down: usize, round: usize| (ring + down) * around + (step + round) % around + 1;
+        writeln!(text, "f {} {} {} {}", at(0, 0), at(1, 0), at(1, 1), at(0, 1)).unwrap();
+    }
+    text
+}
+
+pub fn container_of(obj: &str) -> Vec<u8> {
+    let folder = TempDir::new().unwrap();
+    let (mesh, built) = (folder.path().join("in.obj"), folder.path().join("out.vgeo"));
+    std::fs::write(&mesh, obj).unwrap();
+    vgeo_builder::build_file(&mesh, &built, &Default::default(), &|_| true).unwrap();
+    std::fs::read(built).unwrap()
+}
+
+/// A unit sphere with several levels and pages.
+pub static BALL: LazyLock<Vec<u8>> = LazyLock::new(|| container_of(&sphere_obj(1.0, 80)));
+
+/// Three balls in a row, and a camera that looks at the middle one.
+pub const ROW: &str = r#"version = 1
+[[layer]]
+name = "sides"
+overrides = { never_unload = true }
+[[object]]
+name = "middle"
+source = "ball.vgeo"
+[[object]]
+name = "left"
+source = "ball.vgeo"
+position = [-3, 0, 0]
+layer = "sides"
+[[object]]
+name = "right"
+source = "ball.vgeo"
+position = [3, 0, 0]
+layer = "sides"
+[[camera]]
+name = "front"
+eye = [0, 0, 8]
+target = [0, 0, 0]
+"#;
+
+/// A folder that holds `ball.vgeo` and `row.toml`.
+pub fn folder() -> TempDir {
+    let folder = TempDir::new().unwrap();
+    std::fs::write(folder.path().join("ball.vgeo"), &*BALL).unwrap();
+    std::fs::write(folder.path().join("row.toml"), ROW).unwrap();
+    folder
+}
+
+pub fn launch(folder: &Path, inputs: &[&str]) -> Launch {
+    Launch {
+        inputs: inputs.iter().map(|name| folder.join(name).display().to_string()).collect(),
+        gpu: GpuOptions { validate: true, ..Default::default() },
+        state: Some(folder.join("state")),
+        ..Default::default()
+    }
+}
+
+pub struct Rig {
+    pub harness: Harness<'static, Option<Editor>>,
+    pub folder: TempDir,
+    pub copied: String,
+}
+
+impl Rig {
+    pub fn open(inputs: &[&str]) -> Self {
+        Self::start(folder(), inputs, |_| {})
+    }
+
+    pub fn start(folder: TempDir, inputs: &[&str], change: impl FnOnce(&mut Launch)) -> Self {
+        let mut launch = launch(folder.path(), inputs);
+        change(&mut launch);
+        let harness = Harness::builder().with_size([1280.0, 720.0]).with_step_dt(0.05).build_ui_state(
+            move |ui, editor: &mut Option<Editor>| match editor {
+                // The harness puts a margin round what it is given, and the window does not.
+                Some(editor) => {
+                    editor.frame(&mut ui.new_child(egui::UiBuilder::new().max_rect(ui.ctx().content_rect())))
+                }
+                None => *editor = Some(Editor::new(ui.ctx(), launch.clone())),
+            },
+            None,
+        );
+        let mut rig = Self { harness, folder, copied: String::new() };
+        rig.steps();
+        rig.settle();
+        rig
+    }
+
+    /// Ends the editor as a crash would, and starts another on the same folder.
+    pub fn restart(mut self, inputs: &[&str]) -> Self {
+        *self.harness.state_mut() = None;
+        Self::start(std::mem::replace(&mut self.folder, TempDir::new().unwrap()), inputs, |_| {})
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn editor(&mut self) -> &mut Editor {
+        self.harness.state_mut().as_mut().unwrap()
+    }
+
+    pub fn state(&self) -> &State {
+        &self.harness.state().as_ref().unwrap().state
+    }
+
+    pub fn picture(&self) -> &Picture {
+        &self.state().frame.as_ref().unwrap().pictures[0]
+    }
+
+    pub fn counters(&self) -> Counters {
+        self.picture().report.counters
+    }
+
+    pub fn steps(&mut self) {
+        for _ in 0..3 {
+            self.harness.step();
+            for command in &self.harness.output().platform_output.commands {
+                if let egui::OutputCommand::CopyText(text) = command {
+                    self.copied.clone_from(text);
+                }
+            }
+        }
+    }
+
+    #[track_caller]
+    pub fn until(&mut self, holds: impl Fn(&Self) -> bool) {
+        let began = Instant::now();
+        while !holds(self) {
+            let said: Vec<_> = self.state().messages.iter().map(|message| &message.text).collect();
+            assert!(began.elapsed().as_secs() < 90, "it never happened; the editor said {said:?}");
+            std::thread::sleep(Duration::from_millis(15));
+            self.steps();
+        }
+        self.steps();
+    }
+
+    /// Waits for the loads, and then for a settled picture of all that has been asked.
+    #[track_caller]
+    pub fn settle(&mut self) {
+        self.until(|rig| rig.state().tasks.is_empty());
+        self.until(|rig| !rig.state().drawing);
+    }
+
+    pub fn run(&mut self, command: Command) {
+        self.editor().run(command);
+        self.steps();
+    }
+
+    pub fn reveal(&mut self, pane: Pane) {
+        self.run(Command::Reveal(pane));
+    }
+
+    /// The last, since a dialog, a menu or a panel comes after the tool bar.
+    #[track_caller]
+    pub fn node<'a>(&'a self, label: &'a str) -> Node<'a> {
+        self.harness.get_all_by_label(label).last().unwrap()
+    }
+
+    pub fn shows(&self, text: &str) -> bool {
+        self.harness.query_all_by_label_contains(text).next().is_some()
+    }
+
+    #[track_caller]
+    pub fn click(&mut self, label: &str) {
+        self.node(label).click_accesskit();
+        self.steps();
+    }
+
+    #[track_caller]
+    pub fn enter(&mut self, label: &str, text: &str) {
+        self.node(label).focus();
+        self.steps();
+        self.press(Modifiers::COMMAND, Key::A);
+        self.send(Event::Text(text.to_owned()));
+        self.key(Key::Enter);
+    }
+
+    pub fn press(&mut self, modifiers: Modifiers, key: Key) {
+        self.harness.key_press_modifiers(modifiers, key);
+        self.steps();
+    }
+
+    pub fn key(&mut self, key: Key) {
+        self.press(Modifiers::NONE, key);
+    }
+
+    pub fn send(&mut self, event: Event) {
+        self.harness.event(event);
+        self.steps();
+    }
+
+    pub fn view(&self) -> Rect {
+        self.node("Picture").rect()
+    }
+
+    /// Where the default lens at `ROW`'s camera shows a point, worked out apart from the editor.
+    pub fn place_of(&self, [x, y, z]: [f32; 3]) -> Pos2 {
+        let focal = self.view().height() / 2.0 / 25_f32.to_radians().tan();
+        self.view().center() + egui::vec2(x, -y) * focal / (8.0 - z)
+    }
+
+    pub fn button(&mut self, pos: Pos2, button: PointerButton, pressed: bool) {
+        self.harness.event(Event::PointerMoved(pos));
+        self.send(Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE });
+    }
+
+    pub fn click_at(&mut self, at: Pos2) {
+        [true, false].into_iter().for_each(|pressed| self.button(at, PointerButton::Primary, pressed));
+    }
+
+    pub fn drag(&mut self, button: PointerButton, from: Pos2, to: Pos2) {
+        self.button(from, button, true);
+        (1..=4).for_each(|step| self.send(Event::PointerMoved(from.lerp(to, step as f32 / 4.0))));
+        self.button(to, button, false);
+    }
+}
+
+impl Drop for Rig {
+    fn drop(&mut self) {
+        let said = self.harness.state().iter().flat_map(|editor| &editor.state.messages).map(|message| &message.text);
+        let complaints: Vec<_> = said.filter(|text| text.starts_with("validation")).collect();
+        assert!(complaints.is_empty() || std::thread::panicking(), "{complaints:?}");
+    }
+}
