@@ -8,3 +8,4 @@ mod oracle;
 mod round_trip;
 mod rules;
 mod sources;
+mod versions;

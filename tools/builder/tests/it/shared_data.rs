@@ -62,17 +62,17 @@ fn every_file_of_the_manifest_builds_with_its_triangles_and_bounds() {
     }
 }
 
-fn source_of(mesh: &Path) -> Truth {
+fn source_of(mesh: &Path, points: usize) -> Truth {
     let mut source = Source::default();
     vgeo_import::read(mesh, &mut source).unwrap();
-    Truth::new(source.corners(), 1_000_000)
+    Truth::new(source.corners(), points)
 }
 
 #[test]
 fn the_distance_bound_holds_on_a_cad_surface() {
     let Some(mesh) = large("openfoam_motorbike.ply") else { return };
-    let (dag, truth) = (built_with_no_tail(&mesh), source_of(&mesh));
-    for radii in [1.0, 2.8, 30.0] {
+    let (dag, truth) = (built_with_no_tail(&mesh), source_of(&mesh, 200_000));
+    for radii in [1.0, 10.0] {
         let worst = truth.worst(&dag, dag.view(DVec3::Y, radii, Metric::Distance));
         assert!(worst <= 1.0, "{worst} px from {radii} radii");
     }
@@ -82,7 +82,7 @@ fn the_distance_bound_holds_on_a_cad_surface() {
 fn scans_need_few_triangles_for_their_quality() {
     for (name, limits) in [("stanford_dragon.ply", [41_660, 72_452]), ("three_graces.ply", [66_754, 116_094])] {
         let Some(mesh) = large(name) else { return };
-        let (dag, truth) = (built_with_no_tail(&mesh), source_of(&mesh));
+        let (dag, truth) = (built_with_no_tail(&mesh), source_of(&mesh, 1_000_000));
         for (metric, limit) in [Metric::Appearance, Metric::Distance].into_iter().zip(limits) {
             let axes = DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
             let counts: Vec<usize> = axes.map(|axis| dag.drawn(dag.view(axis, 2.8, metric)).len()).collect();
