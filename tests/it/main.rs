@@ -1,10 +1,15 @@
 //! The `vgeo` command as users run it, on the machine's Vulkan driver with validation on.
 
+mod audit;
 mod bad_input;
+mod captures;
+mod comparisons;
 mod containers;
 mod drawing;
+mod explain;
 mod manual;
 mod mesh;
+mod planted;
 mod scenes;
 mod server;
 mod shared_data;

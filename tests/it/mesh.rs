@@ -5,6 +5,8 @@ use std::f64::consts::TAU;
 
 use glam::DVec3;
 
+use crate::support::Folder;
+
 #[derive(Clone)]
 pub struct Mesh {
     pub positions: Vec<DVec3>,
@@ -57,6 +59,44 @@ impl Mesh {
             bytes.extend(triangle.iter().flat_map(|corner| corner.to_le_bytes()));
         }
         bytes
+    }
+
+    /// Writes `NAME.gltf` and `NAME.bin`. Its material, glTF's default, is one-sided.
+    pub fn write_gltf(&self, folder: &Folder, name: &str) {
+        let mut bytes: Vec<u8> =
+            self.positions.iter().flat_map(|at| at.as_vec3().to_array()).flat_map(f32::to_le_bytes).collect();
+        let (split, [min, max]) = (bytes.len(), self.bounds().map(|corner| corner.to_array()));
+        bytes.extend(self.triangles.as_flattened().iter().flat_map(|corner| corner.to_le_bytes()));
+        let gltf = serde_json::json!({
+            "asset": { "version": "2.0" }, "scene": 0, "scenes": [{ "nodes": [0] }], "nodes": [{ "mesh": 0 }],
+            "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 }, "indices": 1 }] }],
+            "accessors": [
+                { "bufferView": 0, "componentType": 5126, "count": self.positions.len(), "type": "VEC3", "min": min, "max": max },
+                { "bufferView": 1, "componentType": 5125, "count": self.triangles.len() * 3, "type": "SCALAR" },
+            ],
+            "bufferViews": [{ "buffer": 0, "byteLength": split }, { "buffer": 0, "byteOffset": split, "byteLength": bytes.len() - split }],
+            "buffers": [{ "uri": format!("{name}.bin"), "byteLength": bytes.len() }],
+        });
+        folder.write(&format!("{name}.gltf"), gltf.to_string());
+        folder.write(&format!("{name}.bin"), bytes);
+    }
+
+    /// The distance from a point to the nearest triangle, by trying them all.
+    pub fn distance(&self, point: DVec3) -> f64 {
+        let to_edge = |from: DVec3, to: DVec3| {
+            point.distance(
+                from + (to - from) * ((point - from).dot(to - from) / (to - from).length_squared()).clamp(0.0, 1.0),
+            )
+        };
+        self.corners().fold(f64::MAX, |best, [a, b, c]| {
+            if point.distance(a) - a.distance(b).max(a.distance(c)) > best {
+                return best;
+            }
+            let weights =
+                glam::DMat3::from_cols(b - a, c - a, (b - a).cross(c - a).normalize()).inverse() * (point - a);
+            let is_over = weights.x >= 0.0 && weights.y >= 0.0 && weights.x + weights.y <= 1.0;
+            best.min(if is_over { weights.z.abs() } else { to_edge(a, b).min(to_edge(b, c)).min(to_edge(c, a)) })
+        })
     }
 
     /// Reads binary PLY that holds only positions and triangles.

@@ -65,6 +65,14 @@ impl Folder {
         folder
     }
 
+    /// The same with `yard.toml`: a ring, a small one hidden behind its front, one behind the camera `front`, one past
+    /// its distance, and one that is hidden.
+    pub fn with_yard() -> Self {
+        let folder = Self::with_ring();
+        folder.write("yard.toml", include_str!("../fixtures/yard.toml"));
+        folder
+    }
+
     pub fn at(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }

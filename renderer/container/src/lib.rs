@@ -6,6 +6,7 @@ mod bits;
 mod bounds;
 mod codec;
 mod error;
+mod excerpt;
 mod geometry;
 mod header;
 mod index;

@@ -7,6 +7,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::codec::{decode_mip, decode_page};
 use crate::error::require;
+use crate::excerpt::LEFT_OUT;
 use crate::header::{HEADER_BYTES, Header};
 use crate::index::{Index, PageLists};
 use crate::page::Expected;
@@ -26,6 +27,7 @@ pub struct Container {
     children: PageLists,
     first_mips: Vec<usize>,
     bytes_read: AtomicU64,
+    pub(crate) is_excerpt: bool,
 }
 
 impl Container {
@@ -46,15 +48,21 @@ impl Container {
     /// Opens any source of bytes with two reads: the header and the index. Errors call it `name`.
     pub fn from_source(name: &str, source: Box<dyn PageSource>) -> Result<Self, ContainerError> {
         let (header, index) = read_index(&*source).map_err(|cause| ContainerError::new(name, cause))?;
-        Ok(Self {
+        let bytes_read = AtomicU64::new(HEADER_BYTES as u64 + header.index_bytes);
+        Ok(Self { bytes_read, ..Self::assemble(name, source, header.hash, index) })
+    }
+
+    pub(crate) fn assemble(name: &str, source: Box<dyn PageSource>, content_hash: u64, index: Index) -> Self {
+        Self {
             name: name.to_owned(),
             source,
-            content_hash: header.hash,
+            content_hash,
             children: index.parents.inverted(),
             first_mips: index.first_mips(),
             index,
-            bytes_read: AtomicU64::new(HEADER_BYTES as u64 + header.index_bytes),
-        })
+            bytes_read: AtomicU64::new(0),
+            is_excerpt: false,
+        }
     }
 
     /// Its path or URL.
@@ -141,7 +149,8 @@ impl Container {
     /// Reads pages, giving them in the order asked. Pages that are neighbours in the file share one read.
     pub fn read_pages(&self, pages: &[PageId]) -> Vec<Result<Page, ContainerError>> {
         let mut results: Vec<Option<Result<Page, Cause>>> = vec![None; pages.len()];
-        let mut order: Vec<usize> = (0..pages.len()).filter(|&at| pages[at].0 < self.page_count()).collect();
+        let is_held = |page: PageId| page.0 < self.page_count() && !self.left_out(self.entry(page).hash);
+        let mut order: Vec<usize> = (0..pages.len()).filter(|&at| is_held(pages[at])).collect();
         order.sort_by_key(|&at| pages[at]);
         let mut rest = &order[..];
         while let Some(&first) = rest.first() {
@@ -175,6 +184,9 @@ impl Container {
                 return Err(Cause::Absent(which));
             };
             let entry = &self.index.mips[self.first_mips[texture as usize] + mip as usize];
+            if self.left_out(entry.hash) {
+                return Ok(vec![0; info.mip_bytes(mip) as usize]);
+            }
             let frame = self.fetch(entry.offset, entry.fetch_size)?;
             let texels = check_hash(&frame, entry.hash).and_then(|()| decode_mip(&frame, info.mip_bytes(mip) as usize));
             Ok(texels
@@ -184,7 +196,11 @@ impl Container {
         read().map_err(|cause| ContainerError::new(&self.name, cause))
     }
 
-    fn fetch(&self, offset: u64, size: u64) -> Result<Vec<u8>, Cause> {
+    fn left_out(&self, hash: u64) -> bool {
+        self.is_excerpt && hash == LEFT_OUT
+    }
+
+    pub(crate) fn fetch(&self, offset: u64, size: u64) -> Result<Vec<u8>, Cause> {
         let bytes = read_range(&*self.source, offset, size)?;
         self.bytes_read.fetch_add(size, Relaxed);
         Ok(bytes)

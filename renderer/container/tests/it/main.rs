@@ -1,6 +1,7 @@
 //! The container's promises, held on files that the tests write themselves.
 
 mod damage;
+mod excerpt;
 mod fixture;
 #[cfg(feature = "http")]
 mod http;

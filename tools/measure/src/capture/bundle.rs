@@ -1,31 +1,150 @@
 //! The parts of the inputs that a capture's pictures need.
 
-use std::path::Path;
-use std::sync::Arc;
+use std::collections::{BTreeMap, BTreeSet};
 
-use vgeo_container::Container;
-use vgeo_frame::View;
-use vgeo_scene::World;
+use glam::{DVec3, DVec4, Vec3};
+use vgeo_container::{BvhNode, Container, Page, PageId};
+use vgeo_frame::{View, ViewOptions};
+use vgeo_scene::{Camera, Instance, Mode, ModelId, World, frustum};
 
+use crate::surface::{children, corners, placed};
 use crate::{Folder, MeasureError, Stage};
 
+/// By content hash.
 #[derive(Default)]
-pub(super) struct Bundle {}
+pub(super) struct Bundle {
+    parts: BTreeMap<u64, Part>,
+    /// The largest mip that fitted the budget for textures.
+    largest_mip_bytes: u64,
+}
+
+#[derive(Default)]
+struct Part {
+    pages: BTreeSet<PageId>,
+    textures: BTreeSet<u32>,
+    /// Whether the cut may have tested each BVH node.
+    nodes: Vec<bool>,
+}
 
 pub(super) fn file_name(content_hash: u64) -> String {
     format!("{content_hash:016x}.vgeo-part")
 }
 
-pub(super) fn open(path: &Path) -> Result<Arc<Container>, MeasureError> {
-    Ok(Arc::new(Container::open_path(path)?))
+fn mip_bytes(container: &Container, texture: u32, mip: u32) -> u64 {
+    container.textures()[texture as usize].mip_size(mip).map(u64::from).iter().product::<u64>() * 4
 }
 
 impl Bundle {
-    pub fn add(&mut self, _: &mut Stage, _: &View) -> Result<(), MeasureError> {
-        Err(MeasureError::Impossible("bundles are not written yet".into()))
+    /// Adds what a view that has just settled needs.
+    pub fn add(&mut self, stage: &mut Stage, view: &View) -> Result<(), MeasureError> {
+        let world: &World = &stage.scene.world;
+        let container = |model: ModelId| world.model(model).expect("what was just drawn has its model");
+        for slot in stage.renderer.slots().flatten() {
+            self.part(container(slot.model)).pages.insert(slot.page);
+        }
+        let mut drawn: BTreeMap<(ModelId, PageId), BTreeSet<u16>> = BTreeMap::new();
+        for cluster in stage.renderer.read_cut(view)? {
+            let model: Option<ModelId> = world.instances()[cluster.instance as usize].map(|instance| instance.model);
+            if let Some(model) = model.filter(|&model| !container(model).textures().is_empty()) {
+                drawn.entry((model, cluster.page)).or_default().insert(cluster.cluster);
+            }
+        }
+        for ((model, page), clusters) in drawn {
+            let (page, materials): (Page, _) = (container(model).read_page(page)?, container(model).materials());
+            let shown =
+                clusters.into_iter().map(|at| &materials[usize::from(page.clusters()[usize::from(at)].material)]);
+            let textures = shown.flat_map(|material| material.textures.iter().flatten()).map(|used| used.texture);
+            self.part(container(model)).textures.extend(textures);
+        }
+        self.largest_mip_bytes = self.largest_mip_bytes.max(largest_mip(world, view.report().counters.texture_bytes));
+        let reach: Reach = Reach::new(world, &view.options);
+        for instance in world.instances().iter().flatten() {
+            reach.mark(world, instance, &mut self.part(container(instance.model)).nodes);
+        }
+        Ok(())
     }
 
-    pub fn write(&self, _: &World, _: &mut Folder) -> Result<(), MeasureError> {
+    pub fn write(mut self, world: &World, folder: &mut Folder) -> Result<(), MeasureError> {
+        for (_, container) in world.models() {
+            let Some(Part { pages, textures, nodes }) = self.parts.remove(&container.content_hash()) else { continue };
+            let has_page = |page: PageId| page.0 < container.root_pages() || pages.contains(&page);
+            let has_mip = |texture, mip| {
+                textures.contains(&texture) && mip_bytes(container, texture, mip) <= self.largest_mip_bytes
+            };
+            let name: String = file_name(container.content_hash());
+            folder.write(&name, |out| container.write_excerpt(out, has_page, has_mip, |node| nodes[node]))?;
+        }
         Ok(())
+    }
+
+    fn part(&mut self, container: &Container) -> &mut Part {
+        let new = || Part { nodes: vec![false; container.nodes().len()], ..Part::default() };
+        self.parts.entry(container.content_hash()).or_insert_with(new)
+    }
+}
+
+/// The size of the largest mip among those that the renderer holds, which are the smallest of all.
+fn largest_mip(world: &World, mut held_bytes: u64) -> u64 {
+    let mut sizes: Vec<u64> = Vec::new();
+    for (_, container) in world.models() {
+        for (texture, info) in (0..).zip(container.textures()) {
+            sizes.extend((0..info.mips).map(|mip| mip_bytes(container, texture, mip)));
+        }
+    }
+    sizes.sort_unstable();
+    let fits = |size: &u64| held_bytes.checked_sub(*size).map(|left| held_bytes = left).is_some();
+    sizes.into_iter().take_while(fits).last().unwrap_or(0)
+}
+
+/// Which BVH nodes a view's cut could go into. It errs widely towards yes, so that it need not round as the GPU does.
+struct Reach<'a> {
+    options: &'a ViewOptions,
+    culling: Camera,
+    detail: Camera,
+    planes: [DVec4; 5],
+}
+
+impl<'a> Reach<'a> {
+    fn new(world: &World, options: &'a ViewOptions) -> Self {
+        let culling: Camera = options.cull_camera.unwrap_or(options.camera);
+        let planes = frustum::planes(&culling, options.size, frustum::near(&culling, world));
+        Self {
+            options,
+            culling,
+            detail: options.lod_camera.unwrap_or(culling),
+            planes: planes.map(|plane| plane.as_dvec4()),
+        }
+    }
+
+    fn mark(&self, world: &World, instance: &Instance, tested: &mut [bool]) {
+        let ((container, world_from_mesh), rules) = (placed(world, instance), world.rules(instance.object));
+        let (settings, scale): (_, f64) = (&self.options.settings, instance.scale.into());
+        let culls: bool = settings.cull_enabled && rules.culling && self.options.mode != Mode::Culled;
+        let margin: f64 = 0.01 + f64::from(rules.preload_degrees.unwrap_or(settings.stream_preload)).to_radians().sin();
+        let is_outside = |centre: DVec3, radius: f64| {
+            let centre: DVec3 = world_from_mesh.transform_point3(centre) - self.culling.eye;
+            let slack: f64 = radius * scale + margin * (centre.length() + 2.0 * radius * scale);
+            self.planes.iter().any(|plane| plane.dot(centre.extend(1.0)) < -slack)
+        };
+        let opens = |node: &BvhNode| {
+            let (centre, radius): (DVec3, f64) = (Vec3::from(node.sphere.centre).as_dvec3(), node.sphere.radius.into());
+            let range: f64 = world_from_mesh.transform_point3(centre).distance(self.detail.eye) - radius * scale * 1.01;
+            let size: f64 =
+                f64::from(node.error.max(node.distance)) * scale * self.detail.focal_px(self.options.size[1]);
+            let [min, max] = corners(&node.aabb);
+            let is_culled: bool = settings.cull_sphere && is_outside(centre, radius)
+                || settings.cull_box && is_outside(min.midpoint(max), min.distance(max) / 2.0);
+            size >= 0.5 * f64::from(settings.lod_threshold) * if self.detail.is_orthographic() { 1.0 } else { range }
+                && !(culls && is_culled)
+        };
+        let mut stack: Vec<usize> = vec![container.meshes()[instance.mesh as usize].bvh_root as usize];
+        let root: usize = stack[0];
+        while let Some(at) = stack.pop() {
+            let node: &BvhNode = &container.nodes()[at];
+            tested[at] = true;
+            if at == root || opens(node) {
+                stack.extend((node.link as usize..).take(children(container, node).len()));
+            }
+        }
     }
 }

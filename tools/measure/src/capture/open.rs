@@ -97,7 +97,7 @@ fn open_scene(
     let mut sources: BTreeMap<String, Result<Arc<Container>, String>> = BTreeMap::new();
     for input in &stored.inputs {
         let (source, opened): (String, Result<Arc<Container>, MeasureError>) = match &input.bundle {
-            Some(name) => (input.source.clone(), Ok(super::bundle::open(&folder.join(name))?)),
+            Some(name) => (input.source.clone(), Ok(Arc::new(Container::open_excerpt(&folder.join(name))?))),
             None if input.content_hash.is_none() => {
                 let missing = format!("{}: it was missing when the capture was taken", input.source);
                 (input.source.clone(), Err(MeasureError::Impossible(missing)))

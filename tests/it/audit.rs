@@ -1,0 +1,103 @@
+//! `audit`, on sound containers and on ones with planted faults.
+
+use glam::DVec3;
+
+use crate::mesh::Mesh;
+use crate::planted::{plant, scale_errors, shrink};
+use crate::support::{CLOSE, Folder, WHOLE, number};
+
+#[test]
+fn the_true_error_is_what_brute_force_finds() {
+    let (folder, source) = (Folder::new(), Mesh::torus(150, 60));
+    folder.write("torus.ply", source.ply());
+    folder.write("scene.toml", "[[object]]\nsource = 'torus.ply'\nscale = [-1, 1.5, 0.8]");
+    let view = "scene.toml --eye 0.4,1.6,3 --target 0,0,0 --size 96x60 --set lod.threshold=2";
+    let audit = folder.json(&format!("audit {view} -o audit"));
+    assert!(audit["passed"] == true && audit["wrongly_culled_pixels"] == 0);
+    assert_eq!(folder.list("audit"), ["audit.json", "error.png", "picture.png"]);
+
+    folder.json(&format!("export {view} --set cull.enabled=off -o cut.ply"));
+    let (cut, source) = (Mesh::from_ply(&folder.read("cut.ply")), source.mapped(|at| at * DVec3::new(-1.0, 1.5, 0.8)));
+    let (eye, focal) = (DVec3::new(0.4, 1.6, 3.0), 30.0 / 25_f64.to_radians().tan());
+    let (forward, mut errors) = (-eye.normalize(), Vec::new());
+    let right = forward.cross(DVec3::Y).normalize();
+    for (from, to) in [(&cut, &source), (&source, &cut)] {
+        for (at, &depth) in from.trace(eye, DVec3::ZERO, [96, 60]).iter().enumerate().filter(|(_, depth)| **depth > 0.0)
+        {
+            let across = right * ((at % 96) as f64 - 47.5) + forward.cross(right) * ((at / 96) as f64 - 29.5);
+            let point = eye + (forward + across / focal) * f64::from(depth);
+            errors.push(to.distance(point) * focal / point.distance(eye));
+        }
+    }
+    errors.sort_by(f64::total_cmp);
+    for (key, share) in [("median", 0.5), ("p99", 0.99), ("max", 1.0)] {
+        let (found, expected) = (number(&audit["error_px"][key]), errors[((errors.len() - 1) as f64 * share) as usize]);
+        assert!(expected > 0.01 && (found / expected - 1.0).abs() < 0.03, "{key}: {found}, not {expected}");
+    }
+}
+
+#[test]
+fn a_sound_container_keeps_its_distance_bound_and_has_no_error_at_threshold_0() {
+    let folder = Folder::with_ring();
+    for view in [WHOLE, CLOSE, "--ortho 3 --size 160x100 --section 0,0,0:0,0,-1"] {
+        let audit = folder.json(&format!("audit ring.vgeo {view} --set lod.metric=distance"));
+        assert!((0.1..=1.0).contains(&number(&audit["error_px"]["max"])), "{audit}");
+    }
+    let audit = folder.json(&format!("audit ring.vgeo {WHOLE} --set lod.threshold=0"));
+    assert!(number(&audit["error_px"]["max"]) < 1e-6 && number(&audit["error_px"]["samples"]) > 20_000.0);
+}
+
+#[test]
+fn each_planted_bound_is_found_and_laid_to_its_cull() {
+    let folder = Folder::with_ring();
+    Mesh::ring().write_gltf(&folder, "sided");
+    folder.json("build sided.gltf -o sided.vgeo");
+    assert_eq!(folder.json(&format!("audit sided.vgeo {CLOSE}"))["wrongly_culled_pixels"], 0);
+    plant(&folder, ["ring.vgeo", "box.vgeo"], |_| {}, |node| shrink(&mut node.aabb));
+    plant(&folder, ["ring.vgeo", "sphere.vgeo"], |cluster| cluster.self_sphere.radius *= 0.05, |_| {});
+    plant(&folder, ["sided.vgeo", "backface.vgeo"], |cluster| cluster.normal_cone = [0, 0, -127, 0], |_| {});
+    for cull in ["box", "sphere", "backface"] {
+        let ran = folder.run(&format!("audit {cull}.vgeo {CLOSE} --set cull.occlusion=off --json"));
+        let audit = ran.failed(1, &["wrongly culled", &format!("cull.{cull}")]).json();
+        assert_eq!(audit["at_fault"].as_object().unwrap().len(), 1, "{audit}");
+        assert_eq!(audit["at_fault"][format!("cull.{cull}")], audit["wrongly_culled_pixels"]);
+        assert!(audit["broken_bound"].is_null(), "{audit}");
+
+        let depth = |setting: &str| folder.render(&format!("{cull}.vgeo {CLOSE} --set cull.occlusion=off {setting}")).1;
+        let differing =
+            depth("").iter().zip(depth("--set cull.enabled=off")).filter(|(one, other)| *one != other).count();
+        assert_eq!(audit["wrongly_culled_pixels"], differing);
+    }
+    let audit = folder.run(&format!("audit box.vgeo {WHOLE} --json")).failed(1, &["cull.occlusion"]).json();
+    assert_eq!(audit["at_fault"].as_object().unwrap().len(), 1, "{audit}");
+}
+
+#[test]
+fn a_halved_error_is_found_and_laid_to_its_cluster() {
+    let folder = Folder::with_ring();
+    scale_errors(&folder, ["ring.vgeo", "halved.vgeo"], 0.5);
+    let ran = folder.run(&format!("audit halved.vgeo {WHOLE} --set lod.metric=distance --json"));
+    let audit = ran.failed(1, &["a stored error is too small", "self_distance"]).json();
+    let broken = &audit["broken_bound"];
+    assert!(audit["wrongly_culled_pixels"] == 0 && number(&audit["error_px"]["max"]) > 1.0, "{audit}");
+    assert!((1.0..=2.0).contains(&(number(&broken["measured"]) / number(&broken["promised"]))), "{audit}");
+    let named = format!("{},{},{}", broken["instance"], broken["page"], broken["cluster"]);
+    assert_eq!(
+        folder.json(&format!("explain halved.vgeo {WHOLE} --set lod.metric=distance --cluster {named}"))["drawn"],
+        true
+    );
+}
+
+#[test]
+fn what_a_distance_removes_is_counted_apart() {
+    let audit = Folder::with_yard().json("audit yard.toml --camera front --size 320x200");
+    assert!(audit["wrongly_culled_pixels"] == 0 && number(&audit["lossy_pixels"]) > 300.0, "{audit}");
+}
+
+#[test]
+fn a_view_that_fits_only_when_culled_does_not_pass() {
+    let ran =
+        Folder::with_ring().run(&format!("audit ring.vgeo {CLOSE} --set lod.threshold=0 --set stream.slots=16 --json"));
+    let audit = ran.failed(1, &["cannot be drawn at one threshold"]).json();
+    assert!(audit["passed"] == false && audit["wrongly_culled_pixels"].is_null());
+}
