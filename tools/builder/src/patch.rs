@@ -22,7 +22,6 @@ pub(crate) struct Shared {
     pub share: u64,
 }
 
-#[derive(Default)]
 pub(crate) struct Patch {
     shared: Vec<Shared>,
     positions: Vec<[i32; 3]>,
@@ -52,7 +51,7 @@ pub(crate) fn cut_and_store(surface: &Surface, seed: u64, store: &Store) -> io::
     let mut patches: Vec<Patch> = Vec::new();
     for (index, mut run) in (0..).zip(split(surface)) {
         run.sort_unstable_by_key(|&triangle| (surface.kind(&surface.triangles[triangle as usize]), triangle));
-        let mut patch = Patch::default();
+        let mut patch = Patch::with_capacity(run.len());
         for triangle in run.iter().map(|&triangle| &surface.triangles[triangle as usize]) {
             let corners = [0, 1, 2].map(|corner| {
                 let (point, wedge) = (triangle.points[corner] as usize, triangle.wedges[corner] as usize);
@@ -114,6 +113,17 @@ impl StoredPatch {
 }
 
 impl Patch {
+    /// With room for the vertices that so many triangles usually have.
+    fn with_capacity(triangles: usize) -> Self {
+        Self {
+            shared: Vec::with_capacity(triangles / 2),
+            positions: Vec::with_capacity(triangles),
+            wedges: Vec::with_capacity(triangles),
+            triangles: Vec::with_capacity(triangles),
+            bounds: Vec::with_capacity(triangles),
+        }
+    }
+
     fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = Vec::with_capacity(4096);
         put_array(&mut bytes, &self.shared);

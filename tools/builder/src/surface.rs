@@ -78,6 +78,11 @@ impl Welder {
     pub fn with_capacity(points: usize) -> Self {
         let mut welder = Self::default();
         welder.point_at.reserve(points);
+        welder.latest_wedge.reserve(points);
+        welder.earlier_wedge.reserve(points);
+        welder.surface.points.reserve(points);
+        welder.surface.wedges.reserve(points);
+        welder.surface.triangles.reserve(2 * points);
         welder
     }
 
