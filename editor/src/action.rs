@@ -67,6 +67,7 @@ actions! {
         Orthographic "Orthographic" (PLAIN Num5) "Switches between perspective and an orthographic lens.";
         SaveCamera "Save camera" (PLAIN K) "Keeps this view as a camera of the scene.";
         Split "Split the view" (PLAIN V) "Shows two cameras side by side.";
+        FreezeCut "Freeze the cut" (SHIFT F) "Freezes culling and LOD together: fly out to see just what this camera drew.";
         FreezeCulling "Freeze culling" (SHIFT C) "Keeps culling for this camera while you fly out to look.";
         FreezeLod "Freeze LOD" (SHIFT L) "Keeps choosing detail for this camera while you fly out to look.";
         FreezeStreaming "Freeze streaming" (SHIFT P) "Keeps the pages that are resident, and loads no others.";
@@ -78,6 +79,7 @@ actions! {
         ScaleTool "Scale" (PLAIN R) "Drag a handle, or the middle, to scale the selection.";
         MeasureTool "Measure" (PLAIN M) "Click two points for the distance between them.";
         LightTool "Raking light" (PLAIN L) "Drag to move the light; towards the edge of the view it grazes the surface.";
+        Restart "Restart the renderer" (PLAIN F5) "Opens the device again, with an empty pool of pages.";
         Animate "Animate" (PLAIN T) "Lets time run for objects that spin or follow a path.";
     }
     "Help" {
@@ -118,6 +120,7 @@ impl Action {
             Self::Isolate => viewing.isolated.is_some(),
             Self::Orthographic => viewing.camera().is_orthographic(),
             Self::Split => viewing.split,
+            Self::FreezeCut => viewing.frozen_culling.and(viewing.frozen_lod).is_some(),
             Self::FreezeCulling => viewing.frozen_culling.is_some(),
             Self::FreezeLod => viewing.frozen_lod.is_some(),
             Self::FreezeStreaming => viewing.frozen_streaming,

@@ -43,7 +43,6 @@ pub enum Command {
     Resize(Vec<[u32; 2]>),
     Reveal(Pane),
     DismissBanner,
-    RestartRenderer,
 }
 
 #[derive(Default)]

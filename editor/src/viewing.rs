@@ -124,7 +124,9 @@ impl Viewing {
     pub fn options(&self, half: usize, size: [u32; 2], settings: Settings) -> ViewOptions {
         let mut options: ViewOptions = ViewOptions::new(self.cameras[half], size);
         (options.settings, options.mode, options.category_mask) = (settings, self.mode, self.categories);
-        (options.cull_camera, options.lod_camera) = (self.frozen_culling, self.frozen_lod);
+        options.cull_camera = self.frozen_culling;
+        // The renderer would take detail from the camera that culls, and each freezes alone.
+        options.lod_camera = self.frozen_lod.or(self.frozen_culling.map(|_| self.cameras[half]));
         options.sections = self.planes.clone();
         for (corners, axis) in self.clip_box.iter().flat_map(|corners| glam::Vec3::AXES.map(|axis| (corners, axis))) {
             options.sections.push(Section { point: corners[0], normal: axis });

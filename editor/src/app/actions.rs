@@ -77,6 +77,11 @@ impl Editor {
                 let other: Camera = navigate::orbit(camera, camera.target, [FRAC_PI_2, 0.0]);
                 (viewing.split, viewing.active, viewing.cameras) = (!viewing.split, 0, [camera, other]);
             }
+            Action::FreezeCut => {
+                let frozen: Option<Camera> = (!action.is_on(viewing)).then_some(camera);
+                (viewing.frozen_culling, viewing.frozen_lod) = (frozen, frozen);
+                viewing.lines.insert(Lines::Frusta);
+            }
             Action::FreezeCulling | Action::FreezeLod => {
                 let frozen =
                     if action == Action::FreezeLod { &mut viewing.frozen_lod } else { &mut viewing.frozen_culling };
@@ -91,6 +96,7 @@ impl Editor {
             | Action::ScaleTool
             | Action::MeasureTool
             | Action::LightTool => viewing.tool = action.tool().unwrap_or(viewing.tool),
+            Action::Restart => self.restart_renderer(),
             Action::Animate => viewing.animating ^= true,
         }
         self.forget_what_is_gone(&before);

@@ -36,7 +36,6 @@ impl Editor {
             Command::Resize(sizes) => self.state.sizes = sizes,
             Command::Reveal(pane) => self.dock.reveal(pane),
             Command::DismissBanner => self.state.banner = None,
-            Command::RestartRenderer => self.restart_renderer(),
         }
     }
 

@@ -26,7 +26,8 @@ pub(super) fn start(launch: &Launch, post: &Post) -> RenderThread {
 impl Editor {
     pub(super) fn restart_renderer(&mut self) {
         (self.state.stopped, self.state.banner) = (None, None);
-        self.renderer = start(&self.launch, &self.post);
+        let old: RenderThread = std::mem::replace(&mut self.renderer, start(&self.launch, &self.post));
+        self.spawn(move || drop(old), |_, ()| {});
     }
 
     pub(super) fn let_time_pass(&mut self) {

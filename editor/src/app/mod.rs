@@ -185,10 +185,7 @@ impl Drop for Editor {
     fn drop(&mut self) {
         self.state.tasks.iter().for_each(|task| task.cancel());
         let began: Instant = Instant::now();
-        while !self.state.tasks.is_empty()
-            && !self.jobs.iter().all(JoinHandle::is_finished)
-            && began.elapsed().as_secs() < 3
-        {
+        while !self.jobs.iter().all(JoinHandle::is_finished) && began.elapsed().as_secs() < 3 {
             std::thread::sleep(Duration::from_millis(20));
         }
     }

@@ -69,7 +69,7 @@ fn saved(ui: &mut Ui, index: usize, NamedCamera { name, camera }: &NamedCamera, 
             }
             let look: bool = icon(ui, icons::EYE, &format!("Look through {name}")).clicked();
             let button = Button::selectable(selected, name.as_str())
-                .right_text("")
+                .right_text(egui::Atom::default())
                 .truncate()
                 .min_size(vec2(ui.available_width(), 0.0));
             let response = ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(button)).inner;

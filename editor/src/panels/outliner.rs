@@ -164,12 +164,9 @@ impl Outliner {
                     name if !is_shown => name.weak(),
                     name => name,
                 };
-                let count: String = if instances > 1 { thousands(instances) } else { String::new() };
-                wide(
-                    ui,
-                    Button::selectable(state.viewing.selection.contains(&key), name)
-                        .right_text(RichText::new(count).small()),
-                )
+                let count: egui::Atom<'_> =
+                    if instances > 1 { RichText::new(thousands(instances)).small().into() } else { Default::default() };
+                wide(ui, Button::selectable(state.viewing.selection.contains(&key), name).right_text(count))
             })
             .inner
             .on_hover_text(
@@ -228,7 +225,7 @@ fn layer(ui: &mut Ui, name: &str, layer: &Layer, state: &State, out: &mut Comman
         return out.edit("Hide a layer", move |document| document.layers.entry(own).or_default().hidden ^= true);
     }
     let title: RichText = RichText::new(format!("{} {name}", icons::STACK)).strong();
-    let button: Button<'_> = Button::selectable(false, title).right_text("");
+    let button: Button<'_> = Button::selectable(false, title).right_text(egui::Atom::default());
     let response: Response = ui.with_layout(Layout::left_to_right(Align::Center), |ui| wide(ui, button)).inner;
     if response.clicked() {
         let members = state.document().objects.iter().filter(|(_, object)| object.layer == name);
@@ -254,7 +251,7 @@ fn instance(ui: &mut Ui, key: Key, object: &Object, nth: usize, state: &State, o
     let name: String = format!("#{} {}", thousands(nth as u64), placement.name);
     let inner = ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
         ui.add_space(34.0);
-        wide(ui, Button::selectable(inspected, RichText::new(name.trim_end()).weak()).right_text(""))
+        wide(ui, Button::selectable(inspected, RichText::new(name.trim_end()).weak()).right_text(egui::Atom::default()))
     });
     if inner.inner.on_hover_text("Click to frame this instance.").clicked()
         && let Some(placed) = instance_transform(object, container, nth, state.viewing.seconds)

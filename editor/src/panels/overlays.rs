@@ -1,13 +1,13 @@
 //! Modes and lines.
 
-use egui::{Button, Slider, Ui, vec2};
+use egui::{Button, Ui, vec2};
 use vgeo_scene::Mode;
 
 use super::settings;
 use crate::command::Commands;
 use crate::render::Lines;
 use crate::state::State;
-use crate::ui::{legend, line_colour, row, section, sentence};
+use crate::ui::{legend, line_colour, row, section, sentence, slider};
 
 pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
     let viewing = &state.viewing;
@@ -48,17 +48,11 @@ pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
                 }
             });
         }
-        row(
-            ui,
-            "line opacity",
-            "How strongly the lines are drawn. Those behind a surface are fainter.",
-            |ui, label| {
-                let mut opacity: f32 = viewing.line_opacity;
-                ui.spacing_mut().slider_width = (ui.available_width() - 86.0).clamp(10.0, 220.0);
-                if ui.add(Slider::new(&mut opacity, 0.0..=1.0)).labelled_by(label.id).changed() {
-                    out.view(move |viewing| viewing.line_opacity = opacity);
-                }
-            },
-        );
+        let meaning: &str = "How strongly the lines are drawn. Those behind a surface are fainter.";
+        let old: f64 = viewing.line_opacity.into();
+        if let Some(new) = row(ui, "line opacity", meaning, |ui, _| slider(ui, "Line opacity", meaning, old, 0.0..=1.0))
+        {
+            out.view(move |viewing| viewing.line_opacity = new.clamp(0.0, 1.0) as f32);
+        }
     });
 }

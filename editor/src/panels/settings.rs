@@ -1,6 +1,6 @@
 //! A row for each entry of the settings table.
 
-use egui::{Align, Button, Checkbox, Layout, Response, Slider, SliderClamping, Ui};
+use egui::{Align, Button, Checkbox, Layout, Response, Ui};
 use egui_phosphor::regular as icons;
 use vgeo_frame::Counters;
 use vgeo_scene::{Kind, Setting, Settings};
@@ -8,7 +8,7 @@ use vgeo_scene::{Kind, Setting, Settings};
 use crate::action::Action;
 use crate::command::Commands;
 use crate::state::State;
-use crate::ui::{action_button, choice, icon, number, row, section, sentence, thousands};
+use crate::ui::{action_button, choice, icon, row, section, sentence, slider, thousands};
 
 /// The groups that are used most come first; the rest follow in the table's order.
 const FIRST: [&str; 2] = ["lod", "cull"];
@@ -90,18 +90,10 @@ fn control(ui: &mut Ui, setting: &Setting, value: &str, label: &Response, tip: &
         }
     };
     let old: f64 = value.parse().ok()?;
-    let mut new: f64 = old;
     // Thresholds past a few pixels are rare, and would crowd the useful ones; any can still be typed.
     let reach: f64 = if setting.key == "lod.threshold" { 64.0 } else { most };
-    ui.spacing_mut().interact_size.x = if most >= 1e6 { 64.0 } else { 46.0 };
-    ui.spacing_mut().slider_width = (ui.available_width() - ui.spacing().interact_size.x - 8.0).clamp(10.0, 220.0);
-    let slider = Slider::new(&mut new, least..=reach).logarithmic(least >= 0.0 && most > 200.0).smallest_positive(0.1);
-    let slider =
-        slider.clamping(SliderClamping::Never).update_while_editing(false).custom_formatter(|value, _| number(value));
-    ui.add(if whole { slider.max_decimals(0) } else { slider }).labelled_by(label.id).on_hover_text(tip);
-    (new != old)
-        .then(|| new.clamp(least, most))
-        .map(|new| if whole { new.round().to_string() } else { (new as f32).to_string() })
+    let new: f64 = slider(ui, setting.key, tip, old, least..=reach)?.clamp(least, most);
+    Some(if whole { new.round().to_string() } else { (new as f32).to_string() })
 }
 
 /// The count beside a cull's switch.

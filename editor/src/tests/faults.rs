@@ -79,10 +79,18 @@ fn a_view_that_the_device_has_no_room_for_says_so_and_comes_back() {
 fn no_run_of_actions_clicks_and_sizes_breaks_it_or_its_history() {
     let mut rig = Rig::open(&["row.toml"]);
     let start = rig.state().document().clone();
-    let leaves_the_scene =
-        [Action::New, Action::OpenDemo, Action::Quit, Action::Save, Action::SaveAs, Action::Open, Action::Add];
+    let left_out = [
+        Action::Restart,
+        Action::New,
+        Action::OpenDemo,
+        Action::Quit,
+        Action::Save,
+        Action::SaveAs,
+        Action::Open,
+        Action::Add,
+    ];
     let actions: Vec<Action> =
-        Action::MENUS.iter().flat_map(|menu| menu.1).copied().filter(|it| !leaves_the_scene.contains(it)).collect();
+        Action::MENUS.iter().flat_map(|menu| menu.1).copied().filter(|it| !left_out.contains(it)).collect();
     let mut random = fastrand::Rng::with_seed(6);
     for _ in 0..400 {
         let size = rig.harness.ctx.content_rect().size();
@@ -99,12 +107,7 @@ fn no_run_of_actions_clicks_and_sizes_breaks_it_or_its_history() {
             ),
             8 => rig.reveal(random.choice(Pane::ALL).unwrap()),
             9 => rig.send(Event::Text(["-1e308", "0", "nan", "é"][random.usize(..4)].into())),
-            10 => rig.run(Command::Edit(
-                "Select".into(),
-                Box::new(|document| {
-                    _ = document.objects.get(crate::document::Key(0)).cloned().map(|it| document.objects.push(it))
-                }),
-            )),
+            10 => rig.key(Key::Enter),
             _ => {
                 _ = rig.harness.set_size(
                     [[1.0, 1.0], [200.0, 120.0], [700.0, 450.0], [1280.0, 720.0], [1280.0, 720.0]][random.usize(..5)]

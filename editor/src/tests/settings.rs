@@ -32,7 +32,7 @@ fn every_setting_has_a_row_that_resets_it() {
 fn the_threshold_and_the_culls_change_the_counters_beside_them() {
     let mut rig = Rig::open(&["ball.vgeo"]);
     let coarse = rig.counters().triangles_drawn;
-    rig.enter("threshold", "0");
+    rig.enter("lod.threshold", "0");
     rig.editor().state.viewing.look_through(Camera::looking_at(glam::DVec3::Z * 1.2, glam::DVec3::ZERO));
     rig.steps();
     rig.settle();
@@ -75,7 +75,7 @@ fn copy_as_command_names_the_inputs_or_a_copy_of_the_edited_scene() {
 #[test]
 fn every_mode_can_be_picked_and_the_legend_has_the_pictures_colours() {
     let mut rig = Rig::open(&["ball.vgeo"]);
-    rig.enter("threshold", "0");
+    rig.enter("lod.threshold", "0");
     rig.click("cull.occlusion");
     rig.reveal(Pane::Overlays);
     rig.settle();

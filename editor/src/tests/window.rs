@@ -89,7 +89,7 @@ impl Desktop {
         let began = Instant::now();
         while !holds(self) {
             assert!(
-                began.elapsed().as_secs() < 90,
+                began.elapsed().as_secs() < 60,
                 "it never happened; the title is '{}'\n{}",
                 self.title(),
                 self.log()
@@ -148,7 +148,8 @@ fn the_window_opens_orbits_toggles_a_cull_saves_a_camera_saves_and_reopens() {
     desktop.until(|desktop| desktop.pixels(view).iter().any(|green| *green > 200));
 
     desktop.answered("key ctrl+o");
-    desktop.xdotool(&format!("type {}\n", path("egg.obj").display()));
+    desktop.xdotool(&format!("type {}", path("egg.obj").display()));
+    desktop.xdotool("key Return");
     desktop.until(|desktop| desktop.title() == "egg.obj - vgeo" && has_a_model(&desktop.pixels(middle)));
     let Pos2 { x, y } = view.center();
     desktop.answered(&format!(
@@ -217,7 +218,7 @@ fn after_a_lost_device_the_scene_is_in_a_recovery_file_and_drawing_starts_again(
     let recovery =
         || fs::read_dir(path("state/recovery")).ok()?.flatten().find_map(|entry| SceneFile::load(&entry.path()).ok());
     desktop.until(|_| recovery().is_some_and(|scene| scene.objects.len() == 3));
-    desktop.xdotool("key 3");
+    desktop.xdotool("sleep 1 key F5 key 3");
     // From the side, the nearest ball is much larger than the middle one was.
     let beside = Rect::from_center_size(view.center() + egui::vec2(-70.0, -20.0), [10.0, 10.0].into());
     desktop.until(|desktop| has_a_model(&desktop.pixels(beside)));

@@ -18,9 +18,9 @@ const AFTER_A_LINE: [Action; 10] = [
     Action::Hide,
     Action::Front,
     Action::Orthographic,
-    Action::FreezeCulling,
+    Action::FreezeCut,
     Action::MeasureTool,
-    Action::Animate,
+    Action::Restart,
     Action::CopyCommand,
 ];
 

@@ -1,6 +1,8 @@
 //! Fields that show a value, and return a new one when the user has given it.
 
-use egui::{ComboBox, DragValue, Id, Key, Response, TextEdit, Ui, WidgetInfo};
+use std::ops::RangeInclusive;
+
+use egui::{ComboBox, DragValue, Id, Key, Response, Slider, SliderClamping, TextEdit, Ui, WidgetInfo};
 use glam::DVec3;
 
 use super::{AXES, number, row};
@@ -14,6 +16,19 @@ pub fn drag(ui: &mut Ui, name: &str, value: f64, speed: f64) -> Option<f64> {
     let field = field.custom_parser(|text| if text == shown { Some(value) } else { text.trim().parse().ok() });
     ui.add(field).widget_info(|| WidgetInfo { label: Some(name.to_owned()), ..WidgetInfo::drag_value(true, value) });
     (new != value && new.is_finite()).then_some(new)
+}
+
+/// A rail over the usual range, and a field that takes any number. A wide range is logarithmic.
+pub fn slider(ui: &mut Ui, name: &str, meaning: &str, value: f64, range: RangeInclusive<f64>) -> Option<f64> {
+    let (mut new, span): (f64, f64) = (value, range.end() - range.start());
+    let is_wide: bool = *range.start() >= 0.0 && span > 20.0;
+    ui.spacing_mut().interact_size.x = if span >= 1e6 { 66.0 } else { 48.0 };
+    ui.spacing_mut().slider_width =
+        (ui.available_size_before_wrap().x - ui.spacing().interact_size.x - 8.0).clamp(10.0, 220.0);
+    let rail = Slider::new(&mut new, range).logarithmic(is_wide).smallest_positive(0.1).clamping(SliderClamping::Edits);
+    let rail: Response = ui.add(rail.show_value(false)).on_hover_text(meaning);
+    rail.widget_info(|| WidgetInfo::slider(true, value, format!("{name} slider")));
+    drag(ui, name, value, if is_wide { value.max(1.0) / 50.0 } else { span / 200.0 }).or((new != value).then_some(new))
 }
 
 /// A name, and under it a field for each axis.

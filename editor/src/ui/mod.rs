@@ -12,7 +12,7 @@ mod widgets;
 pub use bars::{menu_bar, status_bar};
 pub use dialogs::dialog;
 pub use dock::{Dock, Layout};
-pub use fields::{choice, drag, text_field, vector};
+pub use fields::{choice, drag, slider, text_field, vector};
 pub use legend::{heat, legend, ramp, swatch};
 pub use text::{bytes, counted, number, point, sentence, thousands};
 pub use theme::{ACCENT, AXES, CHILD, ERROR, FROZEN, GOOD, PARENT, SELECTED, WARNING, dress, line_colour};

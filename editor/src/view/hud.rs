@@ -25,9 +25,7 @@ pub fn notices(ui: &mut Ui, rect: Rect, state: &State, out: &mut Commands) {
     if let Some(why) = &state.stopped {
         card(ui, ERROR, |ui| {
             ui.label(sentence(state.banner.as_ref().unwrap_or(why)));
-            if ui.button("Restart the renderer").clicked() {
-                out.push(Command::RestartRenderer);
-            }
+            ui::action_button(ui, Action::Restart, state, out);
         });
     } else if let Some(text) = &state.banner {
         card(ui, ERROR, |ui| {

@@ -25,7 +25,7 @@ const GROUPS: [&[(Action, &str)]; 3] = [
         (Action::Split, icons::COLUMNS),
         (Action::SaveCamera, icons::CAMERA_PLUS),
     ],
-    &[(Action::FreezeCulling, icons::SNOWFLAKE), (Action::CopyCommand, icons::TERMINAL_WINDOW)],
+    &[(Action::FreezeCut, icons::SNOWFLAKE), (Action::CopyCommand, icons::TERMINAL_WINDOW)],
 ];
 
 pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
