@@ -17,6 +17,7 @@
 #include "shared/layouts"
 
 layout(push_constant, scalar) uniform Push {
+    // The last is always 0.
     uvec4 parameters;
     uvec2 addresses[8];
 } push;

@@ -1,7 +1,9 @@
-// The two lighting rigs, the backdrop, and the way from light to a pixel's bytes.
+// The two lighting rigs, and the way from light to a pixel's bytes.
 
 #include "reads/look"
 #include "common/texture.glsl"
+
+layout(constant_id = 2) const bool IS_OUTDOORS = false;
 
 const float PI = 3.14159265;
 
@@ -17,7 +19,7 @@ struct Surface {
 // The light that comes from all round, along a direction. `blur` runs from 0 for a mirror to 1 for a matt surface.
 vec3 surroundings(vec3 direction, float blur) {
     float edge = 0.03 + blur;
-    if (look.outdoors != 0) {
+    if (IS_OUTDOORS) {
         vec3 sky = mix(vec3(0.62, 0.70, 0.80), vec3(0.22, 0.38, 0.72), sqrt(clamp(direction.y, 0, 1)) * (1 - 0.4 * blur));
         return mix(vec3(0.17, 0.155, 0.135), sky, smoothstep(-edge, edge, direction.y));
     }
@@ -46,10 +48,11 @@ vec4 lit(Surface surface, vec3 to_eye) {
     vec3 fresnel = mix(reflectance, max(vec3(1 - surface.roughness), reflectance), grazing_2 * grazing_2 * grazing);
     vec3 diffuse = surroundings(surface.normal, 1) * surface.occlusion;
     vec3 specular = surroundings(reflect(-to_eye, surface.normal), surface.roughness * surface.roughness) * fresnel * surface.occlusion;
-    bool is_outdoors = look.outdoors != 0;
-    add_light(surface, to_eye, look.light, is_outdoors ? vec3(3.1, 2.85, 2.45) : vec3(2.7, 2.55, 2.35), reflectance, diffuse, specular);
-    add_light(surface, to_eye, lens.basis * vec3(0.8, -0.1, 0.59), vec3(0.3, 0.35, 0.44) * float(!is_outdoors), reflectance, diffuse, specular);
-    add_light(surface, to_eye, lens.basis * vec3(0.6, 0.42, -0.68), vec3(1.2, 1.3, 1.45) * float(!is_outdoors), reflectance, diffuse, specular);
+    add_light(surface, to_eye, look.light, IS_OUTDOORS ? vec3(3.1, 2.85, 2.45) : vec3(2.7, 2.55, 2.35), reflectance, diffuse, specular);
+    if (!IS_OUTDOORS) {
+        add_light(surface, to_eye, lens.basis * vec3(0.8, -0.1, 0.59), vec3(0.3, 0.35, 0.44), reflectance, diffuse, specular);
+        add_light(surface, to_eye, lens.basis * vec3(0.6, 0.42, -0.68), vec3(1.2, 1.3, 1.45), reflectance, diffuse, specular);
+    }
 
     float alpha = surface.colour.a;
     // A nearly clear texel is a cut-out, not glass.
@@ -70,15 +73,4 @@ vec3 tone_mapped(vec3 light) {
 
 uint encoded(vec3 colour) {
     return packUnorm4x8(vec4(srgb_from_linear(clamp(colour, 0, 1)), 1));
-}
-
-vec3 backdrop(uvec2 pixel) {
-    vec2 from_centre = vec2(pixel) + 0.5 - vec2(lens.size) / 2;
-    if (look.outdoors != 0) {
-        vec3 direction = normalize(lens.basis * vec3(from_centre * vec2(1, -1), lens.orthographic != 0 ? -float(lens.size.y) : -lens.focal));
-        return tone_mapped(surroundings(direction, 0));
-    }
-    // A little noise hides the steps of so dark a gradient.
-    float noise = float(scramble(pixel.y << 16 | pixel.x) & 0xFFu) / 255 - 0.5;
-    return vec3(0.97, 1, 1.06) * (mix(0.05, 0.018, smoothstep(0, 0.75, length(from_centre / vec2(lens.size)))) + noise * 0.001);
 }

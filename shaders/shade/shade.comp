@@ -1,4 +1,4 @@
-// Shades one layer of visibility samples: the opaque one over the backdrop, or a blended one over what is there.
+// Shades one layer of visibility samples: the opaque one, or a blended one over what is there.
 
 #include "writes/shaded"
 #include "reads/layer"
@@ -6,6 +6,9 @@
 #include "shade/material.glsl"
 #ifdef OVERLAY
 #include "shade/overlay.glsl"
+#define COVERS_ALL (IS_OPAQUE && look.mode == MODE_HZB)
+#else
+#define COVERS_ALL false
 #endif
 
 layout(constant_id = 0) const bool IS_OPAQUE = true;
@@ -17,7 +20,7 @@ void main() {
     }
     uint at = pixel.y * lens.size.x + pixel.x;
     uvec2 found = layer[at];
-    vec3 colour = IS_OPAQUE ? backdrop(pixel) : linear_from_srgb(unpackUnorm4x8(shaded[at]).rgb);
+    vec3 colour = IS_OPAQUE && !COVERS_ALL ? vec3(0) : linear_from_srgb(unpackUnorm4x8(shaded[at]).rgb);
     if (found.y != 0 && found.x != NONE) {
         Triangle triangle = triangle_of(found.x, HAS_TEXTURES);
         Weights weights = weights_at(triangle, pixel);
@@ -38,7 +41,7 @@ void main() {
         colour = mix(colour, linear_from_srgb(pyramid_colour(pixel)), look.opacity);
     }
 #endif
-    if (IS_OPAQUE || found.y != 0) {
+    if (COVERS_ALL || found.y != 0) {
         shaded[at] = encoded(colour);
     }
 }

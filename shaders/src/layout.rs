@@ -212,8 +212,6 @@ crate::glsl::structs! {
     pub struct Look {
         /// Towards the main light.
         light: [f32; 3],
-        /// Not 0 for the sun and sky.
-        outdoors: u32,
         /// Multiplies all light.
         exposure: f32,
         /// The index of the mode.

@@ -31,7 +31,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let gpu: Gpu = Gpu::new(&GpuOptions::default())?;
     let mut renderer: Renderer = Renderer::new(&gpu)?;
     let target: DVec3 = lower.midpoint(upper);
-    let mut view = View::new(ViewOptions::new(Camera::looking_at(target + DVec3::new(0.0, 0.7, 1.9) * radius, target), SIZE));
+    let mut view =
+        View::new(ViewOptions::new(Camera::looking_at(target + DVec3::new(0.0, 0.7, 1.9) * radius, target), SIZE));
 
     for frame in 0..30 {
         for (nth, &copy) in (0..).zip(&ring) {

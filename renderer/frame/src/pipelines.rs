@@ -14,12 +14,13 @@ pub(crate) struct Pipelines {
     gpu: Gpu,
     /// What stands in for the embedded shaders.
     reloaded: HashMap<Shader, Code>,
+    pub reloads: u32,
     made: HashMap<Variant, Pipeline>,
 }
 
 impl Pipelines {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { gpu: gpu.clone(), reloaded: HashMap::new(), made: HashMap::new() }
+        Self { gpu: gpu.clone(), reloaded: HashMap::new(), reloads: 0, made: HashMap::new() }
     }
 
     pub fn get(&mut self, variant: Variant) -> Result<&Pipeline, GpuError> {
@@ -32,7 +33,7 @@ impl Pipelines {
     /// The same pipelines from other code.
     #[cfg(feature = "reload")]
     pub fn remade(&self, reloaded: HashMap<Shader, Code>) -> Result<Self, GpuError> {
-        let mut remade = Self { reloaded, ..Self::new(&self.gpu) };
+        let mut remade = Self { reloaded, reloads: self.reloads + 1, ..Self::new(&self.gpu) };
         self.made.keys().try_for_each(|&variant| remade.get(variant).map(drop))?;
         Ok(remade)
     }

@@ -1,8 +1,8 @@
 //! Which passes a frame of a view has, and how large their lists are.
 
 use vgeo_gpu::DeviceInfo;
-use vgeo_scene::{Mode, RasterMode, Traversal, World};
-use vgeo_shaders::constants::{MAX_COMPUTE_EDGE, MAX_DISPATCHES};
+use vgeo_scene::{Lighting, Mode, RasterMode, Traversal, World};
+use vgeo_shaders::constants::{MAX_COMPUTE_EDGE, MAX_DISPATCHES, TILE};
 
 use crate::ViewOptions;
 use crate::models::Features;
@@ -21,6 +21,7 @@ pub(crate) struct Recipe {
     pub blend_layers: u32,
     /// The picture is seen through another camera than the cut was made for.
     pub is_frozen: bool,
+    pub is_outdoors: bool,
     pub antialiases: bool,
     pub outlines: bool,
     pub has_atomics_64: bool,
@@ -64,6 +65,7 @@ impl Recipe {
             has_textures: features.textures,
             blend_layers: if features.blending { settings.raster_blend_layers } else { 0 },
             is_frozen: *options.culling_camera() != options.camera,
+            is_outdoors: settings.shade_lighting == Lighting::Sun,
             antialiases: settings.shade_antialias,
             outlines: !options.outlined.is_empty(),
             has_atomics_64: device.atomics_64,
@@ -79,6 +81,10 @@ impl Recipe {
 
     pub fn pixels(&self) -> u64 {
         u64::from(self.size[0]) * u64::from(self.size[1])
+    }
+
+    pub fn tiles(&self) -> u32 {
+        self.size.map(|side| side.div_ceil(TILE)).into_iter().product()
     }
 
     /// Entries in the set of claimed groups; 0 for a traversal that meets each group once by itself.

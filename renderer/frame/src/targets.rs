@@ -2,7 +2,6 @@
 
 use vgeo_gpu::{Gpu, GpuError, Memory, Recorder};
 use vgeo_scene::{Mode, Traversal};
-use vgeo_shaders::constants::TILE;
 use vgeo_shaders::layout::{Lens, Look, Placed, State, View};
 
 use crate::recipe::Recipe;
@@ -38,6 +37,7 @@ pub(crate) struct Targets {
     pub overdraw: Store,
     pub pyramid: Store,
     pub tiles: Store,
+    pub backdrop: Store,
     pub shaded: Store,
     pub picture: Store,
 }
@@ -94,12 +94,8 @@ impl Targets {
             recipe.has_pyramid(),
             u64::from(recipe.texels_before(recipe.mips())) * 4,
         )?;
-        fit(
-            &mut self.tiles,
-            "tiles",
-            true,
-            recipe.size.map(|side| u64::from(side.div_ceil(TILE))).into_iter().product::<u64>() * 4,
-        )?;
+        fit(&mut self.tiles, "tiles", true, u64::from(recipe.tiles()) * 4)?;
+        fit(&mut self.backdrop, "the backdrop", true, pixels * 4)?;
         fit(&mut self.shaded, "the picture", recipe.antialiases, pixels * 4)?;
         fit(&mut self.picture, "the picture", true, pixels * 4)
     }

@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 use glam::{DVec2, DVec3};
-use vgeo_scene::{Camera, Lighting, Metric, Mode, Settings, frustum};
+use vgeo_scene::{Camera, Metric, Mode, Settings, frustum};
 use vgeo_shaders::constants::*;
 use vgeo_shaders::glsl::Array;
 use vgeo_shaders::layout::{Launch, Lens, Look, State, View};
@@ -112,10 +112,8 @@ pub(crate) fn look(options: &ViewOptions, recipe: &Recipe, projector: &Projector
     let [azimuth, elevation] =
         [settings.shade_light_azimuth, settings.shade_light_elevation].map(|degrees| f64::from(degrees).to_radians());
     let light = DVec3::new(azimuth.sin() * elevation.cos(), elevation.sin(), azimuth.cos() * elevation.cos());
-    let is_outdoors: bool = settings.shade_lighting == Lighting::Sun;
     Look {
-        light: if is_outdoors { light } else { options.camera.basis() * light }.as_vec3().to_array(),
-        outdoors: is_outdoors.into(),
+        light: if recipe.is_outdoors { light } else { options.camera.basis() * light }.as_vec3().to_array(),
         exposure: settings.shade_exposure.exp2(),
         mode: options.mode as u32,
         opacity: settings.overlay_opacity,

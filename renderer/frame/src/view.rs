@@ -1,7 +1,7 @@
 //! One picture of the world, with its own cut and counters.
 
 use vgeo_gpu::{Frames, GpuError, Recorder};
-use vgeo_scene::{ObjectId, Traversal, World};
+use vgeo_scene::{Camera, ObjectId, Traversal, World};
 use vgeo_shaders::constants::{MAX_LIST, STAGE_LATE};
 use vgeo_shaders::layout::State;
 
@@ -38,7 +38,11 @@ pub(crate) struct Memory {
     /// A bit for each object.
     vetoed: Vec<u32>,
     bits: Vec<u32>,
+    backdrop: Option<Backdrop>,
 }
+
+/// What the backdrop was painted for: a size, under the sky a camera and an exposure, and a version of the shaders.
+type Backdrop = ([u32; 2], Option<(Camera, f32)>, u32);
 
 /// The last frame that was recorded.
 pub(crate) struct Last {
@@ -176,7 +180,17 @@ impl View {
         }
         let seen_bytes: u64 = if options.track_seen { targets.seen.buffer().size() } else { 0 };
         let mailbox = memory.feedback.open(&tools.gpu, ticket, &recipe, seen_bytes)?;
-        Passes::new(frame, tools, stock, targets, &recipe).record(mailbox, may_be_last || !may_skip)?;
+        let tools_version: u32 = tools.pipelines.reloads;
+        let mut passes = Passes::new(frame, tools, stock, targets, &recipe);
+        let backdrop: Backdrop = (
+            options.size,
+            recipe.is_outdoors.then_some((options.camera, options.settings.shade_exposure)),
+            tools_version,
+        );
+        if memory.backdrop.replace(backdrop) != Some(backdrop) {
+            passes.paint_backdrop()?;
+        }
+        passes.record(mailbox, may_be_last || !may_skip)?;
 
         let options: ViewOptions =
             last.map(|last| last.options).filter(|same| same == options).unwrap_or_else(|| options.clone());

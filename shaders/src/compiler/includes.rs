@@ -46,7 +46,10 @@ impl<'a> Includes<'a> {
         let bound: String = format!("layout(binding = {}, scalar)", resource as u32);
         let storage: &str = if writes { "buffer" } else { "readonly buffer" };
         Some(match reach {
-            Reach::Uniform => format!("{bound} uniform {name}_block {{ {element} {name}; }};"),
+            // Given a constant offset, older lavapipes compile the shader again for each dispatch, with the values in it.
+            Reach::Uniform => format!(
+                "{bound} uniform {name}_block {{ {element} only_{name}[1]; }};\n#define {name} only_{name}[push.parameters.w]"
+            ),
             Reach::Single => format!("{bound} {storage} {name}_block {{ {element} {name}; }};"),
             Reach::Array => format!("{bound} {storage} {name}_block {{ {element} {name}[]; }};"),
             Reach::Address(index) => format!(

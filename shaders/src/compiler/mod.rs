@@ -36,6 +36,7 @@ pub const SHADERS: &[(&str, &str, &str)] = &[
     ("Fragment", "raster/large.frag", "ATOMICS_64"),
     ("FragmentInTwoPasses", "raster/large.frag", ""),
     ("Reduce", "hzb/reduce.comp", ""),
+    ("Backdrop", "shade/backdrop.comp", ""),
     ("FindTiles", "shade/tiles.comp", ""),
     ("Shade", "shade/shade.comp", ""),
     ("ShadeOverlay", "shade/shade.comp", "OVERLAY"),

@@ -3,31 +3,39 @@
 use vgeo_gpu::{GpuError, Groups};
 use vgeo_scene::Mode;
 use vgeo_shaders::Shader;
-use vgeo_shaders::constants::{LAUNCH_TILES, TILE, WORKGROUP};
+use vgeo_shaders::constants::{LAUNCH_TILES, TILE};
 use vgeo_shaders::resources::Resource;
 
-use super::{Passes, launch_offset};
+use super::{Passes, launch_offset, over};
 use crate::uniforms::NO_LAUNCH;
 
 impl Passes<'_, '_> {
     pub(super) fn shade(&mut self) -> Result<(), GpuError> {
         let (targets, recipe) = (self.targets, self.recipe);
         let shader: Shader = if recipe.mode == Mode::Shaded { Shader::Shade } else { Shader::ShadeOverlay };
-        self.frame.pass(c"shade");
+        self.frame.pass(c"backdrop");
+        for picture in [&targets.shaded, &targets.picture].into_iter().filter_map(|store| store.get()) {
+            self.frame.copy((targets.backdrop.buffer(), 0), (picture, 0), picture.size());
+        }
         let from_behind = [&targets.opaque].into_iter().chain(targets.blended.iter().rev()).chain([&targets.culled]);
         let mut layers: u32 = 0;
         for store in from_behind.filter(|store| store.get().is_some()) {
             let is_opaque: bool = layers == 0;
             self.bind(Resource::Layer, store);
-            self.find_tiles(is_opaque, is_opaque && recipe.mode == Mode::Hzb)?;
-            self.launch((shader, [is_opaque.into(), recipe.has_textures.into(), 0]), [0; 4], LAUNCH_TILES)?;
+            self.find_tiles(is_opaque && recipe.mode == Mode::Hzb)?;
+            self.frame.pass(c"shade");
+            self.launch(
+                (shader, [is_opaque.into(), recipe.has_textures.into(), recipe.is_outdoors.into()]),
+                [0; 4],
+                LAUNCH_TILES,
+            )?;
             layers += 1;
         }
         if recipe.antialiases {
-            self.frame.pass(c"antialias");
             if layers > 1 {
-                self.find_tiles(false, true)?;
+                self.find_tiles(true)?;
             }
+            self.frame.pass(c"antialias");
             self.launch((Shader::Antialias, [0; 3]), [0; 4], LAUNCH_TILES)?;
         }
         if recipe.outlines {
@@ -40,10 +48,24 @@ impl Passes<'_, '_> {
         Ok(())
     }
 
-    fn find_tiles(&mut self, is_opaque: bool, takes_all: bool) -> Result<(), GpuError> {
+    fn find_tiles(&mut self, takes_all: bool) -> Result<(), GpuError> {
+        self.frame.pass(c"tiles");
         self.frame
             .upload(self.targets.state.buffer(), [(launch_offset(LAUNCH_TILES), bytemuck::bytes_of(&NO_LAUNCH))])?;
-        let strips = Groups::Direct(self.recipe.size[0].div_ceil(WORKGROUP), self.recipe.size[1].div_ceil(TILE));
-        self.dispatch((Shader::FindTiles, [is_opaque.into(), 0, 0]), [takes_all.into(), 0, 0, 0], strips)
+        self.dispatch((Shader::FindTiles, [0; 3]), [takes_all.into(), 0, 0, 0], over(self.recipe.tiles()))
+    }
+
+    pub fn paint_backdrop(&mut self) -> Result<(), GpuError> {
+        self.frame.pass(c"backdrop");
+        let held = (self.bound[Resource::Lens as usize], self.bound[Resource::Picture as usize]);
+        self.bind(Resource::Lens, &self.targets.lens);
+        self.bind(Resource::Picture, &self.targets.backdrop);
+        self.dispatch(
+            (Shader::Backdrop, [0, 0, self.recipe.is_outdoors.into()]),
+            [0; 4],
+            over(self.recipe.pixels() as u32),
+        )?;
+        (self.bound[Resource::Lens as usize], self.bound[Resource::Picture as usize]) = held;
+        Ok(())
     }
 }

@@ -16,14 +16,18 @@ pub fn assert_is_reference(rig: &mut Rig, what: &str) -> usize {
     let (resident, options) = (rig.resident(), &rig.view.options);
     let mut settings = options.settings;
     settings.lod_threshold = rig.view.report().threshold_used;
-    let expected = reference_cut(&rig.world, &options.camera, options.size, &settings, |model, page| resident.contains(&(model, page)));
-    let expected: BTreeSet<_> = expected.unwrap().iter().map(|cut| (cut.instance, cut.page, cut.cluster, cut.clamped)).collect();
+    let expected = reference_cut(&rig.world, &options.camera, options.size, &settings, |model, page| {
+        resident.contains(&(model, page))
+    });
+    let expected: BTreeSet<_> =
+        expected.unwrap().iter().map(|cut| (cut.instance, cut.page, cut.cluster, cut.clamped)).collect();
     let drawn: Vec<_> = rig.cut().iter().map(|cut| (cut.instance, cut.page, cut.cluster, cut.clamped)).collect();
     assert_eq!(rig.counters().clusters_drawn, drawn.len() as u64);
     assert_eq!(rig.counters().clamped, drawn.iter().filter(|cut| cut.3).count() as u64);
     let (count, drawn) = (drawn.len(), BTreeSet::from_iter(drawn));
     assert_eq!(count, drawn.len(), "{what}: a cluster is drawn twice");
-    let (extra, missing): (Vec<_>, Vec<_>) = (drawn.difference(&expected).collect(), expected.difference(&drawn).collect());
+    let (extra, missing): (Vec<_>, Vec<_>) =
+        (drawn.difference(&expected).collect(), expected.difference(&drawn).collect());
     assert!(extra.is_empty() && missing.is_empty(), "{what}: of {count}, extra {extra:?}, missing {missing:?}");
     count
 }
@@ -31,8 +35,11 @@ pub fn assert_is_reference(rig: &mut Rig, what: &str) -> usize {
 fn three_objects(rng: &mut Rng) -> Rig {
     let mut rig = Rig::with(&BALL.container);
     for made in [&BALL, &PEBBLE] {
-        let (position, rotation, scale) = (in_cube(rng) * 2.0, any_turn(rng), in_cube(rng).map(|side| side + side.signum() * 0.2));
-        rig.add(&made.container, |object| (object.position, object.rotation, object.scale) = (position, rotation, scale));
+        let (position, rotation, scale) =
+            (in_cube(rng) * 2.0, any_turn(rng), in_cube(rng).map(|side| side + side.signum() * 0.2));
+        rig.add(&made.container, |object| {
+            (object.position, object.rotation, object.scale) = (position, rotation, scale)
+        });
     }
     rig.set("cull.occlusion=off cull.backface=off");
     rig
@@ -79,11 +86,15 @@ fn no_culled_cluster_has_a_vertex_in_view() {
     rig.set("cull.occlusion=off cull.backface=off lod.threshold=0.3").pin_all();
     let mut removed = [0; 3];
     for case in 0..45 {
-        rig.world.set_transform(id, in_cube(&mut rng) * 0.3, any_turn(&mut rng), 1.0 + in_cube(&mut rng) * 0.6).unwrap();
-        let (camera, world_from_mesh) = (any_camera(&mut rng, 1.2), rig.world.object(id).unwrap().world_from_model(0.0));
+        rig.world
+            .set_transform(id, in_cube(&mut rng) * 0.3, any_turn(&mut rng), 1.0 + in_cube(&mut rng) * 0.6)
+            .unwrap();
+        let (camera, world_from_mesh) =
+            (any_camera(&mut rng, 1.2), rig.world.object(id).unwrap().world_from_model(0.0));
         let all = rig.look(camera).set(TRAVERSALS[case / 3 % 3]).set("cull.enabled=off").frame().cut();
         decoded.assert_closed(&all, BALL.volume());
-        rig.set("cull.enabled=on").set(["cull.sphere=on cull.box=on", "cull.box=off", "cull.sphere=off cull.box=on"][case % 3]);
+        rig.set("cull.enabled=on")
+            .set(["cull.sphere=on cull.box=on", "cull.box=off", "cull.sphere=off cull.box=on"][case % 3]);
         let (kept, eye) = (rig.frame().cut(), Eye::new(&camera, rig.view.options.size));
         assert!(kept.iter().all(|cluster| all.binary_search(cluster).is_ok()));
         let origin = BALL.container.placements()[0].world_from_mesh.translation;
@@ -115,7 +126,9 @@ fn a_camera_on_the_surface_gets_the_finest_level() {
 fn orthographic_detail_follows_the_zoom_and_not_the_distance() {
     let mut rig = Rig::with(&BALL.container);
     rig.set("cull.enabled=off");
-    let mut cut = |range, height| rig.look(Camera { projection: Projection::Orthographic { height }, ..from([0.0, 0.0, range]) }).settle().cut();
+    let mut cut = |range, height| {
+        rig.look(Camera { projection: Projection::Orthographic { height }, ..from([0.0, 0.0, range]) }).settle().cut()
+    };
     assert_eq!(cut(3.0, 2.5), cut(3000.0, 2.5));
     assert!(cut(3.0, 0.5).len() > 2 * cut(3.0, 2.5).len());
 }

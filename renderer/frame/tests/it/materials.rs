@@ -20,7 +20,8 @@ fn square(material: Value, image: &RgbaImage) -> Arc<Container> {
     let vertices = corners.map(|[x, y]| [x, y, 0.0, (x + 1.0) / 2.0, (1.0 - y) / 2.0]);
     std::fs::write(folder.path().join("square.bin"), bytemuck::bytes_of(&vertices)).unwrap();
     image.save(folder.path().join("square.png")).unwrap();
-    let accessor = |kind, offset| json!({"bufferView": 0, "byteOffset": offset, "componentType": 5126, "count": 6, "type": kind});
+    let accessor =
+        |kind, offset| json!({"bufferView": 0, "byteOffset": offset, "componentType": 5126, "count": 6, "type": kind});
     let gltf = json!({
         "asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
         "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "TEXCOORD_0": 1}, "material": 0}]}],
@@ -40,7 +41,8 @@ fn unlit(mode: &str) -> Value {
 
 fn head_on(rig: &mut Rig) -> &mut Rig {
     rig.view.options.size = [128, 128];
-    rig.set("shade.antialias=off").look(Camera { projection: Projection::Orthographic { height: 2.0 }, ..from([0.0, 0.0, 3.0]) })
+    rig.set("shade.antialias=off")
+        .look(Camera { projection: Projection::Orthographic { height: 2.0 }, ..from([0.0, 0.0, 3.0]) })
 }
 
 fn middle(rig: &mut Rig) -> [u8; 4] {
@@ -61,7 +63,8 @@ fn stripes(side: u32, width: u32) -> RgbaImage {
 
 #[test]
 fn an_unlit_texture_is_shown_texel_for_texel() {
-    let image = RgbaImage::from_fn(128, 128, |x, y| Rgba([2 * x as u8, 2 * y as u8, ((x / 8 + y / 8) % 2 * 200) as u8, 255]));
+    let image =
+        RgbaImage::from_fn(128, 128, |x, y| Rgba([2 * x as u8, 2 * y as u8, ((x / 8 + y / 8) % 2 * 200) as u8, 255]));
     let picture = head_on(&mut Rig::with(&square(unlit("OPAQUE"), &image))).settle().picture();
     assert!(picture.into_iter().zip(image.pixels()).all(|(shown, texel)| is_near(shown, texel.0, 2)));
 }
@@ -73,7 +76,9 @@ fn mips_average_light_and_anisotropy_keeps_what_a_slant_does_not_squeeze() {
     assert!(fine.into_iter().all(|shown| is_near(shown, [grey, grey, grey, 255], 2)));
 
     let mut rig = Rig::new();
-    rig.add(&square(unlit("OPAQUE"), &stripes(128, 2)), |object| object.rotation = DQuat::from_rotation_x((1.0_f64 / 7.0).acos()));
+    rig.add(&square(unlit("OPAQUE"), &stripes(128, 2)), |object| {
+        object.rotation = DQuat::from_rotation_x((1.0_f64 / 7.0).acos())
+    });
     let row = &head_on(&mut rig).settle().picture()[64 * 128..][..8];
     assert!(row[0][0] > 240 && row[2][0] < 30, "{row:?}");
 }
@@ -89,7 +94,8 @@ fn textures_keep_within_their_budget() {
 
 #[test]
 fn a_mask_cuts_holes_in_every_rasteriser() {
-    let fence = square(unlit("MASK"), &RgbaImage::from_fn(32, 32, |x, _| Rgba([255, 0, 0, if x < 8 { 0 } else { 255 }])));
+    let fence =
+        square(unlit("MASK"), &RgbaImage::from_fn(32, 32, |x, _| Rgba([255, 0, 0, if x < 8 { 0 } else { 255 }])));
     each_rasteriser(|rig, name| {
         rig.add(&fence, |object| object.scale = DVec3::splat(0.25));
         assert_eq!(covered(&head_on(rig).settle().depth()), 32 * 24, "{name}");
@@ -101,8 +107,14 @@ fn a_mask_cuts_holes_in_every_rasteriser() {
 
 #[test]
 fn glass_is_blended_from_back_to_front_and_hides_nothing() {
-    let pane = |name, [r, g, b]: [f32; 3], alpha| wall(name, Material { base_colour: [r, g, b, 0.5], alpha, unlit: true, ..Material::default() });
-    let panes = [pane("red", [1.0, 0.0, 0.0], Alpha::Blend), pane("blue", [0.0, 0.0, 1.0], Alpha::Opaque), pane("green", [0.0, 1.0, 0.0], Alpha::Blend)];
+    let pane = |name, [r, g, b]: [f32; 3], alpha| {
+        wall(name, Material { base_colour: [r, g, b, 0.5], alpha, unlit: true, ..Material::default() })
+    };
+    let panes = [
+        pane("red", [1.0, 0.0, 0.0], Alpha::Blend),
+        pane("blue", [0.0, 0.0, 1.0], Alpha::Opaque),
+        pane("green", [0.0, 1.0, 0.0], Alpha::Blend),
+    ];
     each_rasteriser(|rig, name| {
         for (pane, z) in [(0, 0.2), (1, 0.0), (2, 0.1), (2, -0.1)] {
             rig.add(&panes[pane].container, |object| (object.position.z, object.scale) = (z, DVec3::splat(0.25)));
@@ -117,7 +129,8 @@ fn glass_is_blended_from_back_to_front_and_hides_nothing() {
 
 #[test]
 fn a_normal_map_follows_a_mirrored_instance() {
-    let tilted = square(json!({"normalTexture": {"index": 0}}), &RgbaImage::from_pixel(4, 4, Rgba([189, 209, 204, 255])));
+    let tilted =
+        square(json!({"normalTexture": {"index": 0}}), &RgbaImage::from_pixel(4, 4, Rgba([189, 209, 204, 255])));
     let mut rig = Rig::new();
     let id = rig.add(&tilted, |_| {});
     head_on(&mut rig).view.options.mode = Mode::Normals;
@@ -128,13 +141,20 @@ fn a_normal_map_follows_a_mirrored_instance() {
 
 #[test]
 fn each_map_changes_the_light_as_it_should() {
-    let shown = |material, texel| middle(head_on(&mut Rig::with(&square(material, &RgbaImage::from_pixel(4, 4, Rgba(texel))))));
+    let shown =
+        |material, texel| middle(head_on(&mut Rig::with(&square(material, &RgbaImage::from_pixel(4, 4, Rgba(texel))))));
     let (matte, map) = (json!({"baseColorFactor": [0.3, 0.3, 0.3, 1], "metallicFactor": 0}), json!({"index": 0}));
     let plain = shown(json!({"pbrMetallicRoughness": matte}), [0; 4]);
-    assert!(shown(json!({"pbrMetallicRoughness": matte, "occlusionTexture": map}), [0, 255, 255, 255])[1] < plain[1] - 5);
-    let glowing = shown(json!({"pbrMetallicRoughness": matte, "emissiveTexture": map, "emissiveFactor": [1, 1, 1]}), [0, 200, 0, 255]);
+    assert!(
+        shown(json!({"pbrMetallicRoughness": matte, "occlusionTexture": map}), [0, 255, 255, 255])[1] < plain[1] - 5
+    );
+    let glowing = shown(
+        json!({"pbrMetallicRoughness": matte, "emissiveTexture": map, "emissiveFactor": [1, 1, 1]}),
+        [0, 200, 0, 255],
+    );
     assert!(glowing[1] > plain[1] + 30 && glowing[0] <= plain[0] + 20, "{glowing:?} {plain:?}");
-    let packed = json!({"pbrMetallicRoughness": {"baseColorFactor": [0.3, 0.3, 0.3, 1], "metallicRoughnessTexture": map}});
+    let packed =
+        json!({"pbrMetallicRoughness": {"baseColorFactor": [0.3, 0.3, 0.3, 1], "metallicRoughnessTexture": map}});
     assert!(is_near(shown(packed.clone(), [0, 255, 0, 255]), plain, 1));
     assert!(!is_near(shown(packed, [0, 255, 255, 255]), plain, 10));
 }
@@ -152,10 +172,19 @@ fn antialiasing_brings_an_edge_nearer_to_a_supersampled_one() {
     let mut rig = Rig::with(&PEBBLE.container);
     rig.set("lod.threshold=0 shade.antialias=off").view.options.size = [1024, 640];
     let large = rig.settle().picture();
-    let truth = |at: usize| (0..16).map(|nth| i32::from(large[(at / 256 * 4 + nth / 4) * 1024 + at % 256 * 4 + nth % 4][1])).sum::<i32>() / 16;
+    let truth = |at: usize| {
+        (0..16).map(|nth| i32::from(large[(at / 256 * 4 + nth / 4) * 1024 + at % 256 * 4 + nth % 4][1])).sum::<i32>()
+            / 16
+    };
     rig.view.options.size = [256, 160];
     let [(hard, depth), (soft, same_depth)] = ["shade.antialias=off", "shade.antialias=on"].map(|setting| {
-        let errors = rig.set(setting).settle().picture().into_iter().enumerate().map(|(at, shown)| (i32::from(shown[1]) - truth(at)).pow(2));
+        let errors = rig
+            .set(setting)
+            .settle()
+            .picture()
+            .into_iter()
+            .enumerate()
+            .map(|(at, shown)| (i32::from(shown[1]) - truth(at)).pow(2));
         (errors.sum::<i32>(), rig.depth())
     });
     assert!(soft < hard * 9 / 10, "{soft} against {hard}");

@@ -16,7 +16,8 @@ pub struct Made {
 }
 
 /// A closed, bumpy, one-sided ball of 172,800 triangles and about radius 1.
-pub static BALL: LazyLock<Made> = LazyLock::new(|| Made::new("ball", ball(120), Material { two_sided: false, ..Material::default() }));
+pub static BALL: LazyLock<Made> =
+    LazyLock::new(|| Made::new("ball", ball(120), Material { two_sided: false, ..Material::default() }));
 /// A two-sided one of 19,200.
 pub static PEBBLE: LazyLock<Made> = LazyLock::new(|| Made::new("pebble", ball(40), Material::default()));
 /// Two triangles, from -1 to 1 in x and y, that face +Z.
@@ -34,7 +35,9 @@ pub fn scratch(name: &str) -> PathBuf {
 pub fn sheet(side: u32, place: impl Fn(DVec2) -> DVec3) -> Vec<Triangle> {
     let at = |x: u32, y: u32| place((2.0 * DVec2::new(x.into(), y.into()) - f64::from(side)) / f64::from(side));
     let squares = (0..side).flat_map(|y| (0..side).map(move |x| (x, y)));
-    squares.flat_map(|(x, y)| [[at(x, y), at(x + 1, y), at(x + 1, y + 1)], [at(x, y), at(x + 1, y + 1), at(x, y + 1)]]).collect()
+    squares
+        .flat_map(|(x, y)| [[at(x, y), at(x + 1, y), at(x + 1, y + 1)], [at(x, y), at(x + 1, y + 1), at(x, y + 1)]])
+        .collect()
 }
 
 fn ball(side: u32) -> Vec<Triangle> {
@@ -58,7 +61,10 @@ impl Made {
             let positions: Vec<_> = triangles.iter().flatten().map(DVec3::to_array).collect();
             sink.begin_mesh(name)?;
             sink.vertices(Vertices { positions: &positions, ..Vertices::default() })?;
-            sink.triangles(0, &(0..positions.len() as u32).step_by(3).map(|at| [at, at + 1, at + 2]).collect::<Vec<_>>())?;
+            sink.triangles(
+                0,
+                &(0..positions.len() as u32).step_by(3).map(|at| [at, at + 1, at + 2]).collect::<Vec<_>>(),
+            )?;
             sink.end_mesh()?;
             let placement = Placement { name: String::new(), mesh: 0, world_from_mesh: DAffine3::IDENTITY };
             Ok(Model { materials: vec![material], placements: vec![placement], ..Model::default() })

@@ -41,8 +41,11 @@ impl Pair {
 fn crowd(rng: &mut Rng) -> (Pair, Vec<ObjectId>) {
     let mut rig = Rig::new();
     let ids = (0..14).map(|nth| {
-        let (position, rotation, scale) = (in_cube(rng) * 2.0, any_turn(rng), in_cube(rng).map(|side| side * 0.7 + side.signum() * 0.4));
-        rig.add(&[&BALL, &PEBBLE, &WALL][nth % 3].container, |object| (object.position, object.rotation, object.scale) = (position, rotation, scale))
+        let (position, rotation, scale) =
+            (in_cube(rng) * 2.0, any_turn(rng), in_cube(rng).map(|side| side * 0.7 + side.signum() * 0.4));
+        rig.add(&[&BALL, &PEBBLE, &WALL][nth % 3].container, |object| {
+            (object.position, object.rotation, object.scale) = (position, rotation, scale)
+        })
     });
     let ids = ids.collect();
     (Pair::new(rig), ids)
@@ -56,7 +59,10 @@ fn random_scenes_cameras_and_sizes_lose_no_pixel() {
         for case in 0..14 {
             let any_size = [rng.u32(1..300), rng.u32(1..300)];
             pair.rig.view.options.size = *[[1, 1], [333, 777], [1025, 513], [129, 65]].get(case).unwrap_or(&any_size);
-            pair.rig.set(traversal).set(["raster.mode=auto", "raster.mode=hardware"][case / 7]).look(any_camera(&mut rng, 3.0));
+            pair.rig
+                .set(traversal)
+                .set(["raster.mode=auto", "raster.mode=hardware"][case / 7])
+                .look(any_camera(&mut rng, 3.0));
             for frame in 0..3 {
                 assert_eq!(pair.frame(), 0, "{traversal} case {case} frame {frame}");
             }
@@ -73,10 +79,18 @@ fn no_frame_loses_a_pixel_while_the_camera_and_objects_move() {
         pair.rig.set(traversal);
         for frame in 0..40 {
             for &id in ids.iter().step_by(2) {
-                pair.rig.edit(id, |object| (object.position, object.rotation) = (object.position + in_cube(&mut rng) * 0.15, object.rotation * DQuat::from_rotation_x(0.1)));
+                pair.rig.edit(id, |object| {
+                    (object.position, object.rotation) =
+                        (object.position + in_cube(&mut rng) * 0.15, object.rotation * DQuat::from_rotation_x(0.1))
+                });
             }
-            let eye = DQuat::from_rotation_y(f64::from(frame) * 0.08) * DVec3::new(0.0, 0.5, 5.0 - f64::from(frame) * 0.11);
-            pair.rig.look(if frame % 13 == 12 { any_camera(&mut rng, 3.0) } else { Camera::looking_at(eye, DVec3::ZERO) });
+            let eye =
+                DQuat::from_rotation_y(f64::from(frame) * 0.08) * DVec3::new(0.0, 0.5, 5.0 - f64::from(frame) * 0.11);
+            pair.rig.look(if frame % 13 == 12 {
+                any_camera(&mut rng, 3.0)
+            } else {
+                Camera::looking_at(eye, DVec3::ZERO)
+            });
             assert_eq!(pair.frame(), 0, "{traversal} frame {frame}");
         }
         assert!(pair.occluded > 500 && pair.late > 100, "{} {}", pair.occluded, pair.late);
@@ -91,12 +105,18 @@ fn a_slit_of_one_pixel_is_seen_through_wherever_it_falls() {
     rig.look(Camera { projection: vgeo_scene::Projection::Orthographic { height: 160.0 }, ..from([0.0, 0.0, 10.0]) });
     let mut pair = Pair::new(rig);
     // A unit is a pixel. The box behind spans 2ⁿ + 1 pixels, and only its last column shows.
-    for (span, left) in [3.0, 5.0, 9.0, 17.0, 33.0, 65.0].into_iter().flat_map(|span| [-64.0, -33.0, -1.0, 7.0].map(|left| (span, left))) {
+    for (span, left) in [3.0, 5.0, 9.0, 17.0, 33.0, 65.0]
+        .into_iter()
+        .flat_map(|span| [-64.0, -33.0, -1.0, 7.0].map(|left| (span, left)))
+    {
         let slit = left + span - 1.0;
         for (id, centre) in walls.into_iter().zip([slit - 500.0, slit + 501.0]) {
             pair.rig.world.set_transform(id, DVec3::X * centre, DQuat::IDENTITY, DVec3::splat(500.0)).unwrap();
         }
-        pair.rig.world.set_transform(behind, DVec3::new(left + span / 2.0, 0.0, -5.0), DQuat::IDENTITY, DVec3::splat(span / 2.0)).unwrap();
+        pair.rig
+            .world
+            .set_transform(behind, DVec3::new(left + span / 2.0, 0.0, -5.0), DQuat::IDENTITY, DVec3::splat(span / 2.0))
+            .unwrap();
         assert_eq!([pair.frame(), pair.frame()], [0, 0], "{span} from {left}");
         assert_eq!(pair.rig.counters().instances_drawn, 3);
     }
@@ -128,7 +148,9 @@ fn hidden_geometry_needs_no_pages() {
 #[test]
 fn back_face_culling_changes_under_one_pixel_in_100_000() {
     let (mut rng, mut rig) = (Rng::with_seed(30), Rig::new());
-    rig.add(&BALL.container, |object| (object.scale, object.grid) = (DVec3::new(1.0, -0.5, 0.8), Grid { count: [2; 3], spacing: DVec3::splat(2.5) }));
+    rig.add(&BALL.container, |object| {
+        (object.scale, object.grid) = (DVec3::new(1.0, -0.5, 0.8), Grid { count: [2; 3], spacing: DVec3::splat(2.5) })
+    });
     let mut pair = Pair::new(rig);
     pair.rig.set("cull.backface=on cull.occlusion=off lod.threshold=0.3").view.options.size = [400, 300];
     let (mut changed, mut culled) = (0, 0);

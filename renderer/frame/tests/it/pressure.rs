@@ -9,7 +9,9 @@ use crate::rig::{Rig, covered, from};
 
 #[test]
 fn a_still_view_that_wants_too_much_settles_and_stays() {
-    for (traversal, culls) in TRAVERSALS.into_iter().flat_map(|traversal| [(traversal, "cull.enabled=on"), (traversal, "cull.enabled=off")]) {
+    for (traversal, culls) in
+        TRAVERSALS.into_iter().flat_map(|traversal| [(traversal, "cull.enabled=on"), (traversal, "cull.enabled=off")])
+    {
         let mut rig = Rig::with(&BALL.container);
         rig.set(traversal).set(culls).set(&format!("lod.threshold=0 stream.slots={}", BALL.container.page_count() / 3));
         let (cut, before) = (rig.look(from([0.0, 0.5, 2.0])).settle().cut(), rig.view.report().clone());
@@ -27,7 +29,7 @@ fn a_still_view_that_wants_too_much_settles_and_stays() {
 #[test]
 fn the_threshold_moves_in_small_steps() {
     let mut rig = Rig::with(&BALL.container);
-    let mut last = rig.set("lod.threshold=0.1 cull.enabled=off").settle().view.report().threshold_used;
+    let mut last = rig.set("lod.threshold=0.02 cull.enabled=off").settle().view.report().threshold_used;
     for slots in [BALL.container.page_count() / 3, 256] {
         rig.set(&format!("stream.slots={slots}"));
         while !rig.frame().view.report().settled {
@@ -35,7 +37,7 @@ fn the_threshold_moves_in_small_steps() {
             assert!((1.0 / 1.26..1.26).contains(&(now / last)), "{last} to {now}");
             last = now;
         }
-        assert_eq!(last > 0.1, slots < 256);
+        assert_eq!(last > 0.02, slots < 256);
     }
 }
 

@@ -13,7 +13,9 @@ use crate::rig::{Rig, any_camera, covered, differing, from};
 
 /// A rig for the compute rasteriser, the pipeline, and the pipeline of a device without 64-bit atomics.
 pub fn each_rasteriser(mut test: impl FnMut(&mut Rig, &str)) {
-    for (name, without_atomics_64) in [("raster.mode=compute", false), ("raster.mode=hardware", false), ("raster.mode=auto", true)] {
+    for (name, without_atomics_64) in
+        [("raster.mode=compute", false), ("raster.mode=hardware", false), ("raster.mode=auto", true)]
+    {
         test(Rig::on(GpuOptions { without_atomics_64, ..GpuOptions::default() }).set(name), name);
     }
 }
@@ -35,7 +37,11 @@ fn depth_matches_the_ray_tracer() {
 
 #[test]
 fn a_floor_across_the_near_plane_has_no_gap_where_the_rasterisers_meet() {
-    let floor = Made::new("floor", sheet(150, |at| DVec3::new(at.x * 20.0, 0.02 * (at.x * 90.0).sin() * (at.y * 70.0).cos(), at.y * -20.0)), Material::default());
+    let floor = Made::new(
+        "floor",
+        sheet(150, |at| DVec3::new(at.x * 20.0, 0.02 * (at.x * 90.0).sin() * (at.y * 70.0).cos(), at.y * -20.0)),
+        Material::default(),
+    );
     let mut rig = Rig::with(&floor.container);
     rig.view.options.size = [501, 333];
     for turn in 0..5 {
@@ -94,7 +100,12 @@ fn a_mirrored_uneven_one_sided_model_matches_the_ray_tracer_at_the_origin_and_at
 
 #[test]
 fn a_section_opens_the_model() {
-    let kept: Vec<_> = PEBBLE.triangles.iter().copied().filter(|triangle| triangle.iter().map(|corner| corner.z).sum::<f64>() < 0.6).collect();
+    let kept: Vec<_> = PEBBLE
+        .triangles
+        .iter()
+        .copied()
+        .filter(|triangle| triangle.iter().map(|corner| corner.z).sum::<f64>() < 0.6)
+        .collect();
     let traced = Eye::new(&from([0.0, 0.0, 3.0]), [256, 160]).trace(&kept, false);
     each_rasteriser(|rig, name| {
         rig.add(&PEBBLE.container, |_| {});

@@ -52,10 +52,14 @@ impl Eye {
                 _ => (DVec2::ZERO, self.size),
             };
             let [a, b, c] = triangle.map(|corner| self.local(corner));
-            for (x, y) in (lower.y as u32..upper.y.ceil() as u32).flat_map(|y| (lower.x as u32..upper.x.ceil() as u32).map(move |x| (x, y))) {
+            for (x, y) in (lower.y as u32..upper.y.ceil() as u32)
+                .flat_map(|y| (lower.x as u32..upper.x.ceil() as u32).map(move |x| (x, y)))
+            {
                 let across = (DVec2::new(x.into(), y.into()) + 0.5 - self.size / 2.0) * self.pitch;
-                let (origin, ray) = if self.is_parallel { (across.extend(0.0), DVec3::Z) } else { (DVec3::ZERO, across.extend(1.0)) };
-                let sides = DVec3::from([(a, b), (b, c), (c, a)].map(|(from, to)| (from - origin).cross(to - origin).dot(ray)));
+                let (origin, ray) =
+                    if self.is_parallel { (across.extend(0.0), DVec3::Z) } else { (DVec3::ZERO, across.extend(1.0)) };
+                let sides =
+                    DVec3::from([(a, b), (b, c), (c, a)].map(|(from, to)| (from - origin).cross(to - origin).dot(ray)));
                 let normal = (b - a).cross(c - a);
                 let range = normal.dot(a - origin) / normal.dot(ray);
                 let nearest = &mut ranges[(y * self.size.x as u32 + x) as usize];
@@ -71,7 +75,12 @@ impl Eye {
 
 /// The part of the pixels that either covers in which the two agree to within `tolerance`.
 pub fn agreement(drawn: &[f32], traced: &[f64], tolerance: f64) -> f64 {
-    let covered: Vec<_> = drawn.iter().map(|&depth| f64::from(depth)).zip(traced).filter(|(drawn, traced)| drawn + *traced > 0.0).collect();
+    let covered: Vec<_> = drawn
+        .iter()
+        .map(|&depth| f64::from(depth))
+        .zip(traced)
+        .filter(|(drawn, traced)| drawn + *traced > 0.0)
+        .collect();
     assert!(covered.len() > 100, "the picture is almost empty");
     let agrees = |(drawn, traced): &&(f64, &f64)| drawn * *traced > 0.0 && (drawn - *traced).abs() <= tolerance;
     covered.iter().filter(agrees).count() as f64 / covered.len() as f64

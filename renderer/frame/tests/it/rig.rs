@@ -171,7 +171,8 @@ pub struct Decoded(pub BTreeMap<(PageId, u16), Geometry>);
 impl Decoded {
     pub fn new(container: &Container) -> Self {
         let pages = (0..container.page_count()).map(|id| (PageId(id), container.read_page(PageId(id)).unwrap()));
-        let clusters = pages.flat_map(|(id, page)| (0..page.clusters().len()).map(move |nth| ((id, nth as u16), page.geometry(nth))));
+        let clusters = pages
+            .flat_map(|(id, page)| (0..page.clusters().len()).map(move |nth| ((id, nth as u16), page.geometry(nth))));
         Self(clusters.collect())
     }
 

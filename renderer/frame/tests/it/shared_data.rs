@@ -46,7 +46,8 @@ impl MeshSink for Soup {
 fn scans_match_the_ray_tracer_and_shed_three_quarters_of_their_triangles() {
     let Some(data) = std::env::var_os("VGEO_SHARED_DATA").map(PathBuf::from) else { return };
     for name in ["stanford_dragon", "three_graces"] {
-        let (source, output, mut soup) = (data.join(format!("large/{name}.ply")), scratch(&format!("{name}.vgeo")), Soup::default());
+        let (source, output, mut soup) =
+            (data.join(format!("large/{name}.ply")), scratch(&format!("{name}.vgeo")), Soup::default());
         vgeo_import::read(&source, &mut soup).unwrap();
         build_file(&source, &output, &BuildOptions::default(), &|_| true).unwrap();
         let mut rig = Rig::with(&Arc::new(Container::open_path(&output).unwrap()));

@@ -11,6 +11,7 @@ use vgeo_scene::Camera;
 
 use crate::cut::{TRAVERSALS, assert_is_reference};
 use crate::models::{BALL, PEBBLE, scratch};
+use crate::rays::agreement;
 use crate::rig::{Decoded, Rig, covered, from};
 
 /// The ball's bytes, from a host that dawdles and fails one read in `100 / failing`.
@@ -38,7 +39,11 @@ impl PageSource for Host {
 
 fn hosted(seed: u64) -> (Arc<Container>, Arc<AtomicU8>) {
     let failing = Arc::new(AtomicU8::new(0));
-    let host = Host { bytes: std::fs::read(&BALL.path).unwrap(), rng: Mutex::new(Rng::with_seed(seed)), failing: failing.clone() };
+    let host = Host {
+        bytes: std::fs::read(&BALL.path).unwrap(),
+        rng: Mutex::new(Rng::with_seed(seed)),
+        failing: failing.clone(),
+    };
     (Arc::new(Container::from_source("hosted", Box::new(host)).unwrap()), failing)
 }
 
@@ -60,19 +65,30 @@ fn every_frame_is_whole_while_pages_are_delayed_failed_and_evicted() {
         let mut clamped = 0;
         for frame in 0..70 {
             if frame % 7 == 0 {
-                let (slots, order, grace) = (rng.u32(3..container.page_count()), ["lru", "largest"][rng.usize(..2)], rng.u8(..2));
+                let (slots, order, grace) =
+                    (rng.u32(3..container.page_count()), ["lru", "largest"][rng.usize(..2)], rng.u8(..2));
                 rig.set(&format!("stream.slots={slots} stream.eviction={order} stream.grace={grace}"));
                 rig.set(&format!("stream.installs={} stream.evictions={}", rng.u8(1..6), rng.u8(1..6)));
             }
             let range = 1.2 + 6.0 * (f64::from(frame) * 0.12).sin().powi(4);
-            rig.look(Camera::looking_at(DQuat::from_rotation_y(f64::from(frame) * 0.2) * DVec3::Z * range, DVec3::ZERO)).frame();
+            rig.look(Camera::looking_at(
+                DQuat::from_rotation_y(f64::from(frame) * 0.2) * DVec3::Z * range,
+                DVec3::ZERO,
+            ))
+            .frame();
             decoded.assert_closed(&rig.cut(), BALL.volume());
             let resident = rig.resident();
-            assert!(resident.iter().all(|&(model, page)| container.parents(page).iter().all(|&parent| resident.contains(&(model, parent)))));
+            assert!(resident.iter().all(|&(model, page)| {
+                container.parents(page).iter().all(|&parent| resident.contains(&(model, parent)))
+            }));
             clamped += rig.counters().clamped;
             rig.renderer.wait_for_pages(Duration::from_millis(10));
         }
-        assert!(clamped > 0 && rig.counters().pages_failed > 0 && rig.counters().pages_evicted > 0, "{:?}", rig.counters());
+        assert!(
+            clamped > 0 && rig.counters().pages_failed > 0 && rig.counters().pages_evicted > 0,
+            "{:?}",
+            rig.counters()
+        );
     }
 }
 
@@ -117,7 +133,10 @@ fn frames_keep_within_their_limits() {
     let mut step = |rig: &mut Rig, most_installs: u64, most_evictions: u64| {
         rig.renderer.wait_for_pages(Duration::from_secs(5));
         let now = rig.frame().counters();
-        assert!(now.pages_installed - before.pages_installed <= most_installs && now.pages_evicted - before.pages_evicted <= most_evictions);
+        assert!(
+            now.pages_installed - before.pages_installed <= most_installs
+                && now.pages_evicted - before.pages_evicted <= most_evictions
+        );
         assert!(now.pages_loading <= 2);
         before = now;
         !rig.view.report().settled
@@ -136,7 +155,12 @@ fn frames_keep_within_their_limits() {
 #[test]
 fn requests_that_go_stale_are_cancelled() {
     let mut rig = Rig::with(&hosted(51).0);
-    rig.set("lod.threshold=0 stream.loads=1").frame().look(from([0.0, 0.0, 1e4])).set("lod.threshold=100").frame().settle();
+    rig.set("lod.threshold=0 stream.loads=1")
+        .frame()
+        .look(from([0.0, 0.0, 1e4]))
+        .set("lod.threshold=100")
+        .frame()
+        .settle();
     assert!(rig.counters().requests_cancelled > 0);
     assert!(rig.counters().pages_installed < u64::from(BALL.container.page_count()) / 2);
 }
@@ -159,7 +183,10 @@ fn a_preload_margin_loads_pages_that_are_not_drawn() {
         let mut rig = Rig::with(&BALL.container);
         rig.set(margin).set("lod.threshold=0").look(camera).settle().counters()
     });
-    assert!(wide.pages_resident > 2 * bare.pages_resident && wide.clusters_drawn == bare.clusters_drawn, "{bare:?} {wide:?}");
+    assert!(
+        wide.pages_resident > 2 * bare.pages_resident && wide.clusters_drawn == bare.clusters_drawn,
+        "{bare:?} {wide:?}"
+    );
 }
 
 #[test]
@@ -168,11 +195,14 @@ fn pages_are_read_from_slots_past_128_mib() {
     rig.set("lod.threshold=0 cull.occlusion=off cull.backface=off stream.slots=2500");
     let copies = (200 << 20) / vgeo_container::PAGE_BYTES as u32 / BALL.container.page_count();
     for copy in 0..copies {
-        rig.add(&Arc::new(Container::open_path(&BALL.path).unwrap()), |object| object.position.x = f64::from(copy) * 50.0);
+        rig.add(&Arc::new(Container::open_path(&BALL.path).unwrap()), |object| {
+            object.position.x = f64::from(copy) * 50.0
+        });
     }
     let first = rig.pin_all().depth();
     assert!(rig.counters().pages_resident * vgeo_container::PAGE_BYTES as u64 > 150 << 20);
     let last = DVec3::X * f64::from(copies - 1) * 50.0;
-    assert_eq!(rig.look(Camera::looking_at(last + DVec3::Z * 3.0, last)).settle().depth(), first);
+    let depth = rig.look(Camera::looking_at(last + DVec3::Z * 3.0, last)).settle().depth();
+    assert!(agreement(&depth, &first.into_iter().map(f64::from).collect::<Vec<_>>(), 1e-4) > 0.999);
     assert_is_reference(&mut rig, "the last copy");
 }

@@ -47,7 +47,9 @@ fn a_frozen_cut_is_seen_from_outside() {
         assert_eq!(rig.look(outside).settle().cut(), cut, "{name}");
         let origin = BALL.container.placements()[0].world_from_mesh.translation;
         let geometries = cut.iter().map(|drawn| &decoded.0[&(drawn.page, drawn.cluster)]);
-        let triangles = geometries.flat_map(|geometry| geometry.triangles.iter().map(|corners| corners.map(|at| geometry.position(at.into()).as_dvec3() + origin)));
+        let triangles = geometries.flat_map(|geometry| {
+            geometry.triangles.iter().map(|corners| corners.map(|at| geometry.position(at.into()).as_dvec3() + origin))
+        });
         let traced = Eye::new(&outside, [256, 160]).trace(&triangles.collect::<Vec<_>>(), true);
         assert!(agreement(&rig.depth(), &traced, 2e-3) > 0.995, "{name}");
 
@@ -71,7 +73,9 @@ fn detail_can_follow_another_camera() {
 fn every_mode_gives_its_own_picture_and_leaves_the_depth_alone() {
     let mut rig = Rig::with(&BALL.container);
     rig.add(&WALL.container, |object| object.position = DVec3::new(1.5, 0.0, 0.9));
-    rig.add(&PEBBLE.container, |object| object.position = DVec3::new(2.2, 0.0, -1.5));
+    for x in [2.2, -2.2] {
+        rig.add(&PEBBLE.container, |object| object.position = DVec3::new(x, 0.0, -1.5));
+    }
     let depth = rig.settle().depth();
     let mut pictures = HashSet::new();
     for &mode in Mode::ALL {
@@ -101,7 +105,8 @@ fn a_pick_names_the_triangle_under_the_pixel() {
     let pick = rig.renderer.pick(&rig.view, [140, 70]).unwrap().unwrap();
     let geometry = &decoded.0[&(pick.cluster.page, pick.cluster.cluster)];
     let origin = BALL.container.placements()[0].world_from_mesh.translation;
-    let triangle = geometry.triangles[usize::from(pick.triangle)].map(|at| geometry.position(at.into()).as_dvec3() + origin);
+    let triangle =
+        geometry.triangles[usize::from(pick.triangle)].map(|at| geometry.position(at.into()).as_dvec3() + origin);
     let eye = Eye::new(&rig.view.options.camera, [256, 160]);
     assert!((eye.trace(&[triangle], true)[70 * 256 + 140] - f64::from(pick.depth)).abs() < 1e-3);
     assert!(eye.pixel(pick.position).unwrap().distance([140.5, 70.5].into()) < 1e-3);

@@ -17,7 +17,9 @@ fn a_scene_at_1e9_has_the_picture_of_the_origin_and_plain_rounding_has_not() {
     let id = rig.add(&PEBBLE.container, |object| object.grid = Grid { count: [3, 2, 2], spacing: DVec3::splat(2.25) });
     let mut picture = |place: DVec3, step: f64, round: fn(DVec3) -> DVec3| {
         rig.world.set_transform(id, round(place), DQuat::IDENTITY, DVec3::ONE).unwrap();
-        rig.look(Camera::looking_at(round(place + DVec3::new(step / 1024.0, 1.5, 40.0)), round(place))).settle().picture()
+        rig.look(Camera::looking_at(round(place + DVec3::new(step / 1024.0, 1.5, 40.0)), round(place)))
+            .settle()
+            .picture()
     };
     for step in [0.0, 1.0, 2.0] {
         let home = picture(DVec3::ZERO, step, |exact| exact);
@@ -60,7 +62,9 @@ fn models_come_and_go_while_frames_are_in_flight() {
 #[test]
 fn distances_cull_with_hysteresis() {
     let mut rig = Rig::new();
-    rig.add(&WALL.container, |object| (object.overrides.min_distance, object.overrides.max_distance) = (Some(2.0), Some(10.0)));
+    rig.add(&WALL.container, |object| {
+        (object.overrides.min_distance, object.overrides.max_distance) = (Some(2.0), Some(10.0))
+    });
     rig.set("cull.hysteresis=0.1");
     let steps = [(10.5, 0), (9.9, 1), (10.5, 1), (11.1, 0), (10.5, 0), (2.1, 1), (1.9, 1), (1.7, 0), (1.9, 0)];
     for (range, drawn) in steps {
@@ -73,7 +77,12 @@ fn distances_cull_with_hysteresis() {
 #[test]
 fn masks_callbacks_and_overrides_decide_what_is_seen() {
     let (mut rig, allowed) = (Rig::new(), Arc::new(AtomicBool::new(true)));
-    let ids = [1, 2, 4].map(|category| rig.add(&WALL.container, |object| (object.category, object.position.x, object.scale) = (category, f64::from(category) / 2.0 - 1.0, DVec3::splat(0.2))));
+    let ids = [1, 2, 4].map(|category| {
+        rig.add(&WALL.container, |object| {
+            (object.category, object.position.x, object.scale) =
+                (category, f64::from(category) / 2.0 - 1.0, DVec3::splat(0.2))
+        })
+    });
     rig.view.options.track_seen = true;
     let seen = |rig: &mut Rig| ids.map(|id| rig.frame().view.seen(id));
     assert_eq!(seen(&mut rig), [true; 3]);
@@ -81,7 +90,9 @@ fn masks_callbacks_and_overrides_decide_what_is_seen() {
     assert_eq!((seen(&mut rig), rig.counters().instances_masked), ([true, false, true], 1));
 
     let asked = allowed.clone();
-    rig.edit(ids[0], |object| object.overrides.visible_if = Some(VisibilityCallback::new(move |_, _, _| asked.load(Ordering::Relaxed))));
+    rig.edit(ids[0], |object| {
+        object.overrides.visible_if = Some(VisibilityCallback::new(move |_, _, _| asked.load(Ordering::Relaxed)))
+    });
     rig.edit(ids[1], |object| object.overrides.always_visible = Some(true));
     assert_eq!(seen(&mut rig), [true; 3]);
     allowed.store(false, Ordering::Relaxed);
