@@ -12,6 +12,7 @@ struct Triangle {
     uvec2 entry;
     Placed instance;
     uint material;
+    Payload payload;
     // Each has a column for each corner. Positions are in view space, normals in the mesh's.
     mat3 positions;
     mat3 normals;
@@ -19,12 +20,16 @@ struct Triangle {
     mat3x4 colours;
 };
 
-Triangle triangle_of(uint id, bool with_uvs) {
-    Triangle triangle;
+// Reads what all the triangles of a cluster share.
+void read_cluster(inout Triangle triangle, uint id) {
     triangle.entry = visible[id >> TRIANGLE_BITS];
     triangle.instance = placed[placed_of(triangle.entry)];
     triangle.material = triangle.instance.mesh.first_material + u16_at(cluster_record(triangle.entry.y), CLUSTER_MATERIAL);
-    Payload payload = payload_of(triangle.entry.y);
+    triangle.payload = payload_of(triangle.entry.y);
+}
+
+void read_corners(inout Triangle triangle, uint id, bool with_uvs) {
+    Payload payload = triangle.payload;
     uvec3 corners = corners_of(payload, low_bits(id, TRIANGLE_BITS));
     [[unroll]] for (int i = 0; i < 3; i++) {
         triangle.positions[i] = view_from_local(triangle.instance, position_of(payload, corners[i]));
@@ -39,6 +44,12 @@ Triangle triangle_of(uint id, bool with_uvs) {
         at = skip_uvs(payload, skip_uvs(payload, at, HAS_UV0), HAS_UV1);
     }
     triangle.colours = read_colours(payload, at, corners);
+}
+
+Triangle triangle_of(uint id, bool with_uvs) {
+    Triangle triangle;
+    read_cluster(triangle, id);
+    read_corners(triangle, id, with_uvs);
     return triangle;
 }
 

@@ -13,17 +13,11 @@ float luma(vec3 colour) {
     return dot(colour, vec3(0.3, 0.59, 0.11));
 }
 
-void main() {
-    uvec2 place;
-    if (!find_pixel(place)) {
-        return;
-    }
-    ivec2 pixel = ivec2(place);
-    vec3 near[9];
+// `near` is the 3 by 3 pixels round it.
+vec3 smoothed(ivec2 pixel, vec3 near[9]) {
     float lumas[9];
     float least = 1, most = 0;
     [[unroll]] for (int i = 0; i < 9; i++) {
-        near[i] = colour_at(pixel + ivec2(i % 3, i / 3) - 1);
         lumas[i] = luma(near[i]);
         least = min(least, lumas[i]);
         most = max(most, lumas[i]);
@@ -41,6 +35,24 @@ void main() {
     vec3 diagonal = slope > 0 ? near[0] + near[8] : near[2] + near[6];
     ivec2 reach = runs_across ? ivec2(2, 0) : ivec2(0, 2);
     float outer = 0.7 * (1 - smoothstep(0.3, 0.8, abs(slope)));
-    vec3 sum = 1.6 * near[4] + mix(straight, diagonal, lean) + outer * (colour_at(pixel + reach) + colour_at(pixel - reach));
-    picture[place.y * lens.size.x + place.x] = packUnorm4x8(vec4(mix(near[4], sum / (3.6 + 2 * outer), strength), 1));
+    vec3 sum = 1.6 * near[4] + mix(straight, diagonal, lean);
+    if (strength > 0) {
+        sum += outer * (colour_at(pixel + reach) + colour_at(pixel - reach));
+    }
+    return mix(near[4], sum / (3.6 + 2 * outer), strength);
+}
+
+void main() {
+    uvec2 pixel;
+    uint rows = find_pixels(pixel);
+    vec3 near[9];
+    [[unroll]] for (int i = 3; i < 9; i++) {
+        near[i] = colour_at(ivec2(pixel) + ivec2(i % 3 - 1, i / 3 - 2));
+    }
+    for (; rows > 0; rows--, pixel.y++) {
+        [[unroll]] for (int i = 0; i < 9; i++) {
+            near[i] = i < 6 ? near[(i + 3) % 9] : colour_at(ivec2(pixel) + ivec2(i - 7, 1));
+        }
+        picture[pixel.y * lens.size.x + pixel.x] = packUnorm4x8(vec4(smoothed(ivec2(pixel), near), 1));
+    }
 }

@@ -14,6 +14,7 @@ struct Surface {
     float metallic;
     float roughness;
     float occlusion;
+    uint flags;
 };
 
 // The light that comes from all round, along a direction. `blur` runs from 0 for a mirror to 1 for a matt surface.
@@ -43,6 +44,8 @@ void add_light(Surface surface, vec3 to_eye, vec3 to_light, vec3 strength, vec3 
 
 // The light that leaves towards the eye, times coverage. Reflections are not dimmed by alpha, so that glass shines.
 vec4 lit(Surface surface, vec3 to_eye) {
+    // At an outline an interpolated normal can face away, and would catch the light from behind as a row of sparks.
+    surface.normal = normalize(surface.normal + to_eye * max(0.2 - dot(surface.normal, to_eye), 0));
     vec3 reflectance = mix(vec3(0.04), surface.colour.rgb, surface.metallic);
     float grazing = 1 - clamp(dot(surface.normal, to_eye), 0, 1), grazing_2 = grazing * grazing;
     vec3 fresnel = mix(reflectance, max(vec3(1 - surface.roughness), reflectance), grazing_2 * grazing_2 * grazing);

@@ -31,22 +31,23 @@ vec3 bent_normal(vec3 normal, vec3 bend, mat3 spans, Weights weights, mat3x2 uv)
     return unit(mat3(tangent, bitangent, normal) * bend, normal);
 }
 
-Surface surface_at(Triangle triangle, Weights weights, vec3 to_eye) {
+// A material before its textures and vertex colours.
+Surface bare_surface(uint material) {
+    return Surface(materials[material].base_colour, materials[material].emissive, vec3(0), materials[material].metallic,
+                   materials[material].roughness, 1, materials[material].flags);
+}
+
+Surface surface_at(Surface surface, Triangle triangle, Weights weights, vec3 to_eye) {
     mat3 spans = mat3(vec3(0), triangle.positions[1] - triangle.positions[0], triangle.positions[2] - triangle.positions[0]);
     spans *= 1 / max(length(spans[1]) + length(spans[2]), 1e-30);
     vec3 face = unit(cross(spans[1], spans[2]), to_eye) * (has(triangle.instance.flags, PLACED_MIRRORED) ? -1 : 1);
     vec4 tint = triangle.colours * weights.at;
 
-    Surface surface;
-    surface.colour = materials[triangle.material].base_colour * vec4(linear_from_srgb(tint.rgb), tint.a);
-    surface.emissive = materials[triangle.material].emissive;
+    surface.colour *= vec4(linear_from_srgb(tint.rgb), tint.a);
     surface.normal = unit(normal_matrix(triangle.instance) * (triangle.normals * weights.at), face);
-    surface.metallic = materials[triangle.material].metallic;
-    surface.roughness = materials[triangle.material].roughness;
-    surface.occlusion = 1;
 
     // One loop over the maps that are present keeps a single copy of the filter in the shader.
-    uint present = HAS_TEXTURES ? materials[triangle.material].flags >> MATERIAL_MAPS_SHIFT : 0;
+    uint present = HAS_TEXTURES ? surface.flags >> MATERIAL_MAPS_SHIFT : 0;
     for (; present != 0; present &= present - 1) {
         uint role = findLSB(present);
         TextureUse map = materials[triangle.material].maps[role];
@@ -69,7 +70,7 @@ Surface surface_at(Triangle triangle, Weights weights, vec3 to_eye) {
             surface.emissive *= value.rgb;
         }
     }
-    bool is_back = has(materials[triangle.material].flags, MATERIAL_TWO_SIDED) && dot(face, to_eye) < 0;
+    bool is_back = has(surface.flags, MATERIAL_TWO_SIDED) && dot(face, to_eye) < 0;
     surface.normal *= is_back ? -1 : 1;
     return surface;
 }

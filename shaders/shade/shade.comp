@@ -13,35 +13,51 @@
 
 layout(constant_id = 0) const bool IS_OPAQUE = true;
 
+// What was read for the last sample, which is often of the same cluster or triangle as the next.
+uint last_id = NONE;
+Triangle triangle;
+Surface bare;
+
+vec3 shade(uvec2 pixel, uvec2 found, vec3 behind) {
+    if (found.x >> TRIANGLE_BITS != last_id >> TRIANGLE_BITS) {
+        read_cluster(triangle, found.x);
+        bare = bare_surface(triangle.material);
+    }
+    if (found.x != last_id) {
+        read_corners(triangle, found.x, HAS_TEXTURES);
+    }
+    last_id = found.x;
+    Weights weights = weights_at(triangle, pixel);
+    vec3 to_eye = lens.orthographic != 0 ? lens.basis[2] : unit(lens.eye - triangle.positions * weights.at, lens.basis[2]);
+    Surface surface = surface_at(bare, triangle, weights, to_eye);
+    surface.colour.a = IS_OPAQUE ? 1 : clamp(surface.colour.a, 0, 1);
+    vec4 light = lit(surface, to_eye);
+    light = has(surface.flags, MATERIAL_UNLIT) ? vec4(surface.colour.rgb, 1) * surface.colour.a
+                                               : vec4(tone_mapped(light.rgb / max(light.a, 1e-4)) * light.a, light.a);
+    vec3 colour = light.rgb + behind * (1 - light.a);
+#ifdef OVERLAY
+    vec4 over = overlay(pixel, found, triangle, weights, surface.normal, to_eye);
+    colour = mix(colour, linear_from_srgb(over.rgb), over.a * look.opacity);
+#endif
+    return colour;
+}
+
 void main() {
     uvec2 pixel;
-    if (!find_pixel(pixel)) {
-        return;
-    }
-    uint at = pixel.y * lens.size.x + pixel.x;
-    uvec2 found = layer[at];
-    vec3 colour = IS_OPAQUE && !COVERS_ALL ? vec3(0) : linear_from_srgb(unpackUnorm4x8(shaded[at]).rgb);
-    if (found.y != 0 && found.x != NONE) {
-        Triangle triangle = triangle_of(found.x, HAS_TEXTURES);
-        Weights weights = weights_at(triangle, pixel);
-        vec3 to_eye = lens.orthographic != 0 ? lens.basis[2] : unit(lens.eye - triangle.positions * weights.at, lens.basis[2]);
-        Surface surface = surface_at(triangle, weights, to_eye);
-        surface.colour.a = IS_OPAQUE ? 1 : clamp(surface.colour.a, 0, 1);
-        vec4 light = lit(surface, to_eye);
-        bool is_unlit = has(materials[triangle.material].flags, MATERIAL_UNLIT);
-        light = is_unlit ? vec4(surface.colour.rgb, 1) * surface.colour.a : vec4(tone_mapped(light.rgb / max(light.a, 1e-4)) * light.a, light.a);
-        colour = light.rgb + colour * (1 - light.a);
+    for (uint rows = find_pixels(pixel); rows > 0; rows--, pixel.y++) {
+        uint at = pixel.y * lens.size.x + pixel.x;
+        uvec2 found = layer[at];
+        vec3 colour = IS_OPAQUE && !COVERS_ALL ? vec3(0) : linear_from_srgb(unpackUnorm4x8(shaded[at]).rgb);
+        if (found.y != 0 && found.x != NONE) {
+            colour = shade(pixel, found, colour);
+        }
 #ifdef OVERLAY
-        vec4 over = overlay(pixel, found, triangle, weights, surface.normal, to_eye);
-        colour = mix(colour, linear_from_srgb(over.rgb), over.a * look.opacity);
+        if (look.mode == MODE_HZB) {
+            colour = mix(colour, linear_from_srgb(pyramid_colour(pixel)), look.opacity);
+        }
 #endif
-    }
-#ifdef OVERLAY
-    if (look.mode == MODE_HZB) {
-        colour = mix(colour, linear_from_srgb(pyramid_colour(pixel)), look.opacity);
-    }
-#endif
-    if (COVERS_ALL || found.y != 0) {
-        shaded[at] = encoded(colour);
+        if (COVERS_ALL || found.y != 0) {
+            shaded[at] = encoded(colour);
+        }
     }
 }

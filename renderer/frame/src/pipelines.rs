@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use vgeo_gpu::{Gpu, GpuError, Pipeline, Route, Use};
+use vgeo_shaders::constants::TILE;
 use vgeo_shaders::resources::{Reach, Resource};
 use vgeo_shaders::{Code, Shader};
 
@@ -42,6 +43,9 @@ impl Pipelines {
 fn make(gpu: &Gpu, reloaded: &HashMap<Shader, Code>, (shader, constants): Variant) -> Result<Pipeline, GpuError> {
     let code_of = |shader: Shader| reloaded.get(&shader).cloned().unwrap_or_else(|| shader.code());
     let (code, label): (Code, String) = (code_of(shader), format!("{shader:?} {constants:?}"));
+    // The fourth constant is the height of a workgroup that takes a tile: see `shade/tile.glsl`.
+    let constants: [u32; 4] =
+        [constants[0], constants[1], constants[2], if gpu.info().is_software() { 1 } else { TILE }];
     if matches!(shader, Shader::Fragment | Shader::FragmentInTwoPasses) {
         let vertex: Code = code_of(Shader::Vertex);
         Pipeline::graphics(gpu, &label, [&vertex.spirv, &code.spirv], uses_of(&[&vertex, &code]), &constants)
