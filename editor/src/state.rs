@@ -1,11 +1,12 @@
 //! All that the panels draw.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use egui::TextureHandle;
 use glam::DVec3;
+use vgeo_container::Container;
 use vgeo_frame::Report;
 use vgeo_scene::{Object, union};
 
@@ -82,8 +83,8 @@ pub struct State {
     pub shader_error: Option<String>,
 
     pub inspection: Option<Arc<Inspection>>,
-    /// The validator's findings by content hash; `None` while it runs.
-    pub validations: BTreeMap<u64, Option<Vec<String>>>,
+    /// The validator's findings; `None` while it runs. A damaged copy has the same hash, so they go by identity.
+    pub validations: Vec<(Weak<Container>, Option<Vec<String>>)>,
     pub tasks: Vec<Arc<Task>>,
     pub messages: VecDeque<Message>,
     /// The last error, until it is dismissed.

@@ -87,12 +87,17 @@ impl Editor {
     }
 
     fn validate(&mut self, container: Arc<Container>) {
-        let hash: u64 = container.content_hash();
-        self.state.validations.insert(hash, None);
+        let (subject, validations) = (Arc::downgrade(&container), &mut self.state.validations);
+        validations.retain(|(other, _)| other.strong_count() > 0 && !other.ptr_eq(&subject));
+        validations.push((subject.clone(), None));
         let findings = move || match container.validate() {
             Ok(defects) => defects.iter().map(ToString::to_string).collect(),
             Err(error) => vec![error.to_string()],
         };
-        self.spawn(findings, move |editor, findings| _ = editor.state.validations.insert(hash, Some(findings)));
+        self.spawn(findings, move |editor, findings| {
+            if let Some((_, result)) = editor.state.validations.iter_mut().find(|(other, _)| other.ptr_eq(&subject)) {
+                *result = Some(findings);
+            }
+        });
     }
 }

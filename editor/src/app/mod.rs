@@ -26,6 +26,9 @@ use crate::render::{Ask, RenderThread};
 use crate::state::{Dialog, Severity, State};
 use crate::ui::{self, Dock};
 
+/// Builds come after the panels and the picture.
+const NICENESS: i32 = 10;
+
 /// What another thread wants done to the editor.
 type Letter = Box<dyn FnOnce(&mut Editor) + Send>;
 
@@ -151,7 +154,7 @@ impl Editor {
         let post: Post = self.post.clone();
         self.jobs.retain(|job| !job.is_finished());
         self.jobs.push(std::thread::spawn(move || {
-            yield_to_panels();
+            yield_to_panels(NICENESS);
             match catch_unwind(AssertUnwindSafe(job)) {
                 Ok(result) => post.send(|editor| then(editor, result)),
                 Err(_) => post.send(|editor| editor.state.say(Severity::Error, "a job met a bug, and was given up")),

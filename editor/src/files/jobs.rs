@@ -11,9 +11,11 @@ use crate::state::file_name;
 
 /// Lowers the priority of this thread, and of those that it starts, so that the panels answer while every core is busy.
 /// Only Linux keeps a niceness for each thread.
-pub fn yield_to_panels() {
+pub fn yield_to_panels(niceness: i32) {
     #[cfg(target_os = "linux")]
-    let _ = rustix::process::nice(10);
+    let _ = rustix::process::nice(niceness);
+    #[cfg(not(target_os = "linux"))]
+    let _ = niceness;
 }
 
 /// A load that shows its progress, and can be cancelled.

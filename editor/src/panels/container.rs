@@ -70,7 +70,8 @@ pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
 }
 
 fn validator(ui: &mut Ui, container: &Arc<Container>, state: &State, out: &mut Commands) {
-    let findings: Option<&Option<Vec<String>>> = state.validations.get(&container.content_hash());
+    let validation = state.validations.iter().find(|(other, _)| other.as_ptr() == Arc::as_ptr(container));
+    let findings: Option<&Option<Vec<String>>> = validation.map(|(_, findings)| findings);
     ui.horizontal_wrapped(|ui| {
         let button = ui.add_enabled(!matches!(findings, Some(None)), egui::Button::new("Validate"));
         if button.on_hover_text("Reads every page, and checks every rule of the format.").clicked() {

@@ -91,10 +91,10 @@ impl Pane {
     }
 
     pub fn show(self, ui: &mut Ui, state: &State, scratch: &mut Scratch, out: &mut Commands) {
-        ui.painter().rect_filled(ui.max_rect(), 0.0, ui.visuals().panel_fill);
         if self == Self::View {
             return view::show(ui, state, scratch, out);
         }
+        ui.painter().rect_filled(ui.max_rect(), 0.0, ui.visuals().panel_fill);
         Frame::new().inner_margin(vec2(8.0, 6.0)).show(ui, |ui| match self {
             Self::Outliner => scratch.outliner.show(ui, state, out),
             Self::Plots => plots::show(ui, state),

@@ -7,7 +7,7 @@ use super::settings;
 use crate::command::Commands;
 use crate::render::Lines;
 use crate::state::State;
-use crate::ui::{legend, line_colour, row, section, sentence, slider};
+use crate::ui::{line_colour, row, section, sentence, slider};
 
 pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
     let viewing = &state.viewing;
@@ -25,7 +25,6 @@ pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
                 }
             }
         });
-        legend(ui, viewing.mode, &state.document().settings);
         settings::by_key(ui, "overlay.opacity", state, out);
         if viewing.mode == Mode::Hzb {
             settings::by_key(ui, "overlay.hzb_mip", state, out);

@@ -22,6 +22,9 @@ use crate::files::yield_to_panels;
 use crate::inspect::Subject;
 pub use lines::{Figure, Figures, Lines};
 
+/// A software device shares the cores with the panels. Any more, and a drag would starve the picture that it moves.
+const NICENESS: i32 = 2;
+
 /// What there is to draw.
 #[derive(Clone, Default)]
 pub struct Stage {
@@ -127,7 +130,7 @@ impl RenderThread {
     pub fn start(options: GpuOptions, tell: impl Fn(Event) + Send + 'static) -> Self {
         let (asks, heard) = channel::<Ask>();
         let thread: JoinHandle<()> = std::thread::spawn(move || {
-            yield_to_panels();
+            yield_to_panels(NICENESS);
             match catch_unwind(AssertUnwindSafe(|| worker::run(&options, &heard, &tell))) {
                 Ok(Ok(())) => {}
                 Ok(Err(error)) => tell(Event::Stopped(error.to_string())),

@@ -153,10 +153,10 @@ fn the_outliner_lists_a_million_instances_and_draws_only_those_in_sight() {
     assert_eq!(rig.counters().instances_total, 1_000_000);
     rig.click("Instances of crowd");
     assert!(rig.shows("#5") && !rig.shows("#50"));
-    rig.harness.hover_at(rig.node("#3").rect().center());
+    rig.harness.hover_at(rig.node("#3 in").rect().center());
     let (unit, phase) = (egui::MouseWheelUnit::Page, egui::TouchPhase::Move);
     rig.send(egui::Event::MouseWheel { unit, delta: vec2(0.0, -1e6), phase, modifiers: Modifiers::NONE });
     rig.until(|rig| rig.shows("#999,999"));
-    rig.click("#999,999");
+    rig.click("#999,999 in");
     assert!(rig.state().viewing.camera().target.abs_diff_eq(DVec3::new(1498.5, 0.0, 1498.5), 0.01));
 }

@@ -158,7 +158,7 @@ fn the_window_opens_orbits_toggles_a_cull_saves_a_camera_saves_and_reopens() {
     ));
     desktop.xdotool("mouseup 1");
     desktop.click(switch);
-    desktop.xdotool("key k");
+    desktop.xdotool("mousemove 600 10 key k");
     desktop.until(|desktop| desktop.title() == "egg.obj* - vgeo");
     desktop.answered("key ctrl+s");
     desktop.xdotool("key Return");

@@ -39,6 +39,7 @@ pub fn vector(ui: &mut Ui, name: &str, meaning: &str, value: DVec3, speed: f64) 
     ui.add_space(-3.0);
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
+        ui.spacing_mut().button_padding.x = 3.0;
         ui.spacing_mut().interact_size.x = ((width - 10.0) / 3.0).floor().clamp(20.0, 120.0);
         for (axis, letter) in ["X", "Y", "Z"].into_iter().enumerate() {
             let id: Id = ui.next_auto_id();

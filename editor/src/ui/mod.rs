@@ -15,5 +15,5 @@ pub use dock::{Dock, Layout};
 pub use fields::{choice, drag, slider, text_field, vector};
 pub use legend::{heat, legend, ramp, swatch};
 pub use text::{bytes, counted, number, point, sentence, thousands};
-pub use theme::{ACCENT, AXES, CHILD, ERROR, FROZEN, GOOD, PARENT, SELECTED, WARNING, dress, line_colour};
+pub use theme::{ACCENT, AXES, CHILD, ERROR, FROZEN, GOOD, PARENT, SELECTED, WARNING, dress, line_colour, translucent};
 pub use widgets::{action_button, action_icon, fact, hint, icon, row, section};

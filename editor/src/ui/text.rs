@@ -18,12 +18,12 @@ pub fn bytes(count: u64) -> String {
     }
 }
 
-/// To five figures, or to three places where that is finer, as survey coordinates need.
+/// To four figures, or to three places where that is finer, as survey coordinates need.
 pub fn number(value: f64) -> String {
     if value != 0.0 && !(1e-4..1e12).contains(&value.abs()) {
         return format!("{value:.3e}");
     }
-    let places: usize = if value == 0.0 { 1 } else { (4.0 - value.abs().log10().floor()).clamp(3.0, 8.0) as usize };
+    let places: usize = if value == 0.0 { 1 } else { (3.0 - value.abs().log10().floor()).clamp(3.0, 7.0) as usize };
     format!("{:.places$}", value + 0.0).trim_end_matches('0').trim_end_matches('.').to_owned()
 }
 

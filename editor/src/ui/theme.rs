@@ -15,6 +15,12 @@ pub const ERROR: Color32 = Color32::from_rgb(255, 116, 108);
 pub const AXES: [Color32; 3] =
     [Color32::from_rgb(244, 92, 92), Color32::from_rgb(128, 212, 84), Color32::from_rgb(88, 148, 255)];
 
+/// The window blends in linear light, where `gamma_multiply` would darken what it should tint.
+pub fn translucent(colour: Color32, opacity: f32) -> Color32 {
+    let [red, green, blue, _]: [u8; 4] = colour.gamma_multiply(opacity.powf(1.0 / 2.2)).to_array();
+    Color32::from_rgba_premultiplied(red, green, blue, (f32::from(colour.a()) * opacity) as u8)
+}
+
 pub fn line_colour(lines: Lines) -> Color32 {
     match lines {
         Lines::LodSpheres => Color32::from_rgb(64, 200, 255),

@@ -74,7 +74,7 @@ pub fn legends(ui: &mut Ui, rect: Rect, state: &State) {
     const WIDTH: f32 = 190.0;
     let traced = state.frame.iter().flat_map(|frame| frame.figures.iter());
     let traced: Vec<_> = traced.filter(|figures| state.viewing.lines.contains(&figures.kind)).collect();
-    if state.viewing.mode == Mode::Shaded && traced.is_empty() || rect.width() < 2.0 * WIDTH {
+    if state.viewing.mode == Mode::Shaded && traced.is_empty() || rect.width() < WIDTH {
         return;
     }
     // It stands on the corner, so it is placed by the height that it had last time.

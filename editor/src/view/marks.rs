@@ -10,10 +10,10 @@ use crate::inspect::{Cluster, Inspection};
 use crate::panels::Relative;
 use crate::render::{Figure, Lines};
 use crate::state::State;
-use crate::ui::{ACCENT, CHILD, FROZEN, PARENT, SELECTED, line_colour, number};
+use crate::ui::{ACCENT, CHILD, FROZEN, PARENT, SELECTED, line_colour, number, translucent};
 
 /// How strong a line is where a surface hides it.
-const HIDDEN: f32 = 0.22;
+const HIDDEN: f32 = 0.1;
 const PATH_STEPS: usize = 96;
 
 pub struct Marks<'a> {
@@ -27,7 +27,7 @@ impl Marks<'_> {
         let viewing = &self.state.viewing;
         let traced = self.state.frame.iter().flat_map(|frame| frame.figures.iter());
         for figures in traced.filter(|figures| viewing.lines.contains(&figures.kind)) {
-            let stroke: Stroke = Stroke::new(1.0, line_colour(figures.kind).gamma_multiply(viewing.line_opacity));
+            let stroke: Stroke = Stroke::new(1.0, translucent(line_colour(figures.kind), viewing.line_opacity));
             figures.shown.iter().for_each(|figure| self.figure(figure, stroke));
         }
         if viewing.lines.contains(&Lines::Frusta) {
@@ -48,7 +48,7 @@ impl Marks<'_> {
         let lens = &self.half.drawn;
         let surface: Option<f64> = lens.point(point).and_then(|at| self.half.picture?.depth_at(lens.fraction(at)));
         let hidden: bool = surface.is_some_and(|depth| depth + slack < lens.depth(point));
-        Stroke { color: stroke.color.gamma_multiply(if hidden { HIDDEN } else { 1.0 }), ..stroke }
+        Stroke { color: translucent(stroke.color, if hidden { HIDDEN } else { 1.0 }), ..stroke }
     }
 
     fn figure(&self, figure: &Figure, stroke: Stroke) {
@@ -80,7 +80,7 @@ impl Marks<'_> {
 
     fn cameras(&self) {
         let (viewing, document) = (&self.state.viewing, self.state.document());
-        let colour: Color32 = line_colour(Lines::Frusta).gamma_multiply(viewing.line_opacity);
+        let colour: Color32 = translucent(line_colour(Lines::Frusta), viewing.line_opacity);
         for (index, named) in document.cameras.iter().enumerate() {
             let colour: Color32 = if viewing.selected_camera == Some(index) { SELECTED } else { colour };
             self.frustum(&named.camera, 0.2, &named.name, colour);
@@ -161,7 +161,7 @@ impl Marks<'_> {
         for triangle in cluster.triangles.iter().filter(|_| filled) {
             if let [Some(a), Some(b), Some(c)] = triangle.map(|corner| self.half.drawn.point(placed(corner))) {
                 let first: u32 = mesh.vertices.len() as u32;
-                [a, b, c].into_iter().for_each(|at| mesh.colored_vertex(at, colour.gamma_multiply(0.45)));
+                [a, b, c].into_iter().for_each(|at| mesh.colored_vertex(at, translucent(colour, 0.4)));
                 mesh.add_triangle(first, first + 1, first + 2);
             }
         }

@@ -42,7 +42,10 @@ struct Half<'a> {
 }
 
 pub fn show(ui: &mut Ui, state: &State, scratch: &mut Scratch, out: &mut Commands) {
-    Frame::new().inner_margin(vec2(8.0, 4.0)).show(ui, |ui| toolbar::show(ui, state, out));
+    Frame::new().fill(ui.visuals().panel_fill).inner_margin(vec2(8.0, 4.0)).show(ui, |ui| {
+        ui.take_available_width();
+        toolbar::show(ui, state, out);
+    });
     let scale: f32 = ui.pixels_per_point();
     let mut whole: Rect = ui.available_rect_before_wrap();
     whole.min.y -= ui.spacing().item_spacing.y;
@@ -62,8 +65,10 @@ pub fn show(ui: &mut Ui, state: &State, scratch: &mut Scratch, out: &mut Command
     if !rects.iter().all(Rect::is_positive) {
         return;
     }
-    if state.document().objects.is_empty() {
+    if state.document().objects.is_empty() || state.frame.is_none() {
         ui.painter().rect_filled(whole, 0.0, ui.visuals().extreme_bg_color);
+    }
+    if state.document().objects.is_empty() {
         hud::welcome(ui, whole, state, out);
     } else {
         for (index, &rect) in rects.iter().enumerate() {
