@@ -61,31 +61,41 @@ fn each_planted_bound_is_found_and_laid_to_its_cull() {
         let audit = ran.failed(1, &["wrongly culled", &format!("cull.{cull}")]).json();
         assert_eq!(audit["at_fault"].as_object().unwrap().len(), 1, "{audit}");
         assert_eq!(audit["at_fault"][format!("cull.{cull}")], audit["wrongly_culled_pixels"]);
-        assert!(audit["broken_bound"].is_null(), "{audit}");
+        assert!(audit["tightest_bound"]["broken"] != true, "{audit}");
 
         let depth = |setting: &str| folder.render(&format!("{cull}.vgeo {CLOSE} --set cull.occlusion=off {setting}")).1;
         let differing =
             depth("").iter().zip(depth("--set cull.enabled=off")).filter(|(one, other)| *one != other).count();
         assert_eq!(audit["wrongly_culled_pixels"], differing);
     }
-    let audit = folder.run(&format!("audit box.vgeo {WHOLE} --json")).failed(1, &["cull.occlusion"]).json();
+    // Boxes that claim to lie at the middle of a large ring, where a small one covers them.
+    plant(&folder, ["ring.vgeo", "inside.vgeo"], |_| {}, |node| node.aabb = Default::default());
+    folder.write("two.toml", "object = [{ source = 'ring.vgeo' }, { source = 'inside.vgeo', scale = [0.5, 4, 0.5] }]");
+    let ran = folder.run("audit two.toml --eye 0,0,3 --target 0,0,0 --size 320x200 --json");
+    let audit = ran.failed(1, &["cull.occlusion"]).json();
+    assert!(audit["tightest_bound"]["broken"] != true, "{audit}");
     assert_eq!(audit["at_fault"].as_object().unwrap().len(), 1, "{audit}");
 }
 
 #[test]
-fn a_halved_error_is_found_and_laid_to_its_cluster() {
+fn an_error_of_half_the_true_one_is_found_and_laid_to_its_cluster() {
     let folder = Folder::with_ring();
-    scale_errors(&folder, ["ring.vgeo", "halved.vgeo"], 0.5);
-    let ran = folder.run(&format!("audit halved.vgeo {WHOLE} --set lod.metric=distance --json"));
+    let share = |bound: &serde_json::Value| number(&bound["measured"]) / number(&bound["promised"]);
+    // A stored bound has room to spare, so it is first made as tight as this view allows, and then halved.
+    let sound = folder.json(&format!("audit ring.vgeo {WHOLE} --set lod.metric=distance --set lod.threshold=4"));
+    let by = share(&sound["tightest_bound"]) / 2.0;
+    scale_errors(&folder, ["ring.vgeo", "halved.vgeo"], by as f32);
+    let view = format!("halved.vgeo {WHOLE} --set lod.metric=distance --set lod.threshold={}", 4.0 * by);
+    let ran = folder.run(&format!("audit {view} --json"));
     let audit = ran.failed(1, &["a stored error is too small", "self_distance"]).json();
-    let broken = &audit["broken_bound"];
-    assert!(audit["wrongly_culled_pixels"] == 0 && number(&audit["error_px"]["max"]) > 1.0, "{audit}");
-    assert!((1.0..=2.0).contains(&(number(&broken["measured"]) / number(&broken["promised"]))), "{audit}");
+    let broken = &audit["tightest_bound"];
+    assert!(audit["wrongly_culled_pixels"] == 0 && (share(broken) - 2.0).abs() < 0.1, "{audit}");
+    scale_errors(&folder, ["ring.vgeo", "tiny.vgeo"], 0.05);
+    let over = format!("audit tiny.vgeo {WHOLE} --set lod.threshold=0.2");
+    folder.run(&format!("{over} --set lod.metric=distance")).failed(1, &["lod.metric=distance are too small"]);
+    assert_eq!(folder.run(&format!("{over} --json")).json()["within_threshold"], false);
     let named = format!("{},{},{}", broken["instance"], broken["page"], broken["cluster"]);
-    assert_eq!(
-        folder.json(&format!("explain halved.vgeo {WHOLE} --set lod.metric=distance --cluster {named}"))["drawn"],
-        true
-    );
+    assert_eq!(folder.json(&format!("explain {view} --cluster {named}"))["drawn"], true);
 }
 
 #[test]
@@ -96,8 +106,8 @@ fn what_a_distance_removes_is_counted_apart() {
 
 #[test]
 fn a_view_that_fits_only_when_culled_does_not_pass() {
-    let ran =
-        Folder::with_ring().run(&format!("audit ring.vgeo {CLOSE} --set lod.threshold=0 --set stream.slots=16 --json"));
+    let ran = Folder::with_ring()
+        .run(&format!("audit ring.vgeo {CLOSE} --set lod.threshold=0 --fov 5 --set stream.slots=16 --json"));
     let audit = ran.failed(1, &["cannot be drawn at one threshold"]).json();
     assert!(audit["passed"] == false && audit["wrongly_culled_pixels"].is_null());
 }

@@ -65,13 +65,14 @@ fn every_cluster_is_drawn_just_if_it_passes_every_test() {
     let mut stage = vgeo_measure::Stage::new(&gpu, scene).unwrap();
     let camera = vgeo_scene::Camera::looking_at(glam::DVec3::new(0.7, 0.1, 2.2), glam::DVec3::X * 0.9);
     let mut verdicts = std::collections::BTreeSet::new();
-    for (traversal, occlusion) in [("bvh", "on"), ("descent", "off")] {
+    for (traversal, occlusion, threshold) in [("bvh", "on", 1.0), ("descent", "off", 0.0)] {
         let mut options = vgeo_frame::ViewOptions::new(camera, [200, 200]);
         options
             .settings
             .set("cut.traversal", traversal)
             .and(options.settings.set("cull.occlusion", occlusion))
             .unwrap();
+        options.settings.lod_threshold = threshold;
         let (view, _) = stage.shoot(&options).unwrap();
         for page in (0..container.page_count()).map(vgeo_container::PageId) {
             for cluster in 0..container.entry(page).cluster_count {

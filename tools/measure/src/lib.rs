@@ -23,7 +23,7 @@ mod surface;
 mod sweep;
 mod tour;
 
-pub use audit::{Audit, BrokenBound, TrueError};
+pub use audit::{Audit, BoundCheck, TrueError};
 pub use capture::{Capture, Captured, CapturedView, Replay, ReplayedShot, capture};
 pub use command::render_command;
 pub use compare::{Change, Comparison, Side, Step};

@@ -31,13 +31,13 @@ pub struct TrueError {
     pub worst_pixel: Option<[u32; 2]>,
     /// The greater of each pixel's samples, top row first; NaN where it has none.
     pub map: Vec<f32>,
-    /// The cluster that lies farthest past the distance that its container promises, if any does.
-    pub broken_bound: Option<BrokenBound>,
+    /// The cluster that comes nearest to the distance that its container promises, or goes farthest past it.
+    pub tightest: Option<BoundCheck>,
 }
 
-/// A drawn cluster that is farther from the finest level than its own `self_distance` allows.
+/// A drawn cluster's distance from the finest level, against its own `self_distance`.
 #[derive(Clone, Copy, Debug)]
-pub struct BrokenBound {
+pub struct BoundCheck {
     /// Which.
     pub cluster: ClusterOfInstance,
     /// Where that was seen.
@@ -46,6 +46,8 @@ pub struct BrokenBound {
     pub measured: f64,
     /// Its bound, in world units.
     pub promised: f64,
+    /// Whether it is past that by more than the finest level's own distance from the source.
+    pub is_broken: bool,
 }
 
 struct Sampler<'a> {
@@ -74,21 +76,21 @@ impl TrueError {
         let starts = |side: u32| (0..side).step_by(TILE as usize);
         let tiles: Vec<[u32; 2]> = starts(height).flat_map(|top| starts(width).map(move |left| [left, top])).collect();
         let (mut error, done) = (Self { map: vec![f32::NAN; skipped.len()], ..Self::default() }, AtomicUsize::new(0));
-        let measure_tile = |&[left, top]: &[u32; 2]| -> Result<(Vec<Sample>, Option<BrokenBound>), MeasureError> {
+        let measure_tile = |&[left, top]: &[u32; 2]| -> Result<(Vec<Sample>, Option<BoundCheck>), MeasureError> {
             tell(watcher, "measuring", "the true error", [done.fetch_add(1, Ordering::Relaxed), tiles.len()])?;
-            let (mut reader, mut broken): (Reader, Option<BrokenBound>) = (Reader::new(world, &cache), None);
+            let (mut reader, mut tightest): (Reader, Option<BoundCheck>) = (Reader::new(world, &cache), None);
             let pixels =
                 (top..height.min(top + TILE)).flat_map(|y| (left..width.min(left + TILE)).map(move |x| [x, y]));
-            let sample = |pixel: [u32; 2]| Ok((pixel, sampler.sample(&mut reader, pixel, &mut broken)?));
+            let sample = |pixel: [u32; 2]| Ok((pixel, sampler.sample(&mut reader, pixel, &mut tightest)?));
             let samples: Result<Vec<Sample>, ContainerError> =
                 pixels.filter(|&pixel| !skipped[index(pixel)]).map(sample).collect();
-            Ok((samples?, broken))
+            Ok((samples?, tightest))
         };
         let mut all: Vec<f32> = Vec::new();
         // A band of tiles at a time, so that all the workers need the same pages.
         for band in tiles.chunks(width.div_ceil(TILE) as usize) {
-            for (samples, broken) in band.par_iter().map(measure_tile).collect::<Result<Vec<_>, _>>()? {
-                error.broken_bound = worse(error.broken_bound, broken);
+            for (samples, tightest) in band.par_iter().map(measure_tile).collect::<Result<Vec<_>, _>>()? {
+                error.tightest = worse(error.tightest, tightest);
                 for (pixel, both) in samples {
                     let greater: f32 = both[0].max(both[1]);
                     error.map[index(pixel)] = greater;
@@ -106,10 +108,11 @@ impl TrueError {
     }
 }
 
-fn worse(one: Option<BrokenBound>, other: Option<BrokenBound>) -> Option<BrokenBound> {
+fn worse(one: Option<BoundCheck>, other: Option<BoundCheck>) -> Option<BoundCheck> {
+    let share = |check: &BoundCheck| check.measured / check.promised;
     one.into_iter()
         .chain(other)
-        .max_by(|one, other| (one.measured / one.promised).total_cmp(&(other.measured / other.promised)))
+        .max_by(|one, other| one.is_broken.cmp(&other.is_broken).then(share(one).total_cmp(&share(other))))
 }
 
 impl Sampler<'_> {
@@ -117,7 +120,7 @@ impl Sampler<'_> {
         &self,
         reader: &mut Reader<'_>,
         pixel: [u32; 2],
-        broken: &mut Option<BrokenBound>,
+        tightest: &mut Option<BoundCheck>,
     ) -> Result<[f32; 2], ContainerError> {
         let (ray, steps): ((DVec3, DVec3), f64) = self.ray(pixel);
         let drawn: Option<Hit> = self.surfaces.cast(reader, Surface::Cut, ray, steps)?;
@@ -135,12 +138,14 @@ impl Sampler<'_> {
             };
             let Body { instance, container, drawn, .. } = &self.surfaces.bodies[hit.body];
             let (scale, step): (f64, f32) = (instance.scale.into(), container.meshes()[instance.mesh as usize].step);
-            // The bound is on the distance from the source, which the finest level is within a step of.
-            if measured > f64::from(hit.record.self_distance + step) * scale {
-                let (cluster, promised) =
-                    ((drawn[0].instance, hit.page, hit.cluster), f64::from(hit.record.self_distance) * scale);
-                *broken = worse(*broken, Some(BrokenBound { cluster, pixel, measured, promised }));
-            }
+            let promised: f64 = f64::from(hit.record.self_distance) * scale;
+            // No vertex of the finest level is as much as a step from the source.
+            let (cluster, is_broken) =
+                ((drawn[0].instance, hit.page, hit.cluster), measured > promised + f64::from(step) * scale);
+            *tightest = worse(
+                *tightest,
+                (measured > 0.0).then_some(BoundCheck { cluster, pixel, measured, promised, is_broken }),
+            );
             both[0] = self.in_pixels(measured, hit.point);
         }
         if let Some(hit) = finest {

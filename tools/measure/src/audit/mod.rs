@@ -10,7 +10,7 @@ use serde_json::{Map, Value, json};
 use vgeo_frame::{DrawnCluster, ViewOptions};
 use vgeo_scene::{Metric, Mode, Settings};
 
-pub use distance::{BrokenBound, TrueError};
+pub use distance::{BoundCheck, TrueError};
 
 use crate::difference::heat;
 use crate::load::tell;
@@ -122,8 +122,13 @@ impl Audit {
                 if blamed.is_empty() { "the culls together, and none alone".into() } else { blamed.join(", ") };
             faults.push(format!("pixels are wrongly culled: {}, by {by}", self.wrongly_culled_pixels));
         }
-        if let Some(BrokenBound { cluster: (instance, page, cluster), pixel: [x, y], measured, promised }) =
-            self.error.broken_bound
+        if let Some(BoundCheck {
+            cluster: (instance, page, cluster),
+            pixel: [x, y],
+            measured,
+            promised,
+            is_broken: true,
+        }) = self.error.tightest
         {
             faults.push(format!(
                 "a stored error is too small: at pixel {x},{y}, page {}, cluster {cluster} of instance {instance} is \
@@ -156,10 +161,14 @@ impl Audit {
 
     /// The object that `vgeo audit --json` prints.
     pub fn json(&self) -> Value {
-        let TrueError { median, p99, max, samples, worst_pixel, broken_bound, .. } = &self.error;
-        let broken = broken_bound.map(|BrokenBound { cluster: (instance, page, cluster), pixel, measured, promised }| {
-            json!({ "instance": instance, "page": page.0, "cluster": cluster, "pixel": pixel, "measured": measured, "promised": promised })
-        });
+        let TrueError { median, p99, max, samples, worst_pixel, tightest, .. } = &self.error;
+        let tightest =
+            tightest.map(|BoundCheck { cluster: (instance, page, cluster), pixel, measured, promised, is_broken }| {
+                json!({
+                    "instance": instance, "page": page.0, "cluster": cluster, "pixel": pixel,
+                    "measured": measured, "promised": promised, "broken": is_broken,
+                })
+            });
         let counted = |pixels: usize| self.is_at_one_threshold().then_some(pixels);
         let blamed = self.at_fault.iter().map(|&(key, pixels)| (key.to_owned(), pixels.into()));
         json!({
@@ -171,7 +180,7 @@ impl Audit {
             "error_px": { "median": median, "p99": p99, "max": max, "samples": samples, "worst_pixel": worst_pixel },
             "threshold_used": self.threshold_px(),
             "within_threshold": self.is_within_threshold(),
-            "broken_bound": broken,
+            "tightest_bound": tightest,
             "faults": self.faults(),
             "culled": self.shot.json(),
             "unculled": self.unculled.json(&self.shot.device),

@@ -1,6 +1,7 @@
 //! Decoded clusters, kept while they are in use and a while after.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use glam::Vec3;
@@ -28,7 +29,8 @@ pub(super) struct Patch {
 }
 
 pub(super) struct Decoded {
-    pub groups: Vec<GroupRecord>,
+    /// The patches of each group, and the box round them.
+    pub groups: Vec<(Range<usize>, Bounds)>,
     pub patches: Vec<Patch>,
 }
 
@@ -88,6 +90,8 @@ impl<'a> Reader<'a> {
     fn decode(&self, (model, page): Key) -> Result<Arc<Decoded>, ContainerError> {
         let page: Page = self.world.model(model).expect("a live instance has a model").read_page(page)?;
         let patches: Vec<Patch> = (0..page.clusters().len()).map(|cluster| Patch::new(&page, cluster)).collect();
-        Ok(Arc::new(Decoded { groups: page.groups().to_vec(), patches }))
+        let group =
+            |group: &GroupRecord| (group.clusters(), round(patches[group.clusters()].iter().map(|patch| patch.bounds)));
+        Ok(Arc::new(Decoded { groups: page.groups().iter().map(group).collect(), patches }))
     }
 }

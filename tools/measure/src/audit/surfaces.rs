@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DVec3, Vec3};
 use vgeo_container::{BvhNode, ClusterRecord, Container, ContainerError, PageId};
 use vgeo_frame::DrawnCluster;
 use vgeo_scene::{Instance, ModelId, World, transformed};
 
 use super::patches::{Patch, Reader};
-use super::tree::{Bounds, Tree};
+use super::tree::{Bounds, Tree, round};
 use crate::surface::{Triangle, corners, enter, finest_groups, hit, placed, squared_from_origin};
 
 type Searched = Result<f64, ContainerError>;
@@ -69,8 +69,7 @@ impl<'a> Surfaces<'a> {
             boxes.push([min - slack, max + slack].map(|corner| (corner + position).as_vec3()));
             finest.entry((instance.model, instance.mesh)).or_insert_with(|| {
                 let groups: Vec<&BvhNode> = finest_groups(container, instance.mesh);
-                let boxes: Vec<Bounds> =
-                    groups.iter().map(|leaf| [leaf.aabb.min.into(), leaf.aabb.max.into()]).collect();
+                let boxes: Vec<Bounds> = groups.iter().copied().map(surely_round).collect();
                 (groups, Tree::new(&boxes))
             });
         }
@@ -159,11 +158,14 @@ impl<'a> Surfaces<'a> {
         let (groups, tree) = &self.finest[&(model, body.instance.mesh)];
         tree.least(best, bound, &mut |index, mut best| {
             let (leaf, page): (&BvhNode, PageId) = (groups[index], PageId(groups[index].link));
-            if bound(corners(&leaf.aabb)) >= best {
+            if bound(surely_round(leaf).map(|corner| corner.as_dvec3())) >= best {
                 return Ok(best);
             }
             let decoded = reader.page((model, page))?;
-            let clusters = decoded.groups[usize::from(leaf.count_or_group & !BvhNode::LEAF)].clusters();
+            let (clusters, bounds) = decoded.groups[usize::from(leaf.count_or_group & !BvhNode::LEAF)].clone();
+            if bound(bounds.map(|corner| corner.as_dvec3())) >= best {
+                return Ok(best);
+            }
             let leaves = clusters.filter(|&cluster| decoded.patches[cluster].record.child_ref == ClusterRecord::LEAF);
             let near =
                 leaves.map(|cluster| (at_least(&decoded.patches[cluster]), cluster)).filter(|&(near, _)| near < best);
@@ -177,6 +179,12 @@ impl<'a> Surfaces<'a> {
             Ok(best)
         })
     }
+}
+
+/// A box round a BVH leaf's group, even if its box or its sphere is wrong.
+fn surely_round(leaf: &BvhNode) -> Bounds {
+    let (centre, radius): (Vec3, f32) = (leaf.sphere.centre.into(), leaf.sphere.radius);
+    round([[leaf.aabb.min.into(), leaf.aabb.max.into()], [centre - radius, centre + radius]])
 }
 
 fn least_in(patch: &Patch, best: f64, bound: &impl Fn([DVec3; 2]) -> f64, value: impl Fn(Triangle) -> f64) -> f64 {
