@@ -17,6 +17,7 @@ use crate::render::Frame;
 use crate::viewing::Viewing;
 
 const MOST_MESSAGES: usize = 500;
+const LONGEST_MESSAGE: usize = 1200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
@@ -140,7 +141,15 @@ impl State {
     }
 
     pub fn say(&mut self, severity: Severity, text: impl Into<String>) {
-        let text: String = text.into();
+        let mut text: String = text.into();
+        // Anything can be pasted, and an error repeats it.
+        if text.len() > LONGEST_MESSAGE {
+            text.replace_range(
+                text.floor_char_boundary(LONGEST_MESSAGE / 2)
+                    ..text.floor_char_boundary(text.len() - LONGEST_MESSAGE / 2),
+                " … ",
+            );
+        }
         if severity == Severity::Error {
             self.banner = Some(text.clone());
         }

@@ -168,7 +168,13 @@ impl ApplicationHandler<Instant> for Host {
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(shown) = self.shown.as_mut().filter(|_| !events.exiting()) else { return };
         match event {
-            WindowEvent::CloseRequested => self.editor.run(Command::Act(Action::Quit)),
+            WindowEvent::CloseRequested => {
+                self.editor.run(Command::Act(Action::Quit));
+                // The question about unsaved work must be seen.
+                if !self.editor.closed {
+                    shown.window.set_minimized(false);
+                }
+            }
             WindowEvent::Destroyed => events.exit(),
             WindowEvent::RedrawRequested => {
                 self.paint_at = None;

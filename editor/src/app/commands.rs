@@ -53,7 +53,9 @@ impl Editor {
             let dragging: bool = self.context.input(|input| input.pointer.any_down());
             self.state.history.push(label, Arc::new(after), dragging);
             if !added.is_empty() {
-                self.state.viewing.select(added.map(Key));
+                let viewing = &mut self.state.viewing;
+                viewing.isolated.iter_mut().for_each(|shown| Arc::make_mut(shown).extend(added.clone().map(Key)));
+                viewing.select(added.map(Key));
             }
             self.forget_what_is_gone(&before);
         }

@@ -98,7 +98,10 @@ fn round_marks(GridInput { bounds: (_, top), .. }: GridInput) -> Vec<GridMark> {
         .into_iter()
         .find(|step| top / step <= 4.0)
         .unwrap_or(unit * 20.0);
-    (0..5).map(|line| GridMark { value: f64::from(line) * step, step_size: top }).collect()
+    (0..5)
+        .map(|line| GridMark { value: f64::from(line) * step, step_size: top })
+        .filter(|mark| mark.value < top * 0.97)
+        .collect()
 }
 
 fn plot(ui: &mut Ui, title: &str, series: &[Series], last_frame: u64, height: f32) {

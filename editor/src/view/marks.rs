@@ -1,6 +1,8 @@
 //! All that is drawn over the picture in the world's own space.
 
-use egui::{Align2, Color32, FontId, Mesh, Painter, Pos2, Shape, Stroke, vec2};
+use std::cell::RefCell;
+
+use egui::{Align2, Color32, FontId, Mesh, Painter, Pos2, Rect, Shape, Stroke, vec2};
 use glam::{DAffine3, DVec3, Vec3};
 use vgeo_frame::Section;
 use vgeo_scene::{Camera, fly};
@@ -20,6 +22,8 @@ pub struct Marks<'a> {
     pub half: &'a Half<'a>,
     pub painter: &'a Painter,
     pub state: &'a State,
+    /// Where labels stand already.
+    pub labels: RefCell<Vec<Rect>>,
 }
 
 impl Marks<'_> {
@@ -30,13 +34,13 @@ impl Marks<'_> {
             let stroke: Stroke = Stroke::new(1.0, translucent(line_colour(figures.kind), viewing.line_opacity));
             figures.shown.iter().for_each(|figure| self.figure(figure, stroke));
         }
+        self.ruler();
         if viewing.lines.contains(&Lines::Frusta) {
             self.cameras();
         }
         viewing.clip_box.iter().for_each(|&corners| self.figure(&Figure::between(corners), Stroke::new(1.0, ACCENT)));
         viewing.planes.iter().for_each(|plane| self.plane(plane));
         self.state.inspection.iter().for_each(|inspection| self.inspection(inspection, lit));
-        self.ruler();
     }
 
     fn segment(&self, ends: [DVec3; 2], stroke: Stroke) {
@@ -73,7 +77,14 @@ impl Marks<'_> {
 
     fn label(&self, at: Pos2, text: &str, colour: Color32) {
         let galley = self.painter.layout_no_wrap(text.to_owned(), FontId::proportional(12.0), colour);
-        let rect = Align2::CENTER_BOTTOM.anchor_size(at - vec2(0.0, 9.0), galley.size());
+        let first: Rect = Align2::CENTER_BOTTOM.anchor_size(at - vec2(0.0, 9.0), galley.size());
+        let mut labels = self.labels.borrow_mut();
+        // A label climbs over those in its way, and is left out of a crowd.
+        let mut places = (0..6).map(|step| first.translate(vec2(0.0, -10.0 * step as f32)));
+        let Some(rect) = places.find(|place| !labels.iter().any(|other| other.expand(4.0).intersects(*place))) else {
+            return;
+        };
+        labels.push(rect);
         self.painter.rect_filled(rect.expand2(vec2(4.0, 1.5)), 3.0, Color32::from_black_alpha(215));
         self.painter.galley(rect.min, galley, colour);
     }
@@ -81,6 +92,16 @@ impl Marks<'_> {
     fn cameras(&self) {
         let (viewing, document) = (&self.state.viewing, self.state.document());
         let colour: Color32 = translucent(line_colour(Lines::Frusta), viewing.line_opacity);
+        match (viewing.frozen_culling, viewing.frozen_lod) {
+            (Some(culling), Some(lod)) if culling == lod => self.frustum(&lod, 1.5, "frozen culling and LOD", FROZEN),
+            (culling, lod) => {
+                culling.iter().for_each(|camera| self.frustum(camera, 1.5, "frozen culling", FROZEN));
+                lod.iter().for_each(|camera| self.frustum(camera, 0.2, "frozen LOD", FROZEN));
+            }
+        }
+        if viewing.split {
+            self.frustum(&viewing.cameras[1 - self.half.index], 0.2, "other half", ACCENT);
+        }
         for (index, named) in document.cameras.iter().enumerate() {
             let colour: Color32 = if viewing.selected_camera == Some(index) { SELECTED } else { colour };
             self.frustum(&named.camera, 0.2, &named.name, colour);
@@ -91,16 +112,6 @@ impl Marks<'_> {
             if !eyes.iter().any(|eye| self.is_here(*eye)) && viewing.playhead.is_none_or(|head| !head.playing) {
                 eyes.chunks_exact(2).for_each(|dash| self.segment([dash[0], dash[1]], Stroke::new(1.0, colour)));
             }
-        }
-        match (viewing.frozen_culling, viewing.frozen_lod) {
-            (Some(culling), Some(lod)) if culling == lod => self.frustum(&lod, 1.5, "frozen culling and LOD", FROZEN),
-            (culling, lod) => {
-                culling.iter().for_each(|camera| self.frustum(camera, 1.5, "frozen culling", FROZEN));
-                lod.iter().for_each(|camera| self.frustum(camera, 0.2, "frozen LOD", FROZEN));
-            }
-        }
-        if viewing.split {
-            self.frustum(&viewing.cameras[1 - self.half.index], 0.2, "other half", ACCENT);
         }
     }
 

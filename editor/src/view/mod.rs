@@ -100,7 +100,7 @@ fn show_half(ui: &mut Ui, index: usize, state: &State, scratch: &mut Scratch, ou
     }
     let half = Half { index, picture, live, drawn };
     half.hear(ui, &response, state, &mut scratch.view, out);
-    Marks { half: &half, painter: ui.painter(), state }.paint(scratch.lit);
+    Marks { half: &half, painter: ui.painter(), state, labels: Default::default() }.paint(scratch.lit);
     if let Some(gizmo) = Gizmo::of_selection(state, drawn) {
         let lit = match scratch.view.gesture {
             Some((_, Gesture::Handle(handle), _)) => Some(handle),
