@@ -26,7 +26,7 @@ fn the_standard_tour_goes_twice_round_close_to_the_surface() {
     assert_eq!(stops.len(), 18);
     for (nth, stop) in stops.iter().enumerate() {
         let [eye, target] = ["eye", "target"].map(|key| point(&stop["camera"][key]));
-        assert!((eye.distance(target) / radius / if nth == 17 { 2.8 } else { 0.12 } - 1.0).abs() < 0.03);
+        assert!((eye.distance(target) / radius / if nth == 17 { 2.8 } else { 0.12 } - 1.0).abs() < 1e-3);
         assert!(nth == 17 || ring.positions.iter().any(|at| at.distance(target) < 0.02));
         assert!(stop["settled"] == true && stop["threshold_used"] == 1.0 && stop["ms"]["frame"].is_f64());
         assert!(counter(stop, "triangles_drawn") > 0 && counter(stop, "clamped") == 0);

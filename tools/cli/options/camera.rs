@@ -72,7 +72,7 @@ impl CameraArgs {
             return scene.camera(name);
         }
         let pose: Camera = self.pose();
-        Ok(match scene.world.bounds().filter(|_| self.eye.is_none()) {
+        Ok(match scene.world.extent().filter(|_| self.eye.is_none()) {
             Some(bounds) => {
                 Camera { projection: pose.projection, ..pose.framed(bounds, f64::from(width) / f64::from(height)) }
             }

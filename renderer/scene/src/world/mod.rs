@@ -176,6 +176,21 @@ impl World {
         })
     }
 
+    /// The box to frame an object by. It is tighter than [`Self::object_bounds`] where a model's meshes are turned, and
+    /// holds the source's vertices but perhaps not those of coarser levels.
+    pub fn object_extent(&self, id: ObjectId) -> Option<[DVec3; 2]> {
+        let Entry { object, bounds, .. } = self.entry(id)?;
+        let (world_from_model, [min, max]) = (object.world_from_model(self.seconds), (*bounds)?);
+        let [lower, upper] = transformed(world_from_model.matrix3, self.model(object.model?)?.summary().bounds);
+        let (centre, span): (DVec3, DVec3) = (world_from_model.translation, object.grid.half_span());
+        Some([centre + lower - span, centre + upper + span].map(|corner| corner.max(min).min(max)))
+    }
+
+    /// The same for all objects. It visits each of them.
+    pub fn extent(&self) -> Option<[DVec3; 2]> {
+        self.objects().filter_map(|(id, _)| self.object_extent(id)).reduce(union)
+    }
+
     /// About the median diagonal of an instance; 1 when there are none.
     pub fn typical_size(&self) -> f64 {
         f64::from(self.cells.sizes.typical())

@@ -3,7 +3,7 @@
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 use vgeo_scene::{Changes, Grid, MAX_INSTANCES, Object, SceneError, World};
 
-use crate::models::{live, random_point, random_turn, tetrahedra, world_with};
+use crate::models::{live, random_point, random_turn, tetrahedra, vertices, world_with};
 
 #[test]
 fn a_grid_is_centred_on_its_position_with_an_instance_for_each_copy_and_placement() {
@@ -117,4 +117,17 @@ fn a_removed_object_is_restored_under_its_id() {
     world.restore(ids[2], removed[2].clone()).unwrap();
     assert_eq!(world.restore(ids[2], removed[2].clone()), Err(SceneError::IdInUse(ids[2])));
     assert_eq!(live(&world).map(|instance| instance.object).collect::<Vec<_>>(), [ids[2]]);
+}
+
+#[test]
+fn the_extent_of_a_turned_mesh_is_that_of_its_vertices() {
+    let mut world = World::new();
+    let container = tetrahedra(1.0, &[DAffine3::from_quat(DQuat::from_scaled_axis(DVec3::splat(0.5)))]);
+    let placed = |at: DVec3| container.placements()[0].world_from_mesh.transform_point3(at) * -2.0 + DVec3::X;
+    let corners =
+        [DVec3::min, DVec3::max].map(|pick| vertices(&container).into_iter().map(placed).reduce(pick).unwrap());
+    let model = world.add_model(container.clone());
+    world.add(Object { position: DVec3::X, scale: DVec3::splat(-2.0), ..Object::new(model) }).unwrap();
+    assert!(world.extent().unwrap().iter().zip(corners).all(|(found, corner)| found.distance(corner) < 1e-3));
+    assert!(world.bounds().unwrap().iter().zip(corners).all(|(found, corner)| found.distance(corner) > 0.1));
 }

@@ -148,9 +148,9 @@ impl Audit {
         excess.into_iter().chain(empty).collect()
     }
 
-    /// RGBA8: the error from black at 0 to pale yellow at twice the threshold, and wrongly culled pixels in cyan.
+    /// RGBA8: the error from black at 0 to pale yellow at the threshold, and wrongly culled pixels in cyan.
     pub fn heat_map(&self) -> Vec<u8> {
-        let full: f32 = (2.0 * self.unculled.threshold_used).max(1e-3);
+        let full: f32 = self.unculled.threshold_used.max(1e-3);
         let colour = |(&px, &is_wrong): (&f32, &bool)| match px {
             _ if is_wrong => [0, 255, 255, 255],
             _ if px.is_nan() => [48, 48, 48, 255],
