@@ -8,7 +8,7 @@ use egui::TextureHandle;
 use glam::DVec3;
 use vgeo_container::Container;
 use vgeo_frame::Report;
-use vgeo_scene::{Object, union};
+use vgeo_scene::Object;
 
 use crate::document::{Document, History, Key, Sources};
 use crate::files::{Opened, Orphan, Task};
@@ -116,8 +116,8 @@ impl State {
     }
 
     pub fn selection_bounds(&self) -> Option<[DVec3; 2]> {
-        let objects = self.viewing.selection.iter().filter_map(|&key| self.document().objects.get(key));
-        objects.filter_map(|object| self.sources.bounds(object, self.viewing.seconds)).reduce(union)
+        let objects = self.viewing.selection.iter().filter_map(|&key| Some((key, self.document().objects.get(key)?)));
+        self.sources.bounds_of(objects, self.viewing.seconds)
     }
 
     /// The box round the scene, as it was last drawn.

@@ -117,9 +117,9 @@ impl Editor {
         let turn: DQuat = DQuat::from_rotation_x(-FRAC_PI_2);
         self.edit(Action::Upright.label(), |document| document.each(&keys, |object| object.rotation *= turn));
         if keys.len() == before.objects.len() {
-            let objects = self.state.document().objects.iter();
-            let boxes = objects.filter_map(|(_, object)| self.state.sources.bounds(object, self.state.viewing.seconds));
-            self.frame_box(boxes.reduce(vgeo_scene::union));
+            self.frame_box(
+                self.state.sources.bounds_of(self.state.document().objects.iter(), self.state.viewing.seconds),
+            );
         }
     }
 }

@@ -65,6 +65,8 @@ pub struct Editor {
     recovery: Arc<Mutex<Recovery>>,
     /// The unsaved document that the recovery file holds.
     recoverable: Option<Arc<Document>>,
+    /// Writes of the recovery file that are under way. A large scene takes longer to write than to edit again.
+    recovery_writes: usize,
     remembered: Remembered,
     /// When the recovery file and the remembered state are next brought up to date.
     keep_at: Option<Instant>,
@@ -100,6 +102,7 @@ impl Editor {
             disk: Queue::start(),
             recovery: Arc::new(Mutex::new(Recovery::new(&folder))),
             recoverable: None,
+            recovery_writes: 0,
             remembered,
             keep_at: None,
             typing: false,

@@ -117,9 +117,13 @@ impl Editor {
             (self.state.document().clone(), self.state.file.clone());
         let (recovery, post) = (self.recovery.clone(), self.post.clone());
         self.recoverable = self.unsaved();
+        self.recovery_writes += 1;
         self.disk.push(move || {
             let written = recovery.lock().unwrap_or_else(PoisonError::into_inner).write(&document, file);
-            post.send(|editor| then(editor, written));
+            post.send(|editor| {
+                editor.recovery_writes -= 1;
+                then(editor, written);
+            });
         });
     }
 
@@ -152,7 +156,7 @@ impl Editor {
         if unsaved.is_none() && (self.recoverable.take().is_some() || self.closed) {
             let recovery = self.recovery.clone();
             self.disk.push(move || recovery.lock().unwrap_or_else(PoisonError::into_inner).clear());
-        } else if unsaved != self.recoverable {
+        } else if unsaved != self.recoverable && self.recovery_writes == 0 {
             self.write_recovery(|editor, written| _ = written.map_err(|why| editor.state.say(Severity::Warning, why)));
         }
         let now: Remembered = self.to_remember();

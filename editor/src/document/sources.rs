@@ -6,7 +6,9 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3};
 use vgeo_container::Container;
 use vgeo_measure::Scene;
-use vgeo_scene::{Object, transformed};
+use vgeo_scene::{Object, transformed, union};
+
+use super::Key;
 
 type Opened = Result<Arc<Container>, String>;
 
@@ -57,6 +59,11 @@ impl Sources {
 
     pub fn instances(&self, object: &Object) -> u128 {
         object.grid.copies() * self.get(&object.source).map_or(0, |container| container.placements().len() as u128)
+    }
+
+    /// The box round them all. It is tighter than the world's, which joins the boxes of turned meshes.
+    pub fn bounds_of<'a>(&self, objects: impl Iterator<Item = (Key, &'a Object)>, seconds: f64) -> Option<[DVec3; 2]> {
+        objects.filter_map(|(_, object)| self.bounds(object, seconds)).reduce(union)
     }
 
     /// The box round an object with all its copies.

@@ -63,7 +63,13 @@ pub struct Queue {
 impl Queue {
     pub fn start() -> Self {
         let (jobs, waiting) = channel::<Job>();
-        Self { jobs: Some(jobs), thread: Some(std::thread::spawn(move || waiting.into_iter().for_each(|job| job()))) }
+        Self {
+            jobs: Some(jobs),
+            thread: Some(std::thread::spawn(move || {
+                yield_to_panels(5);
+                waiting.into_iter().for_each(|job| job());
+            })),
+        }
     }
 
     pub fn push(&self, job: impl FnOnce() + Send + 'static) {

@@ -32,12 +32,13 @@ impl Opened {
                 document.layers.insert(object.layer.clone(), Default::default());
             }
         }
+        let sources: Sources = Sources::of_scene(&scene);
         Ok(Self {
+            bounds: sources.bounds_of(document.objects.iter(), 0.0),
             inputs: inputs.iter().map(|input| absolute_source(input)).collect(),
             file: scene.file.clone(),
             document: Arc::new(document),
-            sources: Sources::of_scene(&scene),
-            bounds: scene.world.bounds(),
+            sources,
             warnings: scene.warnings(),
             orphan: None,
         })

@@ -81,8 +81,7 @@ fn saved(ui: &mut Ui, index: usize, NamedCamera { name, camera }: &NamedCamera, 
         });
     });
     if selected {
-        if let Some(name) =
-            text_field(ui, "Called", "What --camera and paths call it.", Id::new(("camera", index)), name)
+        if let Some(name) = text_field(ui, "Name", "What --camera and paths call it.", Id::new(("camera", index)), name)
         {
             out.edit("Rename a camera", move |document| document.rename_camera(index, &name));
         }

@@ -1,12 +1,12 @@
 //! Flights through the scene's cameras.
 
-use egui::{Button, Id, Slider, Ui};
+use egui::{Button, CollapsingHeader, Id, Slider, Ui};
 use egui_phosphor::regular as icons;
 use vgeo_scene::CameraPath;
 
 use crate::command::Commands;
 use crate::state::State;
-use crate::ui::{drag, icon, row, text_field};
+use crate::ui::{counted, drag, icon, row, text_field};
 use crate::view::navigate;
 use crate::viewing::Playhead;
 
@@ -14,8 +14,9 @@ pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
     let document = state.document();
     for (index, path) in document.paths.iter().enumerate() {
         ui.push_id(index, |ui| {
+            let title: String = format!("{}: {}", path.name, counted(path.cameras.len() as u64, "stop"));
+            CollapsingHeader::new(title).id_salt("stops").show(ui, |ui| edit(ui, index, path, state, out));
             transport(ui, index, path, state, out);
-            ui.collapsing(format!("Stops of {}", path.name), |ui| edit(ui, index, path, state, out));
         });
     }
     let join = ui.add_enabled(document.cameras.len() > 1, Button::new("Join the cameras into a path"));

@@ -59,7 +59,7 @@ fn key(ui: &mut Ui, colouring: &mut Colouring) {
         Colouring::Age => ramp(ui, |part| heat(1.0 - part), "new", "10 s and older"),
         Colouring::Idle => ramp(ui, |part| heat(1.0 - part), "wanted", "10 s and longer"),
     }
-    swatch(ui, Color32::WHITE, "dot: pinned, or a root");
+    swatch(ui, Color32::WHITE, "dot: never evicted");
 }
 
 fn map(ui: &mut Ui, slots: &[Option<ResidentPage>], shown: usize, colouring: Colouring) {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use glam::DVec3;
 use vgeo_container::Container;
 use vgeo_scene::{ModelId, Object, ObjectId, SceneError, World};
 
@@ -12,6 +13,7 @@ use crate::document::Key;
 #[derive(Default)]
 pub struct Mirror {
     pub world: World,
+    pub bounds: Option<[DVec3; 2]>,
     stage: Stage,
     /// By key.
     ids: Vec<Option<ObjectId>>,
@@ -63,6 +65,7 @@ impl Mirror {
         let unused = self.world.models().map(|(id, _)| id).filter(|id| self.users[id.index()] == 0);
         unused.collect::<Vec<ModelId>>().into_iter().for_each(|id| self.world.remove_model(id));
         self.world.set_time(stage.seconds);
+        self.bounds = stage.sources.bounds_of(now.objects.iter(), stage.seconds);
         refused
     }
 

@@ -157,7 +157,7 @@ impl Worker<'_> {
             self.complaints += 1;
         }
         warnings.into_iter().take(20).for_each(|warning| (self.tell)(Event::Warning(warning)));
-        let (bounds, has_motion) = (self.mirror.world.bounds(), self.mirror.world.is_moving());
+        let (bounds, has_motion) = (self.mirror.bounds, self.mirror.world.is_moving());
         (self.tell)(Event::Frame(Frame {
             request: request.clone(),
             pictures,

@@ -73,9 +73,9 @@ fn cameras_are_saved_renamed_moved_and_flown_through() {
     rig.click("Save camera");
     rig.click("Join the cameras into a path");
     rig.click("camera 1");
-    rig.enter("Called", "front");
+    rig.enter("Name", "front");
     assert!(rig.state().banner.as_ref().unwrap().contains("already a camera called 'front'"));
-    rig.enter("Called", "side");
+    rig.enter("Name", "side");
     assert_eq!(rig.state().document().paths[0].cameras, ["front", "side"]);
     rig.key(Key::Num7);
     let above = rig.state().viewing.camera();

@@ -116,13 +116,14 @@ fn tasks(ui: &mut Ui, state: &State) {
     let running: Vec<_> = state.tasks.iter().filter(|task| !task.is_cancelled()).collect();
     if let Some(task) = running.first() {
         let (text, fraction): (String, f32) = task.progress();
+        ui.visuals_mut().extreme_bg_color = ui.visuals().widgets.inactive.bg_fill;
         ui.add(ProgressBar::new(fraction).desired_width(140.0).desired_height(8.0).corner_radius(3));
         if ui.small_button("Cancel").on_hover_text("Stops this load, and leaves the scene as it is.").clicked() {
             task.cancel();
         }
         let more: String = if running.len() > 1 { format!(", and {} more", running.len() - 1) } else { String::new() };
         ui.add(Label::new(format!("{text}, {:.0}%{more}", fraction * 100.0)).truncate());
-        ui.ctx().request_repaint_after(Duration::from_millis(250));
+        ui.ctx().request_repaint_after(Duration::from_millis(500));
     }
 }
 
