@@ -29,6 +29,12 @@ impl Wedge {
         Vec3A::from(self.normal.map(f32::from)) * NORMAL_ONE.recip()
     }
 
+    /// Adds to its normal, unless that would leave it none.
+    pub fn turn(&mut self, by: Vec3A) {
+        let normal = Self::pack_normal(self.direction() + by);
+        self.normal = if normal == [0; 3] { self.normal } else { normal };
+    }
+
     pub fn is_flat(&self) -> bool {
         self.normal == [0; 3]
     }

@@ -14,7 +14,9 @@ use crate::wedge::Wedge;
 /// A wedge that arrives at a point gives way to one there whose normal is this near: about 30 degrees.
 const SIMILAR_NORMAL: f32 = 0.5;
 /// A normal that turns by one radian costs as much as moving the surface by this share of the triangle's size.
-const NORMAL_WEIGHT: f32 = 0.05;
+const NORMAL_WEIGHT: f32 = 0.15;
+/// The share of its least-squares correction that a new normal takes. It is over 1, as the neighbours take none.
+const SHARPENING: f32 = 1.5;
 /// The most wedges of one point whose loss is measured.
 const WEDGES_MEASURED: usize = 8;
 
@@ -74,6 +76,8 @@ impl Collapse {
         self.rename(mesh, from, sampled);
 
         let mut attributes = 0.0_f32;
+        // The sums of a least-squares fit of the new normal to the two old ones, and to its own sample.
+        let (mut pull, mut stiffness) = (Vec3A::ZERO, 1.0);
         for (end, from) in ends.into_iter().zip(from).filter(|&(_, from)| from != to) {
             let Some(found) = locate(from, self.survivors.iter(), |_| to, enough) else {
                 squared = squared.max(from.distance_squared(to));
@@ -82,11 +86,20 @@ impl Collapse {
             squared = squared.max(found.1.squared);
             if seamless {
                 let (member, other) = self.dying[0];
-                attributes =
-                    attributes.max(self.change(mesh, if end == ends[0] { member.corner } else { other }, found));
+                let (change, lost) = self.change(mesh, if end == ends[0] { member.corner } else { other }, found);
+                let weight = found.1.weights.x;
+                attributes = attributes.max(change);
+                (pull, stiffness) = (pull + lost * weight, stiffness + weight * weight);
             } else {
                 attributes = attributes.max(self.change_at_seam(mesh, end, from, enough));
             }
+        }
+        if let [wedge] = &mut self.fresh[..]
+            && seamless
+            && !wedge.is_flat()
+        {
+            // Sampling alone would blur the shading a little more with every collapse.
+            wedge.turn(pull * (SHARPENING / stiffness));
         }
         Damage { distance: squared.sqrt(), attributes, flips: self.survivors.iter().any(|member| flips(member, to)) }
     }
@@ -157,8 +170,9 @@ impl Collapse {
         mesh.wedges.get(name as usize).unwrap_or_else(|| &self.fresh[name as usize - mesh.wedges.len()])
     }
 
-    /// How much what `corner` had differs from what the new surface has at the point found for it.
-    fn change(&self, mesh: &Mesh, corner: usize, (member, nearest): (Member, Nearest)) -> f32 {
+    /// How much what `corner` had differs from what the new surface has at the point found for it, and its
+    /// normal less the one there.
+    fn change(&self, mesh: &Mesh, corner: usize, (member, nearest): (Member, Nearest)) -> (f32, Vec3A) {
         let old = mesh.wedge(corner);
         let wedges =
             [self.wedge(mesh, member.wedge), mesh.wedge(next(member.corner)), mesh.wedge(previous(member.corner))];
@@ -167,7 +181,8 @@ impl Collapse {
         // A change of shading shows over the whole triangle.
         let size = edges[0].cross(edges[1]).length().sqrt();
         let normal: Vec3A = (0..3).map(|k| wedges[k].direction() * weights[k]).sum();
-        let mut change = NORMAL_WEIGHT * size * normal.normalize_or_zero().distance(old.direction());
+        let lost = old.direction() - normal.normalize_or_zero();
+        let mut change = NORMAL_WEIGHT * size * lost.length();
         if wedges.iter().any(|wedge| wedge.colour != old.colour || wedge.uvs != old.uvs) {
             let new = Wedge::mix(wedges, nearest.weights);
             change = change.max(0.5 / 255.0 * size * (new.rgba() - old.rgba()).abs().max_element());
@@ -180,7 +195,7 @@ impl Collapse {
                 change = change.max(0.5 * slide.min(size));
             }
         }
-        change
+        (change, lost)
     }
 
     /// The greatest [`Self::change`] of an end's wedges, each looked for on its own side of the seam.
@@ -194,7 +209,7 @@ impl Collapse {
                 let name = new_name(&self.renamed, old).unwrap_or(old);
                 let side = self.survivors.iter().filter(|member| member.wedge == name);
                 if let Some(found) = locate(from, side, |_| self.to, enough) {
-                    change = change.max(self.change(mesh, corner, found));
+                    change = change.max(self.change(mesh, corner, found).0);
                 }
             }
         }

@@ -25,6 +25,9 @@ use quadric::Quadric;
 
 /// The least that the error may be, as a share of the farthest that any point has moved.
 const WORST_POINT: f32 = 0.25;
+/// Attributes weigh this much more in a group's error than in the order of its collapses, where they would bend the
+/// shape and so loosen the distance bound.
+const ATTRIBUTES_IN_ERROR: f32 = 2.15;
 /// A quadric gives a root mean square distance, and the greatest is about this many times that.
 const PEAK_OVER_MEAN: f32 = 1.5;
 /// Of an edge's length. Small enough to matter only where the damage is next to none.
@@ -229,7 +232,7 @@ impl Simplifier {
             return;
         }
         collapse.apply(&mut self.mesh);
-        self.error = self.error.max(error);
+        self.error = self.error.max(error).max(damage.attributes * ATTRIBUTES_IN_ERROR);
         let [gone, kept] = ends.map(|end| end as usize);
         self.quadrics[kept] = self.quadrics[kept] + self.quadrics[gone];
         self.inherited[kept] = self.inherited[kept].max(self.inherited[gone]);

@@ -7,7 +7,7 @@ use vgeo_container::{Container, PageId};
 
 use crate::cut::{Dag, Metric, View, is_closed};
 use crate::models::{Source, ball, bolts, direction, foliage, panel, relief};
-use crate::nearest::Triangle;
+use crate::nearest::{Triangle, area};
 
 /// Each level of over 2,000 triangles shrinks to 0.55, and no root has over 128 triangles of a material.
 pub fn assert_no_tail(container: &Container) {
@@ -77,6 +77,31 @@ fn hard_edges_survive_simplification() {
             }
         }
     }
+}
+
+#[test]
+fn ripples_keep_their_shading_in_a_coarse_cut() {
+    const PITCH: f64 = 20.0;
+    let mut sheet = Source::default();
+    sheet.add_sheet(160, 0, |at| {
+        let at = at / 80.0 - 1.0;
+        at.extend(0.3 / PITCH * (PITCH * at.x).sin() * (PITCH * at.y).sin())
+    });
+    let dag = sheet.build();
+    let coarse = |view: &View| dag.drawn(*view).len() < 4000;
+    let view = (4..100).map(|radii| dag.view(DVec3::Z, radii.into(), Metric::Appearance)).find(coarse).unwrap();
+    // The share of the true slope that the normals at the triangles' middles show.
+    let (mut shown, mut whole) = (0.0, 0.0);
+    for cluster in dag.cut(view) {
+        for (corners, vertices) in cluster.triangles().zip(&cluster.geometry.triangles) {
+            let normal: Vec3 = vertices.iter().map(|&at| Vec3::from(cluster.geometry.normals[usize::from(at)])).sum();
+            let at = corners.iter().sum::<DVec3>() * PITCH / 3.0;
+            let slope = 0.3 * at.x.cos() * at.y.sin();
+            shown -= area(&corners) * slope * f64::from(normal.x / normal.z);
+            whole += area(&corners) * slope * slope;
+        }
+    }
+    assert!((0.7..1.1).contains(&(shown / whole)), "{}", shown / whole);
 }
 
 #[test]
