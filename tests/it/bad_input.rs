@@ -27,6 +27,8 @@ fn every_command_names_a_bad_container_and_the_cause() {
         }
     }
     assert_eq!(folder.list(""), before);
+    folder.write("empty.toml", "");
+    folder.run("info empty.toml").failed(1, &["empty.toml", "is empty"]);
 }
 
 #[test]

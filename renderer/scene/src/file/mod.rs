@@ -95,7 +95,7 @@ impl SceneFile {
             {
                 return Err(too_large());
             }
-            Ok(text)
+            if text.trim().is_empty() { Err(io::Error::other("the file is empty")) } else { Ok(text) }
         };
         Self::parse(&read().map_err(|cause| SceneFileError::Read { path: path.to_owned(), cause })?, path)
     }
