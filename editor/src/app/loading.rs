@@ -174,7 +174,7 @@ impl Editor {
                 picker.add_filter("Scene", &["toml"]).set_file_name("scene.toml").save_file().map(|path| vec![path])
             }
             false => picker
-                .add_filter("Meshes, containers and scenes", &[&EXTENSIONS[..], &["vgeo", "toml"]].concat())
+                .add_filter("Meshes, containers and scenes", &[EXTENSIONS, &["vgeo", "toml"]].concat())
                 .pick_files(),
         };
         self.spawn(choose, move |editor, paths| {

@@ -171,6 +171,7 @@ impl Rig {
     pub fn settle(&mut self) {
         self.until(|rig| rig.state().tasks.is_empty());
         self.until(|rig| !rig.state().drawing);
+        assert_eq!((&self.state().undrawn, &self.state().stopped), (&None, &None));
     }
 
     pub fn run(&mut self, command: Command) {
