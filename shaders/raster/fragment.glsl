@@ -7,7 +7,15 @@
 #include "raster/snap.glsl"
 #include "common/texture.glsl"
 
-layout(constant_id = 1) const bool COUNTS_OVERDRAW = false;
+// `RASTER_` bits.
+layout(constant_id = 1) const uint EXTRAS = 0;
+#define COUNTS_OVERDRAW has(EXTRAS, RASTER_COUNTS_OVERDRAW)
+#define HAS_SECTIONS has(EXTRAS, RASTER_HAS_SECTIONS)
+
+// Whether a fragment's fate depends on where in its triangle it is. As a constant, glslang compiles this wrongly.
+bool needs_triangle() {
+    return CLASS == CLASS_MASKED || HAS_SECTIONS;
+}
 
 // Of a blended layer: how many lie in front of it.
 #define LAYER push.parameters.x
@@ -18,9 +26,12 @@ bool exists(Triangle triangle, uvec2 pixel, uint depth) {
     if (CLASS == CLASS_BLENDED && (depth < opaque[at].y || (LAYER > 0 && depth >= nearer[at].y))) {
         return false;
     }
+    if (!needs_triangle()) {
+        return true;
+    }
     Weights weights = weights_at(triangle, pixel);
     bool is_kept = true;
-    for (uint i = 0; i < lens.section_count; i++) {
+    for (uint i = 0; HAS_SECTIONS && i < lens.section_count; i++) {
         is_kept = is_kept && dot(lens.sections[i], vec4(triangle.positions * weights.at, 1)) >= 0;
     }
     if (CLASS == CLASS_BLENDED) {

@@ -14,7 +14,11 @@ void main() {
     if (gl_HelperInvocation || !has(sides, gl_FrontFacing ? 1 : 2)) {
         return;
     }
-    if (CLASS != CLASS_OPAQUE && !exists(triangle_of(id, CLASS == CLASS_MASKED), pixel, depth)) {
+    Triangle triangle;
+    if (needs_triangle()) {
+        triangle = triangle_of(id, CLASS == CLASS_MASKED);
+    }
+    if (CLASS != CLASS_OPAQUE && !exists(triangle, pixel, depth)) {
         return;
     }
 #ifdef ATOMICS_64

@@ -41,7 +41,7 @@ bool fill(Payload payload, uint id, uint sides, inout int done, inout Tie tie) {
     precise vec2 slope = (depth.yz - depth.x) / float(abs(area));
 
     Triangle triangle;
-    if (CLASS != CLASS_OPAQUE && count > 0) {
+    if (needs_triangle() && count > 0) {
         triangle = triangle_of(id, CLASS == CLASS_MASKED);
     }
     ivec2 offset = ivec2(0, int((float(done) + 0.5) / float(max(size.x, 1))));

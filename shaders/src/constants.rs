@@ -74,6 +74,11 @@ crate::glsl::constants! {
     /// Clusters that are blended over the rest.
     CLASS_BLENDED = 2;
 
+    /// The rasterisers count the fragments at each pixel.
+    RASTER_COUNTS_OVERDRAW = 1;
+    /// They test fragments against the section planes.
+    RASTER_HAS_SECTIONS = 2;
+
     /// Of a view or an instance: test spheres against the frustum.
     CULL_SPHERE = 1 << 0;
     /// Of a view or an instance: test boxes against the frustum.

@@ -17,6 +17,7 @@ pub(crate) struct Recipe {
     pub capacity: u32,
     pub has_occlusion: bool,
     pub has_masks: bool,
+    pub has_sections: bool,
     pub has_textures: bool,
     pub blend_layers: u32,
     /// The picture is seen through another camera than the cut was made for.
@@ -62,6 +63,7 @@ impl Recipe {
             capacity,
             has_occlusion: settings.cull_enabled && settings.cull_occlusion,
             has_masks: features.masks || !options.sections.is_empty(),
+            has_sections: !options.sections.is_empty(),
             has_textures: features.textures,
             blend_layers: if features.blending { settings.raster_blend_layers } else { 0 },
             is_frozen: *options.culling_camera() != options.camera,

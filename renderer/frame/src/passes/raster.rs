@@ -10,6 +10,7 @@ use vgeo_shaders::layout::{Draw, State};
 use vgeo_shaders::resources::Resource;
 
 use super::Passes;
+use crate::models::flags;
 
 impl Passes<'_, '_> {
     /// Empties the layer that is bound.
@@ -46,7 +47,11 @@ impl Passes<'_, '_> {
     }
 
     fn draw_class(&mut self, class: u32, layer: u32) -> Result<(), GpuError> {
-        let constants: [u32; 3] = [class, (self.recipe.mode == Mode::Overdraw).into(), self.recipe.raster_workgroup];
+        let extras: u32 = flags([
+            (self.recipe.mode == Mode::Overdraw, RASTER_COUNTS_OVERDRAW),
+            (self.recipe.has_sections && class != CLASS_OPAQUE, RASTER_HAS_SECTIONS),
+        ]);
+        let constants: [u32; 3] = [class, extras, self.recipe.raster_workgroup];
         self.bind(Resource::Bins, &self.targets.bins[class as usize]);
         if self.recipe.compute_edge_px > 0.0 {
             self.launch((Shader::Raster, constants), [layer, 0, 0, 0], LAUNCH_RASTER + class)?;

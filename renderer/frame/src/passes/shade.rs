@@ -22,7 +22,7 @@ impl Passes<'_, '_> {
         for store in from_behind.filter(|store| store.get().is_some()) {
             let is_opaque: bool = layers == 0;
             self.bind(Resource::Layer, store);
-            self.find_tiles(is_opaque && recipe.mode == Mode::Hzb)?;
+            self.find_tiles(false, is_opaque && recipe.mode == Mode::Hzb)?;
             self.frame.pass(c"shade");
             self.launch(
                 (shader, [is_opaque.into(), recipe.has_textures.into(), recipe.is_outdoors.into()]),
@@ -31,28 +31,32 @@ impl Passes<'_, '_> {
             )?;
             layers += 1;
         }
+        self.bind(Resource::Layer, &targets.opaque);
+        self.bind(Resource::Nearer, &targets.blended[0]);
         if recipe.antialiases {
             if layers > 1 {
-                self.find_tiles(true)?;
+                self.find_tiles(true, recipe.mode == Mode::Hzb || recipe.has_culled_layer())?;
             }
             self.frame.pass(c"antialias");
             self.launch((Shader::Antialias, [0; 3]), [0; 4], LAUNCH_TILES)?;
         }
         if recipe.outlines {
             self.frame.pass(c"outline");
-            self.bind(Resource::Layer, &targets.opaque);
-            self.bind(Resource::Nearer, &targets.blended[0]);
             let [x, y]: [u32; 2] = recipe.size.map(|side| side.div_ceil(TILE));
             self.dispatch((Shader::Outline, [0; 3]), [recipe.blend_layers, 0, 0, 0], Groups::Direct(x, y))?;
         }
         Ok(())
     }
 
-    fn find_tiles(&mut self, takes_all: bool) -> Result<(), GpuError> {
+    fn find_tiles(&mut self, with_glass: bool, takes_all: bool) -> Result<(), GpuError> {
         self.frame.pass(c"tiles");
         self.frame
             .upload(self.targets.state.buffer(), [(launch_offset(LAUNCH_TILES), bytemuck::bytes_of(&NO_LAUNCH))])?;
-        self.dispatch((Shader::FindTiles, [0; 3]), [takes_all.into(), 0, 0, 0], over(self.recipe.tiles()))
+        self.dispatch(
+            (Shader::FindTiles, [(with_glass && !takes_all).into(), 0, 0]),
+            [takes_all.into(), 0, 0, 0],
+            over(self.recipe.tiles()),
+        )
     }
 
     pub fn paint_backdrop(&mut self) -> Result<(), GpuError> {

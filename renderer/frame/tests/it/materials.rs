@@ -7,6 +7,7 @@ use image::{Rgba, RgbaImage};
 use serde_json::{Value, json};
 use vgeo_builder::{BuildOptions, build_file};
 use vgeo_container::{Alpha, Container, Material};
+use vgeo_frame::Section;
 use vgeo_scene::{Camera, Mode, Projection};
 
 use crate::models::{PEBBLE, WALL, wall};
@@ -124,6 +125,8 @@ fn glass_is_blended_from_back_to_front_and_hides_nothing() {
         assert!((rig.depth()[64 * 128 + 64] - 2.8).abs() < 1e-4);
         rig.view.options.mode = Mode::Materials;
         assert_ne!(middle(rig), shown);
+        rig.view.options.sections.push(Section { point: DVec3::Z * 0.15, normal: glam::Vec3::NEG_Z });
+        assert!((rig.settle().depth()[64 * 128 + 64] - 2.9).abs() < 1e-4);
     });
 }
 
