@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-use egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect};
+use egui::{Event, Id, Key, Modifiers, PointerButton, Pos2, Rect};
 use egui_kittest::kittest::Queryable;
 use egui_kittest::{Harness, Node};
 use tempfile::TempDir;
@@ -90,7 +90,6 @@ pub fn launch(folder: &Path, inputs: &[&str]) -> Launch {
 pub struct Rig {
     pub harness: Harness<'static, Option<Editor>>,
     pub folder: TempDir,
-    pub copied: String,
 }
 
 impl Rig {
@@ -105,13 +104,19 @@ impl Rig {
             move |ui, editor: &mut Option<Editor>| match editor {
                 // The harness puts a margin round what it is given, and the window does not.
                 Some(editor) => {
-                    editor.frame(&mut ui.new_child(egui::UiBuilder::new().max_rect(ui.ctx().content_rect())))
+                    editor.frame(&mut ui.new_child(egui::UiBuilder::new().max_rect(ui.ctx().content_rect())));
+                    // One step of the harness may be several frames, and it keeps only the last one's output.
+                    for command in ui.output(|output| output.commands.clone()) {
+                        if let egui::OutputCommand::CopyText(text) = command {
+                            ui.data_mut(|data| data.insert_temp(Id::new("copied"), text));
+                        }
+                    }
                 }
                 None => *editor = Some(Editor::new(ui.ctx(), launch.clone())),
             },
             None,
         );
-        let mut rig = Self { harness, folder, copied: String::new() };
+        let mut rig = Self { harness, folder };
         rig.steps();
         rig.settle();
         rig
@@ -144,14 +149,12 @@ impl Rig {
     }
 
     pub fn steps(&mut self) {
-        for _ in 0..3 {
-            self.harness.step();
-            for command in &self.harness.output().platform_output.commands {
-                if let egui::OutputCommand::CopyText(text) = command {
-                    self.copied.clone_from(text);
-                }
-            }
-        }
+        self.harness.run_steps(3);
+    }
+
+    /// The last text that was put on the clipboard.
+    pub fn copied(&self) -> String {
+        self.harness.ctx.data(|data| data.get_temp(Id::new("copied"))).unwrap_or_default()
     }
 
     #[track_caller]

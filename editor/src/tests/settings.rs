@@ -62,13 +62,13 @@ fn copy_as_command_names_the_inputs_or_a_copy_of_the_edited_scene() {
     rig.click("Copy as command");
     let [width, height] = rig.state().size();
     let view = format!("--eye 0,0,8 --target 0,0,0 --fov 50 --size {width}x{height} --set cull.box=off -o view.png");
-    assert_eq!(rig.copied, format!("vgeo render {} {view}", rig.path("row.toml").display()));
+    assert_eq!(rig.copied(), format!("vgeo render {} {view}", rig.path("row.toml").display()));
 
     rig.click("left");
     rig.key(Key::I);
     rig.press(Modifiers::COMMAND, Key::K);
-    rig.until(|rig| rig.copied.contains("views"));
-    let copy = SceneFile::load(rig.copied.split(' ').nth(2).unwrap().as_ref()).unwrap();
+    rig.until(|rig| rig.copied().contains("views"));
+    let copy = SceneFile::load(rig.copied().split(' ').nth(2).unwrap().as_ref()).unwrap();
     assert_eq!(copy.objects.iter().map(|object| object.hidden).collect::<Vec<_>>(), [true, false, true]);
 }
 

@@ -171,7 +171,7 @@ fn the_window_opens_orbits_toggles_a_cull_saves_a_camera_saves_and_reopens() {
         .unwrap()
         .flatten()
         .map(|entry| entry.path())
-        .find(|path| path.extension().unwrap() == "vgeo");
+        .find(|path| path.extension().is_some_and(|end| end == "vgeo"));
     fs::copy(built.unwrap(), rig.path("egg.vgeo")).unwrap();
     fs::write(rig.path("egg.toml"), fs::read_to_string(path("egg.toml")).unwrap().replace("egg.obj", "egg.vgeo"))
         .unwrap();
