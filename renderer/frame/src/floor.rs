@@ -4,7 +4,7 @@
 pub(crate) const STEP: f32 = 1.25;
 /// Below this a floor is as good as none.
 const LOWEST_PX: f32 = 0.01;
-/// What a higher floor cannot shed is the detail round the eye, which no threshold sheds.
+/// Past this, a floor stops rising, whether it has helped or not.
 const HIGHEST_PX: f32 = 1024.0;
 
 #[derive(Clone, Copy, Default)]

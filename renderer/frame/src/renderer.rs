@@ -96,6 +96,7 @@ impl Renderer {
     /// Loads a page, with its ancestors, and keeps it until it is unpinned.
     pub fn pin_page(&mut self, model: ModelId, page: PageId, pinned: bool) {
         self.stock.residency.pin((model, page), pinned);
+        self.stock.floor.unlock();
     }
 
     /// What each slot of the pool holds.
@@ -134,7 +135,9 @@ impl Renderer {
     fn start_again(&mut self) {
         // A device that is lost has nothing to wait for.
         let _ = self.frames.wait_all();
-        (self.stock, self.messages) = (Stock::new(), Messages::default());
+        let old: Stock = std::mem::replace(&mut self.stock, Stock::new());
+        old.models.iter().for_each(|model| self.messages.forget(&model.container));
+        self.stock.residency.is_frozen = old.residency.is_frozen;
     }
 
     fn record(&mut self, world: &mut World, views: &mut [&mut View], may_skip: bool) -> Result<(), RenderError> {

@@ -105,6 +105,8 @@ pub struct Report {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Shortages {
     pub slots: bool,
+    /// Needed pages have no slot, and no threshold makes room for them.
+    pub starved: bool,
     pub lists: bool,
     pub pins: bool,
     pub textures: bool,
@@ -123,6 +125,11 @@ impl Report {
         let failed: u32 = short.failed;
         [
             (short.slots, format!("the view needs more pages than stream.slots holds, so {outcome}")),
+            (
+                short.starved,
+                "stream.slots cannot hold the pages nearest the eye, so some clusters are coarser than the threshold"
+                    .to_owned(),
+            ),
             (short.lists, format!("the cut is longer than cut.list_limit, so {outcome}")),
             (self.counters.queue_remaining > 0, format!("cut.steps is too small to finish the cut, so {outcome}")),
             (short.pins, "more pages are pinned than stream.slots holds".to_owned()),

@@ -14,6 +14,8 @@ use crate::models::Models;
 use crate::residency::Residency;
 use crate::textures::Textures;
 
+const HIGHEST_FITTING_PX: f32 = 64.0;
+
 pub(crate) struct Stock {
     /// No other stock has it.
     pub id: u64,
@@ -128,6 +130,8 @@ impl Stock {
     pub fn ease_pressure(&mut self, asked: f32, heard_at: f32) {
         // The margin covers the rounding between the cut's test and the error that it reports.
         let fitting: Option<f32> = self.residency.first_refused_px().map(|px| px * 1.001);
+        // No threshold sheds pins, or the detail round the eye. Raising it would only coarsen all else, so those clamp.
+        let fitting: Option<f32> = fitting.filter(|&px| px <= HIGHEST_FITTING_PX && !self.residency.pins_overflow());
         let present: f32 = self.floor.px;
         match fitting {
             _ if self.residency.is_frozen => {}

@@ -32,7 +32,9 @@ fn the_threshold_moves_in_small_steps() {
     let mut last = rig.set("lod.threshold=0.02 cull.enabled=off").settle().view.report().threshold_used;
     for slots in [BALL.container.page_count() / 3, 256] {
         rig.set(&format!("stream.slots={slots}"));
-        while !rig.frame().view.report().settled {
+        let mut is_settled = false;
+        while !is_settled {
+            is_settled = rig.frame().view.report().settled;
             let now = rig.view.report().threshold_used;
             assert!((1.0 / 1.26..1.26).contains(&(now / last)), "{last} to {now}");
             last = now;
@@ -53,4 +55,13 @@ fn a_device_that_is_short_of_memory_gets_a_smaller_pool() {
     assert!(matches!(refusal, RenderError::Gpu(GpuError::OutOfMemory { .. })));
     rig.view.options.size = [256, 160];
     assert!(covered(&rig.settle().depth()) > 9000);
+}
+
+#[test]
+fn a_shortage_round_the_eye_leaves_the_threshold_alone() {
+    let mut rig = Rig::with(&BALL.container);
+    let touched = (BALL.triangles[5000][0] * 1.001).to_array();
+    let report = rig.set("stream.slots=2 cull.enabled=off").look(from(touched)).settle().view.report();
+    assert!(report.threshold_used == 1.0 && report.counters.clamped > 0, "{report:?}");
+    assert!(report.warnings()[0].contains("nearest the eye"));
 }

@@ -192,7 +192,7 @@ fn a_preload_margin_loads_pages_that_are_not_drawn() {
 #[test]
 fn pages_are_read_from_slots_past_128_mib() {
     let mut rig = Rig::new();
-    rig.set("lod.threshold=0 cull.occlusion=off cull.backface=off stream.slots=2500");
+    rig.set("lod.threshold=0 cull.occlusion=off cull.backface=off stream.slots=3200");
     let copies = (200 << 20) / vgeo_container::PAGE_BYTES as u32 / BALL.container.page_count();
     for copy in 0..copies {
         rig.add(&Arc::new(Container::open_path(&BALL.path).unwrap()), |object| {
@@ -205,4 +205,14 @@ fn pages_are_read_from_slots_past_128_mib() {
     let depth = rig.look(Camera::looking_at(last + DVec3::Z * 3.0, last)).settle().depth();
     assert!(agreement(&depth, &first.into_iter().map(f64::from).collect::<Vec<_>>(), 1e-4) > 0.999);
     assert_is_reference(&mut rig, "the last copy");
+}
+
+#[test]
+fn a_still_view_allocates_nothing() {
+    let mut rig = Rig::with(&BALL.container);
+    rig.settle().frame().frame();
+    let device_bytes = rig.gpu.buffer_bytes();
+    let host = allocation_counter::measure(|| (0..5).for_each(|_| _ = rig.frame()));
+    assert_eq!((host.count_total, rig.gpu.buffer_bytes()), (0, device_bytes));
+    assert!(allocation_counter::measure(|| _ = rig.depth()).count_total > 0);
 }

@@ -1,0 +1,160 @@
+//! Records a view's frame.
+
+use vgeo_gpu::{GpuError, Recorder};
+use vgeo_scene::{ObjectId, Traversal, World};
+use vgeo_shaders::constants::MAX_LIST;
+
+use super::{Backdrop, Last, Memory, View};
+use crate::feedback::Ticket;
+use crate::floor::STEP;
+use crate::passes::{Passes, Tools};
+use crate::projector::Projector;
+use crate::recipe::Recipe;
+use crate::stock::Stock;
+use crate::targets::Targets;
+use crate::uniforms::{self, Circumstances};
+use crate::{RenderError, ViewOptions};
+
+impl View {
+    /// Records a frame. With `may_skip`, one that cannot be the settled one is not shaded.
+    pub(crate) fn record(
+        &mut self,
+        frame: &mut Recorder<'_>,
+        tools: &mut Tools,
+        (world, stock): (&World, &Stock),
+        may_skip: bool,
+    ) -> Result<(), RenderError> {
+        let mut is_repeat: bool = !self.is_changed(world);
+        let (options, memory): (&ViewOptions, &mut Memory) = (&self.options, &mut self.memory);
+        if !is_repeat {
+            memory.floor.unlock();
+        }
+        // The last rescue draws the roots, so the lists always have room for those.
+        let roots: u32 = u32::try_from(world.root_clusters())
+            .ok()
+            .filter(|&roots| roots <= MAX_LIST)
+            .ok_or(RenderError::TooMany("root clusters"))?;
+        let capacity: u32 =
+            options.settings.cut_list_size.max(memory.grown).min(options.settings.cut_list_limit).max(roots);
+        let recipe = Recipe::new(
+            options,
+            world,
+            tools.gpu.info(),
+            (stock.models.features, stock.residency.page_count() as u32),
+            capacity,
+        );
+        memory.targets.fit(&tools.gpu, frame, &recipe)?;
+        memory.targets.frontiers.swap(0, 1);
+        is_repeat &= !memory.upload_object_bits(frame, options, world)?;
+
+        let mut ticket = Ticket {
+            frame: frame.number(),
+            layout: stock.layout,
+            revision: stock.revision,
+            pool_floor: if options.streams { stock.floor.px } else { 0.0 },
+            list_floor: memory.floor.px,
+            asked: options.settings.lod_threshold,
+            capacity,
+            instances: world.instance_count(),
+            has_converged: false,
+        };
+        let last: Option<Last> = memory.last.take();
+        let is_alike = |last: &&Last| {
+            last.recipe == recipe
+                && last.ticket.revision == stock.revision
+                && last.ticket.threshold() == ticket.threshold()
+        };
+        let repeats: u32 =
+            last.as_ref().filter(|last| is_repeat && is_alike(last)).map_or(0, |last| last.repeats.saturating_add(1));
+        let may_be_last: bool =
+            repeats >= recipe.frames_to_converge() && (!may_skip || last.is_some() && stock.backlog().coming == 0);
+        ticket.has_converged = may_be_last;
+
+        let culled_through = Projector::new(options.culling_camera(), options.size, world);
+        let seen_through = Projector::new(&options.camera, options.size, world);
+        let threshold: f32 = ticket.threshold();
+        let given = Circumstances {
+            threshold,
+            probe: Ticket { pool_floor: ticket.pool_floor / STEP, ..ticket }.threshold(),
+            history: last
+                .as_ref()
+                .filter(|last| last.recipe.has_occlusion && last.recipe.size == recipe.size)
+                .map(|last| last.culled_through),
+            has_frontier: recipe.traversal == Traversal::Frontier
+                && last.as_ref().is_some_and(|last| {
+                    (last.recipe.traversal, last.recipe.capacity, last.topology_version, last.ticket.layout)
+                        == (Traversal::Frontier, capacity, world.topology_version(), stock.layout)
+                }),
+            has_vetoes: world.has_callbacks(),
+            widest_preload: stock.instances.widest_preload,
+        };
+        let targets: &Targets = &memory.targets;
+        targets.view.write(frame, 0, &[uniforms::view(options, &recipe, &culled_through, &given)])?;
+        targets.lens.write(frame, 0, &[uniforms::lens(options, &recipe, &seen_through)])?;
+        if recipe.is_frozen {
+            targets.culling_lens.write(frame, 0, &[uniforms::lens(options, &recipe, &culled_through)])?;
+        }
+        targets.look.write(frame, 0, &[uniforms::look(options, &recipe, &seen_through, threshold, tools.now())])?;
+        targets.state.write(frame, 0, &[uniforms::first_state()])?;
+        if options.track_seen {
+            frame.fill(targets.seen.buffer(), 0);
+        }
+        let seen_bytes: u64 = if options.track_seen { targets.seen.buffer().size() } else { 0 };
+        let mailbox = memory.feedback.open(&tools.gpu, ticket, &recipe, seen_bytes)?;
+        let tools_version: u32 = tools.pipelines.reloads;
+        let mut passes = Passes::new(frame, tools, stock, targets, &recipe);
+        let backdrop: Backdrop = (
+            options.size,
+            recipe.is_outdoors.then_some((options.camera, options.settings.shade_exposure)),
+            tools_version,
+        );
+        if memory.backdrop.replace(backdrop) != Some(backdrop) {
+            passes.paint_backdrop()?;
+        }
+        passes.record(mailbox, may_be_last || !may_skip)?;
+
+        let options: ViewOptions =
+            last.map(|last| last.options).filter(|same| same == options).unwrap_or_else(|| options.clone());
+        let (world_version, topology_version): (u64, u64) = (world.version(), world.topology_version());
+        memory.last = Some(Last {
+            options,
+            recipe,
+            ticket,
+            seen_through,
+            culled_through,
+            world_version,
+            topology_version,
+            repeats,
+        });
+        Ok(())
+    }
+}
+
+impl Memory {
+    /// Uploads which objects are vetoed and which are outlined. True if the vetoes are not those of the last frame.
+    fn upload_object_bits(
+        &mut self,
+        frame: &mut Recorder<'_>,
+        options: &ViewOptions,
+        world: &World,
+    ) -> Result<bool, GpuError> {
+        if !options.outlined.is_empty() {
+            object_bits(&mut self.bits, world.object_slots(), |add| options.outlined.iter().copied().for_each(add));
+            self.targets.outlined.write(frame, 0, &self.bits)?;
+        }
+        if !world.has_callbacks() {
+            return Ok(false);
+        }
+        object_bits(&mut self.bits, world.object_slots(), |add| world.vetoed(options.culling_camera(), add));
+        std::mem::swap(&mut self.bits, &mut self.vetoed);
+        self.targets.vetoed.write(frame, 0, &self.vetoed)?;
+        Ok(self.bits != self.vetoed)
+    }
+}
+
+/// Sets a bit for each object that `list` names.
+fn object_bits(bits: &mut Vec<u32>, objects: u32, list: impl FnOnce(&mut dyn FnMut(ObjectId))) {
+    bits.clear();
+    bits.resize(objects.div_ceil(32) as usize, 0);
+    list(&mut |id| bits.get_mut(id.index() / 32).into_iter().for_each(|word| *word |= 1 << (id.index() % 32)));
+}
