@@ -158,7 +158,10 @@ impl Parts {
     }
 
     /// Gives each small part the area that it stands for, and moves one that was merged into to that area's centre.
+    /// None grows out of the group's box, as a long, thin one would, far past the model.
     pub fn grow(&self, mesh: &mut Mesh) {
+        let empty = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
+        let (low, high) = mesh.positions.iter().fold(empty, |(low, high), &at| (low.min(at), high.max(at)));
         let maps: Vec<_> = (self.parts.iter())
             .map(|part| {
                 let merged = part.owed > part.area;
@@ -172,7 +175,7 @@ impl Parts {
             .collect();
         for (point, &part) in self.of_point.iter().enumerate() {
             if let Some(&Some((from, scale, to))) = maps.get(part as usize) {
-                mesh.positions[point] = mesh.snap((mesh.positions[point] - from) * scale + to);
+                mesh.positions[point] = mesh.snap(((mesh.positions[point] - from) * scale + to).clamp(low, high));
             }
         }
     }

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use glam::{DVec2, DVec3, Vec2, Vec3};
 use vgeo_container::{Container, PageId};
 
-use crate::cut::{Dag, Metric, View, is_closed};
-use crate::models::{Source, ball, bolts, direction, foliage, panel, relief};
+use crate::cut::{Cluster, Dag, Metric, View, is_closed};
+use crate::models::{Source, ball, bolts, direction, foliage, panel, relief, scatter};
 use crate::nearest::{Triangle, area};
 
 /// Each level of over 2,000 triangles shrinks to 0.55, and no root has over 128 triangles of a material.
@@ -27,6 +27,19 @@ pub fn assert_no_tail(container: &Container) {
         let entries = (0..container.page_count()).map(|page| container.entry(PageId(page)));
         assert!(entries.skip(2).all(|entry| entry.lowest_level == entry.highest_level), "{}", mesh.name);
     }
+}
+
+/// No level reaches past the source's bounds by more than a fifth of their diagonal.
+pub fn assert_stays_near(dag: &Dag) {
+    let [low, high] = dag.container.summary().bounds;
+    let corners = dag.clusters.iter().flat_map(Cluster::triangles).flatten();
+    let past = corners.map(|at| at.distance(at.clamp(low, high))).fold(0.0, f64::max) / low.distance(high);
+    assert!(past <= 0.2, "{past} diagonals");
+}
+
+#[test]
+fn merged_needles_stay_near_the_source() {
+    assert_stays_near(&built_with_no_tail(&scatter(8000, &Source::soup([[DVec3::ZERO, DVec3::X, DVec3::Y / 100.0]]))));
 }
 
 fn built_with_no_tail(source: &Source) -> Dag {

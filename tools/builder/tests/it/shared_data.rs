@@ -9,7 +9,7 @@ use vgeo_builder::{BuildOptions, MeshSink, Vertices, build_file};
 
 use crate::cut::{Dag, Metric};
 use crate::distance::Truth;
-use crate::levels::assert_no_tail;
+use crate::levels::{assert_no_tail, assert_stays_near};
 use crate::models::Source;
 
 fn large(name: &str) -> Option<PathBuf> {
@@ -19,6 +19,7 @@ fn large(name: &str) -> Option<PathBuf> {
 fn built_with_no_tail(mesh: &Path) -> Dag {
     let dag = Dag::of(|output| build_file(mesh, output, &BuildOptions::default(), &|_| true)).unwrap();
     assert_no_tail(&dag.container);
+    assert_stays_near(&dag);
     dag
 }
 
