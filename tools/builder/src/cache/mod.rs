@@ -15,7 +15,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::{BuildError, BuildOptions, Built, Progress, Watcher, build_file, build_with, demo};
 
 /// Stands for the way that this builder builds: it is the content hash of one small build, and a test holds it to that.
-const FINGERPRINT: u64 = 0xca61_eb9c_3c9e_6f41;
+const FINGERPRINT: u64 = 0x704e_8997_62bf_217f;
 /// Also marks the entries as the cache's own, in a folder that may hold other containers.
 const RECORD_EXTENSION: &str = "vgeo-sources";
 const DEFAULT_LIMIT_MIB: u64 = 8192;
