@@ -57,7 +57,7 @@ actions! {
     }
     "Camera" {
         FrameSelection "Frame the selection" (PLAIN F) "Fits the selection in the view, or else everything.";
-        FrameAll "Frame everything" (PLAIN Home) "Fits the whole scene in the view.";
+        FrameAll "Frame everything" (PLAIN Home) "Fits all that is not hidden in the view.";
         Front "Front" (PLAIN Num1) "Looks from +Z.";
         Back "Back" (CTRL Num1) "Looks from -Z.";
         Right "Right" (PLAIN Num3) "Looks from +X.";

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use vgeo_container::Container;
+use vgeo_scene::Settings;
 
 use crate::action::Action;
 use crate::document::Document;
-use crate::files::Orphan;
+use crate::files::{Opened, Orphan, Stamp};
 use crate::inspect::Subject;
 use crate::panels::Pane;
 use crate::state::{Dialog, Next};
@@ -23,6 +24,12 @@ pub enum Command {
     SaveAs(PathBuf, Next),
     /// Saves to the scene's own file, asking for one if it has none.
     Save(Next),
+    /// Saves over a file, if it is still as it was when the user was asked.
+    Replace(Stamp, Next),
+    /// Takes what the scene's file now holds in place of the edits.
+    Reload(Arc<Opened>),
+    /// Shows why something was not done.
+    Refuse(String),
     /// Goes on without saving.
     Proceed(Next),
     Dialog(Option<Dialog>),
@@ -65,9 +72,14 @@ impl Commands {
         self.push(Command::View(Box::new(change)));
     }
 
-    /// Sets a setting from its text. A value that it does not take changes nothing.
+    /// Sets a setting from its text. A value that it does not take is refused, with the reason.
     pub fn set(&mut self, key: &'static str, value: impl ToString) {
         let value: String = value.to_string();
-        self.edit(format!("Set {key}"), move |document| _ = document.settings.set(key, &value));
+        match Settings::default().set(key, &value) {
+            Ok(()) => self.edit(format!("Set {key}"), move |document| {
+                document.settings.set(key, &value).expect("what a setting takes does not depend on the others");
+            }),
+            Err(why) => self.push(Command::Refuse(why.to_string())),
+        }
     }
 }

@@ -27,7 +27,8 @@ use vgeo_scene::{SettingError, Settings};
 /// What the editor starts with.
 #[derive(Clone, Debug, Default)]
 pub struct Launch {
-    /// Containers, URLs, meshes, scenes or `demo`, opened as one scene. With none, it offers the demo.
+    /// Containers, URLs, meshes, scenes or `demo`, opened as one scene. With none, the scene is empty; the
+    /// `vgeo` command passes `demo` then.
     pub inputs: Vec<String>,
     /// Which device draws.
     pub gpu: GpuOptions,

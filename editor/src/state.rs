@@ -11,7 +11,7 @@ use vgeo_frame::Report;
 use vgeo_scene::Object;
 
 use crate::document::{Document, History, Key, Sources};
-use crate::files::{Opened, Orphan, Task};
+use crate::files::{Opened, Orphan, Stamp, Task};
 use crate::inspect::Inspection;
 use crate::render::Frame;
 use crate::viewing::Viewing;
@@ -44,6 +44,16 @@ pub enum Dialog {
     Open,
     Add,
     SaveAs(Next),
+    /// Asks for a path again, starting from one that could not be used.
+    SaveAgain {
+        path: PathBuf,
+        why: String,
+        next: Next,
+    },
+    /// Saving would replace a file that the user has not seen.
+    Replace(Stamp, Next),
+    /// The scene's file has changed to this, under unsaved edits.
+    Changed(Arc<Opened>),
     Unsaved(Next),
     Recover(Arc<Orphan>),
     Help,

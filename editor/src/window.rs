@@ -13,9 +13,7 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Window, WindowAttributes, WindowId};
 
-use crate::action::Action;
 use crate::app::Editor;
-use crate::command::Command;
 use crate::files::WindowPlace;
 use crate::{EditorError, Launch};
 
@@ -169,7 +167,7 @@ impl ApplicationHandler<Instant> for Host {
         let Some(shown) = self.shown.as_mut().filter(|_| !events.exiting()) else { return };
         match event {
             WindowEvent::CloseRequested => {
-                self.editor.run(Command::Act(Action::Quit));
+                self.editor.close();
                 // The question about unsaved work must be seen.
                 if !self.editor.closed {
                     shown.window.set_minimized(false);

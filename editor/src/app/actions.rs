@@ -59,8 +59,8 @@ impl Editor {
                 (self.state.inspection, self.state.banner) = (None, None);
             }
 
-            Action::FrameSelection => self.frame_box(self.state.selection_bounds().or(self.state.bounds())),
-            Action::FrameAll => self.frame_box(self.state.bounds()),
+            Action::FrameSelection => self.frame_box(self.state.selection_bounds().or_else(|| self.shown_bounds())),
+            Action::FrameAll => self.frame_box(self.shown_bounds()),
             Action::Front => viewing.look_through(navigate::from_side(camera, DVec3::Z)),
             Action::Back => viewing.look_through(navigate::from_side(camera, DVec3::NEG_Z)),
             Action::Right => viewing.look_through(navigate::from_side(camera, DVec3::X)),
@@ -108,18 +108,34 @@ impl Editor {
         }
     }
 
-    /// Turns each object about its origin. The camera follows, since the model may swing out of its sight.
+    /// The box round the objects that are not hidden by their eye, their layer, isolation or their category.
+    fn shown_bounds(&self) -> Option<[DVec3; 2]> {
+        let (document, viewing): (&Document, &Viewing) = (self.state.document(), &self.state.viewing);
+        let shown = document.objects.iter().filter(|(key, object)| {
+            viewing.isolated.as_ref().map_or(!object.hidden, |shown| shown.contains(key))
+                && !document.hides_layer_of(object)
+                && object.category & viewing.categories != 0
+        });
+        self.state.sources.bounds_of(shown, viewing.seconds)
+    }
+
+    /// Turns each object about its origin. A whole scene could swing out of sight, so its centre is kept in place.
     fn stand_upright(&mut self) {
         let before: Arc<Document> = self.state.document().clone();
         let everything = || Arc::new(before.objects.iter().map(|(key, _)| key).collect());
         let keys: Arc<BTreeSet<Key>> =
             self.state.primary().map_or_else(everything, |_| self.state.viewing.selection.clone());
         let turn: DQuat = DQuat::from_rotation_x(-FRAC_PI_2);
-        self.edit(Action::Upright.label(), |document| document.each(&keys, |object| object.rotation *= turn));
-        if keys.len() == before.objects.len() {
-            self.frame_box(
-                self.state.sources.bounds_of(self.state.document().objects.iter(), self.state.viewing.seconds),
-            );
-        }
+        let (sources, seconds): (Sources, f64) = (self.state.sources.clone(), self.state.viewing.seconds);
+        let centre = |document: &Document| {
+            sources.bounds_of(document.objects.iter(), seconds).map_or(DVec3::ZERO, |[min, max]| min.midpoint(max))
+        };
+        self.edit(Action::Upright.label(), |document| {
+            document.each(&keys, |object| object.rotation *= turn);
+            if keys.len() == before.objects.len() {
+                let back: DVec3 = centre(&before) - centre(document);
+                document.each(&keys, |object| object.position += back);
+            }
+        });
     }
 }

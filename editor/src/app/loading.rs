@@ -1,22 +1,23 @@
-//! Opening, adding and reloading. A load that fails or is cancelled leaves the scene as it was.
+//! Opening and adding. A load that fails or is cancelled leaves the scene as it was.
 
+use std::mem::discriminant;
 use std::path::Path;
 use std::sync::Arc;
 
 use vgeo_builder::EXTENSIONS;
-use vgeo_measure::{MeasureError, open_source};
+use vgeo_measure::MeasureError;
 use vgeo_scene::Camera;
 
 use super::Editor;
 use crate::document::{Document, History};
-use crate::files::{Opened, Orphan, Task};
+use crate::files::{KnownFile, Opened, Orphan, Task, scene_path};
 use crate::state::{Dialog, Next, Severity, file_name};
 use crate::viewing::Viewing;
 
 const MOST_RECENT: usize = 10;
 
 impl Editor {
-    fn load<T: Send + 'static>(
+    pub(super) fn load<T: Send + 'static>(
         &mut self,
         task: Task,
         job: impl FnOnce(&Task) -> Result<T, MeasureError> + Send + 'static,
@@ -43,7 +44,12 @@ impl Editor {
     pub(super) fn open(&mut self, inputs: Vec<String>, orphan: Option<Arc<Orphan>>) {
         let task: Task = Task::new(Some("open".to_owned()), &inputs[0]);
         let read = move |task: &Task| Ok(Opened { orphan, ..Opened::read(&inputs, task)? });
-        self.load(task, read, |editor, opened| editor.once_saved(Next::Show(Arc::new(opened))));
+        self.load(task, read, |editor, opened| {
+            let show = |editor: &mut Self| editor.once_saved(Next::Show(Arc::new(opened)));
+            // These dialogs are not about the present scene, so it may be replaced behind them.
+            let is_apart = matches!(editor.state.dialog, Some(Dialog::Help | Dialog::Open | Dialog::Recover(_)));
+            if is_apart && !editor.state.is_unsaved() { show(editor) } else { editor.when_free(show) }
+        });
     }
 
     pub(super) fn add(&mut self, inputs: Vec<String>) {
@@ -53,10 +59,18 @@ impl Editor {
             move |task| Opened::read(&inputs, task),
             |editor, opened| {
                 let was_empty: bool = editor.state.document().objects.is_empty();
+                let left_out: Vec<String> = editor.state.document().not_taken_from(&opened.document);
                 editor.state.sources.merge(&opened.sources);
                 if editor.edit("Add", |document| document.append(&opened.document)) {
                     editor.frame_box(opened.bounds.filter(|_| was_empty));
                     editor.announce("Added", &opened);
+                    if !left_out.is_empty() {
+                        let (name, list): (&str, String) = (file_name(&opened.inputs[0]), left_out.join(", "));
+                        editor.state.say(
+                            Severity::Warning,
+                            format!("Added {name} without its {list}; this scene keeps its own."),
+                        );
+                    }
                 }
             },
         );
@@ -76,6 +90,7 @@ impl Editor {
         (state.inspection, state.banner) = (None, None);
         state.samples.clear();
         self.scratch = Default::default();
+        self.known_file = KnownFile::new(opened.stamp.clone());
         match &opened.orphan {
             Some(orphan) => self.adopt(orphan.clone()),
             None => self.announce("Opened", opened),
@@ -96,7 +111,7 @@ impl Editor {
         self.state.history = History::new(Arc::new(document));
     }
 
-    fn announce(&mut self, verb: &str, opened: &Opened) {
+    pub(super) fn announce(&mut self, verb: &str, opened: &Opened) {
         if !opened.inputs.is_empty() {
             let names: Vec<&str> = opened.inputs.iter().map(|input| file_name(input)).collect();
             self.state.say(Severity::Note, format!("{verb} {}.", names.join(", ")));
@@ -112,53 +127,6 @@ impl Editor {
         self.state.recent.truncate(MOST_RECENT);
     }
 
-    /// `itself` is false if only a file beside it changed, which it may not use.
-    pub(super) fn reload_source(&mut self, source: String, itself: bool) {
-        let (task, name): (Task, String) = (Task::new(Some(format!("reload {source}")), &source), source.clone());
-        self.load(
-            task,
-            move |task| open_source(&name, &|progress| task.hear(progress)),
-            move |editor, container| {
-                let state = &mut editor.state;
-                if itself || state.sources.get(&source).is_none_or(|old| old.content_hash() != container.content_hash())
-                {
-                    state.sources.set(&source, container);
-                    state.banner = None;
-                    state.say(Severity::Note, format!("Reloaded {}.", file_name(&source)));
-                }
-            },
-        );
-    }
-
-    /// The change is a step in the history, so that no edit made here is lost to it.
-    pub(super) fn reload_scene(&mut self) {
-        let (inputs, saved): (Vec<String>, Arc<Document>) = (self.state.inputs.clone(), self.state.saved.clone());
-        let Some(first) = inputs.first().cloned() else { return };
-        let (task, known): (Task, Arc<Document>) = (Task::new(Some("reload".to_owned()), &first), saved.clone());
-        let read = move |task: &Task| {
-            let opened: Opened = Opened::read(&inputs, task)?;
-            let text = |document: &Document| document.to_file().to_text(Path::new(&first));
-            Ok((text(&opened.document) != text(&known)).then_some(opened))
-        };
-        self.load(task, read, move |editor, opened| {
-            editor.state.banner = None;
-            let Some(opened) = opened.filter(|_| Arc::ptr_eq(&saved, &editor.state.saved)) else { return };
-            let (before, was_unsaved): (Arc<Document>, bool) =
-                (editor.state.document().clone(), editor.state.is_unsaved());
-            editor.state.sources.merge(&opened.sources);
-            editor.state.history.push("Reload", opened.document.clone(), false);
-            editor.state.saved = opened.document.clone();
-            editor.forget_what_is_gone(&before);
-            editor.announce("Reloaded", &opened);
-            if was_unsaved {
-                editor.state.say(
-                    Severity::Error,
-                    "The scene's file changed and was reloaded. Undo brings your unsaved edits back.",
-                );
-            }
-        });
-    }
-
     /// Asks the system for a file. With no desktop portal nothing comes back, and the dialog stays for typing.
     pub(super) fn browse(&mut self) {
         let dialog: Option<Dialog> = self.state.dialog.clone();
@@ -168,7 +136,7 @@ impl Editor {
                 Some(folder) => picker.set_directory(folder),
                 None => picker,
             };
-        let saving: bool = matches!(dialog, Some(Dialog::SaveAs(_)));
+        let saving: bool = matches!(dialog, Some(Dialog::SaveAs(_) | Dialog::SaveAgain { .. }));
         let choose = move || match saving {
             true => {
                 picker.add_filter("Scene", &["toml"]).set_file_name("scene.toml").save_file().map(|path| vec![path])
@@ -184,16 +152,16 @@ impl Editor {
                     .say(Severity::Note, "No file was chosen. If no file dialog appeared, type the path.");
             };
             let inputs: Vec<String> = paths.iter().map(|path| path.to_string_lossy().into_owned()).collect();
+            if editor.state.dialog.as_ref().map(discriminant) == dialog.as_ref().map(discriminant) {
+                editor.state.dialog = None;
+            }
             match dialog {
-                // Another ending is made .toml, and the dialog asks before it replaces that file.
-                Some(Dialog::SaveAs(_)) if !vgeo_measure::is_scene(&inputs[0]) => {
-                    return editor.state.typed = inputs[0].clone();
+                Some(Dialog::SaveAs(next) | Dialog::SaveAgain { next, .. }) => {
+                    editor.save_as(scene_path(&inputs[0]), None, next)
                 }
-                Some(Dialog::SaveAs(next)) => editor.save_as(paths[0].clone(), next),
                 Some(Dialog::Add) => editor.add(inputs),
                 _ => editor.open(inputs, None),
             }
-            editor.state.dialog = None;
         });
     }
 }

@@ -5,9 +5,11 @@ mod commands;
 mod drawing;
 mod input;
 mod loading;
+mod questions;
+mod reloading;
 mod saving;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, Sender, channel};
@@ -20,7 +22,9 @@ use egui::{CentralPanel, Context, Ui};
 use crate::Launch;
 use crate::command::{Command, Commands};
 use crate::document::Document;
-use crate::files::{Orphan, Queue, Recovery, Remembered, Watched, Watcher, WindowPlace, state_folder, yield_to_panels};
+use crate::files::{
+    KnownFile, Orphan, Queue, Recovery, Remembered, Watched, Watcher, WindowPlace, state_folder, yield_to_panels,
+};
 use crate::panels::Scratch;
 use crate::render::{Ask, RenderThread};
 use crate::state::{Dialog, Severity, State};
@@ -62,6 +66,12 @@ pub struct Editor {
     watcher: Watcher,
     jobs: Vec<JoinHandle<()>>,
     disk: Queue,
+    known_file: KnownFile,
+    /// Saves that are under way.
+    saves: usize,
+    /// What is done once the dialog has closed and the saves have ended.
+    waiting: VecDeque<Letter>,
+    keys: input::Keys,
     recovery: Arc<Mutex<Recovery>>,
     /// The unsaved document that the recovery file holds.
     recoverable: Option<Arc<Document>>,
@@ -100,6 +110,10 @@ impl Editor {
             watcher: Watcher::start(move |change| changes.send(move |editor| editor.file_changed(change))),
             jobs: Vec::new(),
             disk: Queue::start(),
+            known_file: KnownFile::default(),
+            saves: 0,
+            waiting: VecDeque::new(),
+            keys: input::Keys::default(),
             recovery: Arc::new(Mutex::new(Recovery::new(&folder))),
             recoverable: None,
             recovery_writes: 0,
@@ -123,7 +137,7 @@ impl Editor {
     pub fn frame(&mut self, ui: &mut Ui) {
         self.read_letters();
         let mut out: Commands = Commands::default();
-        self.hear_input(&mut out);
+        let keyed: Commands = self.hear_input();
         ui::menu_bar(ui, &self.state, &mut self.dock, &mut out);
         ui::status_bar(ui, &self.state, &mut out);
         CentralPanel::no_frame().show(ui, |ui| self.dock.show(ui, &self.state, &mut self.scratch, &mut out));
@@ -131,7 +145,8 @@ impl Editor {
         if !self.dock.shows_view() && !self.state.sizes.is_empty() {
             out.push(Command::Resize(Vec::new()));
         }
-        out.0.into_iter().for_each(|command| self.run(command));
+        out.0.into_iter().chain(keyed.0).for_each(|command| self.run(command));
+        self.do_what_waits();
         if !self.context.input(|input| input.pointer.any_down()) {
             self.state.history.end_drag();
         }

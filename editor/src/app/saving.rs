@@ -1,6 +1,6 @@
 //! Saving, and keeping unsaved work from being lost.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
@@ -8,35 +8,13 @@ use vgeo_measure::render_command;
 
 use super::Editor;
 use crate::document::Document;
-use crate::files::{Orphan, Remembered};
+use crate::files::{KnownFile, NotSaved, Orphan, Remembered, Stamp};
 use crate::state::{Dialog, Next, Severity, file_name};
 
 /// How long a change may go unkept.
 const KEEP_WITHIN: Duration = Duration::from_secs(1);
 
 impl Editor {
-    pub(super) fn show_dialog(&mut self, dialog: Option<Dialog>) {
-        self.state.typed = match (&dialog, &self.state.file, self.state.inputs.first()) {
-            (Some(Dialog::SaveAs(_)), Some(file), _) => file.display().to_string(),
-            (Some(Dialog::SaveAs(_)), None, input) => {
-                let beside: Option<&Path> = input.map(Path::new).filter(|input| input.is_absolute());
-                let path: PathBuf = beside.unwrap_or(Path::new("scene")).with_extension("toml");
-                std::path::absolute(&path).unwrap_or(path).display().to_string()
-            }
-            _ => String::new(),
-        };
-        self.state.dialog = dialog;
-    }
-
-    /// Goes on at once, or asks first if that would lose work.
-    pub(super) fn once_saved(&mut self, next: Next) {
-        match next {
-            Next::Nothing => {}
-            _ if self.state.is_unsaved() => self.state.dialog = Some(Dialog::Unsaved(next)),
-            _ => self.proceed(next),
-        }
-    }
-
     pub(super) fn proceed(&mut self, next: Next) {
         match next {
             Next::Nothing => {}
@@ -50,32 +28,48 @@ impl Editor {
 
     pub(super) fn save(&mut self, next: Next) {
         match self.state.file.clone() {
-            Some(path) => self.save_as(path, next),
+            Some(path) => self.save_as(path, None, next),
             None => self.show_dialog(Some(Dialog::SaveAs(next))),
         }
     }
 
-    pub(super) fn save_as(&mut self, path: PathBuf, next: Next) {
+    /// Asks before it replaces anything but the scene's own file as it was last read or written, or what was `agreed`.
+    pub(super) fn save_as(&mut self, path: PathBuf, agreed: Option<Stamp>, next: Next) {
         let path: PathBuf = vgeo_scene::absolute_source(&path.to_string_lossy()).into();
-        let (document, post, saved) = (self.state.document().clone(), self.post.clone(), self.state.inputs.clone());
+        let (document, post, inputs) = (self.state.document().clone(), self.post.clone(), self.state.inputs.clone());
+        let (known, replaces): (KnownFile, bool) = (self.known_file.clone(), agreed.is_some());
+        self.saves += 1;
         self.disk.push(move || {
-            let written = document.to_file().save(&path);
+            let written: Result<(), NotSaved> = known.save(&document.to_file(), &path, agreed);
             post.send(move |editor| {
-                let input: String = path.to_string_lossy().into_owned();
-                if let Err(error) = written {
-                    return editor.state.say(Severity::Error, error.to_string());
-                }
-                editor.state.say(Severity::Note, format!("Saved {}.", file_name(&input)));
-                editor.note_recent(&input);
-                // Another scene may have been opened while this one was written.
-                if editor.state.inputs == saved || editor.state.file.as_ref() == Some(&path) {
-                    (editor.state.saved, editor.state.inputs, editor.state.file) = (document, vec![input], Some(path));
-                    editor.state.banner = None;
-                    editor.watch();
-                }
-                editor.once_saved(next);
+                editor.saves -= 1;
+                let question: Dialog = match written {
+                    Ok(()) => {
+                        editor.note_saved(path, document, &inputs);
+                        // These banners are about the file that has just gone, or the recovery file that is about to.
+                        editor.state.banner.take_if(|_| replaces || editor.state.stopped.is_some());
+                        return editor.when_free(|editor| editor.once_saved(next));
+                    }
+                    Err(NotSaved::InTheWay(found)) => Dialog::Replace(found, next),
+                    Err(NotSaved::Failed(error)) => {
+                        editor.state.say(Severity::Warning, error.to_string());
+                        Dialog::SaveAgain { path, why: error.to_string(), next }
+                    }
+                };
+                editor.when_free(|editor| editor.show_dialog(Some(question)));
             });
         });
+    }
+
+    fn note_saved(&mut self, path: PathBuf, document: Arc<Document>, inputs: &[String]) {
+        let input: String = path.to_string_lossy().into_owned();
+        self.state.say(Severity::Note, format!("Saved {}.", file_name(&input)));
+        self.note_recent(&input);
+        // Another scene may have been opened while this one was written.
+        if self.state.inputs == inputs || self.state.file.as_ref() == Some(&path) {
+            (self.state.saved, self.state.inputs, self.state.file) = (document, vec![input], Some(path));
+            self.watch();
+        }
     }
 
     /// Makes a dead editor's work this one's, still unsaved.
@@ -84,6 +78,7 @@ impl Editor {
         (state.saved, state.file) = (Arc::default(), orphan.file.clone());
         state.inputs = orphan.file.iter().map(|file| file.to_string_lossy().into_owned()).collect();
         state.say(Severity::Note, "Recovered the scene. It is not saved yet.");
+        self.known_file.set(orphan.stamp.clone());
         self.watch();
         self.write_recovery(move |_, written| _ = written.map(|_| orphan.discard()));
     }
@@ -102,7 +97,7 @@ impl Editor {
     pub fn rescue_and_wait(&mut self, why: &str) -> String {
         self.disk = crate::files::Queue::start();
         let mut recovery = self.recovery.lock().unwrap_or_else(PoisonError::into_inner);
-        Self::rescued(why, recovery.write(self.state.document(), self.state.file.clone()))
+        Self::rescued(why, recovery.write(self.state.document(), self.state.file.clone(), self.known_file.get()))
     }
 
     fn rescued(why: &str, written: Result<PathBuf, String>) -> String {
@@ -115,11 +110,11 @@ impl Editor {
     fn write_recovery(&mut self, then: impl FnOnce(&mut Self, Result<PathBuf, String>) + Send + 'static) {
         let (document, file): (Arc<Document>, Option<PathBuf>) =
             (self.state.document().clone(), self.state.file.clone());
-        let (recovery, post) = (self.recovery.clone(), self.post.clone());
+        let (recovery, post, stamp) = (self.recovery.clone(), self.post.clone(), self.known_file.get());
         self.recoverable = self.unsaved();
         self.recovery_writes += 1;
         self.disk.push(move || {
-            let written = recovery.lock().unwrap_or_else(PoisonError::into_inner).write(&document, file);
+            let written = recovery.lock().unwrap_or_else(PoisonError::into_inner).write(&document, file, stamp);
             post.send(|editor| {
                 editor.recovery_writes -= 1;
                 then(editor, written);

@@ -124,18 +124,25 @@ impl Document {
         self.each(&members, |object| new.unwrap_or_default().clone_into(&mut object.layer));
     }
 
-    /// Takes in another document, as the command does with several inputs.
+    /// Names what another document sets, and [`Self::append`] would leave as it is here.
+    pub fn not_taken_from(&self, other: &Self) -> Vec<String> {
+        let settings = Settings::TABLE.iter().filter(|setting| {
+            [&self.settings, &Settings::default()].iter().all(|ours| setting.get(ours) != setting.get(&other.settings))
+        });
+        let overrides: bool = other.overrides != self.overrides && other.overrides != Overrides::default();
+        let layers =
+            other.layers.iter().filter(|(name, layer)| self.layers.get(*name).is_some_and(|own| own != *layer));
+        (settings.map(|setting| setting.key.to_owned()))
+            .chain(overrides.then(|| "scene overrides".to_owned()))
+            .chain(layers.map(|(name, _)| format!("rules for the layer '{name}'")))
+            .collect()
+    }
+
+    /// Takes in another document's objects, layers, cameras and paths. Nothing that is here already changes.
     pub fn append(&mut self, other: &Self) {
         other.objects.iter().for_each(|(_, object)| self.objects.push(object.clone()));
         for (name, layer) in &other.layers {
             self.layers.entry(name.clone()).or_insert_with(|| layer.clone());
-        }
-        if self.overrides == Overrides::default() {
-            self.overrides = other.overrides.clone();
-        }
-        for setting in Settings::TABLE.iter().filter(|each| each.get(&other.settings) != each.get(&Settings::default()))
-        {
-            self.settings.set(setting.key, &setting.get(&other.settings)).expect("a setting reads its own text");
         }
         let cameras = other.cameras.iter().map(|named| (&named.name, self.add_camera(&named.name, named.camera)));
         let renamed: BTreeMap<&String, String> = cameras.collect();

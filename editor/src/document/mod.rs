@@ -43,6 +43,10 @@ impl Document {
         self.layers == other.layers && self.overrides == other.overrides && self.objects == other.objects
     }
 
+    pub fn hides_layer_of(&self, object: &Object) -> bool {
+        self.layers.get(&object.layer).is_some_and(|layer| layer.hidden)
+    }
+
     /// Says why an edit of `before` could not be drawn or saved.
     pub fn check(&self, before: &Self, sources: &Sources) -> Result<(), String> {
         self.check_world(before, sources).map_err(|error| error.to_string())?;

@@ -4,6 +4,7 @@ mod jobs;
 mod opened;
 mod recovery;
 mod remembered;
+mod stamp;
 mod typed;
 mod watch;
 
@@ -11,5 +12,6 @@ pub use jobs::{Queue, Task, yield_to_panels};
 pub use opened::Opened;
 pub use recovery::{Orphan, Recovery};
 pub use remembered::{Remembered, WindowPlace, state_folder};
-pub use typed::inputs_of;
+pub use stamp::{KnownFile, NotSaved, Stamp};
+pub use typed::{inputs_of, scene_path};
 pub use watch::{Watched, Watcher};

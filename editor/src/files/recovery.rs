@@ -10,6 +10,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
+use super::Stamp;
 use crate::document::Document;
 
 const VERSION: u32 = 1;
@@ -18,6 +19,8 @@ const VERSION: u32 = 1;
 struct Note {
     version: u32,
     file: Option<PathBuf>,
+    /// Of that file, as the editor knew it.
+    hash: Option<u64>,
 }
 
 /// This editor's recovery file.
@@ -31,6 +34,7 @@ pub struct Orphan {
     pub scene: PathBuf,
     /// Where the scene was to be saved.
     pub file: Option<PathBuf>,
+    pub stamp: Option<Stamp>,
     _note: File,
 }
 
@@ -46,8 +50,13 @@ impl Recovery {
     }
 
     /// Writes the copy, and says where it is.
-    pub fn write(&mut self, document: &Document, file: Option<PathBuf>) -> Result<PathBuf, String> {
-        let noted: io::Result<()> = self.write_note(&Note { version: VERSION, file });
+    pub fn write(
+        &mut self,
+        document: &Document,
+        file: Option<PathBuf>,
+        stamp: Option<Stamp>,
+    ) -> Result<PathBuf, String> {
+        let noted: io::Result<()> = self.write_note(&Note { version: VERSION, file, hash: stamp.map(|it| it.hash) });
         noted.map_err(|cause| format!("{}: the recovery file cannot be written: {cause}", self.scene.display()))?;
         document.to_file().save(&self.scene).map_err(|error| error.to_string())?;
         Ok(self.scene.clone())
@@ -86,11 +95,9 @@ impl Orphan {
             held.try_lock().ok()?;
             let mut text: String = String::new();
             let note: Option<Note> = held.read_to_string(&mut text).ok().and_then(|_| serde_json::from_str(&text).ok());
-            Some(Self {
-                scene,
-                file: note.filter(|note| note.version == VERSION).and_then(|note| note.file),
-                _note: held,
-            })
+            let Note { file, hash, .. } = note.filter(|note| note.version == VERSION).unwrap_or_default();
+            let stamp: Option<Stamp> = file.clone().zip(hash).map(|(path, hash)| Stamp { path, hash });
+            Some(Self { scene, file, stamp, _note: held })
         })
     }
 

@@ -1,10 +1,17 @@
 //! Paths as people type and paste them.
 
+use std::path::PathBuf;
+
 use percent_encoding::percent_decode_str;
 
 /// An input for each line, without its quotes, with `~` and `file://` resolved.
 pub fn inputs_of(text: &str) -> Vec<String> {
     text.lines().map(str::trim).filter(|line| !line.is_empty()).map(input_of).collect()
+}
+
+/// Adds `.toml` to any other name, so that no mesh or container is ever written over.
+pub fn scene_path(input: &str) -> PathBuf {
+    if vgeo_measure::is_scene(input) { input.into() } else { format!("{input}.toml").into() }
 }
 
 fn input_of(line: &str) -> String {

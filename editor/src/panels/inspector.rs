@@ -73,13 +73,13 @@ fn identity(ui: &mut Ui, Inspection { subject, cluster, group_clusters, .. }: &I
         format!("{}: {}", thousands(subject.instance.into()), names.join(", ")),
     );
     let triangles: String = counted(cluster.record.triangle_count.into(), "triangle");
-    fact(ui, "Cluster", "Its index in its page.", format!("{}, of {triangles}", cluster.index));
+    fact(ui, "Cluster", "Its index in its page, and its size.", format!("#{}, with {triangles}", cluster.index));
     let members: String = counted((*group_clusters).into(), "cluster");
     fact(
         ui,
         "Group",
         "The clusters that are replaced together with it, by index in its page.",
-        format!("{}, of {members}", cluster.group),
+        format!("#{}, with {members}", cluster.group),
     );
     fact(ui, "Page", "The unit of streaming that holds it.", cluster.page.0.to_string());
     fact(ui, "Level", "Its group's level; 0 is the source's own triangles.", cluster.level.to_string());

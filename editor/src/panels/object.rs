@@ -8,7 +8,7 @@ use crate::action::Action;
 use crate::command::Commands;
 use crate::document::Key;
 use crate::state::{State, file_name};
-use crate::ui::{ERROR, action_button, choice, counted, fact, hint, row, section, text_field, vector};
+use crate::ui::{ERROR, action_button, choice, counted, drag, fact, hint, row, section, text_field, vector};
 
 const NO_LAYER: &str = "(none)";
 
@@ -59,6 +59,7 @@ pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
     ) {
         set(out, "Scale", key, move |object| object.scale = scale);
     }
+    uniform_scale(ui, key, object, out);
     ui.horizontal_wrapped(|ui| {
         for action in [Action::Upright, Action::Duplicate, Action::MakeGrid, Action::Delete] {
             action_button(ui, action, state, out);
@@ -94,6 +95,16 @@ pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
             set(out, "Set the category", key, move |object| object.category = category);
         }
     });
+}
+
+/// Shows the largest of the three scales, and keeps their proportions.
+fn uniform_scale(ui: &mut Ui, key: Key, object: &Object, out: &mut Commands) {
+    let old: f64 = object.scale[object.scale.abs().max_position()];
+    let meaning: &str = "The largest of the three scales. The others follow it in proportion.";
+    if let Some(new) = row(ui, "Uniform scale", meaning, |ui, _| drag(ui, "Scale on all axes", old, old.abs() / 200.0))
+    {
+        set(out, "Scale", key, move |object| object.scale = object.scale / old * new);
+    }
 }
 
 /// Many triples of angles give one rotation, so the one that was typed is shown for as long as it holds.

@@ -10,7 +10,7 @@ use vgeo_scene::{Layer, Object, transformed};
 
 use crate::action::Action;
 use crate::command::Commands;
-use crate::document::{Document, Key, instance_transform, unused_name};
+use crate::document::{Document, Key, Sources, instance_transform, unused_name};
 use crate::state::{State, file_name};
 use crate::ui::{ERROR, action_button, action_icon, counted, hint, icon, text_field, thousands};
 
@@ -31,8 +31,10 @@ pub struct Outliner {
     /// Where a run that is selected with Shift starts.
     anchor: Option<usize>,
     rows: Vec<Row>,
-    /// What `rows` were made from.
-    listed: Option<(String, Arc<Document>)>,
+    /// The placements whose names match the search, for each source that has any.
+    found: BTreeMap<String, Vec<usize>>,
+    /// What `rows` and `found` were made from.
+    listed: Option<(String, Arc<Document>, Sources)>,
 }
 
 fn name_of(object: &Object) -> &str {
@@ -44,6 +46,21 @@ fn contains(text: &str, lower: &str) -> bool {
         true => text.as_bytes().windows(lower.len()).any(|part| part.eq_ignore_ascii_case(lower.as_bytes())),
         false => text.to_lowercase().contains(lower),
     }
+}
+
+/// Whether the search finds an object by its own name or its layer's.
+fn is_named(object: &Object, lower: &str) -> bool {
+    lower.is_empty() || contains(name_of(object), lower) || contains(&object.layer, lower)
+}
+
+fn placements_named(sources: &Sources, lower: &str) -> BTreeMap<String, Vec<usize>> {
+    let in_source = |source: &str| {
+        let placements = sources.get(source)?.placements().iter().enumerate();
+        let found: Vec<usize> =
+            placements.filter(|(_, it)| contains(&it.name, lower)).map(|(index, _)| index).collect();
+        (!found.is_empty()).then(|| (source.to_owned(), found))
+    };
+    sources.names().filter(|_| !lower.is_empty()).filter_map(in_source).collect()
 }
 
 impl Outliner {
@@ -62,7 +79,7 @@ impl Outliner {
                 ui.ctx().accesskit_node_builder(field.id, |node| node.set_label("Search"));
             });
         });
-        self.list(state.document());
+        self.list(state.document(), &state.sources);
         if self.rows.is_empty() {
             return hint(
                 ui,
@@ -71,7 +88,7 @@ impl Outliner {
         }
         let unfolded = self.unfolded.and_then(|(key, row)| Some((key, row, state.document().objects.get(key)?)));
         let (after, instances): (usize, usize) =
-            unfolded.map_or((0, 0), |(_, row, object)| (row, state.sources.instances(object) as usize));
+            unfolded.map_or((0, 0), |(_, row, object)| (row, self.listed_instances(object, state)));
         ui.spacing_mut().item_spacing = vec2(0.0, 1.0);
         ui.spacing_mut().button_padding.x = 3.0;
         ScrollArea::vertical().auto_shrink(false).show_rows(
@@ -85,7 +102,14 @@ impl Outliner {
                         ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
                             ui.set_min_size(size);
                             match unfolded.filter(|_| (after + 1..=after + instances).contains(&line)) {
-                                Some((key, _, object)) => instance(ui, key, object, line - after - 1, state, out),
+                                Some((key, _, object)) => instance(
+                                    ui,
+                                    key,
+                                    object,
+                                    self.nth_listed(object, line - after - 1, state),
+                                    state,
+                                    out,
+                                ),
                                 None => self.row(ui, if line > after { line - instances } else { line }, state, out),
                             }
                         });
@@ -95,13 +119,33 @@ impl Outliner {
         );
     }
 
-    /// Lists the rows again only if a name, a layer or the search has changed, which moving an object does not.
-    fn list(&mut self, document: &Arc<Document>) {
+    /// The placements to list, of an object that the search found by their names alone.
+    fn found_in(&self, object: &Object) -> Option<&Vec<usize>> {
+        let (lower, ..) = self.listed.as_ref()?;
+        self.found.get(&object.source).filter(|_| !is_named(object, lower))
+    }
+
+    fn listed_instances(&self, object: &Object, state: &State) -> usize {
+        let some: Option<u128> = self.found_in(object).map(|found| found.len() as u128 * object.grid.copies());
+        some.unwrap_or_else(|| state.sources.instances(object)) as usize
+    }
+
+    /// Which of an object's instances is at this place in its list.
+    fn nth_listed(&self, object: &Object, place: usize, state: &State) -> usize {
+        match self.found_in(object).zip(state.sources.get(&object.source)) {
+            Some((found, container)) => place / found.len() * container.placements().len() + found[place % found.len()],
+            None => place,
+        }
+    }
+
+    /// Lists the rows again only if a name, a layer, a source or the search has changed, which moving an object does not.
+    fn list(&mut self, document: &Arc<Document>, sources: &Sources) {
         let lower: String = self.search.trim().to_lowercase();
-        let is_current: bool = self.listed.as_ref().is_some_and(|(searched, old)| {
+        let is_current: bool = self.listed.as_ref().is_some_and(|(searched, old, old_sources)| {
             let filed = |object: &Object| (object.name.clone(), object.layer.clone(), object.source.clone());
             let mut changed = document.objects.differences(&old.objects);
             *searched == lower
+                && old_sources == sources
                 && old.layers.keys().eq(document.layers.keys())
                 && changed.all(|key| old.objects.get(key).map(filed) == document.objects.get(key).map(filed))
         });
@@ -110,9 +154,15 @@ impl Outliner {
             let mut members: BTreeMap<&str, Vec<Row>> =
                 document.layers.keys().map(|name| (name.as_str(), Vec::new())).collect();
             self.rows.clear();
-            for (key, object) in
-                document.objects.iter().filter(|(_, object)| matches(name_of(object)) || matches(&object.layer))
-            {
+            self.found = placements_named(sources, &lower);
+            let mut first_by_instance: Option<Key> = None;
+            for (key, object) in document.objects.iter() {
+                if !is_named(object, &lower) {
+                    if !self.found.contains_key(&object.source) {
+                        continue;
+                    }
+                    first_by_instance = first_by_instance.or((sources.instances(object) > 1).then_some(key));
+                }
                 members.get_mut(object.layer.as_str()).unwrap_or(&mut self.rows).push(Row::Object(key));
             }
             for (index, (_, rows)) in
@@ -122,9 +172,11 @@ impl Outliner {
                 self.rows.extend(rows);
             }
             let row_of = |key: Key| self.rows.iter().position(|row| *row == Row::Object(key));
-            (self.unfolded, self.anchor) = (self.unfolded.and_then(|(key, _)| Some((key, row_of(key)?))), None);
+            let is_new: bool = self.listed.as_ref().is_none_or(|(searched, ..)| *searched != lower);
+            let unfolded: Option<Key> = first_by_instance.filter(|_| is_new).or(self.unfolded.map(|(key, _)| key));
+            (self.unfolded, self.anchor) = (unfolded.and_then(|key| Some((key, row_of(key)?))), None);
         }
-        self.listed = Some((lower, document.clone()));
+        self.listed = Some((lower, document.clone(), sources.clone()));
     }
 
     fn row(&mut self, ui: &mut Ui, index: usize, state: &State, out: &mut Commands) {

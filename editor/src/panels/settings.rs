@@ -18,6 +18,33 @@ fn group_of(setting: &Setting) -> &'static str {
     setting.key.split('.').next().unwrap_or_default()
 }
 
+/// What a row is called, with the unit of its number. The key itself is in the tooltip.
+fn name_of(key: &str) -> String {
+    let name: &str = match key {
+        "lod.threshold" => "Threshold (px)",
+        "cut.list_size" => "List size (clusters)",
+        "cut.list_limit" => "List limit (clusters)",
+        "cull.enabled" => "All culls",
+        "cull.backface" => "Back face",
+        "cull.hysteresis" => "Hysteresis (ratio)",
+        "raster.mode" => "Rasteriser",
+        "stream.slots" => "Slots (pages)",
+        "stream.loads" => "Loads at once",
+        "stream.installs" => "Installs/frame",
+        "stream.upload_mib" => "Upload MiB/frame",
+        "stream.evictions" => "Evictions/frame",
+        "stream.grace" => "Grace (s)",
+        "stream.preload" => "Preload (°)",
+        "stream.texture_mib" => "Textures (MiB)",
+        "shade.light_azimuth" => "Light azimuth (°)",
+        "shade.light_elevation" => "Light elevation (°)",
+        "shade.exposure" => "Exposure (stops)",
+        "overlay.hzb_mip" => "HZB mip",
+        _ => key.split_once('.').map_or(key, |(_, word)| word),
+    };
+    sentence(&name.replace('_', " "))
+}
+
 pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
     ui.horizontal_wrapped(|ui| {
         action_button(ui, Action::CopyCommand, state, out);
@@ -52,7 +79,7 @@ fn field(ui: &mut Ui, setting: &Setting, state: &State, out: &mut Commands) {
     let (key, value, usual): (&'static str, String, String) =
         (setting.key, setting.get(&state.document().settings), setting.get(&Settings::default()));
     let tip: String = format!("{key}\n{}\nIt takes {}; the default is {usual}.", setting.meaning, setting.kind);
-    row(ui, key.split_once('.').map_or(key, |(_, name)| name), &tip, |ui, label| {
+    row(ui, &name_of(key), &tip, |ui, label| {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             ui.scope(|ui| {
                 ui.set_width(RESET_WIDTH);

@@ -98,16 +98,18 @@ fn a_container_reloads_when_renamed_over_or_written_in_pieces_and_the_camera_sta
 }
 
 #[test]
-fn a_changed_scene_reloads_and_undo_brings_unsaved_edits_back() {
+fn an_added_scene_leaves_the_settings_and_overrides_and_says_so() {
     let mut rig = Rig::open(&["row.toml"]);
-    rig.key(Key::Num3);
-    rig.key(Key::K);
-    let (camera, edited) = (rig.state().viewing.camera(), rig.state().document().clone());
-    std::fs::write(rig.path("row.toml"), rig::ROW.replace("middle", "centre").replace('\n', "\r\n")).unwrap();
-    rig.until(|rig| rig.shows("Hide centre"));
-    assert!(rig.state().viewing.camera() == camera && rig.shows("Undo brings"));
-    rig.press(Modifiers::COMMAND, Key::Z);
-    assert!(*rig.state().document() == edited && rig.state().is_unsaved());
+    let mut other = SceneFile::load(&rig.path("row.toml")).unwrap();
+    (other.settings.lod_threshold, other.overrides.max_distance) = (9.0, Some(1.0));
+    other.layers.get_mut("sides").unwrap().hidden = true;
+    other.save(&rig.path("other.toml")).unwrap();
+    let before = rig.state().document().clone();
+    rig.run(Command::Add(vec![rig.path("other.toml").display().to_string()]));
+    assert_eq!(objects(&mut rig), 6);
+    let after = rig.state().document();
+    assert_eq!((after.settings, &after.overrides, &after.layers), (before.settings, &before.overrides, &before.layers));
+    assert!(rig.shows("other.toml without its lod.threshold, scene overrides, rules for the layer 'sides'"));
 }
 
 #[test]
@@ -115,9 +117,11 @@ fn a_missing_source_keeps_its_object_and_loads_when_it_comes() {
     let folder = rig::folder();
     std::fs::rename(folder.path().join("ball.vgeo"), folder.path().join("away")).unwrap();
     let mut rig = Rig::start(folder, &["row.toml"], |_| {});
-    assert!(objects(&mut rig) == 3 && rig.shows("missing"));
+    assert!(objects(&mut rig) == 3 && rig.shows("A source is missing, so"));
+    assert!(rig.view().contains_rect(rig.node("A source is missing, so its objects are not drawn.").rect()));
     std::fs::rename(rig.path("away"), rig.path("ball.vgeo")).unwrap();
     rig.until(|rig| rig.counters().instances_drawn == 3);
+    assert!(!rig.shows("A source is missing, so") && !rig.shows("Preparing the first picture"));
 }
 
 #[test]
@@ -132,8 +136,9 @@ fn unsaved_work_is_asked_about_and_saving_never_replaces_a_mesh() {
     rig.press(Modifiers::COMMAND, Key::Q);
     rig.click("Save changes");
     rig.enter("Path", &rig.path("no/such/folder").display().to_string());
-    rig.until(|rig| rig.state().banner.is_some());
+    rig.until(|rig| rig.shows("cannot be written"));
     assert!(!rig.editor().closed && rig.state().is_unsaved());
+    rig.click("Cancel");
 
     rig.press(Modifiers::COMMAND, Key::Q);
     rig.key(Key::Enter);

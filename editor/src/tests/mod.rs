@@ -6,6 +6,7 @@ mod files;
 mod inspecting;
 mod layout;
 mod rig;
+mod saving;
 mod scene;
 mod settings;
 #[cfg(target_os = "linux")]

@@ -109,10 +109,57 @@ fn every_edit_is_undone_and_redone() {
 }
 
 #[test]
-fn standing_upright_turns_z_to_y() {
-    let mut rig = Rig::open(&["ball.vgeo"]);
+fn standing_upright_turns_z_to_y_and_leaves_the_model_in_front_of_the_camera() {
+    let folder = rig::folder();
+    let far = rig::container_of("v 0 0 100\nv 1 0 100\nv 0 1 102\nf 1 2 3\n");
+    std::fs::write(folder.path().join("far.vgeo"), far).unwrap();
+    let mut rig = Rig::start(folder, &["far.vgeo"], |_| {});
+    rig.key(Key::Num3);
+    let centre = |rig: &Rig| rig.state().bounds().map(|[min, max]| min.midpoint(max)).unwrap();
+    let (camera, before) = (rig.state().viewing.camera(), centre(&rig));
     rig.click("Stand upright");
-    assert!((object(&rig, "ball").rotation * DVec3::Z).abs_diff_eq(DVec3::Y, 1e-12));
+    rig.settle();
+    assert!((object(&rig, "far").rotation * DVec3::Z).abs_diff_eq(DVec3::Y, 1e-12));
+    assert!(rig.state().viewing.camera() == camera && centre(&rig).abs_diff_eq(before, 1e-9));
+}
+
+#[test]
+fn framing_everything_leaves_out_what_is_hidden() {
+    let mut rig = Rig::open(&["row.toml"]);
+    for (label, x) in [("Hide left", 1.5), ("Hide layer sides", 0.0)] {
+        rig.click(label);
+        rig.key(Key::Home);
+        assert!((rig.state().viewing.camera().target.x - x).abs() < 0.01, "{label}");
+    }
+}
+
+#[test]
+fn the_uniform_scale_keeps_the_proportions() {
+    let mut rig = Rig::open(&["row.toml"]);
+    rig.click("middle");
+    rig.enter("Scale Y", "2");
+    rig.enter("Scale on all axes", "6");
+    assert_eq!(object(&rig, "middle").scale, DVec3::new(3.0, 6.0, 3.0));
+}
+
+#[test]
+fn the_search_finds_instances_by_name() {
+    let folder = rig::folder();
+    let gltf = r#"{"asset": {"version": "2.0"}, "scenes": [{"nodes": [0, 1]}],
+        "nodes": [{"name": "door", "mesh": 0}, {"name": "window", "mesh": 0, "translation": [2, 0, 0]}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3",
+            "min": [0, 0, 0], "max": [1, 1, 0]}],
+        "bufferViews": [{"buffer": 0, "byteLength": 36}], "buffers": [{"uri": "house.bin", "byteLength": 36}]}"#;
+    let path = |name: &str| folder.path().join(name);
+    std::fs::write(path("house.gltf"), gltf).unwrap();
+    std::fs::write(path("house.bin"), [0_f32, 0., 0., 1., 0., 0., 0., 1., 0.].map(f32::to_le_bytes).concat()).unwrap();
+    vgeo_builder::build_file(&path("house.gltf"), &path("house.vgeo"), &Default::default(), &|_| true).unwrap();
+    let mut rig = Rig::start(folder, &["ball.vgeo", "house.vgeo"], |_| {});
+    rig.click("house 2");
+    rig.enter("Copies X", "2");
+    rig.enter("Search", "WIND");
+    assert!(rig.shows("#1 window") && rig.shows("#3 window") && !rig.shows("door") && !rig.shows("Hide ball"));
 }
 
 #[test]

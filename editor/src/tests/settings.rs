@@ -46,6 +46,14 @@ fn the_threshold_and_the_culls_change_the_counters_beside_them() {
 }
 
 #[test]
+fn a_value_that_a_setting_does_not_take_is_refused_with_the_reason() {
+    let (mut rig, mut out) = (Rig::open(&[]), crate::command::Commands::default());
+    out.set("lod.threshold", -1);
+    out.0.into_iter().for_each(|command| rig.run(command));
+    assert!(rig.shows("lod.threshold cannot be '-1'") && rig.state().document().settings == Settings::default());
+}
+
+#[test]
 fn a_starved_pool_says_why_the_picture_is_coarse() {
     let mut rig = Rig::start(super::rig::folder(), &["ball.vgeo"], |launch| {
         launch.settings = vec![("stream.slots".into(), "1".into()), ("lod.threshold".into(), "0".into())];

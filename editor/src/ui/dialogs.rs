@@ -1,17 +1,17 @@
 //! The questions that hold the editor until they are answered, and the help sheet.
 
-use std::path::PathBuf;
+use std::sync::Arc;
 
 use egui::text::{CCursor, CCursorRange};
 use egui::{Align, Button, Context, Frame, Id, Key, Layout, Modal, ScrollArea, TextEdit, Ui};
 
-use super::{WARNING, hint};
+use super::{ERROR, hint};
 use crate::action::Action;
 use crate::command::{Command, Commands};
-use crate::files::inputs_of;
-use crate::state::{Dialog, Next, State};
+use crate::files::{Opened, Stamp, inputs_of, scene_path};
+use crate::state::{Dialog, Next, State, file_name};
 
-const MOUSE: [(&str, &str); 9] = [
+const MOUSE: [(&str, &str); 10] = [
     ("Select and inspect", "Click"),
     ("Add to the selection", "Ctrl+click"),
     ("Orbit the point pressed", "Drag"),
@@ -20,6 +20,7 @@ const MOUSE: [(&str, &str); 9] = [
     ("Look round", "Right drag"),
     ("Fly; faster with Shift", "Right+WASD, Q, E"),
     ("Open a path or URL", "Ctrl+V"),
+    ("Add a file", "Shift+drop"),
     ("Scale the panels", "Ctrl+Plus, Minus"),
 ];
 
@@ -33,7 +34,10 @@ pub fn dialog(context: &Context, state: &State, out: &mut Commands) {
         match dialog {
             Dialog::Open => choose_inputs(ui, "Open", Command::Open, state, out),
             Dialog::Add => choose_inputs(ui, "Add", Command::Add, state, out),
-            Dialog::SaveAs(next) => choose_output(ui, next, state, out),
+            Dialog::SaveAs(next) => choose_output(ui, None, next, state, out),
+            Dialog::SaveAgain { why, next, .. } => choose_output(ui, Some(why), next, state, out),
+            Dialog::Replace(found, next) => replace(ui, found, next, state, out),
+            Dialog::Changed(opened) => changed(ui, opened, out),
             Dialog::Unsaved(next) => {
                 ui.heading("Save the changes first?");
                 ui.label("This scene has changes that are not saved.");
@@ -65,13 +69,18 @@ pub fn dialog(context: &Context, state: &State, out: &mut Commands) {
 
 /// Buttons that close the dialog. Enter gives the first.
 fn answers<const N: usize>(ui: &mut Ui, all: [(&str, Command); N], decline: &str, out: &mut Commands) {
+    buttons(ui, all, true, decline, out);
+}
+
+/// Where the first answer gives up work, no stray Enter may choose it.
+fn buttons<const N: usize>(ui: &mut Ui, all: [(&str, Command); N], by_enter: bool, decline: &str, out: &mut Commands) {
     let entered: bool =
-        ui.input(|input| input.key_pressed(Key::Enter)) && ui.memory(|memory| memory.focused().is_none());
+        by_enter && ui.input(|input| input.key_pressed(Key::Enter)) && ui.memory(|memory| memory.focused().is_none());
     ui.horizontal(|ui| {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             ui.spacing_mut().button_padding = [12.0, 4.0].into();
             for (index, (label, command)) in all.into_iter().enumerate() {
-                if ui.add(Button::new(label).selected(index == 0)).clicked() || index == 0 && entered {
+                if ui.add(Button::new(label).selected(index == 0 && by_enter)).clicked() || index == 0 && entered {
                     out.push(Command::Dialog(None));
                     out.push(command);
                 }
@@ -115,24 +124,39 @@ fn choose_inputs(ui: &mut Ui, verb: &str, command: fn(Vec<String>) -> Command, s
     answers(ui, [(verb, command(inputs))], "Cancel", out);
 }
 
-fn choose_output(ui: &mut Ui, next: &Next, state: &State, out: &mut Commands) {
+fn choose_output(ui: &mut Ui, failure: Option<&str>, next: &Next, state: &State, out: &mut Commands) {
     ui.heading("Save the scene");
     hint(ui, "A .toml file that names its meshes and containers by relative paths.");
-    let Some(typed) = inputs_of(&path_field(ui, state, out)).into_iter().next() else {
-        return answers(ui, [], "Cancel", out);
-    };
-    // Whatever is typed, no mesh or container is written over.
-    let path: PathBuf = if vgeo_measure::is_scene(&typed) { typed.into() } else { format!("{typed}.toml").into() };
-    let replaces: bool = state.file.as_ref() != Some(&path) && path.exists();
-    if replaces {
-        ui.colored_label(WARNING, format!("{} exists already.", path.display()));
+    let typed: Vec<String> = inputs_of(&path_field(ui, state, out));
+    failure.map(|why| ui.colored_label(ERROR, why));
+    match typed.first() {
+        Some(typed) => answers(ui, [("Save scene", Command::SaveAs(scene_path(typed), next.clone()))], "Cancel", out),
+        None => answers(ui, [], "Cancel", out),
     }
-    answers(
+}
+
+fn replace(ui: &mut Ui, found: &Stamp, next: &Next, state: &State, out: &mut Commands) {
+    let (path, is_own): (String, bool) = (found.path.display().to_string(), state.file.as_ref() == Some(&found.path));
+    let why: String =
+        format!("{path} {}.", if is_own { "has been changed outside the editor" } else { "exists already" });
+    ui.heading(format!("Replace {}?", file_name(&path)));
+    ui.label(format!("{why} Replacing it loses what it holds now."));
+    let again = Dialog::SaveAgain { path: found.path.clone(), why, next: next.clone() };
+    let all = [
+        ("Replace", Command::Replace(found.clone(), next.clone())),
+        ("Choose another name", Command::Dialog(Some(again))),
+    ];
+    buttons(ui, all, false, "Cancel", out);
+}
+
+fn changed(ui: &mut Ui, opened: &Arc<Opened>, out: &mut Commands) {
+    ui.heading("The scene's file has changed");
+    ui.label("It was changed outside the editor, and you have edits here that are not saved.");
+    hint(
         ui,
-        [(if replaces { "Replace" } else { "Save scene" }, Command::SaveAs(path, next.clone()))],
-        "Cancel",
-        out,
+        "Reload puts the file's scene in their place. If you keep yours, saving asks before it replaces the file.",
     );
+    buttons(ui, [("Reload", Command::Reload(opened.clone()))], false, "Keep mine", out);
 }
 
 fn help(ui: &mut Ui, out: &mut Commands) {

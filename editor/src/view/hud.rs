@@ -41,6 +41,11 @@ pub fn notices(ui: &mut Ui, rect: Rect, state: &State, out: &mut Commands) {
             ScrollArea::vertical().max_height(140.0).show(ui, |ui| ui.monospace(error.trim()));
         });
     }
+    missing_sources(ui, state);
+    if state.drawing && state.bounds().is_none() && !state.document().objects.is_empty() {
+        let text: &str = "Preparing the first picture. Compiling the shaders for this device can take some seconds.";
+        badge(ui, ui.visuals().text_color(), text);
+    }
     state.undrawn.iter().for_each(|why| badge(ui, ERROR, format!("This view cannot be drawn: {why}")));
     let (plain, viewing) = (ui.visuals().text_color(), &state.viewing);
     if let Some(frame) = state.frame.as_ref().filter(|frame| frame.reduction > 1) {
@@ -68,6 +73,21 @@ pub fn notices(ui: &mut Ui, rect: Rect, state: &State, out: &mut Commands) {
         .isolated
         .iter()
         .for_each(|shown| badge(ui, FROZEN, format!("Isolated: {}", ui::counted(shown.len() as u64, "object"))));
+}
+
+/// Stays for as long as an object lacks its source.
+fn missing_sources(ui: &mut Ui, state: &State) {
+    let is_used = |source: &str| state.document().objects.iter().any(|(_, object)| object.source == source);
+    let mut missing =
+        state.sources.names().filter_map(|source| state.sources.why_missing(source).filter(|_| is_used(source)));
+    let Some(why) = missing.next() else { return };
+    card(ui, WARNING, |ui| {
+        ui.colored_label(WARNING, "A source is missing, so its objects are not drawn.");
+        ui.label(why);
+        if missing.next().is_some() {
+            ui.weak("So are others: the outliner shows their objects in red.");
+        }
+    });
 }
 
 pub fn legends(ui: &mut Ui, rect: Rect, state: &State) {
