@@ -111,3 +111,19 @@ fn a_view_that_fits_only_when_culled_does_not_pass() {
     let audit = ran.failed(1, &["cannot be drawn at one threshold"]).json();
     assert!(audit["passed"] == false && audit["wrongly_culled_pixels"].is_null());
 }
+
+#[test]
+fn an_empty_picture_does_not_pass() {
+    let ran = Folder::with_ring().run("audit ring.vgeo --eye 5,0,0 --target 9,0,0 --size 64x64 --json");
+    assert_eq!(ran.failed(1, &["nothing to audit", "no surface is in view"]).json()["passed"], false);
+}
+
+#[test]
+fn a_pass_at_a_threshold_that_pressure_raised_says_so() {
+    let folder = Folder::with_ring();
+    let call = format!("audit ring.vgeo {WHOLE} --set lod.threshold=0 --set stream.slots=8 --set cull.enabled=off");
+    let (audit, ran) = (folder.json(&call), folder.run(&call));
+    assert!(audit["threshold_raised"] == true && number(&audit["threshold_used"]) > 0.0, "{audit}");
+    assert!(ran.out.contains("only at the raised threshold") && ran.err.contains("from the 0 px"), "{}", ran.out);
+    assert_eq!(folder.json(&format!("audit ring.vgeo {WHOLE}"))["threshold_raised"], false);
+}

@@ -3,6 +3,7 @@
 use crate::support::{Folder, Ran};
 
 const TRIANGLE: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
+const LFS_POINTER: &str = "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a2146\nsize 12345\n";
 
 #[test]
 fn every_command_names_a_bad_container_and_the_cause() {
@@ -11,6 +12,7 @@ fn every_command_names_a_bad_container_and_the_cause() {
     folder.write("empty.vgeo", "");
     folder.write("cut.vgeo", &ring[..ring.len() / 2]);
     folder.write("foreign.vgeo", [b"VGEO", &[7; 400][..]].concat());
+    folder.write("pointer.vgeo", LFS_POINTER);
     *ring.last_mut().unwrap() ^= 1;
     folder.write("altered.vgeo", ring);
     let before = folder.list("");
@@ -20,6 +22,7 @@ fn every_command_names_a_bad_container_and_the_cause() {
         ("cut.vgeo", "truncated"),
         ("foreign.vgeo", "another engine"),
         ("altered.vgeo", "damaged"),
+        ("pointer.vgeo", "Git LFS pointer"),
     ] {
         for command in ["info", "validate", "render -o out.png", "export -o out.ply", "tour"] {
             let ran = folder.run(&format!("{command} {file} --json")).failed(1, &[file, cause]);
@@ -43,6 +46,8 @@ fn a_mesh_that_cannot_be_built_is_named_with_its_line() {
         ("empty.stl", "", &["empty"]),
         ("huge.ply", huge, &["header"]),
         ("secret.gltf", extension, &["ACME_secret"]),
+        ("pointer.obj", LFS_POINTER, &["Git LFS pointer"]),
+        ("pointer.glb", LFS_POINTER, &["Git LFS pointer"]),
         ("notes.txt", "some notes", &["ply"]),
     ] {
         folder.write(file, text);
@@ -68,6 +73,14 @@ fn a_missing_material_file_and_a_triangle_that_is_not_finite_are_warnings() {
 }
 
 #[test]
+fn faces_that_index_attributes_which_the_file_lacks_load_with_a_warning() {
+    let folder = Folder::new();
+    folder.write("model.obj", TRIANGLE.replace("f 1 2 3", "vn 0 0 1\nf 1/1/1 2/2/1 3/3/1"));
+    let ran = folder.run("build model.obj -o out.vgeo");
+    assert!(ran.out.contains("1 triangle, 1 level, 1 page,") && ran.err.contains("no vt line"), "{}", ran.err);
+}
+
+#[test]
 fn a_wrong_call_exits_with_2_and_says_what_is_right() {
     let folder = Folder::with_ring();
     for (flags, words) in [
@@ -85,6 +98,9 @@ fn a_wrong_call_exits_with_2_and_says_what_is_right() {
         assert_eq!(folder.run(&format!("render ring.vgeo -o out.png {flags}")).failed(2, &[words]).out, "");
     }
     folder.run("rendr ring.vgeo").failed(2, &["did you mean 'render'?"]);
+    for call in ["bench", "bench --json", "terrain --help", "terrain audit island.toml --threads 2"] {
+        folder.run(call).failed(2, &["is not in this version"]);
+    }
     folder.run("export ring.vgeo -o out.obj").failed(2, &[".ply or .glb"]);
     folder.run("build ring.ply -o ring.ply").failed(2, &["ends in .vgeo"]);
     assert_eq!(folder.list(""), ["ring.vgeo"]);

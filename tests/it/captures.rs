@@ -5,6 +5,7 @@ use std::fs;
 use serde_json::Value;
 
 use crate::mesh::Mesh;
+use crate::server::{Reply, serve_signed};
 use crate::support::{CLOSE, Folder, Ran, WHOLE, counter};
 
 fn record(folder: &Folder, name: &str) -> Value {
@@ -60,7 +61,7 @@ fn replay_names_the_input_device_counter_and_pixels_that_differ() {
     }
     assert_eq!(folder.list("now"), ["picture.flip.png", "picture.png"]);
     fs::remove_file(folder.at("ring.vgeo")).unwrap();
-    folder.run("replay shot").failed(1, &["ring.vgeo", "no such file"]);
+    folder.run("replay shot").failed(1, &["an input of the capture", "ring.vgeo", "no such file", "--bundle"]);
 }
 
 #[test]
@@ -189,4 +190,41 @@ fn a_record_that_cannot_be_used_is_named_with_the_cause() {
         folder.run("replay shot").failed(1, &["shot/", words]);
     }
     folder.run("replay absent").failed(1, &["absent/capture.json"]);
+}
+
+#[test]
+fn a_urls_signature_is_saved_nowhere_and_replay_takes_it_again() {
+    let folder = Folder::with_ring();
+    let url = serve_signed(folder.read("ring.vgeo"), "sig=s3cret", |_| Reply::Range);
+    let signed = format!("{url}?sig=s3cret");
+    let with_password = url.replace("://", "://me:s3cret@");
+    let objects = format!("{{ source = '{signed}' }}, {{ source = '{signed}&v=2' }}, {{ source = '{with_password}' }}");
+    folder.write("scene.toml", format!("object = [{objects}]"));
+    for (name, call) in [
+        ("plain", format!("capture '{signed}'")),
+        ("bundled", "capture scene.toml --bundle".into()),
+        ("compared", format!("compare '{signed}'")),
+        ("audited", "audit scene.toml".into()),
+        ("swept", "sweep scene.toml --vary lod.threshold=1".into()),
+    ] {
+        let ran = folder.run(&format!("{call} --size 64x64 --frames 1 -o {name} --json"));
+        assert!(ran.status == Some(0) && !(ran.out + &ran.err).contains("s3cret"), "{name}: {}", ran.err);
+        for file in folder.list(name) {
+            assert!(!String::from_utf8_lossy(&folder.read(&format!("{name}/{file}"))).contains("s3cret"), "{file}");
+        }
+    }
+    assert_eq!(folder.json("replay bundled")["same"], true);
+    folder.run("replay plain").failed(1, &[&url, "403", "--url"]);
+    folder.run(&format!("replay plain --url '{url}2?sig=s3cret'")).failed(1, &["has no input"]);
+    assert_eq!(folder.json(&format!("replay plain --url '{signed}'"))["differences"], serde_json::json!([]));
+}
+
+#[test]
+fn replay_says_why_the_page_age_mode_differs() {
+    let folder = Folder::with_ring();
+    folder.json("capture ring.vgeo --size 64x64 --mode page-age -o shot");
+    // As if the clock had given every pixel another colour.
+    image::RgbImage::new(64, 64).save(folder.at("shot/picture.png")).unwrap();
+    let ran = folder.run("replay shot").failed(1, &["not the one"]);
+    assert!(ran.out.contains("page-age colours by the clock") && ran.out.contains("depth is as it was"), "{}", ran.out);
 }

@@ -142,6 +142,9 @@ fn a_sweep_keeps_a_cameras_name_as_text_and_refuses_wrong_values_at_once() {
         sweep["recommended"].is_null()
             && String::from_utf8(folder.read("out/sweep.csv")).unwrap().contains(",'=1+1 <img")
     );
+    assert_eq!(sweep["nearest"], sweep["points"][0]);
+    let ran = folder.run("sweep ring.vgeo --size 64x64 --vary lod.threshold=8,1 --max-flip 0 --frames 1 -o none");
+    assert!(ran.out.contains("none; the nearest is lod.threshold=1,"), "{}", ran.out);
     let path =
         folder.json("sweep yard.toml --path rise --steps 2 --size 64x64 --vary lod.threshold=0,4 --frames 1 -o path");
     assert!(path["points"][0]["flip_mean"] == 0.0 && number(&path["points"][1]["flip_mean"]) > 0.0);

@@ -41,6 +41,27 @@ fn threads_and_memory_change_no_byte_and_the_codec_and_precision_change_the_size
 }
 
 #[test]
+fn too_little_memory_is_refused_and_the_least_that_is_named_holds() {
+    let folder = Folder::new();
+    folder.write("torus.ply", Mesh::torus(700, 300).ply());
+    let ran = folder.run("build torus.ply -o out.vgeo --memory 10MB").failed(1, &["torus.ply", "10 MB", "at least"]);
+    assert!(!folder.at("out.vgeo").exists());
+    let least = ran.err.trim().rsplit("at least ").next().unwrap().replace(' ', "");
+    let ran = folder.run(&format!("build torus.ply -o out.vgeo --memory {least}"));
+    assert!(ran.status == Some(0) && ran.err.is_empty(), "{}", ran.err);
+}
+
+#[test]
+fn memory_that_no_cap_reaches_is_reported() {
+    let folder = Folder::new();
+    image::GrayImage::new(6000, 6000).save(folder.at("large.png")).unwrap();
+    folder.write("one.mtl", "newmtl paint\nmap_Kd large.png\n");
+    folder.write("one.obj", "mtllib one.mtl\nusemtl paint\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n");
+    let ran = folder.run("build one.obj -o out.vgeo --memory 120MB");
+    assert!(ran.status == Some(0) && ran.err.contains("over the 120 MB of --memory"), "{}", ran.err);
+}
+
+#[test]
 fn validate_notices_a_changed_byte_anywhere_and_names_the_page() {
     let folder = Folder::with_ring();
     let whole = folder.read("ring.vgeo");

@@ -75,6 +75,30 @@ fn a_missing_source_is_named_and_the_rest_is_drawn() {
 }
 
 #[test]
+fn no_check_passes_with_a_source_missing_and_no_picture_is_drawn_of_none() {
+    let folder = Folder::with_ring();
+    folder.write("some.toml", "object = [{ source = 'gone.vgeo' }, { source = 'ring.vgeo' }]");
+    folder.write("none.toml", "object = [{ source = 'gone.vgeo' }]");
+    for call in ["info some.toml", "render some.toml --size 64x64 -o some.png"] {
+        assert!(folder.json(call)["warnings"][0].as_str().unwrap().contains("gone.vgeo"), "{call}");
+    }
+    let check = "--size 64x64 --frames 1 --max-flip 1";
+    folder.run(&format!("compare ring.vgeo some.toml {check} -o a")).failed(1, &["--max-flip", "gone.vgeo"]);
+    folder.run(&format!("compare ring.vgeo none.toml {check} -o b")).failed(1, &["every source is missing"]);
+    folder.run("render none.toml -o none.png").failed(1, &["none.toml", "every source is missing"]);
+    assert!(!folder.at("none.png").exists());
+}
+
+#[test]
+fn a_source_may_be_typed_with_backslashes() {
+    let folder = Folder::with_ring();
+    folder.write("scenes/one.toml", r"object = [{ source = '..\ring.vgeo' }]");
+    assert_eq!(folder.json("info scenes/one.toml")["source_triangles"], Mesh::RING_TRIANGLES);
+    folder.write("two.toml", r#"object = [{ source = "models\statue.vgeo" }]"#);
+    folder.run("info two.toml").failed(1, &["two.toml, line 1", "single quotes"]);
+}
+
+#[test]
 fn a_fault_in_a_scene_is_named_by_file_line_and_key() {
     let folder = Folder::with_ring();
     for (line, words) in [

@@ -35,6 +35,9 @@ fn the_standard_tour_goes_twice_round_close_to_the_surface() {
     let sum = |name: &str| stops.iter().map(|stop| counter(stop, name)).sum::<u64>();
     assert_eq!(counter(&tour["total"], "triangles_drawn"), sum("triangles_drawn"));
     assert_eq!(counter(&tour["total"], "pages_fetched"), counter(&stops[17], "pages_fetched"));
+    for gauge in ["pages_needed", "pages_resident", "instances_total"] {
+        assert_eq!(Some(counter(&tour["total"], gauge)), stops.iter().map(|stop| counter(stop, gauge)).max());
+    }
 }
 
 #[test]
@@ -120,4 +123,17 @@ fn a_damaged_page_leaves_a_closed_cut_and_exit_1() {
     assert!(ran.err.matches("damaged").count() == 1 && counter(&ran.json(), "pages_failed") == 1, "{}", ran.err);
     let cut = Mesh::from_ply(&folder.read("cut.ply"));
     assert!(cut.open_edges() == 0 && (cut.triangles.len() as u64) < Mesh::RING_TRIANGLES);
+}
+
+#[test]
+fn a_root_that_cannot_be_read_is_not_taken_for_an_empty_view() {
+    let folder = Folder::with_ring();
+    let root = Container::open_path(&folder.at("ring.vgeo")).unwrap().entry(PageId(0)).offset as usize;
+    let mut ring = folder.read("ring.vgeo");
+    ring[root + 100] ^= 1;
+    folder.write("ring.vgeo", ring);
+    for call in ["render -o out.png", "export -o out.ply", "audit"] {
+        let ran = folder.run(&format!("{call} ring.vgeo --size 64x64")).failed(1, &["ring.vgeo"]);
+        assert!(ran.err.contains("empty, as pages could not be read") && !ran.err.contains("in view\n"), "{}", ran.err);
+    }
 }

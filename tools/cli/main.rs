@@ -6,6 +6,7 @@ mod commands;
 mod interrupt;
 mod options;
 mod output;
+mod peak;
 mod progress;
 mod stage;
 mod text;
@@ -61,6 +62,8 @@ enum Command {
     Settings(settings::ListSettings),
     Devices(devices::Devices),
     Completions(completions::Completions),
+    Bench(absent::Absent),
+    Terrain(absent::Absent),
 }
 
 impl Cli {
@@ -86,6 +89,8 @@ impl Cli {
             Command::Settings(settings) => Ok(settings.run()),
             Command::Devices(devices) => devices.run(),
             Command::Completions(completions) => Ok(completions.run()),
+            Command::Bench(absent) => absent.run("bench", "`vgeo tour` times a flight round any input"),
+            Command::Terrain(absent) => absent.run("terrain", "a terrain that is a mesh opens as any other does"),
         }
     }
 }

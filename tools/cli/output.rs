@@ -1,10 +1,13 @@
 //! What a command has to say, and how the process ends. Nothing else writes to standard output.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
+use std::sync::{Mutex, PoisonError};
 
 use serde_json::{Value, json};
+use vgeo_measure::without_secrets;
 
 use crate::text::plain;
 
@@ -47,13 +50,17 @@ impl fmt::Display for WrongCall {
 
 impl std::error::Error for WrongCall {}
 
+/// Gives a warning, unless it has been given already.
 pub fn warn(sentence: &str) {
-    say("warning", sentence);
+    static GIVEN: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    if GIVEN.lock().unwrap_or_else(PoisonError::into_inner).insert(sentence.to_owned()) {
+        say("warning", sentence);
+    }
 }
 
 fn say(kind: &str, sentence: &str) {
     // With standard error closed there is no one left to tell.
-    _ = writeln!(io::stderr(), "{kind}: {}", plain(sentence));
+    _ = writeln!(io::stderr(), "{kind}: {}", plain(&without_secrets(sentence)));
 }
 
 /// Prints a command's result or error, and gives the exit status.
@@ -62,7 +69,7 @@ pub fn finish(result: anyhow::Result<Outcome>, as_json: bool) -> ExitCode {
     let Outcome { mut json, text, mut failure } =
         result.unwrap_or_else(|error| Outcome::new(json!({}), String::new()).failing(Some(error.to_string())));
     if let Some(failure) = &failure {
-        json["error"] = failure.as_str().into();
+        json["error"] = without_secrets(failure).into();
     }
     let printed: String = if as_json && !wrong_call { format!("{json:#}\n") } else { text };
     let mut out = io::stdout().lock();

@@ -10,7 +10,7 @@ use vgeo_measure::{Measurement, Scene, Stage};
 use crate::options::{CameraArgs, PictureArgs};
 use crate::output::{Outcome, warn};
 use crate::progress::open_scene;
-use crate::text::{count, plain, table};
+use crate::text::{count, counted, plain, table};
 
 /// Opens a device while it opens inputs. If both fail, the input's error is the one given.
 pub fn open(inputs: &[String], picture: &PictureArgs, options: &GpuOptions) -> anyhow::Result<Stage> {
@@ -18,7 +18,7 @@ pub fn open(inputs: &[String], picture: &PictureArgs, options: &GpuOptions) -> a
     let start = || -> anyhow::Result<Stage> { Ok(Stage::new(&Gpu::new(options)?, Scene::default())?) };
     let (scene, started) = thread::scope(|scope| {
         let starting = scope.spawn(start);
-        (open_scene(inputs), starting.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        (open_drawable(inputs), starting.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     });
     let (scene, mut stage): (Scene, Stage) = (scene?, started?);
     stage.scene = scene;
@@ -27,7 +27,16 @@ pub fn open(inputs: &[String], picture: &PictureArgs, options: &GpuOptions) -> a
     Ok(stage)
 }
 
-/// The same for all of a picture's inputs, with its view of them.
+/// Opens inputs as a scene, and refuses one whose every source is missing.
+pub fn open_drawable(inputs: &[String]) -> anyhow::Result<Scene> {
+    let scene: Scene = open_scene(inputs)?;
+    if !scene.missing().is_empty() && scene.sources().all(|(_, model)| model.is_err()) {
+        anyhow::bail!("{}: there is nothing to draw, as every source is missing", inputs.join(", "));
+    }
+    Ok(scene)
+}
+
+/// [`open`] for all of a picture's inputs, with its view of them.
 pub fn open_view(
     camera: &CameraArgs,
     picture: &PictureArgs,
@@ -39,7 +48,7 @@ pub fn open_view(
     Ok((stage, view))
 }
 
-/// Gives each of the measurements' warnings once, and fails if one did not settle or the validation layer spoke.
+/// Gives the measurements' warnings, and fails if one did not settle or the validation layer spoke.
 pub fn conclude<'a>(
     gpu: &Gpu,
     inputs: &[String],
@@ -47,13 +56,7 @@ pub fn conclude<'a>(
     outcome: Outcome,
 ) -> Outcome {
     let measurements: Vec<&Measurement> = measurements.into_iter().collect();
-    let mut told: Vec<&str> = Vec::new();
-    for warning in measurements.iter().flat_map(|measured| &measured.warnings) {
-        if !told.contains(&warning.as_str()) {
-            told.push(warning);
-            warn(warning);
-        }
-    }
+    measurements.iter().flat_map(|measured| &measured.warnings).for_each(|warning| warn(warning));
     let unsettled = measurements.iter().find(|measured| !measured.settled).map(|measured| {
         let cause: &str =
             if measured.counter("pages_failed") == 0 { "within --timeout" } else { "as pages could not be read" };
@@ -71,7 +74,8 @@ pub fn describe(headline: &str, measured: &Measurement, json: Value) -> Outcome 
         parts.collect::<Vec<String>>().join(", ")
     };
     let times: Vec<String> = measured.ms.iter().map(|(name, ms)| format!("{name} {ms:.2}")).collect();
-    let drawn = [("triangles_drawn", "triangles"), ("clusters_drawn", "clusters"), ("instances_drawn", "instances")];
+    let drawn =
+        ["triangle", "cluster", "instance"].map(|noun| counted(measured.counter(&format!("{noun}s_drawn")), noun));
     let culled = [
         ("culled_sphere", "by sphere"),
         ("culled_box", "by box"),
@@ -82,8 +86,8 @@ pub fn describe(headline: &str, measured: &Measurement, json: Value) -> Outcome 
     let pages = [("pages_needed", "needed"), ("pages_resident", "resident"), ("pages_fetched", "fetched")];
     let rows: [(&str, String); 6] = [
         ("Device", json["device"].as_str().unwrap_or_default().into()),
-        ("Threshold", format!("{} px", measured.threshold_used)),
-        ("Drawn", counters(&drawn)),
+        ("Threshold", measured.threshold_text()),
+        ("Drawn", drawn.join(", ")),
         ("Culled", counters(&culled)),
         ("Pages", counters(&pages)),
         ("Time, ms", times.join(", ")),

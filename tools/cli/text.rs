@@ -12,6 +12,11 @@ pub fn count(count: u64) -> String {
     HumanCount(count).to_string()
 }
 
+/// A count with its noun, which takes an s unless there is one.
+pub fn counted(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
+}
+
 /// Lines of aligned columns. One that holds only numbers below its first row is set to the right.
 pub fn table<Row: AsRef<[String]>>(rows: &[Row]) -> String {
     let rows: Vec<Vec<String>> = rows.iter().map(|row| row.as_ref().iter().map(|cell| plain(cell)).collect()).collect();

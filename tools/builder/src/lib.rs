@@ -9,6 +9,7 @@ mod error;
 mod group;
 mod hierarchy;
 mod leaves;
+mod memory;
 mod pages;
 mod partition;
 mod patch;
@@ -31,8 +32,9 @@ pub use cache::{cached, cached_demo};
 pub use error::BuildError;
 use error::Fault;
 pub use progress::{Progress, Watcher};
+use source::sink::Sink;
 pub use vgeo_container::Codec;
-pub use vgeo_import::{EXTENSIONS, MeshSink, Model, Placement, Vertices, is_mesh_path};
+pub use vgeo_import::{EXTENSIONS, MeshSink, Model, Placement, Vertices, is_mesh_path, refuse_lfs_pointer};
 
 /// How to build. Only `precision` and `codec` change the container.
 #[derive(Clone, Debug, Default)]
@@ -45,6 +47,7 @@ pub struct BuildOptions {
     /// How pages and textures are stored.
     pub codec: Codec,
     /// What to keep the build's memory under, by spilling to temporary files beside the output. By default, 2 GB.
+    /// [`build_file`] refuses a cap that is too low for the mesh, and names the least.
     pub memory_bytes: Option<u64>,
 }
 
@@ -63,7 +66,11 @@ pub fn build_file(mesh: &Path, output: &Path, options: &BuildOptions, watcher: W
     if mesh.canonicalize().is_ok_and(|mesh| output.canonicalize().is_ok_and(|output| mesh == output)) {
         return Err(BuildError::Unbuildable { name, cause: "the container would overwrite it".into() });
     }
-    let read = |sink: &mut dyn MeshSink| vgeo_import::read(mesh, sink).map_err(|error| Fault::Named(error.into()));
+    let read = |sink: &mut Sink| {
+        let model = vgeo_import::read(mesh, sink).map_err(|error| Fault::Named(error.into()))?;
+        memory::check_cap(options.memory_bytes, sink.meshes.iter().map(|mesh| mesh.triangles).sum())?;
+        Ok(model)
+    };
     pipeline::build(&name, read, output, options, watcher)
 }
 
@@ -75,6 +82,6 @@ pub fn build_with(
     options: &BuildOptions,
     watcher: Watcher,
 ) -> Result<Built, BuildError> {
-    let read = |sink: &mut dyn MeshSink| produce(sink).map_err(|cause| Fault::Unbuildable(cause.to_string()));
+    let read = |sink: &mut Sink| produce(sink).map_err(|cause| Fault::Unbuildable(cause.to_string()));
     pipeline::build(name, read, output, options, watcher)
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use glam::DAffine3;
 use rayon::prelude::*;
 use vgeo_container::{Material, Placement};
-use vgeo_import::{MeshSink, Model};
+use vgeo_import::Model;
 
 use crate::error::{BuildError, Fault, Result};
 use crate::hierarchy::{self, Front};
@@ -36,7 +36,7 @@ pub(crate) struct Context<'a> {
 
 pub(crate) fn build(
     name: &str,
-    read: impl FnOnce(&mut dyn MeshSink) -> Result<Model>,
+    read: impl FnOnce(&mut Sink) -> Result<Model>,
     output: &Path,
     options: &BuildOptions,
     watcher: Watcher,
@@ -51,7 +51,7 @@ pub(crate) fn build(
 }
 
 fn run(
-    read: impl FnOnce(&mut dyn MeshSink) -> Result<Model>,
+    read: impl FnOnce(&mut Sink) -> Result<Model>,
     output: &Path,
     options: &BuildOptions,
     reporter: &Reporter,

@@ -10,7 +10,7 @@ use crate::options::{CameraArgs, PictureArgs, claim_folder};
 use crate::output::{Outcome, warn};
 use crate::progress::watched;
 use crate::stage::{conclude, open_view};
-use crate::text::{count, table};
+use crate::text::{count, counted, table};
 
 /// Count wrongly culled pixels, and measure the true error in pixels
 #[derive(Args)]
@@ -38,19 +38,31 @@ impl Audit {
 
         let (TrueError { median, p99, max, samples, .. }, faults) = (&audit.error, audit.faults());
         let pixels = |pixels: usize| if audit.is_at_one_threshold() { count(pixels as u64) } else { "unknown".into() };
+        let raised: String = match audit.is_threshold_raised() {
+            true => format!(" (pressure raised it from {} px)", options.settings.lod_threshold),
+            false => String::new(),
+        };
+        let result: &str = match (faults.is_empty(), audit.is_threshold_raised()) {
+            (true, false) => "passed",
+            (true, true) => "passed, but only at the raised threshold",
+            (false, _) => "failed",
+        };
         let rows: [(&str, String); 6] = [
             ("Wrongly culled pixels", pixels(audit.wrongly_culled_pixels)),
             ("Lost to distances, as asked", pixels(audit.lossy_pixels)),
             ("Slivers that face away", pixels(audit.sliver_pixels)),
-            ("Threshold", format!("{} px, by {}", audit.threshold_px(), options.settings.lod_metric.word())),
+            (
+                "Threshold",
+                format!("{}{raised}, by {}", audit.unculled.threshold_text(), options.settings.lod_metric.word()),
+            ),
             (
                 "True error",
                 format!(
-                    "median {median:.3} px, p99 {p99:.3} px, max {max:.3} px, of {} samples",
-                    count(*samples as u64)
+                    "median {median:.3} px, p99 {p99:.3} px, max {max:.3} px, of {}",
+                    counted(*samples as u64, "sample")
                 ),
             ),
-            ("Result", if faults.is_empty() { "passed" } else { "failed" }.into()),
+            ("Result", result.into()),
         ];
         let failure: Option<String> =
             (!faults.is_empty()).then(|| format!("{}: {}", self.picture.inputs.join(", "), faults.join("; ")));

@@ -13,11 +13,11 @@ use vgeo_container::{Container, Summary};
 use vgeo_measure::{is_scene, summary_json};
 use vgeo_scene::{DEMO, replace_file};
 
-use crate::interrupt;
 use crate::options::{check_output, values};
 use crate::output::{Outcome, WrongCall, warn};
 use crate::progress::watched;
-use crate::text::{count, plain};
+use crate::text::{counted, plain};
+use crate::{interrupt, peak};
 
 /// Build a mesh into a container
 #[derive(Args)]
@@ -70,14 +70,21 @@ impl Build {
         let container: Container = Container::open_path(&self.output)?;
         let summary: &Summary = container.summary();
         summary.warnings.iter().for_each(|warning| warn(&format!("{}: {warning}", self.mesh.display())));
+        if let Some((peak, cap)) = peak::resident_bytes().zip(self.memory).filter(|(peak, cap)| peak > cap) {
+            let [peak, cap]: [u64; 2] = [peak.div_ceil(1_000_000), cap / 1_000_000];
+            warn(&format!(
+                "the build took {peak} MB, which is over the {cap} MB of --memory: textures and a reader's own tables \
+                 are not capped"
+            ));
+        }
         let mut json: Value = summary_json(summary);
         json["seconds"] = seconds.into();
         let text: String = format!(
-            "Built {} in {seconds:.1} s: {} triangles, {} levels, {} pages, {}\n",
+            "Built {} in {seconds:.1} s: {}, {}, {}, {}\n",
             plain(container.name()),
-            count(summary.source_triangles),
-            summary.levels.len(),
-            count(summary.pages),
+            counted(summary.source_triangles, "triangle"),
+            counted(summary.levels.len() as u64, "level"),
+            counted(summary.pages, "page"),
             HumanBytes(summary.bytes),
         );
         Ok(Outcome::new(json, text))

@@ -57,7 +57,8 @@ impl Capture {
             Outcome::new(json, format!("{}\n{}", plain(&headline), list(&shots)))
         };
         let empty = shots.iter().find(|shot| shot.empty).map(|shot| {
-            format!("{}: the picture is empty, as no surface is in view", self.output.join(&shot.picture).display())
+            let picture: PathBuf = self.output.join(&shot.picture);
+            format!("{}: the picture is empty, as {}", picture.display(), shot.measurement.why_empty())
         });
         Ok(conclude(stage.gpu(), &self.picture.inputs, shots.iter().map(|shot| &shot.measurement), outcome)
             .failing(empty))

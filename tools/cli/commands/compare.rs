@@ -10,8 +10,8 @@ use vgeo_measure::{Change, Comparison, Folder, Pose, Scene, Side, Stage};
 
 use crate::options::{PictureArgs, PoseArgs, TIMED_FRAMES, claim_folder, values};
 use crate::output::{Outcome, WrongCall};
-use crate::progress::{open_scene, watched};
-use crate::stage::{conclude, open};
+use crate::progress::watched;
+use crate::stage::{conclude, open, open_drawable};
 use crate::text::{count, plain, table};
 
 /// Capture two settings, or two inputs, from one camera, with their difference
@@ -54,7 +54,7 @@ impl Compare {
         self.poses.one.check()?;
         let folder: Folder = claim_folder(&self.output)?;
         let first: Stage = open(&inputs[..1], &self.picture, gpu)?;
-        let other: Scene = if inputs.len() == 2 { open_scene(&inputs[1..])? } else { first.scene.duplicate()? };
+        let other: Scene = if inputs.len() == 2 { open_drawable(&inputs[1..])? } else { first.scene.duplicate()? };
         let second: Stage = Stage::new(first.gpu(), other)?;
         let shared: ViewOptions =
             self.picture.options(&first.scene, self.poses.one.camera(&first.scene, self.picture.size)?)?;
@@ -75,9 +75,12 @@ impl Compare {
         let over = self.max_flip.filter(|&most| flip > most);
         let over = over.map(|most| format!("{name}: the mean FLIP is {flip:.5}, which is over --max-flip {most}"));
         let empty = comparison.shots.iter().all(|shot| shot.is_empty());
-        let empty = empty.then(|| format!("{name}: both pictures are empty, as no surface is in view"));
+        let why: &str = comparison.shots[0].measurement.why_empty();
+        let empty = empty.then(|| format!("{name}: both pictures are empty, as {why}"));
+        let partial = self.max_flip.and(sides.iter().flat_map(|side| side.stage.scene.missing()).next());
+        let partial = partial.map(|missing| format!("{name}: --max-flip cannot be checked, as {missing}"));
         let measurements = comparison.steps.iter().flat_map(|step| &step.sides);
-        Ok(conclude(sides[0].stage.gpu(), inputs, measurements, outcome).failing(empty).failing(over))
+        Ok(conclude(sides[0].stage.gpu(), inputs, measurements, outcome).failing(partial).failing(empty).failing(over))
     }
 
     fn text(&self, comparison: &Comparison) -> String {

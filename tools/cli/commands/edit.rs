@@ -27,7 +27,8 @@ impl Edit {
         let is_word = |input: &&String| *input != DEMO && input.chars().all(char::is_alphabetic);
         if let Some(word) = self.inputs.first().filter(is_word).filter(|word| !Path::new(word).exists()) {
             let cli: clap::Command = crate::Cli::command();
-            let command: &str = nearest(word, cli.get_subcommands().map(clap::Command::get_name)).unwrap_or_default();
+            let commands = cli.get_subcommands().filter(|command| !command.is_hide_set());
+            let command: &str = nearest(word, commands.map(clap::Command::get_name)).unwrap_or_default();
             bail!(WrongCall::new(format_args!("there is no command or file '{word}'; did you mean '{command}'?")));
         }
         if let Some(folder) = self.shaders.as_ref().filter(|folder| !folder.is_dir()) {

@@ -40,8 +40,9 @@ impl Export {
         let mut measured = Measurement::take(&mut stage.renderer, &mut stage.scene.world, &mut view, stage.timing)?;
         let cut: Vec<ClusterOfInstance> = drawn_cut(&mut stage.renderer, &view)?;
         let triangles: u64 = export_cut(&stage.scene.world, &cut, format, &self.output)?;
+        measured.warnings.extend(stage.scene.missing());
         if triangles == 0 {
-            measured.warnings.push(format!("{name}: the mesh is empty, as no surface is in view"));
+            measured.warnings.push(format!("{name}: the mesh is empty, as {}", measured.why_empty()));
         }
         let mut json: Value = measured.json(&stage.gpu().info().name);
         json["triangles_written"] = triangles.into();

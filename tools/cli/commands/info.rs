@@ -4,7 +4,7 @@ use clap::Args;
 use glam::DVec3;
 use indicatif::HumanBytes;
 use vgeo_container::{Level, Stuck, Summary};
-use vgeo_measure::{summarise, summary_json};
+use vgeo_measure::{Scene, summarise, summary_json};
 
 use crate::options::INPUT;
 use crate::output::Outcome;
@@ -27,10 +27,13 @@ pub struct Info {
 
 impl Info {
     pub fn run(self) -> anyhow::Result<Outcome> {
-        let summary: Summary = summarise(&open_scene(&self.inputs)?.world)?;
+        let scene: Scene = open_scene(&self.inputs)?;
+        let (mut summary, missing): (Summary, Vec<String>) = (summarise(&scene.world)?, scene.missing());
         let notes = summary.warnings.iter().map(|warning| format!("The build warned: {}\n", plain(warning)));
+        let notes = notes.chain(missing.iter().map(|missing| format!("Not counted, as {}\n", plain(missing))));
         let parts: [String; 4] = [counts(&summary), levels(&summary.levels), stuck(&summary.stuck), notes.collect()];
         let text: String = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<String>>().join("\n");
+        summary.warnings.extend(missing);
         Ok(Outcome::new(summary_json(&summary), text))
     }
 }

@@ -1,5 +1,6 @@
 //! One module for each command: its arguments, and a `run` that gives an [`Outcome`](crate::output::Outcome).
 
+pub mod absent;
 pub mod audit;
 pub mod build;
 pub mod capture;

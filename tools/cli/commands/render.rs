@@ -37,7 +37,8 @@ impl Render {
         let (_, mut shot) = stage.shoot(&options)?;
         let (name, size) = (self.output.display(), options.size);
         if shot.is_empty() {
-            shot.measurement.warnings.push(format!("{name}: the picture is empty, as no surface is in view"));
+            let why: &str = shot.measurement.why_empty();
+            shot.measurement.warnings.push(format!("{name}: the picture is empty, as {why}"));
         }
         let outcome: Outcome =
             describe(&format!("Wrote {name}, {}x{}", size[0], size[1]), &shot.measurement, shot.json());

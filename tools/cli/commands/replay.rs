@@ -26,6 +26,9 @@ pub struct Replay {
     /// A new folder for the pictures that differ, as they now are, with their FLIP heat maps
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
+    /// The whole address of an input that the capture holds without its query or password; once for each
+    #[arg(long, value_name = "URL")]
+    url: Vec<String>,
     /// The longest wait for streaming to settle
     #[arg(long, value_name = "SECONDS", default_value = "300", value_parser = values::duration)]
     timeout: Duration,
@@ -33,7 +36,7 @@ pub struct Replay {
 
 impl Replay {
     pub fn run(self, gpu: &GpuOptions) -> anyhow::Result<Outcome> {
-        let capture: Capture = watched(|watcher| Capture::open(&self.capture, watcher))?;
+        let capture: Capture = watched(|watcher| Capture::open_signed(&self.capture, &self.url, watcher))?;
         let folder: Option<Folder> = self.output.as_deref().map(claim_folder).transpose()?;
         let (gpu, timing) = (Gpu::new(gpu)?, Timing { timeout: self.timeout, frames: 1 });
         let replay: vgeo_measure::Replay = watched(|watcher| capture.replay(&gpu, timing, folder, watcher))?;

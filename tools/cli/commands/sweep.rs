@@ -70,7 +70,10 @@ impl Sweep {
                 if sweep.is_best(point, cost) { "best trade-off" } else { "" }.into(),
             ]
         }));
-        let advice: String = sweep.recommend(self.max_flip, cost).map_or("none".into(), SweepPoint::label);
+        let advice: String = match sweep.nearest(self.max_flip, cost) {
+            Some(point) => format!("none; the nearest is {}, at {:.5}", point.label(), point.flip_mean),
+            None => sweep.recommend(self.max_flip, cost).map(SweepPoint::label).unwrap_or_default(),
+        };
         let name: String = plain(&self.output.display().to_string());
         let text: String =
             format!("Wrote {name}\n{}Cheapest within a FLIP of {}: {advice}\n", table(&rows), self.max_flip);

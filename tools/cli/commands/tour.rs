@@ -77,7 +77,7 @@ fn counters(stops: &[(&str, &Measurement)]) -> String {
     let mut rows: Vec<Vec<String>> = vec![headings.map(String::from).collect()];
     rows.extend(stops.iter().map(|&(name, stop)| {
         let frames: String = if stop.settled { stop.frames_to_settle.to_string() } else { "never".into() };
-        let first: [String; 3] = [name.to_owned(), frames, format!("{:.2}", stop.threshold_used)];
+        let first: [String; 3] = [name.to_owned(), frames, stop.threshold_text()];
         first.into_iter().chain(COLUMNS.map(|(key, _)| count(stop.counter(key)))).collect()
     }));
     table(&rows)

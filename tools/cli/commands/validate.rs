@@ -3,6 +3,7 @@
 use clap::Args;
 use serde_json::{Value, json};
 use vgeo_container::{Container, Defect};
+use vgeo_measure::without_secrets;
 
 use crate::output::Outcome;
 use crate::text::{count, plain};
@@ -21,6 +22,7 @@ pub struct Validate {
 
 impl Validate {
     pub fn run(self) -> anyhow::Result<Outcome> {
+        vgeo_builder::refuse_lfs_pointer(self.file.as_ref())?;
         let container: Container = Container::open(&self.file)?;
         let defects: Vec<Defect> = container.validate()?;
         let listed = defects.iter().map(|Defect { page, cluster, rule, detail }| {
@@ -29,7 +31,8 @@ impl Validate {
         let pages: u64 = container.page_count().into();
         let json: Value = json!({ "valid": defects.is_empty(), "pages": pages, "defects": listed.collect::<Value>() });
         let Some(first) = defects.first() else {
-            let text: String = format!("{} is valid; pages checked: {}\n", plain(&self.file), count(pages));
+            let text: String =
+                format!("{} is valid; pages checked: {}\n", plain(&without_secrets(&self.file)), count(pages));
             return Ok(Outcome::new(json, text));
         };
         let text: String = defects.iter().map(|defect| plain(&defect.to_string()) + "\n").collect();

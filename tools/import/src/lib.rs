@@ -11,6 +11,7 @@ mod companion;
 mod error;
 mod gltf;
 mod input;
+mod lfs;
 mod limits;
 mod mips;
 mod model;
@@ -26,6 +27,7 @@ use std::path::Path;
 
 pub use error::{Cause, ImportError};
 use error::{Fault, malformed};
+pub use lfs::refuse_lfs_pointer;
 pub use mips::Mip;
 pub use model::{MeshSink, Model, Placement, Vertices};
 pub use texture::Texture;
@@ -40,6 +42,7 @@ pub fn is_mesh_path(path: &Path) -> bool {
 
 /// Reads a mesh file, whose name gives its format. After an error, the sink may hold part of a mesh.
 pub fn read(path: &Path, sink: &mut dyn MeshSink) -> Result<Model, ImportError> {
+    refuse_lfs_pointer(path)?;
     read_any(path, sink).map_err(|fault| fault.in_file(path))
 }
 

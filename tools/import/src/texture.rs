@@ -57,9 +57,12 @@ impl Texture {
 
     fn decode(&self, image: &Image) -> std::result::Result<DynamicImage, ImportError> {
         match image {
-            Image::File(path) => (File::open(path).map_err(Fault::from))
-                .and_then(|file| decode(BufReader::new(file), ImageFormat::from_path(path).ok()))
-                .map_err(|fault| fault.in_file(path)),
+            Image::File(path) => {
+                crate::refuse_lfs_pointer(path)?;
+                (File::open(path).map_err(Fault::from))
+                    .and_then(|file| decode(BufReader::new(file), ImageFormat::from_path(path).ok()))
+                    .map_err(|fault| fault.in_file(path))
+            }
             Image::Embedded(bytes) => (bytes.read_all())
                 .and_then(|bytes| decode(Cursor::new(bytes), None))
                 .map_err(|fault| fault.in_file(Path::new(&self.name))),

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use vgeo_builder::{cached, cached_demo, is_mesh_path};
+use vgeo_builder::{BuildError, cached, cached_demo, is_mesh_path, refuse_lfs_pointer};
 use vgeo_container::{Cause, Container, is_url};
 use vgeo_scene::{DEMO, Object, SceneFile, absolute_source};
 
 use crate::MeasureError;
+use crate::secrets::public;
 
 /// How far a job, or the opening of one source, has come.
 #[derive(Clone, Copy, Debug)]
@@ -79,6 +80,7 @@ pub fn open_source(source: &str, watcher: Watcher<'_>) -> Result<Arc<Container>,
         } else if is_scene(source) {
             return Err(MeasureError::NestedScene(source.to_owned()));
         } else {
+            refuse_lfs_pointer(path).map_err(BuildError::from)?;
             Container::open_path(path).map_err(|error| match error.cause {
                 Cause::Foreign if !has_extension(path, "vgeo") => MeasureError::UnknownKind(source.to_owned()),
                 _ => error.into(),
@@ -126,8 +128,7 @@ impl Loaded {
 
 /// A scene of one object, named after its source.
 fn alone(source: &str) -> SceneFile {
-    let before_query: &str = if is_url(source) { source.split(['?', '#']).next().unwrap_or(source) } else { source };
-    let name: String = Path::new(before_query).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let name: String = Path::new(&public(source)).file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let object = Object { name, source: absolute_source(source), ..Object::default() };
     SceneFile { objects: vec![object], ..SceneFile::default() }
 }

@@ -7,7 +7,7 @@ use vgeo_frame::{Renderer, Report, Settled, View};
 use vgeo_scene::{Camera, World};
 
 use crate::capture::StoredCamera;
-use crate::{ClusterOfInstance, MeasureError};
+use crate::{ClusterOfInstance, MeasureError, without_secrets};
 
 /// Counters that tell of the pool or count from the renderer's start, and so depend on what was drawn before.
 pub(crate) const OF_HISTORY: &[&str] = &[
@@ -15,6 +15,7 @@ pub(crate) const OF_HISTORY: &[&str] = &[
     "pages_fetched",
     "pages_evicted",
     "pages_installed",
+    "pages_failed",
     "installs_refused",
     "bytes_uploaded",
     "requests_cancelled",
@@ -85,7 +86,12 @@ impl Stopwatch {
             counters: report.counters.entries().collect(),
             ms: self.0.iter().map(|(name, times)| (*name, median(times.clone()))).collect(),
             frame_spread_ms: [f64::min, f64::max].map(|pick| frames.iter().copied().fold(frames[0], pick)),
-            warnings: [renderer.messages(), report.warnings()].concat(),
+            warnings: renderer
+                .messages()
+                .iter()
+                .map(|message| without_secrets(message))
+                .chain(report.warnings())
+                .collect(),
         }
     }
 }
@@ -114,6 +120,24 @@ impl Measurement {
     /// A counter by its name; 0 if there is none.
     pub fn counter(&self, name: &str) -> u64 {
         self.counters.iter().find(|(known, _)| *known == name).map_or(0, |&(_, count)| count)
+    }
+
+    /// [`Self::threshold_used`] for people, with its unit.
+    pub fn threshold_text(&self) -> String {
+        match self.threshold_used {
+            f32::MAX => "unbounded".into(),
+            px => format!("{} px", rounded_to(px, 3)),
+        }
+    }
+
+    /// Why this frame drew nothing, if it did not: the end of a sentence.
+    pub fn why_empty(&self) -> &'static str {
+        match (self.settled, self.counter("pages_failed")) {
+            (_, 1..) => "pages could not be read",
+            (false, _) => "its pages did not arrive in time",
+            _ if self.counter("pages_needed") > self.counter("pages_resident") => "stream.slots cannot hold the roots",
+            _ => "no surface is in view",
+        }
     }
 
     /// The object that `vgeo render --json` prints.
@@ -153,6 +177,12 @@ pub(crate) fn object<T: Copy + Into<Value>>(list: &[(&'static str, T)]) -> Map<S
 /// The f64 with an f32's shortest decimal, so that a threshold set to 0.1 is reported as 0.1.
 pub(crate) fn shortest(single: f32) -> f64 {
     single.to_string().parse().unwrap_or(f64::from(single))
+}
+
+/// A number for people, with at most so many significant digits.
+pub(crate) fn rounded_to(number: f32, digits: usize) -> String {
+    let rounded: f64 = format!("{number:.*e}", digits - 1).parse().unwrap_or(f64::NAN);
+    if rounded == 0.0 || (1e-4..1e9).contains(&rounded.abs()) { rounded.to_string() } else { format!("{rounded:e}") }
 }
 
 fn median(mut times: Vec<f64>) -> f64 {

@@ -9,7 +9,7 @@ use vgeo_scene::{Camera, CameraPath, MAX_INSTANCES, ModelId, NamedCamera, Object
 use vgeo_scene::{SceneFile, Settings, World};
 
 use crate::load::identity;
-use crate::{Loaded, MeasureError, Watcher, is_scene};
+use crate::{Loaded, MeasureError, Watcher, is_scene, without_secrets};
 
 struct Source {
     identity: PathBuf,
@@ -111,16 +111,23 @@ impl Scene {
             .map(|(name, source)| (name.as_str(), source.model.as_ref().copied().map_err(String::as_str)))
     }
 
-    /// A sentence for each source that is missing, and for each thing that the build of a mesh warned of.
+    /// A sentence for each source that is missing.
+    pub fn missing(&self) -> Vec<String> {
+        let causes = self.sources().filter_map(|(_, model)| model.err());
+        causes
+            .map(|why| format!("a source is missing, and its objects are not drawn: {}", without_secrets(why)))
+            .collect()
+    }
+
+    /// [`Self::missing`], and a sentence for each thing that the build of a mesh warned of.
     pub fn warnings(&self) -> Vec<String> {
         let warnings = self.sources().flat_map(|(source, model)| match model.map(|model| self.world.model(model)) {
-            Err(why) => vec![format!("a source is missing, and its objects are not drawn: {why}")],
             Ok(Some(built)) if !is_url(source) && vgeo_builder::is_mesh_path(Path::new(source)) => {
                 built.summary().warnings.iter().map(|warning| format!("{source}: {warning}")).collect()
             }
-            Ok(_) => Vec::new(),
+            _ => Vec::new(),
         });
-        warnings.collect()
+        self.missing().into_iter().chain(warnings).collect()
     }
 
     /// The camera of this name.

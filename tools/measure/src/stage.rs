@@ -87,7 +87,8 @@ impl Stage {
         options
     }
 
-    pub(crate) fn read(&mut self, view: &View, measurement: Measurement) -> Result<Shot, MeasureError> {
+    pub(crate) fn read(&mut self, view: &View, mut measurement: Measurement) -> Result<Shot, MeasureError> {
+        measurement.warnings.extend(self.scene.missing());
         Ok(Shot {
             options: view.options.clone(),
             seconds: self.scene.world.time(),

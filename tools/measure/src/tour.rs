@@ -7,6 +7,9 @@ use vgeo_scene::{Camera, CameraPath, NamedCamera, World, fly};
 use crate::measurement::{OF_HISTORY, entry, object, shortest};
 use crate::{MeasureError, Measurement, Scene, Timing, standard_stops};
 
+/// Counters that are a level, not an amount of work, so that their sum would mean nothing.
+const GAUGES: &[&str] = &["pages_needed", "pages_resident", "pages_loading", "instances_total", "texture_bytes"];
+
 /// Where a tour goes.
 #[derive(Clone, Debug)]
 pub struct Route {
@@ -74,7 +77,7 @@ impl Tour {
     }
 
     /// The stops as one: counts and times summed, the highest threshold, the last camera, and each warning once.
-    /// Counters that run from the start keep their last value. `None` with no stops.
+    /// Counters that run from the start keep their last value, and gauges their highest. `None` with no stops.
     pub fn total(&self) -> Option<Measurement> {
         let mut stops = self.stops.iter().map(|(_, stop)| stop);
         let mut total: Measurement = stops.next()?.clone();
@@ -85,7 +88,9 @@ impl Tour {
             total.threshold_used = total.threshold_used.max(stop.threshold_used);
             for &(name, count) in &stop.counters {
                 let sum: &mut u64 = entry(&mut total.counters, name);
-                *sum = if OF_HISTORY.contains(&name) || name == "texture_bytes" { count } else { *sum + count };
+                // What runs from the start is highest at the end.
+                *sum =
+                    if GAUGES.contains(&name) || OF_HISTORY.contains(&name) { count.max(*sum) } else { *sum + count };
             }
             stop.ms.iter().for_each(|&(name, ms)| *entry(&mut total.ms, name) += ms);
             for warning in &stop.warnings {

@@ -41,9 +41,14 @@ const OVERRIDE_KEYS: &[&str] = &[
 
 /// Reads a scene whose sources are relative to `folder`. `line_of` turns a byte offset into a line.
 pub(super) fn scene(text: &str, folder: &Path, line_of: impl Fn(usize) -> usize) -> Read<SceneFile> {
-    let document: Document<&str> = Document::parse(text).map_err(|error| Fault {
-        at: start(error.span(), 0),
-        message: format!("this is not valid TOML: {}", error.message().trim().replace('\n', "; ")),
+    let document: Document<&str> = Document::parse(text).map_err(|error| {
+        let at: usize = start(error.span(), 0);
+        let line: &str = text.get(..at).and_then(|before| before.rsplit('\n').next()).unwrap_or_default();
+        let cause: String = match line.contains('"') && line.contains('\\') {
+            true => format!("{}; write a path with / or in 'single quotes'", error.message().trim()),
+            false => error.message().trim().to_owned(),
+        };
+        Fault { at, message: format!("this is not valid TOML: {}", cause.replace('\n', "; ")) }
     })?;
     let top: Fields = Fields::unchecked(document.as_table(), "the scene", 0);
     // A later version may have other keys, so the version comes first.
@@ -110,7 +115,7 @@ fn object(fields: Fields, folder: &Path) -> Read<Object> {
     let object = Object {
         name: fields.text("name")?.unwrap_or_default(),
         model: None,
-        source: sources::resolve(&source, folder),
+        source: sources::resolve_typed(&source, folder),
         position: fields.point("position")?.unwrap_or_default(),
         rotation: rotation.map_or(DQuat::IDENTITY, DQuat::from_array),
         scale: fields.per_axis("scale")?.unwrap_or(DVec3::ONE),

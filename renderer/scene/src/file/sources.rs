@@ -18,7 +18,13 @@ pub fn absolute_source(source: &str) -> String {
     resolve(source, &folder_of(Path::new("")))
 }
 
-pub(super) fn resolve(source: &str, folder: &Path) -> String {
+/// [`resolve`] for a scene's source, in which `\` parts folders too, unless a file has that very name.
+pub(super) fn resolve_typed(source: &str, folder: &Path) -> String {
+    let is_windows: bool = source.contains('\\') && !is_url(source) && !folder.join(source).exists();
+    if is_windows { resolve(&source.replace('\\', "/"), folder) } else { resolve(source, folder) }
+}
+
+fn resolve(source: &str, folder: &Path) -> String {
     if source == DEMO || is_url(source) {
         return source.to_owned();
     }

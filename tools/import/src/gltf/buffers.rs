@@ -65,7 +65,10 @@ impl<'a> Buffers<'a> {
                     .ok_or_else(|| malformed!("buffer {index} has no data"))?,
                 Some(Uri::Data(bytes)) => bytes,
                 Some(Uri::File(name)) => match self.sought.find(self.path, &name) {
-                    Some(path) => Bytes::of_file(&path)?,
+                    Some(path) => {
+                        crate::refuse_lfs_pointer(&path).map_err(|pointer| malformed!("its buffer {pointer}"))?;
+                        Bytes::of_file(&path)?
+                    }
                     None => return Err(malformed!("its buffer {} {}", quoted(&name), why_absent(&name))),
                 },
             };

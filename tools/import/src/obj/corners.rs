@@ -40,6 +40,8 @@ pub(super) struct Corners {
     seams: Vec<([u32; 3], u32)>,
     colours_run_to_255: bool,
     painted: usize,
+    /// Whether a face has indexed texture coordinates, and normals, while there were none at all.
+    lacks: [bool; 2],
 }
 
 impl Corners {
@@ -51,11 +53,20 @@ impl Corners {
             seams: vec![([NONE; 3], NONE); SEAM_CORNERS],
             colours_run_to_255: false,
             painted: 0,
+            lacks: [false; 2],
         }
     }
 
     pub fn has_points(&self) -> bool {
         self.points.len() > 0
+    }
+
+    /// A sentence for each kind of attribute that faces index and the file does not give.
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        let lacking = [("texture coordinates", "vt"), ("normals", "vn")].into_iter().zip(self.lacks);
+        lacking.filter(|(_, lacks)| *lacks).map(|((what, keyword), _)| {
+            format!("faces index {what} with no {keyword} line before them, and are read without")
+        })
     }
 
     pub fn add_point(&mut self, position: [f64; 3], colour: Option<[f64; 3]>) -> Result<()> {
@@ -96,11 +107,17 @@ impl Corners {
     pub fn resolve(&mut self, word: &[u8], output: &mut Output) -> Result<Corner> {
         let mut parts = word.split(|&byte| byte == b'/');
         let at = index(parts.next().unwrap_or_default(), self.points.len(), "vertex")?;
-        let mut optional = |count, what| match parts.next() {
+        let mut optional = |count: usize, what, lacks: &mut bool| match parts.next() {
             None | Some([]) => Ok(NONE),
+            // Some exporters write all three indices, whatever they have.
+            Some(_) if count == 0 => {
+                *lacks = true;
+                Ok(NONE)
+            }
             Some(part) => index(part, count, what),
         };
-        let (uv, normal) = (optional(self.uvs.len(), "texture coordinate")?, optional(self.normals.len(), "normal")?);
+        let uv = optional(self.uvs.len(), "texture coordinate", &mut self.lacks[0])?;
+        let normal = optional(self.normals.len(), "normal", &mut self.lacks[1])?;
         let point = self.points.get(at as usize)?;
         let vertex = if point.vertex == NONE {
             let vertex = self.send(&point, uv, normal, output)?;

@@ -39,6 +39,7 @@ pub(crate) fn read(path: &Path, sink: &mut dyn MeshSink) -> Result<Model> {
     if output.is_empty() {
         return Err(Cause::NoTriangles(if corners.has_points() { ", only points or lines" } else { "" }).into());
     }
+    corners.warnings().for_each(|warning| model.warn(warning));
     model.placements.push(output.end()?);
     mtl::add_materials(&mut model, path, &libraries, &materials);
     Ok(model)

@@ -114,7 +114,7 @@ fn bad_files_are_refused_with_their_cause() {
     assert_refused("a.obj", format!("{points}f 1 2 4"), &["line 4", "vertex index 4 is out of range"]);
     assert_refused("a.obj", format!("{points}\nf 0 1 2"), &["line 5", "vertex index 0"]);
     assert_refused("a.obj", format!("{points}f 1 2 -4"), &["line 4", "vertex index -4"]);
-    assert_refused("a.obj", format!("{points}f 1//1 2//1 3//1"), &["line 4", "normal index 1"]);
+    assert_refused("a.obj", format!("{points}vn 0 0 1\nf 1//1 2//2 3//1"), &["line 5", "normal index 2"]);
     assert_refused("a.obj", format!("{points}l 1 2 3\np 1"), &["only points or lines"]);
     assert_refused("a.obj", format!("{points}f{}", " 1".repeat(70_000)), &["line 4", "limit of 65536 corners"]);
     assert_refused("a.obj", "v 0 0\n", &["line 1", "a number is missing"]);

@@ -94,6 +94,11 @@ impl Audit {
         shortest(self.unculled.threshold_used)
     }
 
+    /// Whether that is above `lod.threshold`, because the view did not fit the pool or the lists.
+    pub fn is_threshold_raised(&self) -> bool {
+        self.unculled.threshold_used > self.shot.options.settings.lod_threshold
+    }
+
     /// Whether the error is what the metric promises: all of it within the threshold for `distance`, and 99% for
     /// `appearance`, which is only an estimate.
     pub fn is_within_threshold(&self) -> bool {
@@ -111,10 +116,14 @@ impl Audit {
             );
         } else if !self.is_at_one_threshold() {
             faults.push(format!(
-                "the view cannot be drawn at one threshold: it fits at {} px with culls and at {} px without, so raise \
-                 stream.slots, cut.list_limit or lod.threshold",
-                culled.threshold_used, self.unculled.threshold_used
+                "the view cannot be drawn at one threshold: it is {} with culls and {} without, so raise stream.slots, \
+                 cut.list_limit or lod.threshold",
+                culled.threshold_text(),
+                self.unculled.threshold_text()
             ));
+        }
+        if self.error.samples == 0 && self.shot.is_empty() && self.wrongly_culled_pixels == 0 {
+            faults.push(format!("there is nothing to audit: the picture is empty, as {}", culled.why_empty()));
         }
         if self.wrongly_culled_pixels > 0 {
             let blamed: Vec<String> = self.at_fault.iter().map(|(key, pixels)| format!("{key} ({pixels})")).collect();
@@ -143,9 +152,14 @@ impl Audit {
     /// What does not fail the audit but should be known, a sentence each.
     pub fn warnings(&self) -> Vec<String> {
         let excess = self.excess().filter(|_| self.shot.options.settings.lod_metric != Metric::Distance);
-        let empty = (self.error.samples == 0 && self.shot.is_empty())
-            .then(|| "the picture is empty, as no surface is in view".into());
-        excess.into_iter().chain(empty).collect()
+        let raised = self.is_threshold_raised().then(|| {
+            format!(
+                "the error was held against a threshold of {}, which pressure raised from the {} px of lod.threshold",
+                self.unculled.threshold_text(),
+                self.shot.options.settings.lod_threshold
+            )
+        });
+        raised.into_iter().chain(excess).collect()
     }
 
     /// RGBA8: the error from black at 0 to pale yellow at the threshold, and wrongly culled pixels in cyan.
@@ -179,9 +193,11 @@ impl Audit {
             "sliver_pixels": counted(self.sliver_pixels),
             "error_px": { "median": median, "p99": p99, "max": max, "samples": samples, "worst_pixel": worst_pixel },
             "threshold_used": self.threshold_px(),
+            "threshold_raised": self.is_threshold_raised(),
             "within_threshold": self.is_within_threshold(),
             "tightest_bound": tightest,
             "faults": self.faults(),
+            "warnings": self.warnings(),
             "culled": self.shot.json(),
             "unculled": self.unculled.json(&self.shot.device),
         })
@@ -200,9 +216,9 @@ impl Audit {
             (&self.error, self.shot.options.settings.lod_metric.word());
         let [x, y] = worst_pixel.filter(|_| !self.is_within_threshold())?;
         Some(format!(
-            "the errors stored for lod.metric={metric} are too small for this view: at a threshold of {} px the true error \
+            "the errors stored for lod.metric={metric} are too small for this view: at a threshold of {} the true error \
              is {p99:.2} px at the 99th percentile, and {max:.2} px at pixel {x},{y}",
-            self.threshold_px()
+            self.unculled.threshold_text()
         ))
     }
 }

@@ -19,6 +19,7 @@ pub use replay::{Replay, ReplayedShot};
 
 use crate::load::tell;
 use crate::picture::write_depth;
+use crate::secrets::public;
 use crate::stage::require_poses;
 use crate::{Folder, MeasureError, Measurement, Pose, Scene, Shot, Stage, Watcher};
 use bundle::Bundle;
@@ -118,12 +119,12 @@ impl Writer {
         scene: &Scene,
         bundled: bool,
     ) -> Result<(), MeasureError> {
-        let file: SceneFile = scene.to_file();
-        folder.write_text(name, &file.to_text(&folder.path().join(name)))?;
+        let mut file: SceneFile = scene.to_file();
         let input = |source: &str, content_hash: Option<String>| {
             let is_file: bool = source != DEMO && !is_url(source);
             let relative = pathdiff::diff_paths(source, folder.path()).filter(|_| is_file);
-            Input { source: source.to_owned(), relative, content_hash, objects: Vec::new(), bundle: None }
+            let redacted: bool = public(source) != source;
+            Input { source: public(source), relative, content_hash, redacted, objects: Vec::new(), bundle: None }
         };
         let mut inputs: BTreeMap<&str, Input> = BTreeMap::new();
         for (nth, ((_, object), Object { source, .. })) in scene.world.objects().zip(&file.objects).enumerate() {
@@ -132,9 +133,12 @@ impl Writer {
                 || Input { bundle: hash.filter(|_| bundled).map(bundle::file_name), ..input(source, hash.map(hex)) };
             inputs.entry(source).or_insert_with(new).objects.push(nth);
         }
+        let inputs: Vec<Input> = inputs.into_values().collect();
         let original = scene.file.as_ref().and_then(|path| path.canonicalize().ok());
         let original: Option<Input> = original.map(|path| input(&path.to_string_lossy(), file_hash(&path)));
-        self.scenes.push(StoredScene { file: name.to_owned(), original, inputs: inputs.into_values().collect() });
+        file.objects.iter_mut().for_each(|object| object.source = public(&object.source));
+        folder.write_text(name, &file.to_text(&folder.path().join(name)))?;
+        self.scenes.push(StoredScene { file: name.to_owned(), original, inputs });
         Ok(())
     }
 

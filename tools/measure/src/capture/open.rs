@@ -11,7 +11,8 @@ use vgeo_scene::{Object, SceneFile};
 
 use super::record::{FILE, Input, Record, StoredScene, StoredShot};
 use super::{file_hash, hex};
-use crate::{Loaded, MeasureError, Scene, Watcher, open_source};
+use crate::secrets::public;
+use crate::{Loaded, MeasureError, Scene, Watcher, open_source, without_secrets};
 
 /// A capture's folder, with its inputs open.
 pub struct Capture {
@@ -51,8 +52,17 @@ impl Capture {
     /// Opens a folder, or the record in it. An input is taken from the bundle if there is one; else from its place
     /// relative to the folder, as when they have moved together; else from where it was.
     pub fn open(path: &Path, watcher: Watcher<'_>) -> Result<Self, MeasureError> {
+        Self::open_signed(path, &[], watcher)
+    }
+
+    /// The same with whole URLs, each for the input that was saved without its query or password.
+    pub fn open_signed(path: &Path, urls: &[String], watcher: Watcher<'_>) -> Result<Self, MeasureError> {
         let path: PathBuf = record_path(path);
         let (record, folder): (Record, &Path) = (Record::read(&path)?, path.parent().unwrap_or(Path::new("")));
+        let inputs = || record.scenes.iter().flat_map(|scene| &scene.inputs);
+        if let Some(url) = urls.iter().map(|url| public(url)).find(|url| inputs().all(|input| input.source != *url)) {
+            return Err(MeasureError::Impossible(format!("{}: it has no input {url}", path.display())));
+        }
         let view = |StoredShot { name, picture, depth, scene, time, view, report }: StoredShot| {
             let options: ViewOptions = view.options().map_err(MeasureError::unreadable(&path))?;
             let (picture, depth): (PathBuf, PathBuf) = (folder.join(picture), folder.join(depth));
@@ -63,7 +73,7 @@ impl Capture {
         if record.vgeo != env!("CARGO_PKG_VERSION") {
             differences.push(format!("vgeo was {} and is {}", record.vgeo, env!("CARGO_PKG_VERSION")));
         }
-        let scenes = record.scenes.iter().map(|stored| open_scene(folder, stored, &mut differences, watcher));
+        let scenes = record.scenes.iter().map(|stored| open_scene(folder, stored, urls, &mut differences, watcher));
         let scenes: Vec<Scene> = scenes.collect::<Result<_, _>>()?;
         differences.dedup();
         Ok(Self { scenes, views, is_comparison: record.comparison.is_some(), differences })
@@ -79,9 +89,48 @@ fn whereabouts(folder: &Path, input: &Input) -> String {
     moved.map_or_else(|| input.source.clone(), |path| path.to_string_lossy().into_owned())
 }
 
+/// Opens an input that is in no bundle, and says where it was found. Of several URLs for it, that with its content wins.
+fn open_input(
+    folder: &Path,
+    input: &Input,
+    urls: &[String],
+    watcher: Watcher<'_>,
+) -> Result<(String, Arc<Container>), MeasureError> {
+    let mut places: Vec<String> = urls.iter().filter(|url| public(url) == input.source).cloned().collect();
+    let remedy: String = match &input.relative {
+        Some(relative) => format!(
+            "put it back there or at {}, as only a capture taken with --bundle replays without its inputs",
+            folder.join(relative).display()
+        ),
+        None if input.redacted && places.is_empty() => {
+            "its query or password was not saved, so give the whole address to `vgeo replay` with --url".into()
+        }
+        None => "only a capture taken with --bundle replays without its inputs".into(),
+    };
+    let open = |place: String| match open_source(&place, watcher) {
+        Ok(container) => Ok((place, container)),
+        Err(MeasureError::Cancelled) => Err(MeasureError::Cancelled),
+        Err(cause) => {
+            let (capture, cause) = (folder.display(), without_secrets(&cause.to_string()));
+            Err(MeasureError::Impossible(format!(
+                "{capture}: an input of the capture cannot be opened: {cause}; {remedy}"
+            )))
+        }
+    };
+    let last: String = places.pop().unwrap_or_else(|| whereabouts(folder, input));
+    for place in places {
+        let opened: (String, Arc<Container>) = open(place)?;
+        if Some(hex(opened.1.content_hash())) == input.content_hash {
+            return Ok(opened);
+        }
+    }
+    open(last)
+}
+
 fn open_scene(
     folder: &Path,
     stored: &StoredScene,
+    urls: &[String],
     differences: &mut Vec<String>,
     watcher: Watcher<'_>,
 ) -> Result<Scene, MeasureError> {
@@ -102,18 +151,17 @@ fn open_scene(
                 let missing = format!("{}: it was missing when the capture was taken", input.source);
                 (input.source.clone(), Err(MeasureError::Impossible(missing)))
             }
-            None => {
-                let place: String = whereabouts(folder, input);
-                let container: Arc<Container> = open_source(&place, watcher)?;
-                (place, Ok(container))
-            }
+            None => open_input(folder, input, urls, watcher).map(|(place, container)| (place, Ok(container)))?,
         };
         if let (Ok(container), Some(was)) = (&opened, &input.content_hash)
             && let now = hex(container.content_hash())
             && now != *was
         {
+            let source: String = public(&source);
             differences.push(format!("the input {source} has changed: its content hash was {was} and is {now}"));
         }
+        // Two URLs may have differed only in their queries.
+        let source: String = if sources.contains_key(&source) { format!("{source}#{}", sources.len()) } else { source };
         for &nth in &input.objects {
             file.objects.get_mut(nth).into_iter().for_each(|object| object.source.clone_from(&source));
         }

@@ -44,6 +44,9 @@ pub(super) struct Input {
     pub relative: Option<PathBuf>,
     /// `None` if it was missing.
     pub content_hash: Option<String>,
+    /// Whether it is a URL whose query or password is left out of `source`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub redacted: bool,
     /// The objects that show it, by their order in the scene.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub objects: Vec<usize>,

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 use vgeo_gpu::Gpu;
+use vgeo_scene::Mode;
 
 use super::{Capture, CapturedView};
 use crate::load::tell;
@@ -117,6 +118,11 @@ impl Replay {
         let changed_pixels: usize = report("colour", crate::difference::changed(&picture, &now.picture).collect());
         let changed_depths: usize =
             report("depth", depth.iter().zip(&now.depth).map(|(was, now)| was != now).collect());
+        if changed_pixels > 0 && was.options.mode == Mode::PageAge {
+            let depth: &str = if changed_depths == 0 { "; the depth is as it was" } else { "" };
+            self.differences
+                .push(format!("{name}: the mode page-age colours by the clock, so it never repeats{depth}"));
+        }
         if let Some(folder) = folder.filter(|_| changed_pixels > 0) {
             let stem = was.picture.file_stem().unwrap_or_default().to_string_lossy();
             folder.write_png(&format!("{stem}.png"), size, &now.picture)?;

@@ -6,15 +6,13 @@ use vgeo_frame::{Answer, Clearance, Facing, Occlusion};
 use vgeo_scene::Rules;
 
 use super::Decision;
-use crate::measurement::shortest;
+use crate::measurement::{rounded_to, shortest};
 
 /// What a decision is about: its kind, and its name for people.
 pub(super) struct About(pub &'static str, pub String);
 
-/// Four significant digits.
-fn rounded(number: f32) -> String {
-    let rounded: f64 = format!("{number:.3e}").parse().unwrap_or(f64::NAN);
-    if rounded == 0.0 || (1e-4..1e9).contains(&rounded.abs()) { rounded.to_string() } else { format!("{rounded:e}") }
+pub(super) fn rounded(number: f32) -> String {
+    rounded_to(number, 4)
 }
 
 impl About {

@@ -8,6 +8,7 @@ use vgeo_frame::{Pick, Question};
 use vgeo_scene::{Instance, Mode, ObjectId};
 
 use super::chain::{Link, lineage};
+use super::sentences::rounded;
 use super::{Chain, Explanation, Frame, outcome};
 use crate::surface::{corners, finest_groups, hit, instances_along, placed, triangles_of};
 use crate::{ClusterOfInstance, MeasureError};
@@ -39,7 +40,7 @@ impl Frame<'_> {
         let seen: Option<String> = found.first().map(|(depth, chain)| {
             let culled: String =
                 if chain.verdict == "drawn" { String::new() } else { format!(", which is {}", chain.outcome()) };
-            format!("shows {} at depth {}{culled}", chain.title, *depth as f32)
+            format!("shows {} at depth {}{culled}", chain.title, rounded(*depth as f32))
         });
         let (origin, direction) = options.camera.ray(options.size, [x, y].map(|at| f64::from(at) + 0.5));
         let mut others: usize = 0;
@@ -59,7 +60,7 @@ impl Frame<'_> {
         let front: f64 = pick.filter(|_| options.mode != Mode::Culled).map_or(f64::INFINITY, |pick| pick.depth.into());
         let lost = found.iter().find(|(depth, chain)| *depth < front && chain.verdict != "drawn");
         let lost = lost.map(|(depth, chain)| {
-            format!(" At depth {} its ray meets {}, which is {}.", *depth as f32, chain.title, chain.outcome())
+            format!(" At depth {} its ray meets {}, which is {}.", rounded(*depth as f32), chain.title, chain.outcome())
         });
         let summary: String =
             format!("Pixel {x},{y} {}.{}", seen.unwrap_or("shows the backdrop".into()), lost.unwrap_or_default());

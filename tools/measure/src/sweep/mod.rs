@@ -99,8 +99,15 @@ impl Sweep {
         require_poses(poses)?;
         let view: String = if let [only] = poses { only.name.clone() } else { format!("{} poses", poses.len()) };
         let (points, device) = (Self::plan(varied)?, stage.gpu().info().name.clone());
-        let mut sweep =
-            Self { points, reference_threshold: 0.0, settled: true, empty: true, warnings: Vec::new(), view, device };
+        let mut sweep = Self {
+            points,
+            reference_threshold: 0.0,
+            settled: true,
+            empty: true,
+            warnings: stage.scene.missing(),
+            view,
+            device,
+        };
         let (count, share): (usize, f64) = (sweep.points.len(), 1.0 / poses.len() as f64);
         for (nth, pose) in poses.iter().enumerate() {
             tell(watcher, "drawing", "the finest picture", [nth * count, poses.len() * count])?;
@@ -151,6 +158,12 @@ impl Sweep {
         })
     }
 
+    /// If no point is within `max_flip`, the one that comes nearest; of equals, the cheapest.
+    pub fn nearest(&self, max_flip: f64, cost: Cost) -> Option<&SweepPoint> {
+        let least: f64 = self.points.iter().map(|point| point.flip_mean).fold(f64::INFINITY, f64::min);
+        self.recommend(least, cost).filter(|_| least > max_flip)
+    }
+
     /// The object that `vgeo sweep --json` prints.
     pub fn json(&self, max_flip: f64, cost: Cost) -> Value {
         let describe = |point: &SweepPoint| {
@@ -175,6 +188,7 @@ impl Sweep {
             "max_flip": max_flip,
             "cost": cost.key(),
             "recommended": self.recommend(max_flip, cost).map(describe),
+            "nearest": self.nearest(max_flip, cost).map(describe),
             "warnings": self.warnings,
         })
     }
@@ -216,9 +230,10 @@ impl Sweep {
 
     fn note(&mut self, what: &str, measured: &Measurement) {
         self.settled &= measured.settled;
-        for warning in measured.warnings.iter().map(|warning| format!("{what}: {warning}")) {
-            if !self.warnings.contains(&warning) {
-                self.warnings.push(warning);
+        for warning in &measured.warnings {
+            let labelled: String = format!("{what}: {warning}");
+            if !self.warnings.contains(warning) && !self.warnings.contains(&labelled) {
+                self.warnings.push(labelled);
             }
         }
     }
