@@ -79,6 +79,10 @@ actions! {
         ScaleTool "Scale" (PLAIN R) "Drag a handle, or the middle, to scale the selection.";
         MeasureTool "Measure" (PLAIN M) "Click two points for the distance between them.";
         LightTool "Raking light" (PLAIN L) "Drag to move the light; towards the edge of the view it grazes the surface.";
+        ExplainTool "Explain" (PLAIN X) "Click anywhere to read why what lies there was drawn or culled.";
+        Compare "Compare" (PLAIN C) "Draws the view twice, with two settings or two inputs.";
+        Audit "Audit the view" (SHIFT A) "Counts wrongly culled pixels, and measures the true error.";
+        Capture "Take a capture" (PLAIN F12) "Saves the picture with all that is needed to repeat it.";
         Restart "Restart the renderer" (PLAIN F5) "Opens the device again, with an empty pool of pages.";
         Animate "Animate" (PLAIN T) "Lets time run for objects that spin or follow a path.";
     }
@@ -88,13 +92,14 @@ actions! {
 }
 
 impl Action {
-    pub const TOOLS: [(Self, Tool); 6] = [
+    pub const TOOLS: [(Self, Tool); 7] = [
         (Self::SelectTool, Tool::Select),
         (Self::MoveTool, Tool::Move),
         (Self::TurnTool, Tool::Turn),
         (Self::ScaleTool, Tool::Scale),
         (Self::MeasureTool, Tool::Measure),
         (Self::LightTool, Tool::Light),
+        (Self::ExplainTool, Tool::Explain),
     ];
 
     pub fn tool(self) -> Option<Tool> {
@@ -109,7 +114,9 @@ impl Action {
             Self::Duplicate | Self::MakeGrid | Self::Hide => selected,
             Self::Delete => selected || state.viewing.selected_camera.is_some(),
             Self::Isolate => selected || state.viewing.isolated.is_some(),
-            Self::Upright | Self::CopyCommand => !state.document().objects.is_empty(),
+            Self::Upright | Self::CopyCommand | Self::Compare | Self::Audit | Self::Capture => {
+                !state.document().objects.is_empty()
+            }
             _ => true,
         }
     }
@@ -120,6 +127,7 @@ impl Action {
             Self::Isolate => viewing.isolated.is_some(),
             Self::Orthographic => viewing.camera().is_orthographic(),
             Self::Split => viewing.split,
+            Self::Compare => viewing.comparing,
             Self::FreezeCut => viewing.frozen_culling.and(viewing.frozen_lod).is_some(),
             Self::FreezeCulling => viewing.frozen_culling.is_some(),
             Self::FreezeLod => viewing.frozen_lod.is_some(),

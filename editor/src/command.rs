@@ -10,6 +10,7 @@ use crate::action::Action;
 use crate::document::Document;
 use crate::files::{Opened, Orphan, Stamp};
 use crate::inspect::Subject;
+use crate::measuring::{Job, Plan};
 use crate::panels::Pane;
 use crate::state::{Dialog, Next};
 use crate::viewing::Viewing;
@@ -46,6 +47,9 @@ pub enum Command {
         extend: bool,
     },
     Inspect(Option<Subject>),
+    /// Changes what the measuring tools are set to do.
+    Plan(Box<dyn FnOnce(&mut Plan)>),
+    Measure(Job),
     Validate(Arc<Container>),
     Resize(Vec<[u32; 2]>),
     Reveal(Pane),
@@ -66,6 +70,14 @@ impl Commands {
 
     pub fn edit(&mut self, label: impl Into<String>, edit: impl FnOnce(&mut Document) + 'static) {
         self.push(Command::Edit(label.into(), Box::new(edit)));
+    }
+
+    pub fn plan(&mut self, change: impl FnOnce(&mut Plan) + 'static) {
+        self.push(Command::Plan(Box::new(change)));
+    }
+
+    pub fn measure(&mut self, job: Job) {
+        self.push(Command::Measure(job));
     }
 
     pub fn view(&mut self, change: impl FnOnce(&mut Viewing) + 'static) {

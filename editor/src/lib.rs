@@ -8,6 +8,7 @@ mod command;
 mod document;
 mod files;
 mod inspect;
+mod measuring;
 mod panels;
 mod render;
 mod state;

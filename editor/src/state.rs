@@ -7,13 +7,14 @@ use std::sync::{Arc, Weak};
 use egui::TextureHandle;
 use glam::DVec3;
 use vgeo_container::Container;
-use vgeo_frame::Report;
+use vgeo_frame::{Report, ViewOptions};
 use vgeo_scene::Object;
 
 use crate::document::{Document, History, Key, Sources};
 use crate::files::{Opened, Orphan, Stamp, Task};
 use crate::inspect::Inspection;
-use crate::render::Frame;
+use crate::measuring::{Findings, Plan};
+use crate::render::{Frame, Stage};
 use crate::viewing::Viewing;
 
 const MOST_MESSAGES: usize = 500;
@@ -96,6 +97,8 @@ pub struct State {
     pub inspection: Option<Arc<Inspection>>,
     /// The validator's findings; `None` while it runs. A damaged copy has the same hash, so they go by identity.
     pub validations: Vec<(Weak<Container>, Option<Vec<String>>)>,
+    pub plan: Plan,
+    pub findings: Findings,
     pub tasks: Vec<Arc<Task>>,
     pub messages: VecDeque<Message>,
     /// The last error, until it is dismissed.
@@ -118,6 +121,17 @@ impl State {
             || now.cameras != saved.cameras
             || now.paths != saved.paths
             || self.file.is_some() && now.settings != saved.settings
+    }
+
+    /// What there is to draw.
+    pub fn stage(&self) -> Stage {
+        let (document, sources): (Arc<Document>, Sources) = (self.document().clone(), self.sources.clone());
+        Stage { document, sources, isolated: self.viewing.isolated.clone(), seconds: self.viewing.seconds }
+    }
+
+    /// What the active half of the view is asked to show.
+    pub fn options(&self) -> ViewOptions {
+        self.viewing.options(self.viewing.active, self.size(), self.document().settings)
     }
 
     /// The first selected object, which the gizmo and the panels show.

@@ -19,6 +19,7 @@ pub enum Tool {
     Scale,
     Measure,
     Light,
+    Explain,
 }
 
 /// A place on one of the scene's camera paths.
@@ -34,6 +35,10 @@ pub struct Viewing {
     /// The second is shown while the view is split.
     pub cameras: [Camera; 2],
     pub split: bool,
+    /// The first camera is drawn twice, as the plan's sides a and b. The view is not split meanwhile.
+    pub comparing: bool,
+    /// The size that pictures are drawn at, whatever the view's, as for a capture that was opened again.
+    pub fixed_size: Option<[u32; 2]>,
     /// The half that commands apply to.
     pub active: usize,
     pub mode: Mode,
@@ -65,6 +70,8 @@ impl Default for Viewing {
         Self {
             cameras: [Camera::framing([DVec3::NEG_ONE, DVec3::ONE], 1.0); 2],
             split: false,
+            comparing: false,
+            fixed_size: None,
             active: 0,
             mode: Mode::default(),
             tool: Tool::Select,
@@ -122,7 +129,7 @@ impl Viewing {
     }
 
     pub fn options(&self, half: usize, size: [u32; 2], settings: Settings) -> ViewOptions {
-        let mut options: ViewOptions = ViewOptions::new(self.cameras[half], size);
+        let mut options: ViewOptions = ViewOptions::new(self.cameras[half], self.fixed_size.unwrap_or(size));
         (options.settings, options.mode, options.category_mask) = (settings, self.mode, self.categories);
         options.cull_camera = self.frozen_culling;
         // The renderer would take detail from the camera that culls, and each freezes alone.

@@ -10,6 +10,7 @@ use vgeo_scene::{Camera, DEMO};
 use super::Editor;
 use crate::action::Action;
 use crate::document::{Document, Key, Sources};
+use crate::measuring::Job;
 use crate::render::Lines;
 use crate::state::{Dialog, Next, Severity};
 use crate::view::navigate;
@@ -76,6 +77,7 @@ impl Editor {
             Action::Split => {
                 let other: Camera = navigate::orbit(camera, camera.target, [FRAC_PI_2, 0.0]);
                 (viewing.split, viewing.active, viewing.cameras) = (!viewing.split, 0, [camera, other]);
+                viewing.comparing = false;
             }
             Action::FreezeCut => {
                 let frozen: Option<Camera> = (!action.is_on(viewing)).then_some(camera);
@@ -95,7 +97,11 @@ impl Editor {
             | Action::TurnTool
             | Action::ScaleTool
             | Action::MeasureTool
+            | Action::ExplainTool
             | Action::LightTool => viewing.tool = action.tool().unwrap_or(viewing.tool),
+            Action::Compare => self.measure(Job::Compare),
+            Action::Audit => self.measure(Job::Audit),
+            Action::Capture => self.measure(Job::Capture),
             Action::Restart => self.restart_renderer(),
             Action::Animate => viewing.animating ^= true,
         }

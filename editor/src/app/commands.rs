@@ -35,6 +35,8 @@ impl Editor {
             Command::DiscardRecovery(orphan) => self.disk.push(move || orphan.discard()),
             Command::Pick { half, at, extend } => self.renderer.ask(Ask::Pick { half, at, extend }),
             Command::Inspect(subject) => self.inspect(subject),
+            Command::Plan(change) => change(&mut self.state.plan),
+            Command::Measure(job) => self.measure(job),
             Command::Validate(container) => self.validate(container),
             Command::Resize(sizes) => self.state.sizes = sizes,
             Command::Reveal(pane) => self.dock.reveal(pane),

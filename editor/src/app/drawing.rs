@@ -1,13 +1,13 @@
 //! The editor's side of the render thread.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use egui::TextureOptions;
 
 use super::{Editor, Post};
 use crate::Launch;
-use crate::render::{Ask, Event, Frame, RenderThread, Request, Stage};
+use crate::panels::Pane;
+use crate::render::{Ask, Event, Frame, RenderThread, Request};
 use crate::state::{Sample, Severity, State};
 use crate::view::navigate;
 
@@ -61,12 +61,8 @@ impl Editor {
         let views = state.sizes.iter().enumerate().map(|(half, &size)| viewing.options(half, size, document.settings));
         self.renderer.draw(Request {
             views: views.collect(),
-            stage: Stage {
-                document,
-                sources: state.sources.clone(),
-                isolated: viewing.isolated.clone(),
-                seconds: viewing.seconds,
-            },
+            stage: state.stage(),
+            side_b: viewing.comparing.then(|| state.plan.side_b(state.stage())),
             selection: viewing.selection.clone(),
             lines: viewing.lines.clone(),
             frozen_streaming: viewing.frozen_streaming,
@@ -92,6 +88,10 @@ impl Editor {
                     _ => self.state.viewing.select(key),
                 }
                 self.inspect(subject);
+            }
+            Event::Explained(explanation) => {
+                self.state.findings.explanation = Some(explanation);
+                self.dock.reveal(Pane::Explain);
             }
             Event::Shaders(error) => {
                 match &error {
@@ -122,9 +122,7 @@ impl Editor {
 
     /// Gives egui the last frame's pictures, as a window that has just been made needs too.
     pub fn upload_pictures(&mut self) {
-        let pictures = self.state.frame.iter().flat_map(|frame| &frame.pictures);
-        for (half, picture) in pictures.enumerate() {
-            let image: Arc<egui::ColorImage> = picture.image.clone();
+        for (half, image) in self.state.frame.iter().flat_map(Frame::images).enumerate() {
             match self.state.textures.get_mut(half) {
                 Some(texture) => texture.set(image, TextureOptions::LINEAR),
                 None => self.state.textures.push(self.context.load_texture("view", image, TextureOptions::LINEAR)),

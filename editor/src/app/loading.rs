@@ -91,6 +91,7 @@ impl Editor {
         state.samples.clear();
         self.scratch = Default::default();
         self.known_file = KnownFile::new(opened.stamp.clone());
+        self.reopen(opened.capture.clone());
         match &opened.orphan {
             Some(orphan) => self.adopt(orphan.clone()),
             None => self.announce("Opened", opened),

@@ -5,8 +5,10 @@ mod commands;
 mod drawing;
 mod input;
 mod loading;
+mod measuring;
 mod questions;
 mod reloading;
+mod reopening;
 mod saving;
 
 use std::collections::{BTreeSet, VecDeque};

@@ -176,7 +176,7 @@ impl Editor {
             editor.state.say(Severity::Note, format!("Copied: {line}"));
             editor.context.copy_text(line);
         };
-        if isolated.is_none() && document.has_same_world(&state.saved) {
+        if isolated.is_none() && state.findings.reopened.is_none() && document.has_same_world(&state.saved) {
             let line: String = render_command(&state.inputs, &state.saved.settings, &view, seconds, "view.png");
             return copy(self, line);
         }

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::DVec3;
-use vgeo_measure::{MeasureError, Scene, is_scene};
+use vgeo_measure::{Capture, MeasureError, Scene, is_scene};
 use vgeo_scene::absolute_source;
 
 use super::{Orphan, Stamp, Task};
 use crate::document::{Document, Sources};
+use crate::measuring::Reopened;
 
 #[derive(Default)]
 pub struct Opened {
@@ -22,15 +23,34 @@ pub struct Opened {
     pub warnings: Vec<String>,
     /// The recovery file that it came from.
     pub orphan: Option<Arc<Orphan>>,
+    /// The capture that it came from.
+    pub capture: Option<Arc<Reopened>>,
 }
 
 impl Opened {
     pub fn read(inputs: &[String], task: &Task) -> Result<Self, MeasureError> {
         let stamp: Option<Stamp> = match inputs {
+            [only] if Capture::is_at(Path::new(only)) => return Self::read_capture(inputs, task),
             [only] if is_scene(only) => Stamp::of(Path::new(&absolute_source(only))),
             _ => None,
         };
-        let scene: Scene = Scene::open(inputs, &|progress| task.hear(progress))?;
+        Ok(Self { stamp, ..Self::of_scene(inputs, &Scene::open(inputs, &|progress| task.hear(progress))?) })
+    }
+
+    fn read_capture(inputs: &[String], task: &Task) -> Result<Self, MeasureError> {
+        let Capture { mut scenes, views, is_comparison, differences } =
+            Capture::open(Path::new(&inputs[0]), &|progress| task.hear(progress))?;
+        scenes[0].settings = views[0].options.settings;
+        let mut opened: Self = Self::of_scene(inputs, &scenes[0]);
+        let second: Option<Self> = scenes.get(1).map(|scene| Self::of_scene(inputs, scene));
+        let other: Option<Arc<Self>> = second.filter(|it| !it.document.has_same_world(&opened.document)).map(Arc::new);
+        opened.warnings.extend(differences);
+        let path: PathBuf = opened.inputs[0].clone().into();
+        opened.capture = Some(Arc::new(Reopened { path, views, is_comparison, other }));
+        Ok(opened)
+    }
+
+    fn of_scene(inputs: &[String], scene: &Scene) -> Self {
         let mut document: Document = scene.to_file().into();
         // A layer that objects only name has a row in the outliner too.
         for (_, object) in document.objects.iter().filter(|(_, object)| !object.layer.is_empty()) {
@@ -38,17 +58,18 @@ impl Opened {
                 document.layers.insert(object.layer.clone(), Default::default());
             }
         }
-        let sources: Sources = Sources::of_scene(&scene);
+        let sources: Sources = Sources::of_scene(scene);
         let shown = document.objects.iter().filter(|(_, object)| !object.hidden && !document.hides_layer_of(object));
-        Ok(Self {
+        Self {
             bounds: sources.bounds_of(shown, 0.0).or_else(|| sources.bounds_of(document.objects.iter(), 0.0)),
             inputs: inputs.iter().map(|input| absolute_source(input)).collect(),
             file: scene.file.clone(),
-            stamp,
+            stamp: None,
             document: Arc::new(document),
             sources,
             warnings: scene.warnings(),
             orphan: None,
-        })
+            capture: None,
+        }
     }
 }

@@ -1,8 +1,12 @@
 //! The panels. Each draws the state and emits commands.
 
+mod audit;
 mod cameras;
+mod capture;
+mod compare;
 mod container;
 mod counters;
+mod explain;
 mod inspector;
 mod measure;
 mod messages;
@@ -11,9 +15,11 @@ mod outliner;
 mod overlays;
 mod overrides;
 mod paths;
+mod planning;
 mod plots;
 mod pool;
 mod settings;
+mod sweep;
 
 use egui::{Frame, ScrollArea, Ui, vec2};
 use serde::{Deserialize, Serialize};
@@ -40,6 +46,11 @@ pub enum Pane {
     Plots,
     Pool,
     Messages,
+    Explain,
+    Audit,
+    Compare,
+    Sweep,
+    Capture,
 }
 
 /// What panels keep between frames that nothing else depends on.
@@ -54,7 +65,7 @@ pub struct Scratch {
 }
 
 impl Pane {
-    pub const ALL: [Self; 14] = [
+    pub const ALL: [Self; 19] = [
         Self::View,
         Self::Outliner,
         Self::Cameras,
@@ -69,6 +80,11 @@ impl Pane {
         Self::Plots,
         Self::Pool,
         Self::Messages,
+        Self::Explain,
+        Self::Audit,
+        Self::Compare,
+        Self::Sweep,
+        Self::Capture,
     ];
 
     pub fn meaning(self) -> &'static str {
@@ -87,6 +103,11 @@ impl Pane {
             Self::Plots => "Times, pages and fetches over the last frames.",
             Self::Pool => "The page in each of the GPU's slots.",
             Self::Messages => "All that the editor has said.",
+            Self::Explain => "Why something was drawn or culled, test by test.",
+            Self::Audit => "Whether culling changed a pixel, and how far off the picture really is.",
+            Self::Compare => "Two settings or two inputs from one camera, and what differs.",
+            Self::Sweep => "Picture quality against cost, over the values of a setting.",
+            Self::Capture => "Pictures saved with all that is needed to repeat them.",
         }
     }
 
@@ -100,6 +121,10 @@ impl Pane {
             Self::Plots => plots::show(ui, state),
             Self::Pool => pool::show(ui, state, &mut scratch.pool),
             Self::Messages => messages::show(ui, state),
+            Self::Audit => audit::show(ui, state, out),
+            Self::Compare => compare::show(ui, state, out),
+            Self::Sweep => sweep::show(ui, state, out),
+            Self::Capture => capture::show(ui, state, out),
             _ => {
                 _ = ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.show_scrolled(ui, state, scratch, out))
             }
@@ -117,7 +142,9 @@ impl Pane {
             Self::Container => container::show(ui, state, out),
             Self::Measure => measure::show(ui, state, out),
             Self::Counters => counters::show(ui, state),
+            Self::Explain => explain::show(ui, state, out),
             Self::View | Self::Outliner | Self::Plots | Self::Pool | Self::Messages => {}
+            Self::Audit | Self::Compare | Self::Sweep | Self::Capture => {}
         }
     }
 }

@@ -22,8 +22,8 @@ fn group_of(setting: &Setting) -> &'static str {
 fn name_of(key: &str) -> String {
     let name: &str = match key {
         "lod.threshold" => "Threshold (px)",
-        "cut.list_size" => "List size (clusters)",
-        "cut.list_limit" => "List limit (clusters)",
+        "cut.list_size" => "Clusters at first",
+        "cut.list_limit" => "Clusters at most",
         "cull.enabled" => "All culls",
         "cull.backface" => "Back face",
         "cull.hysteresis" => "Hysteresis (ratio)",
@@ -31,7 +31,7 @@ fn name_of(key: &str) -> String {
         "stream.slots" => "Slots (pages)",
         "stream.loads" => "Loads at once",
         "stream.installs" => "Installs/frame",
-        "stream.upload_mib" => "Upload MiB/frame",
+        "stream.upload_mib" => "Upload (MiB)",
         "stream.evictions" => "Evictions/frame",
         "stream.grace" => "Grace (s)",
         "stream.preload" => "Preload (°)",
@@ -100,7 +100,7 @@ fn field(ui: &mut Ui, setting: &Setting, state: &State, out: &mut Commands) {
     });
 }
 
-fn control(ui: &mut Ui, setting: &Setting, value: &str, label: &Response, tip: &str) -> Option<String> {
+pub(super) fn control(ui: &mut Ui, setting: &Setting, value: &str, label: &Response, tip: &str) -> Option<String> {
     let (least, most, whole): (f64, f64, bool) = match setting.kind {
         Kind::Switch => {
             let mut on: bool = value == "on";

@@ -3,6 +3,7 @@
 mod lines;
 mod mirror;
 mod pace;
+mod rival;
 mod worker;
 
 use std::collections::BTreeSet;
@@ -16,11 +17,14 @@ use egui::ColorImage;
 use glam::DVec3;
 use vgeo_frame::{Report, ResidentPage, ViewOptions};
 use vgeo_gpu::GpuOptions;
+use vgeo_measure::{ClusterOfInstance, Explanation, Loaded, MeasureError, Scene};
+use vgeo_scene::SceneFile;
 
 use crate::document::{Document, Key, Sources};
 use crate::files::yield_to_panels;
 use crate::inspect::Subject;
 pub use lines::{Figure, Figures, Lines};
+pub use rival::{Compared, SideB};
 
 /// A software device shares the cores with the panels. Any more, and a drag would starve the picture that it moves.
 const NICENESS: i32 = 2;
@@ -32,6 +36,21 @@ pub struct Stage {
     pub sources: Sources,
     pub isolated: Option<Arc<BTreeSet<Key>>>,
     pub seconds: f64,
+}
+
+impl Stage {
+    /// The same as a scene of its own, for a job that draws beside the view.
+    pub fn to_scene(&self) -> Result<Scene, MeasureError> {
+        let mut file: SceneFile = self.document.to_file();
+        for (object, (key, _)) in file.objects.iter_mut().zip(self.document.objects.iter()) {
+            object.hidden = self.isolated.as_ref().map_or(object.hidden, |shown| !shown.contains(&key));
+        }
+        let missing = |source: &str| self.sources.why_missing(source).unwrap_or(source).to_owned();
+        let mut scene: Scene = Scene::default();
+        scene.add(Loaded::of(file, |source| self.sources.get(source).cloned().ok_or_else(|| missing(source))))?;
+        scene.world.set_time(self.seconds);
+        Ok(scene)
+    }
 }
 
 impl PartialEq for Stage {
@@ -46,6 +65,8 @@ impl PartialEq for Stage {
 pub struct Request {
     pub stage: Stage,
     pub views: Vec<ViewOptions>,
+    /// What the first view is compared with.
+    pub side_b: Option<SideB>,
     pub selection: Arc<BTreeSet<Key>>,
     pub lines: BTreeSet<Lines>,
     pub frozen_streaming: bool,
@@ -54,9 +75,18 @@ pub struct Request {
     pub moving: bool,
 }
 
+/// What to explain, of the last frame.
+pub enum Question {
+    /// A fraction of the width and height.
+    At([f32; 2]),
+    Objects(Arc<BTreeSet<Key>>),
+    Cluster(ClusterOfInstance),
+}
+
 pub enum Ask {
     Draw(Box<Request>),
     Pick { half: usize, at: [f32; 2], extend: bool },
+    Explain { half: usize, about: Question },
     ReloadShaders(PathBuf),
 }
 
@@ -84,14 +114,16 @@ impl Picture {
     }
 }
 
-fn pixel_at(size: [u32; 2], at: [f32; 2]) -> Option<[u32; 2]> {
+pub fn pixel_at(size: [u32; 2], at: [f32; 2]) -> Option<[u32; 2]> {
     let pixel = |axis: usize| ((at[axis] * size[axis] as f32) as u32).min(size[axis] - 1);
     at.iter().all(|part| (0.0..=1.0).contains(part)).then(|| [0, 1].map(pixel))
 }
 
 pub struct Frame {
     request: Request,
+    /// Of each half, or of sides a and b.
     pub pictures: Vec<Picture>,
+    pub compared: Option<Compared>,
     /// Each side of a picture was divided by this, to keep up.
     pub reduction: u32,
     /// Wall clock, with the GPU's work finished.
@@ -103,6 +135,14 @@ pub struct Frame {
     pub has_motion: bool,
 }
 
+impl Frame {
+    /// Its pictures, and then a comparison's maps.
+    pub fn images(&self) -> impl Iterator<Item = Arc<ColorImage>> {
+        let maps = self.compared.iter().flat_map(|compared| &compared.maps).flat_map(|maps| &maps.images);
+        self.pictures.iter().map(|picture| &picture.image).chain(maps).cloned()
+    }
+}
+
 pub enum Event {
     /// The device is open, and has this name.
     Started(String),
@@ -111,6 +151,7 @@ pub enum Event {
         subject: Option<Subject>,
         extend: bool,
     },
+    Explained(Explanation),
     /// The compiler's error, if there was one.
     Shaders(Option<String>),
     Warning(String),
@@ -151,7 +192,8 @@ impl RenderThread {
     /// Whether a frame is the last that the latest request will bring.
     pub fn is_answered_by(&self, frame: &Frame) -> bool {
         let is_final: bool = frame.reduction == 1 && frame.pictures.iter().all(|picture| picture.report.settled);
-        is_final && Request { moving: self.last.moving, ..frame.request.clone() } == self.last
+        let is_timed: bool = frame.compared.as_ref().is_none_or(Compared::is_timed);
+        is_final && is_timed && Request { moving: self.last.moving, ..frame.request.clone() } == self.last
     }
 
     pub fn ask(&self, ask: Ask) {

@@ -7,12 +7,14 @@ use std::time::{Duration, Instant};
 use egui::ColorImage;
 use vgeo_frame::{RenderError, Renderer, View};
 use vgeo_gpu::{Gpu, GpuOptions};
+use vgeo_measure::{Explanation, MeasureError, explain};
 use vgeo_scene::Mode;
 
 use super::lines::Tracer;
 use super::mirror::Mirror;
 use super::pace::Pace;
-use super::{Ask, Event, Figures, Frame, Picture, Request, pixel_at};
+use super::rival::Rival;
+use super::{Ask, Compared, Event, Figures, Frame, Picture, Question, Request, pixel_at};
 use crate::inspect::Subject;
 
 /// The least time between frames that nothing new has asked for.
@@ -28,6 +30,7 @@ struct Worker<'a> {
     renderer: Renderer,
     mirror: Mirror,
     views: Vec<View>,
+    rival: Option<Rival>,
     request: Request,
     pace: Pace,
     tracer: Tracer,
@@ -44,6 +47,7 @@ pub fn run(options: &GpuOptions, asks: &Receiver<Ask>, tell: &dyn Fn(Event)) -> 
         renderer: Renderer::new(&gpu)?,
         mirror: Mirror::default(),
         views: Vec::new(),
+        rival: None,
         request: Request::default(),
         pace: Pace::default(),
         tracer: Tracer::default(),
@@ -62,13 +66,21 @@ pub fn run(options: &GpuOptions, asks: &Receiver<Ask>, tell: &dyn Fn(Event)) -> 
         }
         if due {
             again = match worker.draw() {
-                Err(error) if !error.is_device_lost() => {
-                    tell(Event::Refused(error.to_string()));
+                Ok(again) => again,
+                Err(error) => {
+                    tell(Event::Refused(unless_lost(error)?));
                     None
                 }
-                drawn => drawn?,
             };
         }
+    }
+}
+
+/// The sentence of an error that the worker outlives.
+fn unless_lost(error: MeasureError) -> Result<String, RenderError> {
+    match error {
+        MeasureError::Render(error) if error.is_device_lost() => Err(error),
+        error => Ok(error.to_string()),
     }
 }
 
@@ -82,14 +94,21 @@ impl Worker<'_> {
                     self.views.iter().zip(&old.views).all(|(view, asked)| view.options.size == asked.size);
                 // The start of a drag changes nothing by itself, and nor does its end if the picture is already sharp.
                 let only_the_drag: bool = Request { moving: self.request.moving, ..old } == self.request;
+                self.rival.iter_mut().filter(|_| !only_the_drag || !is_full).for_each(Rival::time_afresh);
                 Ok(!(only_the_drag
                     && (self.request.moving || is_full && self.request.lines.iter().all(|lines| !lines.is_traced()))))
             }
             Ask::Pick { half, at, extend } => {
                 match self.pick(half, at) {
                     Ok(subject) => (self.tell)(Event::Picked { subject, extend }),
-                    Err(error) if error.is_device_lost() => return Err(error),
-                    Err(error) => (self.tell)(Event::Warning(error.to_string())),
+                    Err(error) => (self.tell)(Event::Warning(unless_lost(error.into())?)),
+                }
+                Ok(false)
+            }
+            Ask::Explain { half, about } => {
+                match self.explain(half, about) {
+                    Ok(explanation) => explanation.map(Event::Explained).into_iter().for_each(self.tell),
+                    Err(error) => (self.tell)(Event::Warning(unless_lost(error)?)),
                 }
                 Ok(false)
             }
@@ -121,8 +140,19 @@ impl Worker<'_> {
         }))
     }
 
+    fn explain(&mut self, half: usize, about: Question) -> Result<Option<Explanation>, MeasureError> {
+        use vgeo_measure::Subject::{Cluster, Objects, Pixel};
+        let Some(view) = self.views.get(half) else { return Ok(None) };
+        let subject: Option<vgeo_measure::Subject> = match about {
+            Question::At(at) => pixel_at(view.options.size, at).map(Pixel),
+            Question::Objects(keys) => Some(Objects(keys.iter().filter_map(|&key| self.mirror.id(key)).collect())),
+            Question::Cluster(cluster) => Some(Cluster(cluster)),
+        };
+        subject.map(|subject| explain(&mut self.renderer, &self.mirror.world, view, &subject)).transpose()
+    }
+
     /// Draws the request, and says when to draw it again if nothing else is asked.
-    fn draw(&mut self) -> Result<Option<Duration>, RenderError> {
+    fn draw(&mut self) -> Result<Option<Duration>, MeasureError> {
         let request: &Request = &self.request;
         let mut warnings: Vec<String> = self.mirror.follow(&request.stage);
         let Some(first) = request.views.first() else { return Ok(None) };
@@ -131,27 +161,49 @@ impl Worker<'_> {
         for (view, options) in self.views.iter_mut().zip(&request.views) {
             view.options = options.clone();
             view.options.size = options.size.map(|side| side.div_ceil(reduction));
-            view.options.outlined = request.selection.iter().filter_map(|&key| self.mirror.id(key)).collect();
+            // An outline would cover what a comparison is there to show.
+            let outlined = request.selection.iter().filter(|_| request.side_b.is_none());
+            view.options.outlined = outlined.filter_map(|&key| self.mirror.id(key)).collect();
         }
         self.renderer.freeze_streaming(request.frozen_streaming);
 
         let began: Instant = Instant::now();
-        let mut views: Vec<&mut View> = self.views.iter_mut().collect();
-        self.renderer.render(&mut self.mirror.world, &mut views)?;
-        self.renderer.finish(&mut views)?;
+        if let Some(side_b) = &request.side_b {
+            let rival: &mut Rival = match &mut self.rival {
+                Some(rival) => rival,
+                none => none.insert(Rival::new(&self.gpu, first)?),
+            };
+            warnings.extend(rival.follow(side_b, &self.views[0].options, request.frozen_streaming));
+            rival.draw_both((&mut self.renderer, &mut self.mirror.world, &mut self.views[0]))?;
+        } else {
+            self.rival = None;
+            let mut views: Vec<&mut View> = self.views.iter_mut().collect();
+            self.renderer.render(&mut self.mirror.world, &mut views)?;
+            self.renderer.finish(&mut views)?;
+        }
         let ms: f32 = began.elapsed().as_secs_f32() * 1e3;
         self.pace.record(reduction, ms);
 
-        let settled: bool = self.views.iter().all(|view| view.report().settled);
         if !request.moving {
             let traced = self.tracer.trace(&request.lines, &mut self.renderer, &self.mirror.world, &self.views[0])?;
             self.figures = Arc::new(traced);
         }
-        let pictures = self.views.iter().map(|view| read(&mut self.renderer, view)).collect::<Result<_, _>>()?;
+        let pictures = self.views.iter().map(|view| read(&mut self.renderer, view));
+        let mut pictures: Vec<Picture> = pictures.collect::<Result<_, _>>()?;
         let slots: Vec<_> = self.renderer.slots().collect();
         let ageing: bool =
             first.mode == Mode::PageAge && slots.iter().flatten().any(|page| page.age_seconds < AGEING_SECONDS);
         warnings.extend(self.renderer.messages());
+        let mut compared: Option<Compared> = None;
+        if let Some((rival, side_b)) = self.rival.as_mut().zip(request.side_b.as_ref()) {
+            pictures.truncate(1);
+            pictures.push(read(&mut rival.renderer, &rival.view)?);
+            warnings.extend(rival.renderer.messages().into_iter().map(|message| format!("side b: {message}")));
+            let mapped: bool = !request.moving || side_b.maps_while_moving;
+            compared = Some(rival.compare((&mut self.renderer, &self.views[0]), &pictures, mapped)?);
+        }
+        let settled: bool = pictures.iter().all(|picture| picture.report.settled);
+        let is_timing: bool = !request.moving && compared.as_ref().is_some_and(|compared| !compared.is_timed());
         for complaint in self.gpu.validation_messages().iter().skip(self.complaints) {
             warnings.push(format!("validation: {complaint}"));
             self.complaints += 1;
@@ -161,6 +213,7 @@ impl Worker<'_> {
         (self.tell)(Event::Frame(Frame {
             request: request.clone(),
             pictures,
+            compared,
             reduction,
             ms,
             slots,
@@ -171,7 +224,7 @@ impl Worker<'_> {
         if !settled {
             self.renderer.wait_for_pages(STREAMING_PAUSE * 2);
         }
-        Ok(if settled { ageing.then_some(Duration::from_millis(400)) } else { Some(STREAMING_PAUSE) })
+        Ok(if settled && !is_timing { ageing.then_some(Duration::from_millis(400)) } else { Some(STREAMING_PAUSE) })
     }
 }
 

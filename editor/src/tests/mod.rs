@@ -5,6 +5,7 @@ mod faults;
 mod files;
 mod inspecting;
 mod layout;
+mod measuring;
 mod rig;
 mod saving;
 mod scene;

@@ -11,7 +11,7 @@ use crate::panels::Pane;
 use crate::state::{Severity, State, file_name};
 
 /// Actions that start a new group in their menu.
-const AFTER_A_LINE: [Action; 10] = [
+const AFTER_A_LINE: [Action; 11] = [
     Action::Save,
     Action::Quit,
     Action::Duplicate,
@@ -20,6 +20,7 @@ const AFTER_A_LINE: [Action; 10] = [
     Action::Orthographic,
     Action::FreezeCut,
     Action::MeasureTool,
+    Action::ExplainTool,
     Action::Restart,
     Action::CopyCommand,
 ];

@@ -28,7 +28,17 @@ const GROUPS: [&[Pane]; 6] = [
     &[Pane::Outliner, Pane::Cameras],
     &[Pane::Object, Pane::Overrides],
     &[Pane::View],
-    &[Pane::Counters, Pane::Plots, Pane::Pool, Pane::Messages],
+    &[
+        Pane::Counters,
+        Pane::Plots,
+        Pane::Pool,
+        Pane::Messages,
+        Pane::Explain,
+        Pane::Audit,
+        Pane::Compare,
+        Pane::Sweep,
+        Pane::Capture,
+    ],
     &[Pane::Settings, Pane::Overlays],
     &[Pane::Inspector, Pane::Container, Pane::Measure],
 ];

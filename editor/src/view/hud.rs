@@ -62,6 +62,16 @@ pub fn notices(ui: &mut Ui, rect: Rect, state: &State, out: &mut Commands) {
             _ => {}
         }
     }
+    if let Some([width, height]) = viewing.fixed_size {
+        card(ui, Color32::TRANSPARENT, |ui| {
+            ui.horizontal(|ui| {
+                ui.colored_label(FROZEN, format!("Drawn at {width}×{height}, as captured"));
+                if ui.small_button("Fill the view").clicked() {
+                    out.view(|viewing| viewing.fixed_size = None);
+                }
+            });
+        });
+    }
     let frozen =
         [(Action::FreezeCulling, "culling"), (Action::FreezeLod, "LOD"), (Action::FreezeStreaming, "streaming")];
     let frozen: Vec<&str> =

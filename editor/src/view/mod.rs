@@ -1,5 +1,6 @@
 //! The view: the renderer's pictures, what is drawn over them, and the pointer's work in them.
 
+mod compared;
 mod gizmo;
 mod hud;
 mod lens;
@@ -10,10 +11,12 @@ mod toolbar;
 
 use egui::emath::GuiRounding;
 use egui::{
-    Color32, Frame, Pos2, Rect, Response, Sense, Stroke, StrokeKind, Ui, UiBuilder, WidgetInfo, WidgetType, pos2, vec2,
+    Color32, Frame, Painter, Pos2, Rect, Response, Sense, Stroke, StrokeKind, TextureHandle, Ui, UiBuilder, WidgetInfo,
+    WidgetType, pos2, vec2,
 };
 
 use crate::command::{Command, Commands};
+use crate::measuring::Display;
 use crate::panels::Scratch;
 use crate::render::Picture;
 use crate::state::State;
@@ -50,22 +53,27 @@ pub fn show(ui: &mut Ui, state: &State, scratch: &mut Scratch, out: &mut Command
     let mut whole: Rect = ui.available_rect_before_wrap();
     whole.min.y -= ui.spacing().item_spacing.y;
     let rects: Vec<Rect> = match whole.split_left_right_at_fraction(0.5) {
-        (left, right) if state.viewing.split => {
+        (left, right)
+            if state.viewing.split || state.viewing.comparing && state.plan.display == Display::SideBySide =>
+        {
             vec![left.with_max_x(left.max.x - 1.0), right.with_min_x(right.min.x + 1.0)]
         }
         _ => vec![whole],
     };
-    let rects: Vec<Rect> = rects.into_iter().map(|rect| rect.round_to_pixels(scale)).collect();
+    let fixed: Option<[u32; 2]> = state.viewing.fixed_size;
+    let fit = |rect: Rect| fixed.map_or(rect, |size| fitted(size, rect, scale)).round_to_pixels(scale);
+    let rects: Vec<Rect> = rects.into_iter().map(fit).collect();
     let sizes =
         rects.iter().map(|rect| [rect.width(), rect.height()].map(|side| (side * scale).round().max(1.0) as u32));
-    let sizes: Vec<[u32; 2]> = sizes.collect();
+    let sizes: Vec<[u32; 2]> =
+        sizes.map(|size| fixed.unwrap_or(size)).take(1 + usize::from(state.viewing.split)).collect();
     if sizes != state.sizes {
         out.push(Command::Resize(sizes));
     }
     if !rects.iter().all(Rect::is_positive) {
         return;
     }
-    if state.document().objects.is_empty() || state.frame.is_none() {
+    if state.document().objects.is_empty() || state.frame.is_none() || fixed.is_some() {
         ui.painter().rect_filled(whole, 0.0, ui.visuals().extreme_bg_color);
     }
     if state.document().objects.is_empty() {
@@ -84,18 +92,26 @@ pub fn show(ui: &mut Ui, state: &State, scratch: &mut Scratch, out: &mut Command
     }
 }
 
-fn show_half(ui: &mut Ui, index: usize, state: &State, scratch: &mut Scratch, out: &mut Commands) {
-    let rect: Rect = ui.max_rect();
+/// Where a picture of a fixed size goes: pixel for pixel if there is room, and smaller if not.
+fn fitted(size: [u32; 2], room: Rect, pixels_per_point: f32) -> Rect {
+    let size = vec2(size[0] as f32, size[1] as f32) / pixels_per_point;
+    Rect::from_center_size(room.center(), size * (room.size() / size).min_elem().min(1.0))
+}
+
+/// `place` is 1 on the right. Both sides of a comparison have the first camera.
+fn show_half(ui: &mut Ui, place: usize, state: &State, scratch: &mut Scratch, out: &mut Commands) {
+    let (rect, index): (Rect, usize) = (ui.max_rect(), if state.viewing.split { place } else { 0 });
     let response: Response = ui.allocate_rect(rect, Sense::CLICK | Sense::DRAG);
-    response.widget_info(|| WidgetInfo::labeled(WidgetType::Image, true, ["Picture", "Second picture"][index]));
-    let picture: Option<&Picture> = state.frame.as_ref().and_then(|frame| frame.pictures.get(index));
+    response.widget_info(|| WidgetInfo::labeled(WidgetType::Image, true, ["Picture", "Second picture"][place]));
+    let picture: Option<&Picture> = state.frame.as_ref().and_then(|frame| frame.pictures.get(place));
     let live: Lens = Lens::new(state.viewing.cameras[index], rect);
     let mut drawn: Lens = live;
-    if let Some((picture, texture)) = picture.zip(state.textures.get(index)) {
+    if let Some((picture, texture)) = picture.zip(state.textures.get(place)) {
         // While a resized view waits for its picture, the old one keeps its shape.
         let [width, height]: [f32; 2] = picture.options.size.map(|side| side as f32);
         let shown: Rect = Rect::from_center_size(rect.center(), vec2(rect.height() * width / height, rect.height()));
-        ui.painter().image(texture.id(), shown, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), Color32::WHITE);
+        paint_picture(ui.painter(), texture, shown);
+        compared::cover(ui, shown, place, state, out);
         drawn = Lens::new(picture.options.camera, shown);
     }
     let half = Half { index, picture, live, drawn };
@@ -113,7 +129,12 @@ fn show_half(ui: &mut Ui, index: usize, state: &State, scratch: &mut Scratch, ou
         drawn.point(about).map(|at| ui.painter().circle(at, 3.0, Color32::WHITE, Stroke::new(1.0, Color32::BLACK)));
     }
     hud::axes(ui, &live);
+    response.hover_pos().into_iter().for_each(|at| compared::magnify(ui, drawn.fraction(at), state));
     if state.viewing.split && state.viewing.active == index {
         ui.painter().rect_stroke(rect, 0.0, Stroke::new(1.0, ACCENT), StrokeKind::Inside);
     }
+}
+
+fn paint_picture(painter: &Painter, texture: &TextureHandle, rect: Rect) {
+    painter.image(texture.id(), rect, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), Color32::WHITE);
 }

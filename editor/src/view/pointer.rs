@@ -11,7 +11,8 @@ use super::lens::Lens;
 use super::{Half, ViewScratch, navigate};
 use crate::command::{Command, Commands};
 use crate::document::Change;
-use crate::render::Lines;
+use crate::measuring::Job;
+use crate::render::{Lines, Question};
 use crate::state::State;
 use crate::viewing::Tool;
 
@@ -139,8 +140,15 @@ impl Half<'_> {
                 });
             }),
             (Tool::Light, _) => self.aim_light(at, state, out),
+            (Tool::Explain, _) => out.measure(Job::Explain(Question::At(self.drawn.fraction(at)))),
             (_, Some(index)) => out.view(move |viewing| viewing.select_camera(index)),
-            (_, None) => out.push(Command::Pick { half, at: self.drawn.fraction(at), extend }),
+            (_, None) => {
+                out.push(Command::Pick { half, at: self.drawn.fraction(at), extend });
+                // Culling is frozen in order to ask what it did.
+                if state.viewing.frozen_culling.is_some() {
+                    out.measure(Job::Explain(Question::At(self.drawn.fraction(at))));
+                }
+            }
         }
     }
 

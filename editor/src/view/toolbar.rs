@@ -17,6 +17,7 @@ const GROUPS: [&[(Action, &str)]; 3] = [
         (Action::ScaleTool, icons::RESIZE),
         (Action::MeasureTool, icons::RULER),
         (Action::LightTool, icons::SUN_HORIZON),
+        (Action::ExplainTool, icons::QUESTION),
     ],
     &[
         (Action::FrameSelection, icons::CORNERS_OUT),
@@ -25,7 +26,12 @@ const GROUPS: [&[(Action, &str)]; 3] = [
         (Action::Split, icons::COLUMNS),
         (Action::SaveCamera, icons::CAMERA_PLUS),
     ],
-    &[(Action::FreezeCut, icons::SNOWFLAKE), (Action::CopyCommand, icons::TERMINAL_WINDOW)],
+    &[
+        (Action::FreezeCut, icons::SNOWFLAKE),
+        (Action::Compare, icons::SQUARE_HALF),
+        (Action::Capture, icons::APERTURE),
+        (Action::CopyCommand, icons::TERMINAL_WINDOW),
+    ],
 ];
 
 pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {

@@ -19,7 +19,7 @@ pub const INPUT: &str =
     "A container (a path or an http(s) URL), a mesh (glTF, GLB, OBJ, PLY, STL), a scene (.toml) or `demo`";
 
 /// Frames that are timed where times are held against each other.
-pub const TIMED_FRAMES: u32 = 7;
+pub const TIMED_FRAMES: u32 = vgeo_measure::Timing::COMPARED_FRAMES;
 
 /// Refuses, before any work is done, an output that has no folder to go in or would replace one of `inputs`.
 pub fn check_output<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a str>) -> anyhow::Result<()> {

@@ -40,8 +40,8 @@ pub(crate) fn changed<'a>(one: &'a [u8], other: &'a [u8]) -> impl Iterator<Item 
     one.chunks_exact(4).zip(other.chunks_exact(4)).map(|(one, other)| one[..3] != other[..3])
 }
 
-/// The colour of a value from 0 to 1.
-pub(crate) fn heat(value: f32) -> [u8; 4] {
+/// The RGBA8 of a value from 0 to 1 in a heat map.
+pub fn heat(value: f32) -> [u8; 4] {
     let [red, green, blue] = MAGMA[usize::from((value * 255.0).round() as u8)].map(|part| (part * 255.0).round() as u8);
     [red, green, blue, u8::MAX]
 }

@@ -94,6 +94,12 @@ pub fn open_source(source: &str, watcher: Watcher<'_>) -> Result<Arc<Container>,
 }
 
 impl Loaded {
+    /// A scene whose sources are open already. `open` gives each one's container, or why it is missing.
+    pub fn of(scene: SceneFile, open: impl Fn(&str) -> Result<Arc<Container>, String>) -> Self {
+        let sources = scene.objects.iter().map(|object| (object.source.clone(), open(&object.source))).collect();
+        Self { inputs: vec![("the scene".into(), scene)], sources }
+    }
+
     /// Opens inputs of any kind, and each source once. An input that cannot be read is an error; a source of a scene
     /// that cannot be read is only missing.
     pub fn open(inputs: &[impl AsRef<str>], watcher: Watcher<'_>) -> Result<Self, MeasureError> {

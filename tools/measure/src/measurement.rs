@@ -31,6 +31,11 @@ pub struct Timing {
     pub frames: u32,
 }
 
+impl Timing {
+    /// Frames to time, unless asked otherwise, where times are held against each other.
+    pub const COMPARED_FRAMES: u32 = 7;
+}
+
 impl Default for Timing {
     fn default() -> Self {
         Self { timeout: Duration::from_secs(120), frames: 1 }
@@ -60,7 +65,7 @@ pub struct Measurement {
 
 /// The times of a view's frames, by pass.
 #[derive(Default)]
-pub(crate) struct Stopwatch(Vec<(&'static str, Vec<f64>)>);
+pub struct Stopwatch(Vec<(&'static str, Vec<f64>)>);
 
 impl Stopwatch {
     /// Draws one frame to its end, and gives the milliseconds that it took.
