@@ -33,3 +33,17 @@ fn every_command_and_flag_is_in_the_manual() {
         words.filter(|word| word.starts_with("--")).for_each(|flag| assert!(manual.contains(flag), "{command} {flag}"));
     }
 }
+
+#[test]
+fn every_link_and_picture_of_the_manual_exists() {
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+    let pages = std::fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let mut broken = Vec::new();
+    for page in pages.filter(|page| page.is_file()).chain([root.join("README.md")]) {
+        let text = std::fs::read_to_string(&page).unwrap();
+        let links = text.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next());
+        let absent = links.filter(|link| !link.contains("://") && !page.parent().unwrap().join(link).exists());
+        broken.extend(absent.map(|link| format!("{}: {link}", page.display())));
+    }
+    assert!(broken.is_empty(), "{broken:#?}");
+}
