@@ -79,7 +79,7 @@ impl Editor {
     fn hear_renderer(&mut self, event: Event) {
         match event {
             Event::Started(device) => self.state.device = device,
-            Event::Frame(frame) => self.take_frame(frame),
+            Event::Frame(frame) => self.take_frame(*frame),
             Event::Picked { subject, extend } => {
                 let key = subject.as_ref().map(|subject| subject.key);
                 match key {

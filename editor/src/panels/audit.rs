@@ -56,7 +56,7 @@ fn findings(ui: &mut Ui, state: &State, _: &mut Commands) {
         return hint(
             ui,
             "An audit draws the view with and without culls, and counts the pixels that differ. It then \
-                         measures, at each pixel, how far the drawn surface and the finest level are from each other.",
+             measures, at each pixel, how far the drawn surface and the finest level are from each other.",
         );
     };
     let faults: Vec<String> = audit.faults();

@@ -89,7 +89,7 @@ fn findings(ui: &mut Ui, state: &State, _: &mut Commands) {
         return hint(
             ui,
             "Side a is the scene with its settings, and side b differs as is set here. Both follow the \
-                         camera. Play a path to compare them in motion.",
+             camera. Play a path to compare them in motion.",
         );
     };
     let headline = compared.maps.as_ref().map(|maps| {

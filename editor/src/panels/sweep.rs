@@ -99,7 +99,7 @@ fn findings(ui: &mut Ui, state: &State, out: &mut Commands) {
         return hint(
             ui,
             "A sweep plots how far each value's picture is from the finest against what it costs. Click \
-                         a point to apply it. The view shares the device, so leave it still while frames are timed.",
+             a point to apply it. The view shares the device, so leave it still while frames are timed.",
         );
     };
     let (cost, settings): (Cost, &Settings) = (state.plan.cost, &state.document().settings);

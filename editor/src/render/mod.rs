@@ -146,7 +146,7 @@ impl Frame {
 pub enum Event {
     /// The device is open, and has this name.
     Started(String),
-    Frame(Frame),
+    Frame(Box<Frame>),
     Picked {
         subject: Option<Subject>,
         extend: bool,

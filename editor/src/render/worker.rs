@@ -210,7 +210,7 @@ impl Worker<'_> {
         }
         warnings.into_iter().take(20).for_each(|warning| (self.tell)(Event::Warning(warning)));
         let (bounds, has_motion) = (self.mirror.bounds, self.mirror.world.is_moving());
-        (self.tell)(Event::Frame(Frame {
+        (self.tell)(Event::Frame(Box::new(Frame {
             request: request.clone(),
             pictures,
             compared,
@@ -220,7 +220,7 @@ impl Worker<'_> {
             figures: self.figures.clone(),
             bounds,
             has_motion,
-        }));
+        })));
         if !settled {
             self.renderer.wait_for_pages(STREAMING_PAUSE * 2);
         }
