@@ -11,8 +11,8 @@ const BEST: RGBColor = RGBColor(0x1f, 0x6f, 0xd0);
 const OTHER: RGBColor = RGBColor(0x90, 0x90, 0x90);
 const CHOSEN: RGBColor = RGBColor(0xd9, 0x5f, 0x02);
 const FONT: &str = "sans-serif";
-/// With more points than this, only the best trade-offs are labelled.
-const LABELLED: usize = 12;
+/// About what one character of a label takes, in pixels.
+const CHARACTER: (i32, i32) = (7, 14);
 
 type Drawn = Result<(), DrawingAreaErrorKind<io::Error>>;
 
@@ -62,16 +62,33 @@ fn panel(
     best.sort_by(|one, other| one.0.total_cmp(&other.0));
     let limit = (max_flip <= top).then(|| PathElement::new([(0.0, max_flip), (right, max_flip)], CHOSEN.mix(0.6)));
     chart.draw_series(limit.into_iter().chain([PathElement::new(best, BEST.stroke_width(2))]))?;
-    chart.draw_series(sweep.points.iter().map(|point| {
-        let is_best: bool = sweep.is_best(point, cost);
-        let values = point
-            .settings
-            .iter()
-            .map(|(_, value)| value.as_str())
-            .filter(|_| is_best || sweep.points.len() <= LABELLED);
-        let label = Text::new(values.collect::<Vec<&str>>().join(", "), (8, -17), (FONT, 15));
-        EmptyElement::at(place(point)) + Circle::new((0, 0), 4, if is_best { BEST } else { OTHER }.filled()) + label
+    // Where labels would overlap, the recommended point keeps its own, and then the best trade-offs.
+    let mut ranked: Vec<&SweepPoint> = sweep.points.iter().collect();
+    ranked.sort_by_key(|&point| (!chosen.is_some_and(|it| std::ptr::eq(it, point)), !sweep.is_best(point, cost)));
+    let mut labels: Labels = Labels::default();
+    let label = |point| (point, labels.admit(chart.backend_coord(&place(point)), point));
+    let labelled: Vec<(&SweepPoint, String)> = ranked.into_iter().map(label).collect();
+    chart.draw_series(labelled.into_iter().rev().map(|(point, label)| {
+        let dot = Circle::new((0, 0), 4, if sweep.is_best(point, cost) { BEST } else { OTHER }.filled());
+        EmptyElement::at(place(point)) + dot + Text::new(label, (8, -17), (FONT, 15))
     }))?;
     chart.draw_series(chosen.map(|point| Circle::new(place(point), 8, CHOSEN.stroke_width(2))))?;
     Ok(())
+}
+
+/// The left, right and baseline of each label so far.
+#[derive(Default)]
+struct Labels(Vec<[i32; 3]>);
+
+impl Labels {
+    /// A point's values, or nothing if they would cover an earlier label.
+    fn admit(&mut self, (x, y): (i32, i32), point: &SweepPoint) -> String {
+        let text: String = point.settings.iter().map(|(_, value)| value.as_str()).collect::<Vec<&str>>().join(", ");
+        let end: i32 = x + CHARACTER.0 * text.len() as i32;
+        if self.0.iter().any(|&[left, right, line]| x < right && left < end && (line - y).abs() < CHARACTER.1) {
+            return String::new();
+        }
+        self.0.push([x, end, y]);
+        text
+    }
 }
