@@ -1,7 +1,7 @@
 //! A sweep's settings, and the plot of its points.
 
 use egui::{Color32, Id, Pos2, RichText, Ui};
-use egui_plot::{HLine, Line, Plot, PlotPoint, Points};
+use egui_plot::{GridMark, HLine, Line, Plot, PlotPoint, Points};
 use vgeo_measure::{Cost, Sweep, SweepPoint};
 use vgeo_scene::{Kind, Setting, Settings};
 
@@ -141,6 +141,10 @@ fn plot(ui: &mut Ui, sweep: &Sweep, state: &State, out: &mut Commands) {
     let plot = Plot::new("sweep").height(height).include_y(0.0).set_margin_fraction([0.08, 0.12].into());
     let plot = plot.x_axis_label(small(cost.label())).y_axis_label(small("FLIP")).show_x(false).show_y(false);
     let plot = plot.allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false);
+    // Marks at powers of ten are too close to be labelled in a low panel.
+    let top: f64 = sweep.points.iter().map(|point| point.flip_mean).fold(max_flip, f64::max).max(1e-4);
+    let plot = plot.y_grid_spacer(|_| [0.0, top / 2.0, top].map(|value| GridMark { value, step_size: top }).into());
+    let plot = plot.y_axis_formatter(|mark, _| format!("{:.4}", mark.value));
     let shown = plot.allow_axis_zoom_drag(false).grid_color(Color32::from_gray(56)).show(ui, |plot| {
         plot.hline(HLine::new("", max_flip).color(GOOD).width(0.7));
         plot.line(Line::new("", best.clone()).color(ACCENT));
