@@ -9,7 +9,7 @@ use vgeo_frame::ViewOptions;
 use vgeo_measure::{Audit, CapturedView, Cost, Explanation, MeasureError, Pose, Scene, Sweep, Variation};
 use vgeo_scene::{Camera, Settings};
 
-use crate::files::Opened;
+use crate::document::{Document, Sources};
 use crate::render::{Question, SideB, Stage};
 use crate::state::State;
 
@@ -49,6 +49,14 @@ pub enum Viewpoints {
     Path(String),
 }
 
+/// What side b draws in place of the document.
+#[derive(Clone)]
+pub struct OtherInput {
+    pub name: String,
+    pub document: Arc<Document>,
+    pub sources: Sources,
+}
+
 #[derive(Clone)]
 pub struct Plan {
     pub from: Viewpoints,
@@ -63,7 +71,7 @@ pub struct Plan {
     /// The settings in which side b differs from the document's.
     pub b_settings: BTreeMap<&'static str, String>,
     /// What side b draws, if not the document.
-    pub b_input: Option<Arc<Opened>>,
+    pub b_input: Option<OtherInput>,
     pub display: Display,
     /// The part of the width that shows side a.
     pub wipe: f32,
@@ -106,8 +114,8 @@ impl Plan {
         let mut settings: Settings = a.document.settings;
         // Each value came from its setting's own control, or from a capture that was checked.
         self.b_settings.iter().for_each(|(key, value)| _ = settings.set(key, value));
-        let stage: Stage = match self.b_input.as_deref() {
-            Some(Opened { document, sources, .. }) => {
+        let stage: Stage = match &self.b_input {
+            Some(OtherInput { document, sources, .. }) => {
                 Stage { document: document.clone(), sources: sources.clone(), isolated: None, seconds: a.seconds }
             }
             None => a,
@@ -136,21 +144,79 @@ pub struct Reopened {
     pub views: Vec<CapturedView>,
     pub is_comparison: bool,
     /// Side b's input, where it is not side a's.
-    pub other: Option<Arc<Opened>>,
+    pub other: Option<OtherInput>,
+}
+
+/// What the view was asked to show when something was measured.
+pub struct Occasion {
+    stage: Stage,
+    options: ViewOptions,
+}
+
+impl Occasion {
+    pub fn now(state: &State) -> Self {
+        Self { stage: state.stage(), options: state.options() }
+    }
+
+    /// Whether the view is the same, apart from the selection and what `overlook` copies from then to now.
+    fn lasts(&self, state: &State, overlook: impl FnOnce(&ViewOptions, &mut ViewOptions)) -> bool {
+        let mut options: ViewOptions = state.options();
+        options.outlined = self.options.outlined.clone();
+        overlook(&self.options, &mut options);
+        self.stage == state.stage() && self.options == options
+    }
+}
+
+pub struct Explained {
+    pub explanation: Explanation,
+    pub of: Occasion,
+}
+
+impl Explained {
+    pub fn fits(&self, state: &State) -> bool {
+        self.of.lasts(state, |then, now| now.mode = then.mode)
+    }
+}
+
+pub struct Swept {
+    pub sweep: Arc<Sweep>,
+    pub of: Occasion,
+    pub from: Viewpoints,
+}
+
+impl Swept {
+    /// Why its figures may not be what was asked, a sentence each.
+    pub fn doubts(&self) -> impl Iterator<Item = String> {
+        let all = [(self.sweep.empty, "The pictures are empty."), (!self.sweep.settled, "Streaming did not settle.")];
+        let own = all.into_iter().filter(|(holds, _)| *holds).map(|(_, text)| text.to_owned());
+        own.chain(self.sweep.warnings.iter().cloned())
+    }
+
+    /// Applying one of its points changes nothing that it measured.
+    pub fn fits(&self, state: &State) -> bool {
+        let is_varied = |key: &str| self.sweep.points[0].settings.iter().any(|(varied, _)| varied == key);
+        self.of.lasts(state, |then, now| {
+            for setting in Settings::TABLE.iter().filter(|setting| is_varied(setting.key)) {
+                _ = now.settings.set(setting.key, &setting.get(&then.settings));
+            }
+            if self.from != Viewpoints::View {
+                now.camera = then.camera;
+            }
+        })
+    }
 }
 
 pub struct Audited {
     pub audit: Arc<Audit>,
     pub heat_map: TextureHandle,
-    /// What the view was asked to show at the time.
-    pub of: (Stage, ViewOptions),
+    pub of: Occasion,
 }
 
 impl Audited {
     /// Whether the heat map lies pixel for pixel on the view as it is now.
     pub fn fits(&self, state: &State) -> bool {
-        let (stage, options) = &self.of;
-        *stage == state.stage() && *options == state.options() && options.camera == self.audit.shot.options.camera
+        let is_of_this_camera: bool = self.of.options.camera == self.audit.shot.options.camera;
+        self.of.lasts(state, |_, _| {}) && is_of_this_camera && !state.viewing.comparing
     }
 }
 
@@ -163,9 +229,11 @@ pub struct Outcome {
 
 #[derive(Default)]
 pub struct Findings {
-    pub explanation: Option<Explanation>,
+    pub explained: Option<Explained>,
+    /// The fraction of the width and height that Explain was last asked about, if it was a pixel.
+    pub asked_at: Option<[f32; 2]>,
     pub audited: Option<Audited>,
-    pub sweep: Option<Arc<Sweep>>,
+    pub swept: Option<Swept>,
     pub outcome: Option<Outcome>,
     /// With the index of the picture that was last shown.
     pub reopened: Option<(Arc<Reopened>, usize)>,

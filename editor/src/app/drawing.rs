@@ -6,6 +6,7 @@ use egui::TextureOptions;
 
 use super::{Editor, Post};
 use crate::Launch;
+use crate::measuring::{Explained, Occasion};
 use crate::panels::Pane;
 use crate::render::{Ask, Event, Frame, RenderThread, Request};
 use crate::state::{Sample, Severity, State};
@@ -90,7 +91,7 @@ impl Editor {
                 self.inspect(subject);
             }
             Event::Explained(explanation) => {
-                self.state.findings.explanation = Some(explanation);
+                self.state.findings.explained = Some(Explained { explanation, of: Occasion::now(&self.state) });
                 self.dock.reveal(Pane::Explain);
             }
             Event::Shaders(error) => {

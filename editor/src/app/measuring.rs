@@ -1,7 +1,7 @@
 //! Runs the measuring tools. Those that draw by themselves do so on a device of their own, from a copy of the scene.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError};
 
 use egui::{ColorImage, TextureOptions};
 use vgeo_frame::ViewOptions;
@@ -11,11 +11,13 @@ use vgeo_measure::{Timing, Watcher, capture};
 
 use super::Editor;
 use crate::files::{Opened, Task};
-use crate::measuring::{Audited, Job, Outcome, Plan, Viewpoints};
+use crate::measuring::{Audited, Job, Occasion, OtherInput, Outcome, Plan, Swept, Viewpoints};
 use crate::panels::Pane;
-use crate::render::{Ask, SideB};
+use crate::render::{Ask, Question, SideB};
 use crate::state::Severity;
 use crate::ui::{counted, sentence};
+
+const WRITERS: [&str; 2] = ["capture", "report"];
 
 /// What a job starts from.
 struct Bench {
@@ -52,8 +54,15 @@ fn doubts<'a>(measurements: impl IntoIterator<Item = &'a Measurement>) -> Vec<(b
 
 impl Editor {
     pub(super) fn measure(&mut self, job: Job) {
+        // A job that can fail is often a second try, and then the first one's error has been dealt with.
+        if self.state.stopped.is_none() && !matches!(job, Job::Explain(_) | Job::Compare | Job::Revisit(_)) {
+            self.state.banner = None;
+        }
         match job {
-            Job::Explain(about) => self.renderer.ask(Ask::Explain { half: self.state.viewing.active, about }),
+            Job::Explain(about) => {
+                self.state.findings.asked_at = if let Question::At(at) = about { Some(at) } else { None };
+                self.renderer.ask(Ask::Explain { half: self.state.viewing.active, about });
+            }
             Job::Audit => self.audit(),
             Job::Compare => {
                 let viewing = &mut self.state.viewing;
@@ -61,14 +70,7 @@ impl Editor {
                 viewing.comparing ^= true;
                 viewing.comparing.then(|| self.dock.reveal(Pane::Compare));
             }
-            Job::CompareWith(input) => self.load(
-                Task::new(Some("side b".to_owned()), &input),
-                move |task| Opened::read(&[input], task),
-                |editor, opened| {
-                    opened.warnings.iter().for_each(|warning| editor.state.say(Severity::Warning, warning));
-                    editor.state.plan.b_input = Some(Arc::new(opened));
-                },
-            ),
+            Job::CompareWith(input) => self.compare_with(input),
             Job::Report => self.report(),
             Job::Sweep => self.sweep(),
             Job::Capture => self.capture(),
@@ -79,14 +81,25 @@ impl Editor {
                 self.write("audit", move |folder| audit.save(folder));
             }
             Job::SaveSweep => {
-                let (Some(sweep), Plan { max_flip, cost, .. }) = (self.state.findings.sweep.clone(), &self.state.plan)
-                else {
-                    return;
-                };
-                let (max_flip, cost) = (*max_flip, *cost);
+                let Some(sweep) = self.state.findings.swept.as_ref().map(|it| it.sweep.clone()) else { return };
+                let Plan { max_flip, cost, .. } = self.state.plan;
                 self.write("sweep", move |folder| sweep.save(max_flip, cost, folder));
             }
         }
+    }
+
+    pub(super) fn compare_with(&mut self, input: String) {
+        let task: Task = Task::new(Some("side b".to_owned()), &input);
+        self.load(
+            task,
+            move |task| Opened::read(&[input], task),
+            |editor, opened| {
+                let Opened { mut inputs, document, sources, warnings, .. } = opened;
+                warnings.iter().for_each(|warning| editor.state.say(Severity::Warning, warning));
+                editor.state.plan.b_input = Some(OtherInput { name: inputs.remove(0), document, sources });
+                editor.watch();
+            },
+        );
     }
 
     fn write(&mut self, kind: &'static str, save: impl FnOnce(Folder) -> Result<(), MeasureError> + Send + 'static) {
@@ -97,7 +110,8 @@ impl Editor {
         });
     }
 
-    /// A later job of the same name cancels this one.
+    /// Jobs take turns, so that none disturbs another's times or claims its folder. A later job cancels an earlier one of
+    /// the same name, unless that writes files.
     fn on_a_device<T: Send + 'static>(
         &mut self,
         name: &str,
@@ -105,11 +119,16 @@ impl Editor {
         then: impl FnOnce(&mut Self, T) + Send + 'static,
     ) {
         let options: GpuOptions = self.launch.gpu.clone();
+        let (turn, purpose) = (self.bench_turn.clone(), (!WRITERS.contains(&name)).then(|| name.to_owned()));
         let job = move |task: &Task| {
+            let _turn = turn.lock().unwrap_or_else(PoisonError::into_inner);
+            if task.is_cancelled() {
+                return Err(MeasureError::Cancelled);
+            }
             let gpu: Gpu = Gpu::new(&options).map_err(vgeo_frame::RenderError::from)?;
             Ok((job(&gpu, &|progress| task.hear(progress))?, gpu.validation_messages()))
         };
-        self.load(Task::new(Some(name.to_owned()), name), job, |editor, (result, complaints)| {
+        self.load(Task::new(purpose, name), job, |editor, (result, complaints)| {
             complaints.iter().for_each(|it| editor.state.say(Severity::Warning, format!("validation: {it}")));
             then(editor, result);
         });
@@ -121,7 +140,17 @@ impl Editor {
         job: impl FnOnce(Bench, Watcher<'_>) -> Result<T, MeasureError> + Send + 'static,
         then: impl FnOnce(&mut Self, T) + Send + 'static,
     ) {
-        let state = &self.state;
+        let state = &mut self.state;
+        if state.viewing.frozen_streaming {
+            state.say(
+                Severity::Warning,
+                format!("The {name} loads its own pages, so frozen streaming does not hold for it."),
+            );
+        }
+        let is_frozen: bool = state.viewing.frozen_culling.or(state.viewing.frozen_lod).is_some();
+        if is_frozen && state.plan.from != Viewpoints::View && name != "audit" {
+            state.say(Severity::Warning, format!("Every picture of the {name} shows the frozen camera's cut."));
+        }
         let (shown, options, plan, results) =
             (state.stage(), state.options(), state.plan.clone(), state.results_folder());
         let file: Option<PathBuf> = state.file.clone().filter(|_| !state.is_unsaved());
@@ -135,7 +164,7 @@ impl Editor {
 
     fn audit(&mut self) {
         self.dock.reveal(Pane::Audit);
-        let of = (self.state.stage(), self.state.options());
+        let of: Occasion = Occasion::now(&self.state);
         let job = |mut bench: Bench, watcher: Watcher<'_>| {
             let audit: Audit = Audit::take(&mut bench.stage, &bench.options, watcher)?;
             let size: [usize; 2] = audit.shot.options.size.map(|side| side as usize);
@@ -149,14 +178,19 @@ impl Editor {
 
     fn sweep(&mut self) {
         if let Err(error) = Sweep::check(&self.state.plan.variations()) {
-            return self.state.say(Severity::Error, sentence(&error.to_string()));
+            return self.state.say(Severity::Error, error.to_string());
         }
         let job = |mut bench: Bench, watcher: Watcher<'_>| {
             bench.stage.timing.frames = Timing::COMPARED_FRAMES;
             let poses: Vec<Pose> = bench.poses()?;
             Sweep::take(&mut bench.stage, &bench.options, &poses, &bench.plan.variations(), watcher)
         };
-        self.on_a_bench("sweep", job, |editor, sweep| editor.state.findings.sweep = Some(Arc::new(sweep)));
+        let (of, from): (Occasion, Viewpoints) = (Occasion::now(&self.state), self.state.plan.from.clone());
+        self.on_a_bench("sweep", job, |editor, sweep| {
+            let swept = Swept { sweep: Arc::new(sweep), of, from };
+            swept.doubts().for_each(|doubt| editor.state.say(Severity::Warning, doubt));
+            editor.state.findings.swept = Some(swept);
+        });
     }
 
     fn capture(&mut self) {

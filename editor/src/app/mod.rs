@@ -27,6 +27,7 @@ use crate::document::Document;
 use crate::files::{
     KnownFile, Orphan, Queue, Recovery, Remembered, Watched, Watcher, WindowPlace, state_folder, yield_to_panels,
 };
+use crate::measuring::OtherInput;
 use crate::panels::Scratch;
 use crate::render::{Ask, RenderThread};
 use crate::state::{Dialog, Severity, State};
@@ -67,6 +68,8 @@ pub struct Editor {
     renderer: RenderThread,
     watcher: Watcher,
     jobs: Vec<JoinHandle<()>>,
+    /// Held by the one measuring job that is drawing.
+    bench_turn: Arc<Mutex<()>>,
     disk: Queue,
     known_file: KnownFile,
     /// Saves that are under way.
@@ -111,6 +114,7 @@ impl Editor {
             renderer: drawing::start(&launch, &post),
             watcher: Watcher::start(move |change| changes.send(move |editor| editor.file_changed(change))),
             jobs: Vec::new(),
+            bench_turn: Arc::default(),
             disk: Queue::start(),
             known_file: KnownFile::default(),
             saves: 0,
@@ -183,10 +187,11 @@ impl Editor {
     }
 
     fn watch(&self) {
-        let scenes =
-            self.state.inputs.iter().filter(|input| vgeo_measure::is_scene(input)).cloned().map(Watched::Scene);
-        let sources =
-            self.state.sources.names().flat_map(|name| [Watched::Source(name.into()), Watched::Beside(name.into())]);
+        let other: Option<&OtherInput> = self.state.plan.b_input.as_ref();
+        let inputs = self.state.inputs.iter().chain(other.map(|other| &other.name));
+        let names = self.state.sources.names().chain(other.into_iter().flat_map(|other| other.sources.names()));
+        let scenes = inputs.filter(|input| vgeo_measure::is_scene(input)).cloned().map(Watched::Scene);
+        let sources = names.flat_map(|name| [Watched::Source(name.into()), Watched::Beside(name.into())]);
         let all: BTreeSet<Watched> =
             scenes.chain(sources).chain(self.launch.shaders.clone().map(Watched::Shaders)).collect();
         self.watcher.watch(all);
@@ -194,7 +199,14 @@ impl Editor {
 
     fn file_changed(&mut self, change: Result<Watched, String>) {
         match change {
-            Ok(Watched::Scene(_)) => self.reload_scene(),
+            Ok(Watched::Scene(scene)) => {
+                if self.state.inputs.contains(&scene) {
+                    self.reload_scene();
+                }
+                if self.state.plan.b_input.as_ref().is_some_and(|other| other.name == scene) {
+                    self.compare_with(scene);
+                }
+            }
             Ok(Watched::Source(source)) => self.reload_source(source, true),
             Ok(Watched::Beside(source)) => self.reload_source(source, false),
             Ok(Watched::Shaders(folder)) => self.renderer.ask(Ask::ReloadShaders(folder)),

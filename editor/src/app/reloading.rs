@@ -19,9 +19,16 @@ impl Editor {
             move |task| open_source(&name, &|progress| task.hear(progress)),
             move |editor, container| {
                 let state = &mut editor.state;
-                if itself || state.sources.get(&source).is_none_or(|old| old.content_hash() != container.content_hash())
-                {
-                    state.sources.set(&source, container);
+                let mut is_new: bool = false;
+                let of_b = state.plan.b_input.as_mut().map(|other| &mut other.sources);
+                for sources in [&mut state.sources].into_iter().chain(of_b) {
+                    let differs = sources.get(&source).is_none_or(|old| old.content_hash() != container.content_hash());
+                    if sources.names().any(|name| name == source) && (itself || differs) {
+                        sources.set(&source, container.clone());
+                        is_new = true;
+                    }
+                }
+                if is_new {
                     state.banner = None;
                     state.say(Severity::Note, format!("Reloaded {}.", file_name(&source)));
                 }

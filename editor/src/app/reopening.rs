@@ -17,14 +17,6 @@ impl Editor {
         let state = &mut self.state;
         (state.findings, state.plan.from, state.plan.b_input) = (Findings::default(), Viewpoints::View, None);
         let Some(capture) = capture else { return };
-        if let [a, b] = &capture.views[..]
-            && capture.is_comparison
-        {
-            let differing =
-                Settings::TABLE.iter().filter(|it| it.get(&a.options.settings) != it.get(&b.options.settings));
-            state.plan.b_settings = differing.map(|it| (it.key, it.get(&b.options.settings))).collect();
-            (state.plan.b_input, state.viewing.comparing) = (capture.other.clone(), true);
-        }
         self.dock.reveal(if capture.is_comparison { Pane::Compare } else { Pane::Capture });
         state.findings.reopened = Some((capture, 0));
         self.revisit(0);
@@ -46,6 +38,15 @@ impl Editor {
             ..
         } = options;
         *shown = index;
+        self.state.viewing.comparing = capture.is_comparison;
+        if let [a, b] = &capture.views[..]
+            && capture.is_comparison
+        {
+            let differing =
+                Settings::TABLE.iter().filter(|it| it.get(&a.options.settings) != it.get(&b.options.settings));
+            self.state.plan.b_settings = differing.map(|it| (it.key, it.get(&b.options.settings))).collect();
+            self.state.plan.b_input = capture.other.clone();
+        }
         let viewing = &mut self.state.viewing;
         (viewing.split, viewing.active, viewing.playhead, viewing.animating) = (false, 0, None, false);
         viewing.look_through(camera);
@@ -54,5 +55,6 @@ impl Editor {
         (viewing.planes, viewing.clip_box, viewing.categories) = (sections, None, category_mask);
         viewing.select(outlined.iter().map(|object| Key(object.index())));
         self.edit("Take the capture's settings", |document| document.settings = settings);
+        self.watch();
     }
 }

@@ -9,7 +9,7 @@ use vgeo_scene::absolute_source;
 
 use super::{Orphan, Stamp, Task};
 use crate::document::{Document, Sources};
-use crate::measuring::Reopened;
+use crate::measuring::{OtherInput, Reopened};
 
 #[derive(Default)]
 pub struct Opened {
@@ -30,7 +30,9 @@ pub struct Opened {
 impl Opened {
     pub fn read(inputs: &[String], task: &Task) -> Result<Self, MeasureError> {
         let stamp: Option<Stamp> = match inputs {
-            [only] if Capture::is_at(Path::new(only)) => return Self::read_capture(inputs, task),
+            [only] if Capture::is_at(Path::new(only)) || Path::new(only).is_dir() => {
+                return Self::read_capture(inputs, task);
+            }
             [only] if is_scene(only) => Stamp::of(Path::new(&absolute_source(only))),
             _ => None,
         };
@@ -38,12 +40,18 @@ impl Opened {
     }
 
     fn read_capture(inputs: &[String], task: &Task) -> Result<Self, MeasureError> {
-        let Capture { mut scenes, views, is_comparison, differences } =
+        let Capture { mut scenes, views, is_comparison, was_moving, differences } =
             Capture::open(Path::new(&inputs[0]), &|progress| task.hear(progress))?;
         scenes[0].settings = views[0].options.settings;
         let mut opened: Self = Self::of_scene(inputs, &scenes[0]);
         let second: Option<Self> = scenes.get(1).map(|scene| Self::of_scene(inputs, scene));
-        let other: Option<Arc<Self>> = second.filter(|it| !it.document.has_same_world(&opened.document)).map(Arc::new);
+        let other: Option<OtherInput> = second.filter(|it| !it.document.has_same_world(&opened.document)).map(|it| {
+            let name: String = it.sources.names().collect::<Vec<&str>>().join(", ");
+            OtherInput { name, document: it.document, sources: it.sources }
+        });
+        let at_rest: &str =
+            "This comparison was taken in motion. Its worst step is shown at rest, so its FLIP differs.";
+        opened.warnings.extend(was_moving.then(|| at_rest.to_owned()));
         opened.warnings.extend(differences);
         let path: PathBuf = opened.inputs[0].clone().into();
         opened.capture = Some(Arc::new(Reopened { path, views, is_comparison, other }));

@@ -3,7 +3,7 @@
 use egui::{Color32, Ui};
 use vgeo_measure::{Audit, TrueError, heat};
 
-use super::planning::{form_and_findings, job_button, sentence_in, switch};
+use super::planning::{STALE, form_and_findings, job_button, sentence_in, switch};
 use crate::action::Action;
 use crate::command::Commands;
 use crate::measuring::Job;
@@ -30,7 +30,7 @@ fn form(ui: &mut Ui, state: &State, out: &mut Commands) {
             ("Heat map over the view", "Shows each pixel's true error, for as long as the view stays as it is.");
         switch(ui, label, state.plan.shows_audit, |plan, on| plan.shows_audit = on, out);
     } else {
-        hint(ui, "This is not of the view as it is now.");
+        hint(ui, STALE);
     }
     let colour = |part: f32| {
         let [red, green, blue, _]: [u8; 4] = heat(part);

@@ -41,7 +41,7 @@ fn form(ui: &mut Ui, state: &State, out: &mut Commands) {
         out.plan(move |plan| plan.display = DISPLAYS[index].0);
     }
     b_settings(ui, state, out);
-    let input: &str = plan.b_input.as_ref().map_or("", |opened| &opened.inputs[0]);
+    let input: &str = plan.b_input.as_ref().map_or("", |other| &other.name);
     let meaning: &str = "A path or URL for side b to draw, such as another build of the model. Empty is this scene.";
     match text_field(ui, "Input of b", meaning, Id::new("side b"), input).map(|text| inputs_of(&text).pop()) {
         Some(Some(input)) => out.measure(Job::CompareWith(input)),
@@ -97,6 +97,9 @@ fn findings(ui: &mut Ui, state: &State, _: &mut Commands) {
         format!("Mean FLIP {:.5}; {changed} changed", maps.difference.flip_mean)
     });
     ui.strong(headline.unwrap_or("FLIP is taken once the camera stops".to_owned()));
+    if let Some(frame) = state.frame.as_ref().filter(|frame| frame.reduction > 1) {
+        hint(ui, &format!("These are of pictures at 1/{} of the view's resolution.", frame.reduction));
+    }
     ui.spacing_mut().item_spacing = vec2(0.0, 1.0);
     let timed: String = format!("times of {} each", counted(compared.rounds.into(), "frame"));
     line(ui, [&timed, "a", "b", "Change"].map(|text| RichText::new(text).weak()));

@@ -2,10 +2,10 @@
 
 use egui::{CollapsingHeader, RichText, Ui};
 use egui_phosphor::regular as icons;
-use vgeo_measure::Decision;
+use vgeo_measure::{Decision, Explanation};
 use vgeo_scene::Mode;
 
-use super::planning::{job_button, sentence_in};
+use super::planning::{STALE, job_button, sentence_in};
 use crate::action::Action;
 use crate::command::Commands;
 use crate::measuring::Job;
@@ -18,7 +18,11 @@ const HOW: &str = "Freeze the cut, move away, and click where something is missi
 
 pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
     ui.horizontal_wrapped(|ui| offer(ui, state, out));
-    let Some(explanation) = &state.findings.explanation else { return hint(ui, HOW) };
+    let Some(explained) = &state.findings.explained else { return hint(ui, HOW) };
+    let explanation: &Explanation = &explained.explanation;
+    if !explained.fits(state) {
+        hint(ui, STALE);
+    }
     sentence_in(ui, ui.visuals().strong_text_color(), &explanation.summary);
     ui.spacing_mut().item_spacing.y = 2.0;
     for (nth, chain) in explanation.chains.iter().enumerate() {

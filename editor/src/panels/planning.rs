@@ -9,6 +9,8 @@ use crate::measuring::{Job, Plan, Viewpoints};
 use crate::state::State;
 use crate::ui::{choice, drag, row};
 
+pub const STALE: &str = "This is not of the view as it is now.";
+
 type Part<'a> = &'a dyn Fn(&mut Ui, &State, &mut Commands);
 
 /// What a tool is to do, and what it found: side by side and scrolling apart where there is room.

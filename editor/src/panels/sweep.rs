@@ -5,12 +5,12 @@ use egui_plot::{GridMark, HLine, Line, Plot, PlotPoint, Points};
 use vgeo_measure::{Cost, Sweep, SweepPoint};
 use vgeo_scene::{Kind, Setting, Settings};
 
-use super::planning::{choose_setting, form_and_findings, job_button, sentence_in, viewpoints};
+use super::planning::{STALE, choose_setting, form_and_findings, job_button, sentence_in, viewpoints};
 use crate::action::Action;
 use crate::command::Commands;
 use crate::measuring::Job;
 use crate::state::State;
-use crate::ui::{ACCENT, GOOD, SELECTED, WARNING, choice, drag, hint, number, row, sentence, text_field};
+use crate::ui::{ACCENT, GOOD, SELECTED, WARNING, choice, drag, hint, number, row, text_field};
 
 /// How near to a point, in points of the screen, the pointer takes it.
 const GRASP: f32 = 14.0;
@@ -25,7 +25,7 @@ fn form(ui: &mut Ui, state: &State, out: &mut Commands) {
         let meaning: &str = "Draws every combination of the values, and holds each against the finest picture.";
         job_button(ui, ("Run the sweep", meaning), Action::Audit.is_enabled(state).then_some(Job::Sweep), out);
         let meaning: &str = "Writes the CSV, the JSON and the plot into the Capture panel's folder.";
-        job_button(ui, ("Save the sweep", meaning), state.findings.sweep.as_ref().map(|_| Job::SaveSweep), out);
+        job_button(ui, ("Save the sweep", meaning), state.findings.swept.as_ref().map(|_| Job::SaveSweep), out);
         if plan.varied.len() == 2 && ui.button("Vary only the first").clicked() {
             out.plan(|plan| plan.varied.truncate(1));
         }
@@ -95,7 +95,7 @@ fn describe(point: &SweepPoint, cost: Cost) -> String {
 }
 
 fn findings(ui: &mut Ui, state: &State, out: &mut Commands) {
-    let Some(sweep) = state.findings.sweep.as_deref() else {
+    let Some(swept) = &state.findings.swept else {
         return hint(
             ui,
             "A sweep plots how far each value's picture is from the finest against what it costs. Click \
@@ -103,11 +103,15 @@ fn findings(ui: &mut Ui, state: &State, out: &mut Commands) {
         );
     };
     let (cost, settings): (Cost, &Settings) = (state.plan.cost, &state.document().settings);
-    let advice: String = match sweep.recommend(state.plan.max_flip, cost) {
-        Some(point) => format!("Cheapest within that FLIP: {}", point.label()),
-        None => "No point is within that FLIP.".to_owned(),
-    };
-    sentence_in(ui, GOOD, &advice);
+    let sweep: &Sweep = &swept.sweep;
+    if !swept.fits(state) {
+        hint(ui, STALE);
+    }
+    swept.doubts().for_each(|doubt| sentence_in(ui, WARNING, &doubt));
+    match sweep.recommend(state.plan.max_flip, cost) {
+        Some(point) => sentence_in(ui, GOOD, &format!("Cheapest within that FLIP: {}", point.label())),
+        None => sentence_in(ui, WARNING, "No point is within that FLIP."),
+    }
     plot(ui, sweep, state, out);
     ui.horizontal_wrapped(|ui| {
         for (colour, name) in [
@@ -124,9 +128,6 @@ fn findings(ui: &mut Ui, state: &State, out: &mut Commands) {
             apply(point, out);
         }
     }
-    let doubts = [(sweep.empty, "The pictures are empty."), (!sweep.settled, "Streaming did not settle.")];
-    let doubts = doubts.into_iter().filter(|(holds, _)| *holds).map(|(_, text)| text);
-    doubts.chain(sweep.warnings.iter().map(String::as_str)).for_each(|text| sentence_in(ui, WARNING, &sentence(text)));
 }
 
 fn plot(ui: &mut Ui, sweep: &Sweep, state: &State, out: &mut Commands) {

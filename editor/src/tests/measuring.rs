@@ -6,7 +6,7 @@ use vgeo_scene::Mode;
 
 use super::rig::{self, Rig};
 use crate::command::Command;
-use crate::measuring::Display;
+use crate::measuring::{Display, Job};
 use crate::panels::Pane;
 
 fn json(path: &Path) -> Value {
@@ -72,6 +72,15 @@ fn a_capture_is_the_view_and_reopens_as_it_was_after_moving_with_its_inputs() {
 }
 
 #[test]
+fn captures_asked_for_at_once_each_get_a_folder() {
+    let mut rig = Rig::open(&["row.toml"]);
+    (0..3).for_each(|_| rig.editor().run(Command::Measure(Job::Capture)));
+    rig.settle();
+    assert_eq!(rig.state().banner, None);
+    assert!((1..=3).all(|nth| png(&rig.path(&format!("vgeo-captures/capture-{nth}/picture.png"))) == rig.pixels(0)));
+}
+
+#[test]
 fn a_capture_that_cannot_be_written_says_why() {
     let mut rig = Rig::open(&["row.toml"]);
     rig.reveal(Pane::Capture);
@@ -132,8 +141,17 @@ fn side_b_can_draw_another_input() {
         |rig: &Rig, side: usize| rig.state().frame.as_ref().unwrap().pictures[side].depth_at([0.5; 2]).unwrap();
     assert!((nearest(&rig, 1) - nearest(&rig, 0) - 0.5).abs() < 0.03);
     rig.run_job("Save a report");
-    let rig = rig.restart(&["vgeo-captures/compare-1"]);
+    let mut rig = rig.restart(&["vgeo-captures/compare-1"]);
+    rig.key(Key::C);
+    rig.reveal(Pane::Capture);
+    rig.run_job("As captured");
     assert!((nearest(&rig, 1) - nearest(&rig, 0) - 0.5).abs() < 0.03);
+
+    std::fs::write(rig.path("new"), rig::container_of(&rig::sphere_obj(0.25, 40))).unwrap();
+    std::fs::rename(rig.path("new"), rig.path("small.vgeo")).unwrap();
+    rig.until(|rig| rig.shows("Reloaded small.vgeo"));
+    rig.settle();
+    assert!((nearest(&rig, 1) - nearest(&rig, 0) - 0.75).abs() < 0.03);
 }
 
 #[test]
@@ -146,10 +164,13 @@ fn a_click_on_what_a_frozen_camera_culled_says_why() {
     rig.run(Command::View(Box::new(move |viewing| viewing.look_through(front))));
     rig.settle();
     rig.click_at(rig.place_of([3.0, 0.0, 0.9]));
-    rig.until(|rig| rig.state().findings.explanation.is_some());
-    let chain = rig.state().findings.explanation.as_ref().unwrap().chains[0].clone();
+    rig.until(|rig| rig.state().findings.explained.is_some());
+    let chain = rig.state().findings.explained.as_ref().unwrap().explanation.chains[0].clone();
     assert_eq!((chain.object.as_str(), chain.verdict), ("right", "frustum"));
     assert!(rig.shows("shows the backdrop") && rig.shows(&chain.decisions.last().unwrap().sentence));
+    assert!(!rig.shows("not of the view"));
+    rig.key(Key::Num3);
+    assert!(rig.shows("not of the view"));
     rig.click("left");
     rig.click("The selection");
     rig.until(|rig| rig.shows("'left' is outside the frustum"));
@@ -187,10 +208,13 @@ fn a_click_on_a_point_of_a_sweep_applies_it() {
         rig.click_at(plot.lerp_inside([0.07, step as f32 / 12.0]));
     }
     rig.settle();
-    let coarse = rig.state().findings.sweep.as_ref().unwrap().points[1].cost(vgeo_measure::Cost::Triangles);
+    let coarse = rig.state().findings.swept.as_ref().unwrap().sweep.points[1].cost(vgeo_measure::Cost::Triangles);
     assert!(rig.state().document().settings.lod_threshold == 8.0 && rig.counters().triangles_drawn == coarse as u64);
+    assert!(!rig.shows("not of the view"));
     rig.press(Modifiers::COMMAND, Key::Z);
     assert_eq!(rig.state().document().settings.lod_threshold, 1.0);
+    rig.key(Key::Num3);
+    assert!(rig.shows("not of the view"));
     rig.run_job("Save the sweep");
     assert_eq!(json(&rig.path("vgeo-captures/sweep-1/sweep.json"))["points"].as_array().unwrap().len(), 2);
 }

@@ -31,6 +31,16 @@ fn tag(ui: &Ui, at: Pos2, align: Align2, text: &str) {
 
 /// `shown` is where the picture lies, and `place` is 1 in the right half of the view.
 pub fn cover(ui: &Ui, shown: Rect, place: usize, state: &State, out: &mut Commands) {
+    let is_explained: bool = state.findings.explained.as_ref().is_some_and(|explained| explained.fits(state));
+    cover_with_pictures(ui, shown, place, state, out);
+    if let Some(at) = state.findings.asked_at.filter(|_| is_explained && place == state.viewing.active) {
+        for (width, colour) in [(3.5, Color32::BLACK), (1.5, Color32::WHITE)] {
+            ui.painter().circle_stroke(shown.lerp_inside(at), 7.0, Stroke::new(width, colour));
+        }
+    }
+}
+
+fn cover_with_pictures(ui: &Ui, shown: Rect, place: usize, state: &State, out: &mut Commands) {
     let name = |text: &str| tag(ui, ui.max_rect().center_bottom() - vec2(0.0, 8.0), Align2::CENTER_BOTTOM, text);
     let Some((_, compared)) = comparison(state) else {
         let audited = state.findings.audited.as_ref().filter(|audited| state.plan.shows_audit && audited.fits(state));

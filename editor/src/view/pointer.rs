@@ -109,7 +109,10 @@ impl Half<'_> {
             scratch.gesture.take_if(|_| !pointer.any_down());
         }
         let factor: f64 = (-f64::from(scroll) / ZOOM_SCROLL).exp() / f64::from(pinch);
-        if let Some(at) = response.hover_pos().filter(|_| factor != 1.0) {
+        // The wipe's handle takes the hover, but not the wheel.
+        let on_wipe: Option<Pos2> =
+            pointer.hover_pos().filter(|_| state.viewing.comparing && response.contains_pointer());
+        if let Some(at) = response.hover_pos().or(on_wipe).filter(|_| factor != 1.0) {
             camera = navigate::zoom(camera, self.grasp(at), factor);
             scratch.zoomed = true;
         }

@@ -171,7 +171,8 @@ impl Container {
             }
             rest = later;
         }
-        let absent = |page: &PageId| Err(Cause::Absent(format!("page {}", page.0)));
+        let why = if self.is_excerpt { ", as it is a capture's excerpt: open the original for this" } else { "" };
+        let absent = |page: &PageId| Err(Cause::Absent(format!("page {}{why}", page.0)));
         let results = results.into_iter().zip(pages).map(|(result, page)| result.unwrap_or_else(|| absent(page)));
         results.map(|result| result.map_err(|cause| ContainerError::new(&self.name, cause))).collect()
     }

@@ -14,7 +14,7 @@ fn an_excerpt_reads_as_its_container_does_where_it_has_the_part() {
     assert_eq!((part.content_hash(), part.summary()), (whole.content_hash(), whole.summary()));
     let [first, absent, last] = &part.read_pages(&[0, 1, 2].map(PageId))[..] else { panic!() };
     assert_eq!([first, last].map(|page| page.clone().unwrap()), [0, 2].map(|id| whole.read_page(PageId(id)).unwrap()));
-    assert!(absent.as_ref().unwrap_err().to_string().ends_with("has no page 1"));
+    assert!(absent.as_ref().unwrap_err().to_string().contains("has no page 1, as it is a capture's excerpt"));
     assert_eq!(part.read_mip(0, 1).unwrap(), whole.read_mip(0, 1).unwrap());
     assert_eq!(part.read_mip(0, 0).unwrap(), vec![0; whole.read_mip(0, 0).unwrap().len()]);
     assert!(part.nodes()[..2] == whole.nodes()[..2] && part.nodes()[2].error == 0.0);

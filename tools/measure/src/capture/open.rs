@@ -22,6 +22,8 @@ pub struct Capture {
     pub views: Vec<CapturedView>,
     /// Whether it is a comparison.
     pub is_comparison: bool,
+    /// Whether it is a comparison that was taken in motion. Its views are then the worst step, at rest.
+    pub was_moving: bool,
     /// A sentence for each input that is not what it was, and for another version of vgeo.
     pub differences: Vec<String>,
 }
@@ -76,7 +78,8 @@ impl Capture {
         let scenes = record.scenes.iter().map(|stored| open_scene(folder, stored, urls, &mut differences, watcher));
         let scenes: Vec<Scene> = scenes.collect::<Result<_, _>>()?;
         differences.dedup();
-        Ok(Self { scenes, views, is_comparison: record.comparison.is_some(), differences })
+        let was_moving: bool = record.comparison.as_ref().is_some_and(|comparison| comparison["moving"] == true);
+        Ok(Self { scenes, views, is_comparison: record.comparison.is_some(), was_moving, differences })
     }
 }
 
