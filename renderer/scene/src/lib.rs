@@ -14,7 +14,9 @@ mod settings;
 mod world;
 
 pub use camera::{Camera, CameraError, Projection};
-pub use file::{DEMO, SceneFile, SceneFileError, absolute_source, nearest, replace_file};
+pub use file::{DEMO, SceneFile, SceneFileError, absolute_source, is_demo, nearest, replace_file};
+#[doc(hidden)]
+pub use file::{camera as read_camera, fields, folder_of, resolve_typed};
 pub use mode::Mode;
 pub use motion::{Circuit, Motion, Spin};
 pub use path::{CameraPath, NamedCamera, fly};

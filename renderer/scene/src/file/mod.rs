@@ -1,6 +1,6 @@
 //! The scene file. `docs/scenes.md` describes its keys.
 
-mod fields;
+pub mod fields;
 mod read;
 mod replace;
 mod sources;
@@ -14,8 +14,9 @@ use std::path::{Path, PathBuf};
 use thiserror::Error;
 
 pub use fields::nearest;
+pub use read::camera;
 pub use replace::replace_file;
-pub use sources::{DEMO, absolute_source};
+pub use sources::{DEMO, absolute_source, folder_of, is_demo, resolve_typed};
 
 use crate::{CameraPath, Layer, NamedCamera, Object, Overrides, Settings, World};
 

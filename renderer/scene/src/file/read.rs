@@ -6,7 +6,7 @@ use std::path::Path;
 use glam::{DQuat, DVec3};
 use toml_edit::{Document, Item, Value};
 
-use super::fields::{Fault, Fields, Read, array, count, list, nearest, number, point, start};
+use super::fields::{Fault, Fields, Read, array, count, document, list, nearest, number, point};
 use super::{SceneFile, VERSION, sources};
 use crate::{Camera, CameraError, CameraPath, Circuit, CustomBounds, Grid, Layer, MAX_INSTANCES, Motion, NamedCamera};
 use crate::{Object, Overrides, Projection, SceneError, Settings, Spin};
@@ -41,15 +41,7 @@ const OVERRIDE_KEYS: &[&str] = &[
 
 /// Reads a scene whose sources are relative to `folder`. `line_of` turns a byte offset into a line.
 pub(super) fn scene(text: &str, folder: &Path, line_of: impl Fn(usize) -> usize) -> Read<SceneFile> {
-    let document: Document<&str> = Document::parse(text).map_err(|error| {
-        let at: usize = start(error.span(), 0);
-        let line: &str = text.get(..at).and_then(|before| before.rsplit('\n').next()).unwrap_or_default();
-        let cause: String = match line.contains('"') && line.contains('\\') {
-            true => format!("{}; write a path with / or in 'single quotes'", error.message().trim()),
-            false => error.message().trim().to_owned(),
-        };
-        Fault { at, message: format!("this is not valid TOML: {}", cause.replace('\n', "; ")) }
-    })?;
+    let document: Document<&str> = document(text)?;
     let top: Fields = Fields::unchecked(document.as_table(), "the scene", 0);
     // A later version may have other keys, so the version comes first.
     if let Some(version) = top.get("version", "a whole number", count)?.filter(|&version| version != VERSION) {
@@ -184,7 +176,8 @@ fn bounds(fields: Fields) -> Read<CustomBounds> {
     }
 }
 
-fn camera(fields: Fields) -> Read<Camera> {
+/// Reads the keys of a `[[camera]]`, other than its name.
+pub fn camera(fields: Fields) -> Read<Camera> {
     let projection: Projection = match (fields.number("fov")?, fields.number("ortho")?) {
         (None, None) => Projection::default(),
         (Some(fov_degrees), None) => Projection::Perspective { fov_degrees },

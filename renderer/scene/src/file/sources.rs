@@ -7,8 +7,13 @@ use vgeo_container::is_url;
 /// The source that names the built-in model.
 pub const DEMO: &str = "demo";
 
+/// Whether a source is built in: [`DEMO`], or `demo:` and a name.
+pub fn is_demo(source: &str) -> bool {
+    source.strip_prefix(DEMO).is_some_and(|rest| rest.is_empty() || rest.starts_with(':'))
+}
+
 /// The folder of a file with every link resolved, so that `..` from it means what it seems to.
-pub(super) fn folder_of(file: &Path) -> PathBuf {
+pub fn folder_of(file: &Path) -> PathBuf {
     let folder: &Path = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     folder.canonicalize().or_else(|_| std::path::absolute(folder)).unwrap_or_else(|_| folder.to_owned())
 }
@@ -19,13 +24,13 @@ pub fn absolute_source(source: &str) -> String {
 }
 
 /// [`resolve`] for a scene's source, in which `\` parts folders too, unless a file has that very name.
-pub(super) fn resolve_typed(source: &str, folder: &Path) -> String {
+pub fn resolve_typed(source: &str, folder: &Path) -> String {
     let is_windows: bool = source.contains('\\') && !is_url(source) && !folder.join(source).exists();
     if is_windows { resolve(&source.replace('\\', "/"), folder) } else { resolve(source, folder) }
 }
 
 fn resolve(source: &str, folder: &Path) -> String {
-    if source == DEMO || is_url(source) {
+    if is_demo(source) || is_url(source) {
         return source.to_owned();
     }
     let mut path: PathBuf = folder.to_owned();
@@ -45,13 +50,13 @@ fn resolve(source: &str, folder: &Path) -> String {
 }
 
 pub(super) fn relative(source: &str, folder: &Path) -> String {
-    if source == DEMO || is_url(source) {
+    if is_demo(source) || is_url(source) {
         return source.to_owned();
     }
     let absolute: String = if Path::new(source).is_absolute() { source.to_owned() } else { absolute_source(source) };
     let relative: String = pathdiff::diff_paths(&absolute, folder).map_or(absolute, |path| path.display().to_string());
     match relative.as_str() {
-        "" | DEMO => format!("./{relative}"),
+        name if name.is_empty() || is_demo(name) => format!("./{relative}"),
         _ => relative.replace(std::path::MAIN_SEPARATOR, "/"),
     }
 }

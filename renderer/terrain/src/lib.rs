@@ -1,0 +1,8 @@
+//! Terrain for vgeo: recipes and their fields, elevation rasters, and the tiles that are drawn of either. Nothing here
+//! needs Vulkan. `docs/terrain.md` is the guide.
+
+#![forbid(unsafe_code)]
+
+mod error;
+
+pub use error::TerrainError;
