@@ -4,5 +4,7 @@
 #![forbid(unsafe_code)]
 
 mod error;
+mod raster;
 
 pub use error::TerrainError;
+pub use raster::{RASTER_EXTENSIONS, Raster, is_raster_path};

@@ -1,0 +1,158 @@
+//! A raster while it is read, and the rules that hold for it whatever its format.
+
+use super::{Cause, Raster};
+
+/// A gibibyte of `f32`.
+const MAX_SAMPLES: u64 = 1 << 28;
+/// Keeps a column or a row within 16 bits.
+pub(super) const MAX_SIDE: u32 = 1 << 16;
+/// Past any height. Writers mark gaps with the least `f32`, and round it in many ways when they declare it.
+const MAX_MAGNITUDE: f32 = 1e30;
+
+/// How a file stores a sample.
+#[derive(Clone, Copy)]
+pub(super) enum Storage {
+    Unsigned { bits: u8 },
+    SignedOrFloat,
+}
+
+/// What one of an image's channels is to the grid. A pixel's channels must be given in order.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Channel {
+    Height,
+    /// Green or blue, which must equal red.
+    Echo,
+    /// 0 is no data.
+    Alpha,
+    Ignored,
+}
+
+/// Takes a stored sample to a height.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Calibration {
+    pub scale: f64,
+    pub offset: f64,
+}
+
+impl Calibration {
+    pub const NONE: Self = Self { scale: 1.0, offset: 0.0 };
+
+    fn apply(self, stored: f64) -> f32 {
+        (stored * self.scale + self.offset) as f32
+    }
+}
+
+pub(super) struct Grid {
+    size: [u32; 2],
+    storage: Storage,
+    samples: Vec<f32>,
+    /// The samples whose channels differ. It is no fault in one that turns out to be transparent.
+    coloured: Vec<bool>,
+    pub calibration: Calibration,
+    pub is_georeferenced: bool,
+    pub spacing: Option<[f64; 2]>,
+    pub warnings: Vec<String>,
+}
+
+/// Refuses a size that a header states, before anything is allocated for it.
+pub(super) fn check_size([columns, rows]: [u32; 2]) -> Result<(), Cause> {
+    let rule: String = if columns.min(rows) < 2 {
+        "a terrain needs at least 2 each way".into()
+    } else if columns.max(rows) > MAX_SIDE {
+        format!("a side may have at most {MAX_SIDE}, so crop or resample it")
+    } else if u64::from(columns) * u64::from(rows) > MAX_SAMPLES {
+        format!("the most in all is {MAX_SAMPLES}, so crop or resample it")
+    } else {
+        return Ok(());
+    };
+    Err(format!("it is {columns} by {rows} samples, and {rule}"))
+}
+
+impl Grid {
+    /// `size` has passed [`check_size`].
+    pub fn new(size: [u32; 2], storage: Storage, channels: &[Channel]) -> Self {
+        let count: usize = size[0] as usize * size[1] as usize;
+        let is_colour: bool = channels.contains(&Channel::Echo);
+        let mut warnings: Vec<String> = Vec::new();
+        if is_colour {
+            warnings.push("it is a colour image whose channels are all equal, so it is read as grey".into());
+        }
+        if channels.contains(&Channel::Ignored) {
+            warnings.push(format!("it has {} bands, and the heights are read from the first", channels.len()));
+        }
+        Self {
+            size,
+            storage,
+            samples: vec![0.0; count],
+            coloured: vec![false; if is_colour { count } else { 0 }],
+            calibration: Calibration::NONE,
+            is_georeferenced: false,
+            spacing: None,
+            warnings,
+        }
+    }
+
+    /// Warns if samples of this many bits are too coarse for terrain.
+    pub fn note_depth(&mut self, bits: u8) {
+        if bits <= 8 {
+            let heights: u32 = 1 << bits;
+            self.warnings
+                .push(format!("it is {bits}-bit, so it has only {heights} heights and slopes will show steps"));
+        }
+    }
+
+    /// Takes one channel of the sample at `index`, as stored.
+    pub fn put(&mut self, index: usize, channel: Channel, stored: f64, is_no_data: bool) {
+        let height: f32 = self.calibration.apply(stored);
+        match channel {
+            Channel::Height if !is_no_data && height.abs() < MAX_MAGNITUDE => self.samples[index] = height,
+            Channel::Height => self.samples[index] = f32::NAN,
+            Channel::Echo => self.coloured[index] |= height != self.samples[index],
+            Channel::Alpha if stored == 0.0 => self.samples[index] = f32::NAN,
+            Channel::Alpha | Channel::Ignored => {}
+        }
+    }
+
+    /// Reverses the order of the columns, of the rows, or both.
+    pub fn mirror(&mut self, [columns, rows]: [bool; 2]) {
+        fn mirror<T>(values: &mut [T], width: usize, columns: bool, rows: bool) {
+            if rows {
+                values.reverse();
+            }
+            if columns != rows {
+                values.chunks_exact_mut(width).for_each(<[T]>::reverse);
+            }
+        }
+        mirror(&mut self.samples, self.size[0] as usize, columns, rows);
+        mirror(&mut self.coloured, self.size[0] as usize, columns, rows);
+    }
+
+    pub fn finish(self, hash: u64) -> Result<Raster, Cause> {
+        let Self { size, storage, samples, coloured, calibration, is_georeferenced, spacing, warnings } = self;
+        if let Some(index) = coloured.iter().zip(&samples).position(|(&coloured, sample)| coloured && !sample.is_nan())
+        {
+            let (column, row): (usize, usize) = (index % size[0] as usize, index / size[0] as usize);
+            return Err(format!(
+                "it is a colour picture and not heights: its channels differ at column {column}, row {row}, \
+                 so export the elevation as 16-bit grey"
+            ));
+        }
+        // `min` and `max` pass over NaN.
+        let extremes: [f32; 2] =
+            samples.iter().fold([f32::NAN; 2], |[least, greatest], &sample| [least.min(sample), greatest.max(sample)]);
+        if extremes[0].is_nan() {
+            return Err("every sample in it is marked as no data".into());
+        }
+        let ends: [f32; 2] = match storage {
+            Storage::Unsigned { bits: bits @ ..=16 } => {
+                [0, (1_u32 << bits) - 1].map(|end| calibration.apply(end.into()).clamp(-MAX_MAGNITUDE, MAX_MAGNITUDE))
+            }
+            _ => extremes,
+        };
+        let (low, high): (f64, f64) = (ends[0].min(ends[1]).into(), ends[0].max(ends[1]).into());
+        let full_scale: [f64; 2] = [low, if high > low { high } else { (low + 1.0).max(low.next_up()) }];
+        let is_metric: bool =
+            is_georeferenced || calibration != Calibration::NONE || matches!(storage, Storage::SignedOrFloat);
+        Ok(Raster { size, samples, full_scale, is_metric, spacing, hash, warnings })
+    }
+}
