@@ -4,7 +4,11 @@
 #![forbid(unsafe_code)]
 
 mod error;
+mod field;
 mod raster;
+mod recipe;
 
 pub use error::TerrainError;
+pub use field::{Column, Feature, Field};
 pub use raster::{RASTER_EXTENSIONS, Raster, is_raster_path};
+pub use recipe::Recipe;

@@ -1,0 +1,133 @@
+//! Recipes: the TOML files that describe a world. `docs/recipes.md` lists every key.
+
+mod parts;
+mod read;
+mod table;
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use glam::{DVec2, DVec3};
+use vgeo_scene::{NamedCamera, fields, folder_of};
+
+use crate::{Field, TerrainError};
+pub(crate) use parts::*;
+
+const MAX_BYTES: usize = 1 << 20;
+
+/// A world without bounds, as its file describes it. Its [`Field`] gives the ground.
+#[derive(Clone, Debug)]
+pub struct Recipe {
+    hash: u64,
+    step: f64,
+    view_distance: f64,
+    cameras: Vec<NamedCamera>,
+    scatter: Vec<ScatterRule>,
+    pub(crate) land: Land,
+    pub(crate) palette: Palette,
+    pub(crate) features: Vec<FeatureRule>,
+    pub(crate) course: Course,
+}
+
+impl Recipe {
+    /// The source that names the built-in island.
+    pub const ISLAND: &str = "demo:island";
+
+    /// The version of the format that this crate reads.
+    pub const VERSION: u32 = 1;
+
+    /// The built-in island.
+    pub fn island() -> Self {
+        Self::parse(include_str!("../../island.toml"), Path::new(Self::ISLAND)).expect("the island is a valid recipe")
+    }
+
+    /// Reads a file.
+    pub fn load(path: &Path) -> Result<Self, TerrainError> {
+        let read = || -> io::Result<String> {
+            let mut bytes: Vec<u8> = Vec::new();
+            File::open(path)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+            if bytes.len() > MAX_BYTES {
+                return Err(io::Error::other(TOO_LARGE));
+            }
+            String::from_utf8(bytes).map_err(|_| io::Error::other("a recipe is TOML text in UTF-8, and this is not"))
+        };
+        let text = read().map_err(|cause| TerrainError::File { path: path.to_owned(), cause: cause.to_string() })?;
+        Self::parse(&text, path)
+    }
+
+    /// Reads the text of a recipe that lies at `path`.
+    pub fn parse(text: &str, path: &Path) -> Result<Self, TerrainError> {
+        let text: &str = text.trim_start_matches('\u{feff}');
+        if text.len() > MAX_BYTES || text.trim().is_empty() {
+            let cause: &str = if text.len() > MAX_BYTES { TOO_LARGE } else { "the file is empty" };
+            return Err(TerrainError::File { path: path.to_owned(), cause: cause.to_owned() });
+        }
+        read::recipe(text, &folder_of(path)).map_err(|fault| TerrainError::Invalid {
+            path: path.to_owned(),
+            line: text.bytes().take(fault.at).filter(|&byte| byte == b'\n').count() + 1,
+            message: fault.message,
+        })
+    }
+
+    /// Tells a recipe, even a broken one, from a scene file: only a recipe has a `[world]` table.
+    pub fn is_recipe(text: &str) -> bool {
+        let text: &str = text.trim_start_matches('\u{feff}');
+        let is_header = |line: &str| {
+            let inside: Option<&str> = line.trim().strip_prefix('[').and_then(|rest| rest.split([']', '#']).next());
+            inside.is_some_and(|name| name.trim().trim_matches(['"', '\'']).eq_ignore_ascii_case("world"))
+        };
+        match fields::document(text) {
+            Ok(document) => document.iter().any(|(key, _)| key.eq_ignore_ascii_case("world")),
+            Err(_) => text.lines().any(is_header),
+        }
+    }
+
+    /// A hash of what the recipe means. How it is written, and where its file lies, make no difference.
+    pub fn hash(&self) -> u64 {
+        self.hash
+    }
+
+    /// The distance between the samples of the finest tiles: a power of two.
+    pub fn finest_step(&self) -> f64 {
+        self.step
+    }
+
+    /// How far from the eye the ground is drawn.
+    pub fn view_distance(&self) -> f64 {
+        self.view_distance
+    }
+
+    /// The box to frame: the island, or a region about the origin.
+    pub fn home(&self) -> [DVec3; 2] {
+        const SAMPLES: i32 = 24;
+        let field: Field = Field::new(self);
+        let half: f64 = match self.land.coast.as_ref().and_then(|coast| coast.radius) {
+            Some(radius) => radius * 1.2,
+            None => self.view_distance / 4.0,
+        };
+        let (mut low, mut high): (f64, f64) = (f64::INFINITY, f64::NEG_INFINITY);
+        for (column, row) in (-SAMPLES..=SAMPLES).flat_map(|row| (-SAMPLES..=SAMPLES).map(move |it| (it, row))) {
+            let at: DVec2 = DVec2::new(column.into(), row.into()) * half / f64::from(SAMPLES);
+            let height: f64 = field.height(at.x, at.y).max(field.sea_level().unwrap_or(f64::NEG_INFINITY));
+            (low, high) = (low.min(height), high.max(height));
+        }
+        [DVec3::new(-half, low, -half), DVec3::new(half, high.max(low + 1.0), half)]
+    }
+
+    /// The cameras that it names, in the file's order.
+    pub fn cameras(&self) -> &[NamedCamera] {
+        &self.cameras
+    }
+
+    /// The name of the biome that [`Column::biome`](crate::Column::biome) gives by number.
+    pub fn biome_name(&self, biome: usize) -> Option<&str> {
+        self.land.biomes.get(biome).map(|biome| biome.name.as_str())
+    }
+
+    pub(crate) fn scatter(&self) -> &[ScatterRule] {
+        &self.scatter
+    }
+}
+
+const TOO_LARGE: &str = "a recipe is at most 1 MiB, and this is larger";
