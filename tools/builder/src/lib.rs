@@ -28,7 +28,8 @@ mod wedge;
 
 use std::path::{Path, PathBuf};
 
-pub use cache::{cached, cached_demo};
+pub use cache::{cached, cached_demo, cached_prop};
+pub use demo::PROPS;
 pub use error::BuildError;
 use error::Fault;
 pub use progress::{Progress, Watcher};

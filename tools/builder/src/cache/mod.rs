@@ -37,6 +37,15 @@ pub fn cached_demo(watcher: Watcher) -> Result<PathBuf, BuildError> {
     Cache::of_user()?.entry("demo", None, watcher, build)
 }
 
+/// The container of one of [`PROPS`](crate::PROPS), kept as [`cached_demo`] keeps the demo's, in an entry that is named
+/// for what the generator makes. Nothing for any other name.
+pub fn cached_prop(name: &str, watcher: Watcher) -> Option<Result<PathBuf, BuildError>> {
+    let prop: demo::Prop = demo::Prop::named(name)?;
+    let entry: String = format!("{name}_{:016x}", prop.digest());
+    let build = |output: &Path| build_with(name, |sink| prop.generate(sink), output, &BuildOptions::default(), watcher);
+    Some(Cache::of_user().and_then(|cache| cache.entry(&entry, None, watcher, build)))
+}
+
 struct Cache {
     folder: PathBuf,
     limit_bytes: u64,

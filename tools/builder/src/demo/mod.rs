@@ -1,7 +1,9 @@
 //! The demo: a carved marble urn with bronze handles, made of three closed surfaces. Y is up, and it faces +Z.
+//! The props that are scattered on terrain are made the same way.
 
 mod handle;
 mod ornament;
+mod props;
 mod shell;
 mod stone;
 mod urn;
@@ -11,6 +13,9 @@ use std::io;
 use glam::DAffine3;
 use vgeo_container::Material;
 use vgeo_import::{MeshSink, Model, Placement};
+
+pub use props::PROPS;
+pub(crate) use props::Prop;
 
 /// The length of an edge, on an urn a little over 3 high. It sets the number of triangles.
 const EDGE: f32 = 0.0049;
@@ -74,9 +79,9 @@ mod tests {
     use super::*;
 
     #[derive(Default)]
-    struct Kept {
-        positions: Vec<[f64; 3]>,
-        triangles: Vec<[u32; 3]>,
+    pub(super) struct Kept {
+        pub positions: Vec<[f64; 3]>,
+        pub triangles: Vec<[u32; 3]>,
     }
 
     impl MeshSink for Kept {
@@ -100,7 +105,7 @@ mod tests {
     }
 
     /// Each edge is used once in each direction.
-    fn is_watertight(triangles: &[[u32; 3]]) -> bool {
+    pub(super) fn is_watertight(triangles: &[[u32; 3]]) -> bool {
         let edges = || triangles.iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]);
         let (mut forward, mut backward): (Vec<_>, Vec<_>) = edges().partition(|(from, to)| from < to);
         backward.iter_mut().for_each(|edge| *edge = (edge.1, edge.0));
