@@ -15,3 +15,4 @@ mod server;
 mod shared_data;
 mod streaming;
 mod support;
+mod terrain_field;

@@ -59,11 +59,11 @@ enum Command {
     Compare(compare::Compare),
     Sweep(sweep::Sweep),
     Replay(replay::Replay),
+    Terrain(terrain::Terrain),
     Settings(settings::ListSettings),
     Devices(devices::Devices),
     Completions(completions::Completions),
     Bench(absent::Absent),
-    Terrain(absent::Absent),
 }
 
 impl Cli {
@@ -90,7 +90,7 @@ impl Cli {
             Command::Devices(devices) => devices.run(),
             Command::Completions(completions) => Ok(completions.run()),
             Command::Bench(absent) => absent.run("bench", "`vgeo tour` times a flight round any input"),
-            Command::Terrain(absent) => absent.run("terrain", "a terrain that is a mesh opens as any other does"),
+            Command::Terrain(terrain) => terrain.run(),
         }
     }
 }

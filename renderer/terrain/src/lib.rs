@@ -7,6 +7,7 @@ mod error;
 mod field;
 mod raster;
 mod recipe;
+pub mod survey;
 
 pub use error::TerrainError;
 pub use field::{Column, Feature, Field};

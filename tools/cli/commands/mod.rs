@@ -15,5 +15,6 @@ pub mod render;
 pub mod replay;
 pub mod settings;
 pub mod sweep;
+pub mod terrain;
 pub mod tour;
 pub mod validate;

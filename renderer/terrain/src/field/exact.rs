@@ -1,6 +1,6 @@
 //! Hashing, rounding and angles that give the same bits on every machine, as the system's maths library does not.
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 
 /// Hashes a number into a seed.
 #[inline]
@@ -18,6 +18,10 @@ impl Dice {
     pub fn between(&mut self, low: f64, high: f64) -> f64 {
         self.0 = mix(self.0, 1);
         low + (high - low) * ((self.0 >> 11) as f64 / (1_u64 << 53) as f64)
+    }
+
+    pub fn inside(&mut self, [low, high]: [DVec3; 2]) -> DVec3 {
+        DVec3::new(self.between(low.x, high.x), self.between(low.y, high.y), self.between(low.z, high.z))
     }
 }
 

@@ -8,11 +8,13 @@ use super::real::Real;
 use crate::recipe::Kind;
 
 /// The wavelength and amplitude of each octave of weathering, as shares of the feature's size.
-const WEATHER: [[f64; 2]; 3] = [[0.27, 0.045], [0.105, 0.02], [0.04, 0.007]];
+const WEATHER: [[f64; 2]; 3] = [[0.36, 0.027], [0.14, 0.015], [0.05, 0.006]];
 /// The same for the ribs that hard layers leave.
-const RIBS: [f64; 2] = [0.04, 0.009];
+const RIBS: [f64; 2] = [0.022, 0.005];
 /// The width of the fillet between blocks, likewise.
 const FILLET: f64 = 0.1;
+/// What weathering leaves of the thinnest block, likewise.
+const THINNEST: f64 = 0.1;
 
 /// Rock that is added to the ground, and may overhang it.
 #[derive(Clone, Debug)]
@@ -40,7 +42,6 @@ pub(super) struct Shape {
     pub blocks: Vec<Block>,
     /// The top of the axis of a slot that runs along z and opens downwards, and its radius.
     pub tunnel: Option<(DVec2, f64)>,
-    pub thickness: f64,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -103,7 +104,7 @@ impl Shape {
 
 impl Feature {
     pub(super) fn new(id: u64, kind: Kind, shape: Shape, ceiling: Option<f64>, rock: Rock) -> Self {
-        let (anchor, thickness) = (DVec2::new(shape.origin.x, shape.origin.z), shape.thickness * shape.size);
+        let (anchor, thickness) = (DVec2::new(shape.origin.x, shape.origin.z), THINNEST * shape.size);
         let ceiling: f64 = ceiling.unwrap_or(f64::INFINITY);
         Self { id, anchor, bounds: shape.bounds(), thickness, kind, shape, ceiling, rock }
     }
@@ -127,7 +128,9 @@ impl Feature {
         let mut turned: DVec3 = local;
         for (nth, octave) in WEATHER.into_iter().enumerate() {
             turned = DVec3::new(0.8 * turned.z + 0.6 * turned.y, turned.x, 0.8 * turned.y - 0.6 * turned.z);
-            add(solid(self.id.wrapping_add(nth as u64), turned * (1.0 / octave[0])), SOLID_SLOPE, octave);
+            let noise: f64 = solid(self.id.wrapping_add(nth as u64), turned * (1.0 / octave[0]));
+            // Folding the noise leaves sharp edges between hollows, as breaking does.
+            add(1.0 - 2.0 * noise.abs(), 2.0 * SOLID_SLOPE, octave);
         }
         add(bands(self.id, (local.y + 0.07 * local.x) * (1.0 / RIBS[0])), BANDS_SLOPE * 1.01, RIBS);
         let headroom: f64 = self.ceiling - at.y;
@@ -149,6 +152,10 @@ impl Feature {
     pub(crate) fn paint(&self, at: DVec3, up: f64) -> Vec3 {
         let mottle: f64 = solid(self.rock.seed, (at - self.shape.origin) * 0.35);
         let turf: f64 = (up + mottle * 0.12).step(0.8, 0.92) * self.rock.shelter(at.y);
-        self.rock.paint(at, mottle * 0.7).lerp(self.rock.turf, turf as f32).min(Vec3::ONE)
+        // Hollows are darker than edges, which stands in for the light that does not reach them.
+        let hollow: f64 = self.shape.depth(self.shape.local(at)).step(-0.05, 0.035);
+        (self.rock.paint(at, mottle * 0.7) * (1.3 - 0.65 * hollow) as f32)
+            .lerp(self.rock.turf, turf as f32)
+            .min(Vec3::ONE)
     }
 }

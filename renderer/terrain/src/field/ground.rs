@@ -13,6 +13,8 @@ use crate::recipe::{Coast, Land};
 
 /// How far inland every place is in a world with no sea.
 const LANDLOCKED: f64 = 1e6;
+/// How many widths of the shelf from the shore the sea bed becomes flat.
+const DEEP: f64 = 3.5;
 
 #[derive(Clone, Debug)]
 pub(super) struct Ground {
@@ -69,12 +71,15 @@ impl Ground {
         self.land.coast.as_ref().map_or(0.0, |coast| coast.sea_level)
     }
 
-    #[inline]
     pub fn shore<T: Real>(&self, at: [T; 2]) -> Shore<T> {
+        self.bays(at, self.outline(at))
+    }
+
+    /// [`Shore::broadly`], and the amplitude of the first octave that it leaves out.
+    #[inline]
+    fn outline<T: Real>(&self, at: [T; 2]) -> ((T, [T; 2]), f64) {
         let zero: T = T::exactly(0.0);
-        let Some(coast) = &self.land.coast else {
-            return Shore { inland: zero + LANDLOCKED, broadly: (zero + LANDLOCKED, [zero; 2]), cliff: zero };
-        };
+        let Some(coast) = &self.land.coast else { return ((zero + LANDLOCKED, [zero; 2]), 0.0) };
         let (mut amplitude, mut inland, mut slope): (f64, T, [T; 2]) = match coast.radius {
             Some(radius) => {
                 // The cone's tip is rounded, so that its slope is continuous.
@@ -91,10 +96,13 @@ impl Ground {
             slope = [slope[0] + rise[0] * amplitude, slope[1] + rise[1] * amplitude];
             amplitude *= 0.5;
         }
-        let broadly: (T, [T; 2]) = (inland, slope);
-        if coast.radius.is_none() {
-            amplitude *= coast.raggedness;
-        }
+        ((inland, slope), if coast.radius.is_some() { amplitude } else { amplitude * coast.raggedness })
+    }
+
+    #[inline]
+    fn bays<T: Real>(&self, at: [T; 2], (broadly, mut amplitude): ((T, [T; 2]), f64)) -> Shore<T> {
+        let mut inland: T = broadly.0;
+        let Some(coast) = &self.land.coast else { return Shore { inland, broadly, cliff: T::exactly(0.0) } };
         let cliff: T = (self.cliffs[0].noise(at) + (coast.cliff_share - 0.5) * 1.2).step(-0.1, 0.1)
             * (coast.cliff_share * 10.0).min(1.0);
         let cliff: T = cliff.within((coast.cliff_share * 10.0 - 9.0).max(0.0), 1.0);
@@ -109,20 +117,32 @@ impl Ground {
 
     pub fn sample<T: Real>(&self, at: [T; 2]) -> Sample<T> {
         let zero: T = T::exactly(0.0);
-        let shore: Shore<T> = self.shore(at);
+        let (cell, bend): (f64, f64) = (self.land.climate.cell, self.land.climate.warp);
+        let (broadly, amplitude) = self.outline(at);
+        if let Some(coast) = &self.land.coast
+            && broadly.0.ends()[1] + 2.0 * amplitude < -DEEP * coast.shelf_width
+        {
+            return Sample {
+                height: zero + (coast.sea_level - (coast.shelf_depth + coast.depth)),
+                shore: Shore { inland: broadly.0, broadly, cliff: zero },
+                blend: self.biomes.blend(DVec2::new(at[0].middle(), at[1].middle()) / cell),
+                patches: [zero; 4],
+                crest: zero,
+            };
+        }
+        let shore: Shore<T> = self.bays(at, (broadly, amplitude));
         let warp: [T; 2] = [self.warp[0].noise(at), self.warp[1].noise(at)];
         let mut sample = Sample { height: zero, shore, blend: Blend::default(), patches: [zero; 4], crest: zero };
         let hills: [T; 3] = [self.hills[0].noise(at), self.hills[1].noise(at), self.hills[2].noise(at)];
         let mut detail: [T; 5] = [zero; 5];
         let is_dry: bool = shore.inland.ends()[1] > 0.0;
-        if is_dry || shore.inland.ends()[1] > -2.0 * self.land.coast.as_ref().map_or(0.0, |coast| coast.shelf_width) {
+        if shore.inland.ends()[1] > -self.land.coast.as_ref().map_or(0.0, |coast| coast.shelf_width) {
             for (noise, octave) in detail.iter_mut().zip(&self.detail).take(if is_dry { 5 } else { 2 }) {
                 *noise = octave.noise(at);
             }
         }
         sample.patches = [hills[1] * 0.6 + hills[2] * 0.6, detail[0], detail[1], detail[2] * 0.6 + detail[4] * 0.5];
 
-        let (cell, bend): (f64, f64) = (self.land.climate.cell, self.land.climate.warp);
         let on_map: [T; 2] = [
             at[0] * (1.0 / cell) + (warp[0] + hills[2] * 0.22 + detail[1] * 0.03) * bend,
             at[1] * (1.0 / cell) + (warp[1] + hills[1] * 0.3 + detail[0] * 0.08) * bend,
@@ -148,7 +168,7 @@ impl Ground {
 
             let mountain = self.ranges.sample(at, &shore, beach, warp);
             sample.crest = mountain.crest;
-            let bumps: T = detail[0] + detail[1] * 0.42 + detail[2] * 0.19 + detail[3] * 0.09 + detail[4] * 0.04;
+            let bumps: T = detail[0] * 0.8 + detail[1] * 0.4 + detail[2] * 0.2 + detail[3] * 0.09 + detail[4] * 0.035;
             let firm: T =
                 shore.inland.step(0.0, beach + 1.0) * 0.15 + shore.inland.step(beach, beach * 2.0 + 1.0) * 0.85;
             height = height + mountain.height + bumps * (roughness + mountain.roughness) * firm;
@@ -178,6 +198,6 @@ impl Ground {
 #[inline]
 fn depth<T: Real>(coast: &Coast, shore: &Shore<T>, bars: T) -> T {
     let out: T = shore.inland * (shore.cliff * -1.5 - 1.0);
-    let shelf: T = out.ease(coast.shelf_width) * (bars * 0.4 + 1.0) * coast.shelf_depth;
-    shelf + out.step(coast.shelf_width * 0.7, coast.shelf_width * 3.5) * coast.depth
+    let deep: T = out.step(coast.shelf_width * 0.7, coast.shelf_width * DEEP);
+    out.ease(coast.shelf_width) * (bars * (deep * -0.4 + 0.4) + 1.0) * coast.shelf_depth + deep * coast.depth
 }

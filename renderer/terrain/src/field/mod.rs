@@ -181,6 +181,11 @@ impl Field {
         self.largest_feature
     }
 
+    /// The features that the recipe places by position.
+    pub(crate) fn singles(&self) -> &[Feature] {
+        &self.singles
+    }
+
     /// The site of a square of the map of biomes, before warping, and its biome.
     pub(crate) fn site(&self, square: [i64; 2]) -> (DVec2, usize) {
         let (site, biome) = self.ground.biomes.site(square);

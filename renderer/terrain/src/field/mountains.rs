@@ -5,14 +5,16 @@
 use super::exact::mix;
 use super::ground::Shore;
 use super::noise::Octave;
-use super::real::Real;
+use super::real::{Real, reach};
 use crate::recipe::{Land, Mountains};
 
 /// The share of the height that each octave of ridges gives. The rest is the massif under them.
 const RIDGES: [f64; 2] = [0.56, 0.2];
+/// How many octaves of gullies turn those after them. Each one loosens the bounds over small boxes.
+const BRANCHINGS: usize = 2;
 const GULLY_RATIO: f64 = 2.15;
 /// The first gullies' wavelength, as a share of the ridges'.
-const GULLY_WAVELENGTH: f64 = 0.22;
+const GULLY_WAVELENGTH: f64 = 0.27;
 
 #[derive(Clone, Debug)]
 pub(super) struct Ranges {
@@ -71,29 +73,44 @@ impl Ranges {
             let (noise, rise) = octave.sloped(bent);
             let ridge: T = noise.abs() * -1.0 + 1.0;
             // The side of the ridge changes gradually, or the gullies would break along its crest.
-            let side: T = (noise * 12.0).within(-1.0, 1.0) * ridge * (-2.0 * share);
+            let side: T = (noise * 7.0).within(-1.0, 1.0) * ridge * (-2.0 * share);
             ridges = ridges + ridge.squared() * share;
             slope = [slope[0] + rise[0] * side, slope[1] + rise[1] * side];
         }
         // From here on the slope is in heights for each wavelength, so that one shape serves every scale.
         slope = [0, 1].map(|axis| (slope[axis] * massif + massif_slope[axis] * ridges) * wavelength);
 
-        let strength: T = massif.ease(0.7) * erosion;
-        let (mut carved, mut crest, mut depth, mut weight): (T, T, f64, f64) = (zero, zero, 0.13, 0.5);
-        for octave in &self.gullies {
-            let inverse: T = (slope[0].squared() + slope[1].squared() + 0.04).rising(|it| -1.0 / it.sqrt());
-            let across: [T; 2] = [slope[1] * inverse, slope[0] * inverse * -1.0].map(|it| it.within(-1.0, 1.0));
+        // What is worn from the ridges fills the valleys, so gullies are shallow there.
+        let strength: T = massif.ease(0.7) * (ridges.step(0.35, 0.8) * 0.72 + 0.28) * erosion;
+        let (mut carved, mut crest, mut depth, mut weight): (T, T, f64, f64) = (zero, zero, 0.17, 0.6);
+        let mut across: [T; 2] = contour(slope);
+        for (nth, octave) in self.gullies.iter().enumerate() {
             let [wave, behind] = octave.stripes(at, across);
-            let ridge: T = wave.abs() * -1.0 + 0.5;
-            let side: T = (wave * 4.0).within(-1.0, 1.0) * behind * strength * 1.6;
-            slope = [slope[0] + across[0] * side, slope[1] + across[1] * side];
+            let ridge: T =
+                (wave.abs() * -1.0 + 0.5) * ((across[0].squared() + across[1].squared()).within(0.0, 1.0) * 0.6 + 0.4);
+            if nth < BRANCHINGS {
+                let side: T = (wave * 2.5).within(-1.0, 1.0) * behind * strength * 1.6;
+                slope = [slope[0] + across[0] * side, slope[1] + across[1] * side];
+                across = contour(slope);
+            }
             (carved, crest) = (carved + ridge * depth, crest + ridge * weight);
-            (depth, weight) = (depth * 0.46, weight * 0.9);
+            (depth, weight) = (depth * 0.44, weight * 0.75);
         }
         Mountain {
             height: (massif * ridges + carved * strength) * height,
-            roughness: massif * (height * 0.002),
+            roughness: strength * (height * 0.007),
             crest: crest * strength * 2.0,
         }
     }
+}
+
+/// The direction square to a slope: of length 1 on steep ground, and shrinking to nothing on the level.
+#[inline]
+fn contour<T: Real>(slope: [T; 2]) -> [T; 2] {
+    const LEVEL: f64 = 0.1;
+    let [x, z] = slope.map(T::middle);
+    let scale: f64 = 1.0 / (x * x + z * z + LEVEL).sqrt();
+    let gentlest: f64 = (slope[0].squared() + slope[1].squared()).ends()[0];
+    let slack: f64 = reach(slope) / (gentlest + LEVEL).sqrt();
+    [-z * scale, x * scale].map(|it| T::near(it, slack, [-1.0, 1.0]))
 }

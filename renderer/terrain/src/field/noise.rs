@@ -12,7 +12,7 @@ const UNIT: [f64; 2] = [-1.0, 1.0];
 
 /// The greatest slope and curvature of gradient noise on the unit lattice, whatever its gradients.
 const SLOPE: f64 = 3.0;
-const CURVATURE: f64 = 12.5;
+const CURVATURE: f64 = 13.3;
 
 /// The greatest slope of [`solid`], each of whose three derivatives is at most 3.
 pub(super) const SOLID_SLOPE: f64 = 5.2;
@@ -113,7 +113,7 @@ impl Octave {
         (T::near(value, slack, UNIT), [bounded(slope.x), bounded(slope.y)])
     }
 
-    /// A wave whose crests run square to `across`, which is at most 1 long, and the same wave a quarter behind. Each
+    /// A wave whose crests run square to `across`, which is about 1 long, and the same wave a quarter behind. Each
     /// corner of the lattice has its own phase, which lets the direction turn from place to place.
     #[inline(always)]
     pub fn stripes<T: Real>(&self, at: [T; 2], across: [T; 2]) -> [T; 2] {

@@ -37,7 +37,10 @@ impl Rock {
     /// `mottle` is a noise from -1 to 1.
     pub fn paint(&self, at: DVec3, mottle: f64) -> Vec3 {
         let level: f64 = at.y + 0.04 * at.x - 0.025 * at.z + mottle * 0.7;
-        let layer: f64 = 0.5 + 0.3 * bands(self.seed, level * 0.16) + 0.25 * bands(!self.seed, level * 0.9);
+        // Strata fade with height: from afar they would rule a mountain like a page.
+        let contrast: f64 = 1.0 - 0.75 * (at.y - self.datum).step(40.0, 140.0);
+        let layer: f64 =
+            0.5 + contrast * (0.3 * bands(self.seed, level * 0.16) + 0.25 * bands(!self.seed, level * 0.9));
         let dry: f64 = if self.has_sea { (at.y - self.datum + mottle * 0.6).step(0.3, 2.0) } else { 1.0 };
         blend(self.colours[0], self.colours[1], layer.within(0.0, 1.0))
             * ((0.45 + 0.55 * dry) * (1.0 + 0.16 * mottle)) as f32
@@ -72,7 +75,7 @@ impl Painter {
         if let Some(line) = self.palette.tree_line {
             let level: f64 = above + line * (broad * 0.15 + crest * 0.25);
             colour = blend(colour, self.palette.alpine, level.step(line * 0.8, line * 1.15 + 1.0));
-            bare = level.step(line, line * 1.8 + 1.0) * 0.14;
+            bare = level.step(line, line * 1.8 + 1.0) * 0.1;
         }
         colour *= (1.0 + small * 0.1 + fine * 0.16 + crest * 0.25) as f32;
 
@@ -86,14 +89,19 @@ impl Painter {
                 colour = blend(colour, blend(sand, self.palette.rock * 0.6, stony), sandy);
             }
         }
-        let tilt: f64 = self.rock_up + bare + middle * 0.03 + small * 0.04 + fine * 0.03 + crest * 0.08 - up;
+        let tilt: f64 = self.rock_up + bare + middle * 0.03 + small * 0.04 + fine * 0.03 + crest * 0.16 - up;
         if tilt > -0.05 {
             let rock: Vec3 = self.rock.paint(DVec3::new(x, column.height, z), small * 0.6 + fine * 0.6);
-            colour = blend(colour, rock * (1.0 + crest * 0.35) as f32, tilt.step(-0.05, 0.05));
+            colour =
+                blend(colour, rock * (1.0 + crest * 0.6 + broad * 0.25 + middle * 0.12) as f32, tilt.step(-0.05, 0.05));
         }
         if let Some(line) = self.palette.snow_line {
             let level: f64 = above + line * (broad * 0.06 + middle * 0.02 - crest * 0.2);
-            colour = blend(colour, self.palette.snow, level.step(line, line * 1.03 + 1.0) * up.step(0.55, 0.7));
+            colour = blend(
+                colour,
+                self.palette.snow,
+                level.step(line, line * 1.03 + 1.0) * (up - crest * 0.15).step(0.42, 0.56),
+            );
         }
         colour.clamp(Vec3::ZERO, Vec3::ONE)
     }

@@ -99,18 +99,19 @@ impl Field {
             pitch: direction(pitch),
         };
         let pillar = |x: f64, top: f64, [long, wide]: [f64; 2], pitch: f64| {
-            block([x, (top + foot) / 2.0, 0.0], [long, (top - foot) / 2.0, wide], long.min(wide) * 0.7, pitch)
+            block([x, (top + foot) / 2.0, 0.0], [long, (top - foot) / 2.0, wide], long.min(wide) * 0.55, pitch)
         };
-        let (mut tunnel, mut thickness): (Option<(DVec2, f64)>, f64) = (None, 0.1);
+        let mut tunnel: Option<(DVec2, f64)> = None;
         let blocks: Vec<Block> = match kind {
             Kind::Arch => {
-                let (top, radius): (f64, f64) = (dice.between(0.6, 0.7), dice.between(0.2, 0.23));
-                (tunnel, thickness) = (Some((DVec2::new(0.05, top - 0.2 - radius), radius)), 0.12);
+                let (top, radius): (f64, f64) = (dice.between(0.62, 0.7), dice.between(0.25, 0.27));
+                tunnel = Some((DVec2::new(0.06, top - 0.15 - radius), radius));
                 vec![
-                    pillar(-0.33, top + 0.04, [0.19, 0.17], -7.0),
-                    pillar(0.37, top - 0.12, [0.12, 0.12], 8.0),
-                    block([0.0, top - 0.17, 0.0], [0.4, 0.17, 0.11], 0.09, dice.between(-11.0, -5.0)),
-                    pillar(-0.47, top * 0.35, [0.13, 0.2], -12.0),
+                    pillar(-0.29, top, [0.14, 0.12], -9.0),
+                    pillar(0.37, top - 0.25, [0.085, 0.075], 10.0),
+                    block([0.0, top - 0.17, 0.0], [0.33, 0.13, 0.07], 0.07, dice.between(-13.0, -9.0)),
+                    block([0.27, top - 0.25, 0.0], [0.16, 0.09, 0.065], 0.06, -48.0),
+                    pillar(-0.44, top * 0.38, [0.11, 0.16], -14.0),
                 ]
             }
             Kind::Stack => {
@@ -124,12 +125,12 @@ impl Field {
             Kind::Ledge => {
                 let wide: f64 = dice.between(0.2, 0.3);
                 vec![
-                    block([0.0, 0.02, 0.0], [0.48, 0.09, wide], 0.07, dice.between(4.0, 14.0)),
-                    block([-0.1, -0.2, 0.0], [0.4, 0.15, wide * 0.8], 0.11, 42.0),
+                    block([0.0, 0.11, 0.0], [0.48, 0.075, wide], 0.06, dice.between(10.0, 18.0)),
+                    block([-0.18, -0.15, 0.0], [0.38, 0.14, wide * 0.8], 0.11, 48.0),
                 ]
             }
         };
-        Shape { origin: DVec3::new(anchor.x, level, anchor.y), forward, size, blocks, tunnel, thickness }
+        Shape { origin: DVec3::new(anchor.x, level, anchor.y), forward, size, blocks, tunnel }
     }
 }
 

@@ -122,7 +122,7 @@ fn coast(sea_level: f64, coast: Table, beach: Table, cliffs: Table) -> Read<Coas
         beach_height: beach.number("height", METRES, 0.1..=100.0, 2.5)?,
         cliff_share: cliffs.number("share", RATIO, 0.0..=1.0, 0.4)?,
         cliff_height: cliffs.number("height", METRES, 0.0..=500.0, 30.0)?,
-        cliff_width: cliffs.number("width", METRES, 2.0..=500.0, 20.0)?,
+        cliff_width: cliffs.number("width", METRES, 2.0..=500.0, 40.0)?,
     })
 }
 

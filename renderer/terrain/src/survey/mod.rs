@@ -1,0 +1,31 @@
+//! Checks of a field that need no mesh: the audit of its intervals, its hashes, and walks across it.
+
+mod audit;
+mod capsule;
+mod hashes;
+mod plan;
+mod route;
+
+use glam::DVec2;
+
+use crate::{Feature, Field};
+pub use audit::{Audit, Tally, audit};
+pub use capsule::{CAPSULE_HEIGHT, CAPSULE_RADIUS, Sweep, sweep};
+pub use hashes::hashes;
+pub use route::{Route, route};
+
+/// Runs `work` so that what it does in parallel uses this many threads; by default, one for each core.
+pub fn with_threads<T: Send>(threads: Option<usize>, work: impl FnOnce() -> T + Send) -> Result<T, String> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).build();
+    pool.map(|pool| pool.install(work)).map_err(|cause| format!("threads cannot be started: {cause}"))
+}
+
+/// Every feature placed singly, and those placed by rule within `half` of the origin, or as far as is quick.
+fn features_about_home(field: &Field, half: f64) -> Vec<Feature> {
+    let half: f64 = half.min(field.feature_spacing() * 32.0);
+    let mut features: Vec<Feature> = field.features([DVec2::splat(-half), DVec2::splat(half)]);
+    features.extend_from_slice(field.singles());
+    features.sort_by_key(|feature| feature.id);
+    features.dedup_by_key(|feature| feature.id);
+    features
+}
