@@ -18,7 +18,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 fn main() {
-    for folder in ["common", "cull", "cut", "hzb", "raster", "shade"] {
+    for folder in ["common", "cull", "cut", "far", "hzb", "raster", "shade"] {
         println!("cargo::rerun-if-changed={folder}");
     }
     if let Err(error) = embed() {

@@ -39,6 +39,7 @@ actions! {
         Open "Open…" (CTRL O) "Opens a mesh, container, scene or URL in place of this scene.";
         Add "Add…" (CTRL_SHIFT O) "Adds a mesh, container, scene or URL to this scene.";
         OpenDemo "Open the demo" "Opens a carved urn that is generated on first use.";
+        OpenDemoScene "Open the demo scene" "Opens a court of those urns, off the beach of an island.";
         Save "Save" (CTRL S) "Writes the scene, with its cameras and settings, to its file.";
         SaveAs "Save as…" (CTRL_SHIFT S) "Writes the scene to another file.";
         CopyCommand "Copy as command" (CTRL K) "Copies the `vgeo render` line that draws this view.";
@@ -66,6 +67,7 @@ actions! {
         Bottom "Bottom" (CTRL Num7) "Looks from -Y.";
         Orthographic "Orthographic" (PLAIN Num5) "Switches between perspective and an orthographic lens.";
         SaveCamera "Save camera" (PLAIN K) "Keeps this view as a camera of the scene.";
+        WalkRoute "Walk the route" "Plans the selected recipe's route, keeps it as a path, and flies it.";
         Split "Split the view" (PLAIN V) "Shows two cameras side by side.";
         FreezeCut "Freeze the cut" (SHIFT F) "Freezes culling and LOD together: fly out to see just what this camera drew.";
         FreezeCulling "Freeze culling" (SHIFT C) "Keeps culling for this camera while you fly out to look.";
@@ -112,6 +114,7 @@ impl Action {
             Self::Undo => state.history.undo_label().is_some(),
             Self::Redo => state.history.redo_label().is_some(),
             Self::Duplicate | Self::MakeGrid | Self::Hide => selected,
+            Self::WalkRoute => state.primary().is_some_and(|(_, object)| object.terrain.is_some()),
             Self::Delete => selected || state.viewing.selected_camera.is_some(),
             Self::Isolate => selected || state.viewing.isolated.is_some(),
             Self::Upright | Self::CopyCommand | Self::Compare | Self::Audit | Self::Capture => {

@@ -19,6 +19,8 @@ pub struct Subject {
     pub nth: usize,
     /// Among the world's instances.
     pub instance: u32,
+    /// Where it stood when it was picked, if it is part of a terrain.
+    pub as_part: Option<DAffine3>,
     pub container: Arc<Container>,
     pub page: PageId,
     pub cluster: u16,
@@ -99,6 +101,9 @@ impl Inspection {
     pub fn transform(&self, state: &State) -> Option<DAffine3> {
         let Subject { key, nth, container, .. } = &self.subject;
         let object = state.document().objects.get(*key)?;
+        if self.subject.as_part.is_some() {
+            return self.subject.as_part;
+        }
         state.sources.get(&object.source).filter(|now| Arc::ptr_eq(now, container))?;
         instance_transform(object, container, *nth, state.viewing.seconds)
     }

@@ -20,6 +20,16 @@ vec3 difference(Split a, Split b) {
     return apart;
 }
 
+// Where an instance's origin lies in view space. For a tile the eye is first put on the tile's grid, which makes the
+// difference exact, so that a vertex that two tiles share comes out with the same bits in both.
+vec3 origin_in_view(Instance instance, Split eye) {
+    float step = instance.grid_step, steps = step > 0 ? uintBitsToFloat(0x7F000000u - floatBitsToUint(step)) : 0;
+    precise vec3 high = floor(eye.high * steps) * step;
+    precise vec3 rest = floor((((eye.high - high) + eye.middle) + eye.low) * steps + 0.5) * step;
+    precise vec3 on_grid = (((instance.position.high - high) + instance.position.middle) + instance.position.low) - rest;
+    return step > 0 ? on_grid : difference(instance.position, eye);
+}
+
 // How far the corner of a box that lies farthest along a plane's normal is on its positive side.
 float farthest_corner(Placed instance, Box box, vec4 plane) {
     vec3 normal = vec3(exact_dot(instance.linear[0], plane.xyz), exact_dot(instance.linear[1], plane.xyz), exact_dot(instance.linear[2], plane.xyz));

@@ -3,6 +3,8 @@
 #include "common/launch.glsl"
 #include "writes/placed"
 #include "writes/memory"
+#include "writes/far_instances"
+#include "reads/sunk"
 #include "reads/live_blocks"
 #include "reads/blocks"
 #include "reads/members"
@@ -12,7 +14,7 @@
 #include "reads/page_table"
 #include "cull/frustum.glsl"
 #include "cull/occlusion.glsl"
-#include "cull/rules.glsl"
+#include "far/rule.glsl"
 
 layout(local_size_x = BLOCK_INSTANCES) in;
 
@@ -37,8 +39,10 @@ void main() {
 
     uint culls = cluster_culls(object), own_culls = instance_culls(object);
     Box bounds = bounds_in_view(blocks[block].origin, instance.lower, instance.upper);
-    bool in_range = !has(own_culls, CULL_DISTANCE) || is_in_range(object, bounds, memory[index]);
-    memory[index] = in_range ? WAS_IN_RANGE : 0;
+    uint remembered = memory[index];
+    bool in_range = !has(own_culls, CULL_DISTANCE) || is_in_range(object, bounds, remembered);
+    bool takes_stand_in = is_far(instance, bounds, remembered);
+    memory[index] = (in_range ? WAS_IN_RANGE : 0) | (takes_stand_in ? WAS_FAR : 0);
     if (!in_range) {
         atomicAdd(state.instances_distant, 1);
         return;
@@ -50,12 +54,22 @@ void main() {
         return;
     }
 
-    uint flags = culls;
+    bool is_sunk = has(view.flags, VIEW_HAS_HORIZON) && has(sunk[index / 32], 1u << index % 32);
+    if (is_sunk && !has(view.flags, VIEW_KEEPS_CULLED)) {
+        return;
+    }
+    if (takes_stand_in) {
+        atomicAdd(state.instances_far, 1);
+        far_instances[offer(LAUNCH_FAR_INSTANCES, WORKGROUP, NONE)] = block * BLOCK_INSTANCES + gl_LocalInvocationIndex;
+        return;
+    }
+
+    uint flags = culls | instance.flags | (is_sunk ? PLACED_SUNK : 0);
     flags |= determinant(instance.linear * (1 / instance.scale)) < 0 ? PLACED_MIRRORED : 0;
     flags |= has(object.flags, OBJECT_NO_STREAMING) ? PLACED_NO_STREAMING : 0;
     flags |= has(own_culls, CULL_OCCLUSION) && is_hidden(mat3(1), vec3(0), bounds, STAGE_EARLY) ? PLACED_DEFERRED : 0;
     uint place = offer(LAUNCH_PLACED, WORKGROUP, NONE);
     memory[index] = WAS_IN_RANGE | place;
-    placed[place] = Placed(instance.linear, difference(instance.position, view.eye), instance.scale, flags, preload,
+    placed[place] = Placed(instance.linear, origin_in_view(instance, view.eye), instance.scale, flags, preload,
                            mesh, index, instance.object, bounds.lower, bounds.upper);
 }

@@ -3,7 +3,7 @@
 #include "reads/view"
 #include "reads/vetoed"
 
-const uint WAS_IN_RANGE = 1u << 31;
+const uint WAS_IN_RANGE = 1u << 31, WAS_FAR = 1u << 30;
 
 bool is_masked(Object object, uint index) {
     bool is_vetoed = has(view.flags, VIEW_HAS_VETOES) && has(vetoed[index / 32], 1u << index % 32);

@@ -13,7 +13,7 @@
 #include "cull/backface.glsl"
 #include "cull/frustum.glsl"
 #include "cull/occlusion.glsl"
-#include "cull/rules.glsl"
+#include "far/rule.glsl"
 #include "cut/lod.glsl"
 
 layout(local_size_x = WORKGROUP) in;
@@ -35,12 +35,13 @@ void main() {
     Instance whole = instances[question.instance];
     Object object = objects[whole.object];
     Box bounds = bounds_in_view(blocks[question.block].origin, whole.lower, whole.upper), box = Box(question.lower, question.upper);
-    Placed instance = Placed(whole.linear, difference(whole.position, view.eye), whole.scale, 0, 0, meshes[whole.mesh],
+    Placed instance = Placed(whole.linear, origin_in_view(whole, view.eye), whole.scale, 0, 0, meshes[whole.mesh],
                              question.instance, whole.object, bounds.lower, bounds.upper);
     Answer answer;
     answer.culls = cluster_culls(object);
     answer.own_culls = instance_culls(object);
     answer.masked = uint(is_masked(object, whole.object));
+    answer.far = uint(is_far(whole, bounds, memory[question.instance]));
     answer.range = range_of(bounds);
     answer.in_range = uint(is_in_range(object, bounds, memory[question.instance]));
     answer.outside = uint(bounds_are_outside(bounds, answer.own_culls, preload_of(object)));

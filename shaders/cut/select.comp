@@ -12,6 +12,9 @@ layout(local_size_x = WORKGROUP) in;
 uint first_failed_test(Placed instance, Words cluster) {
     uint culls = culls_of(instance);
     Box box = box_at(cluster, CLUSTER_AABB);
+    if (has(instance.flags, PLACED_SUNK)) {
+        return CULLED_BY_HORIZON;
+    }
     if (has(culls, CULL_SPHERE) && sphere_clearance(instance, sphere_at(cluster, CLUSTER_SELF_SPHERE)) < 0) {
         return CULL_SPHERE;
     }

@@ -9,7 +9,7 @@ vec3 backdrop(uvec2 pixel) {
     vec2 from_centre = vec2(pixel) + 0.5 - vec2(lens.size) / 2;
     if (IS_OUTDOORS) {
         vec3 direction = normalize(lens.basis * vec3(from_centre * vec2(1, -1), lens.orthographic != 0 ? -float(lens.size.y) : -lens.focal));
-        return tone_mapped(surroundings(direction, 0));
+        return tone_mapped(HAS_TERRAIN ? sky_along(direction, 0) : surroundings(direction, 0));
     }
     // A little noise hides the steps of so dark a gradient.
     float noise = float(scramble(pixel.y << 16 | pixel.x) & 0xFFu) / 255 - 0.5;

@@ -3,7 +3,9 @@
 #include "reads/look"
 #include "common/texture.glsl"
 
-layout(constant_id = 2) const bool IS_OUTDOORS = false;
+layout(constant_id = 2) const uint SKY = SKY_NONE;
+#define IS_OUTDOORS has(SKY, SKY_PLAIN | SKY_HAZY)
+#define HAS_TERRAIN has(SKY, SKY_HAZY)
 
 const float PI = 3.14159265;
 
@@ -17,12 +19,16 @@ struct Surface {
     uint flags;
 };
 
+// The sky, which below the horizon is the colour of the haze.
+vec3 sky_along(vec3 direction, float blur) {
+    return mix(vec3(0.62, 0.70, 0.80), vec3(0.22, 0.38, 0.72), sqrt(clamp(direction.y, 0, 1)) * (1 - 0.4 * blur));
+}
+
 // The light that comes from all round, along a direction. `blur` runs from 0 for a mirror to 1 for a matt surface.
 vec3 surroundings(vec3 direction, float blur) {
     float edge = 0.03 + blur;
     if (IS_OUTDOORS) {
-        vec3 sky = mix(vec3(0.62, 0.70, 0.80), vec3(0.22, 0.38, 0.72), sqrt(clamp(direction.y, 0, 1)) * (1 - 0.4 * blur));
-        return mix(vec3(0.17, 0.155, 0.135), sky, smoothstep(-edge, edge, direction.y));
+        return mix(vec3(0.17, 0.155, 0.135), sky_along(direction, blur), smoothstep(-edge, edge, direction.y));
     }
     vec3 seen = direction * lens.basis;
     vec3 room = mix(vec3(0.075, 0.07, 0.065), vec3(0.30, 0.32, 0.36), smoothstep(-0.1 - edge, 0.1 + edge, seen.y));

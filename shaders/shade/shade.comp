@@ -4,9 +4,10 @@
 #include "reads/layer"
 #include "shade/tile.glsl"
 #include "shade/material.glsl"
+#include "shade/ground.glsl"
 #ifdef OVERLAY
 #include "shade/overlay.glsl"
-#define COVERS_ALL (IS_OPAQUE && look.mode == MODE_HZB)
+#define COVERS_ALL (IS_OPAQUE && (look.mode == MODE_HZB || look.mode == MODE_HORIZON))
 #else
 #define COVERS_ALL false
 #endif
@@ -28,10 +29,17 @@ vec3 shade(uvec2 pixel, uvec2 found, vec3 behind) {
     }
     last_id = found.x;
     Weights weights = weights_at(triangle, pixel);
-    vec3 to_eye = lens.orthographic != 0 ? lens.basis[2] : unit(lens.eye - triangle.positions * weights.at, lens.basis[2]);
+    vec3 point = triangle.positions * weights.at;
+    vec3 to_eye = lens.orthographic != 0 ? lens.basis[2] : unit(lens.eye - point, lens.basis[2]);
     Surface surface = surface_at(bare, triangle, weights, to_eye);
     surface.colour.a = IS_OPAQUE ? 1 : clamp(surface.colour.a, 0, 1);
+    if (HAS_TERRAIN && has(triangle.instance.flags, PLACED_GRAINY)) {
+        add_grain(surface, point, to_eye);
+    }
     vec4 light = lit(surface, to_eye);
+    if (HAS_TERRAIN) {
+        light.rgb = mix(light.rgb, sky_along(-to_eye, 0) * light.a, haze_over(point - lens.eye));
+    }
     light = has(surface.flags, MATERIAL_UNLIT) ? vec4(surface.colour.rgb, 1) * surface.colour.a
                                                : vec4(tone_mapped(light.rgb / max(light.a, 1e-4)) * light.a, light.a);
     vec3 colour = light.rgb + behind * (1 - light.a);
@@ -54,6 +62,9 @@ void main() {
 #ifdef OVERLAY
         if (look.mode == MODE_HZB) {
             colour = mix(colour, linear_from_srgb(pyramid_colour(pixel)), look.opacity);
+        }
+        if (look.mode == MODE_HORIZON) {
+            colour = mix(colour, linear_from_srgb(RED), horizon_cover(pixel) * look.opacity);
         }
 #endif
         if (COVERS_ALL || found.y != 0) {

@@ -26,6 +26,23 @@ crate::glsl::constants! {
     MAX_COMPUTE_EDGE = 64;
     /// Section planes in a view.
     MAX_SECTIONS = 8;
+    /// Azimuths at which the horizon is kept.
+    HORIZON_BINS = 256;
+    /// The distance, in world units, after which the grain of the ground repeats.
+    GRAIN_PERIOD = 1024;
+    /// Slices of a far cell along each axis, by which a ray finds the few members that it may meet.
+    SLABS = 8;
+    /// Texels along each side of a stand-in's picture: finer than the pixels that it is drawn on.
+    SPRITE_SIDE = 10;
+    /// Its pictures along each side of each face of a cube; an odd number, so that one looks straight at the face.
+    SPRITE_VIEWS = 7;
+
+    /// The picture is lit by the studio's lights.
+    SKY_NONE = 0;
+    /// It is lit by the sun.
+    SKY_PLAIN = 1;
+    /// It is lit by the sun, and has terrain in it.
+    SKY_HAZY = 2;
 
     /// The first occlusion phase, or the only one.
     STAGE_EARLY = 0;
@@ -62,8 +79,14 @@ crate::glsl::constants! {
     LAUNCH_TILES = 9;
     /// The first of three launches of the compute rasteriser, one for each class.
     LAUNCH_RASTER = 10;
+    /// Launch over the blocks whose members all have stand-ins.
+    LAUNCH_FAR_CELLS = 13;
+    /// Launch over those of them that are drawn as one.
+    LAUNCH_TRACED_CELLS = 14;
+    /// Launch over the stand-ins that are drawn singly.
+    LAUNCH_FAR_INSTANCES = 15;
     /// The first of the launches over the queue, one for each dispatch and one for what is left.
-    LAUNCH_QUEUE = 13;
+    LAUNCH_QUEUE = 16;
     /// How many launches there are.
     LAUNCHES = LAUNCH_QUEUE + MAX_DISPATCHES + 1;
 
@@ -106,6 +129,10 @@ crate::glsl::constants! {
     VIEW_TRACKS_SEEN = 1 << 10;
     /// Detail is chosen for an orthographic camera.
     VIEW_LOD_ORTHOGRAPHIC = 1 << 11;
+    /// Distant instances take their stand-ins.
+    VIEW_HAS_STAND_INS = 1 << 12;
+    /// `sunk` has a bit for each instance.
+    VIEW_HAS_HORIZON = 1 << 13;
 
     /// The object is not drawn.
     OBJECT_HIDDEN = 1 << 0;
@@ -126,6 +153,16 @@ crate::glsl::constants! {
     PLACED_CARRIED = 1 << 8;
     /// The first of a bit for each stage: a cluster of it was drawn.
     PLACED_DRAWN = 1 << 9;
+    /// It is a terrain's tile.
+    PLACED_TILE = 1 << 14;
+    /// The tile is meshed from the 3D field.
+    PLACED_NEAR = 1 << 15;
+    /// The tile is shaded with detail finer than its vertices.
+    PLACED_GRAINY = 1 << 16;
+    /// The tile is below the horizon, and placed only to be shown as culled.
+    PLACED_SUNK = 1 << 17;
+    /// From this bit: the tile's level.
+    PLACED_LEVEL_SHIFT = 18;
 
     /// The cluster was drawn in the second phase.
     TAG_LATE = 1 << PLACED_BITS;
@@ -135,6 +172,10 @@ crate::glsl::constants! {
     TAG_HARDWARE = 4 << PLACED_BITS;
     /// From this bit: the `CULL_` bit of the test that removed it, if one did.
     TAG_CULLED_SHIFT = PLACED_BITS + 3;
+    /// What stands there for the horizon, which has no bit of its own.
+    CULLED_BY_HORIZON = CULL_SPHERE | CULL_BOX;
+    /// The tags of a stand-in, which no cluster of a cut can have.
+    TAG_STAND_IN = TAG_HARDWARE | 15 << TAG_CULLED_SHIFT;
 
     /// A want's rank lies from this bit, above its error in pixels as an `f32` shifted right by one.
     WANT_RANK_SHIFT = 30;

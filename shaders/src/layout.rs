@@ -1,6 +1,6 @@
 //! The structs that the host and the shaders share. "View space" has the world's axes and its origin at the cut's eye.
 
-use crate::constants::{LAUNCHES, MAX_SECTIONS};
+use crate::constants::{HORIZON_BINS, LAUNCHES, MAX_SECTIONS, SLABS};
 use crate::glsl::Array;
 
 crate::glsl::structs! {
@@ -28,6 +28,36 @@ crate::glsl::structs! {
         count: u32,
         /// Not 0 if it is never culled as a whole.
         always: u32,
+        /// The longest diagonal of a member's mesh, scaled; 0 if it cannot be drawn as one far cell.
+        span: f32,
+        /// The greatest error of a member's root, scaled.
+        error: f32,
+        /// All its members may be drawn from this distance...
+        min_distance: f32,
+        /// ...to this one.
+        max_distance: f32,
+        /// Its bounds are cut in `SLABS` along each axis. For each, a bit for each member that starts in it or before.
+        started: Array<[u32; 2], { 3 * SLABS as usize }>,
+        /// The same for each member that ends in it or after.
+        unended: Array<[u32; 2], { 3 * SLABS as usize }>,
+    }
+
+    /// Small pictures of a mesh's root from all round, in the space where its box runs from -1 to 1.
+    pub struct StandIn {
+        /// Where they start in `sprites`.
+        first_texel: u32,
+        /// The diagonal of the box; 0 if the mesh has no stand-in.
+        span: f32,
+        /// The greatest error of a root cluster, by either metric.
+        error: f32,
+        /// The middle of the box.
+        centre: [f32; 3],
+        /// One over half its size.
+        shrink: [f32; 3],
+        /// The root group's first cluster in its page.
+        first_cluster: u32,
+        /// How many it has.
+        clusters: u32,
     }
 
     /// A mesh, somewhere in the world.
@@ -46,6 +76,10 @@ crate::glsl::structs! {
         mesh: u32,
         /// An index into `objects`.
         object: u32,
+        /// The `PLACED_` bits of a terrain's tile.
+        flags: u32,
+        /// The grid step of a tile, on which its place in view space must lie too; 0 for all else.
+        grid_step: f32,
     }
 
     /// The rules that an object's instances follow.
@@ -184,6 +218,12 @@ crate::glsl::structs! {
         reach: Array<f32, 5>,
         /// The same for a threshold a little lower, under pressure; otherwise the same as the first stage's.
         probe_reach: f32,
+        /// `lod_focal` over the size under which an instance takes its stand-in.
+        far_reach: f32,
+        /// The fraction by which a stand-in may grow past that size.
+        far_hysteresis: f32,
+        /// Entries in `visible`, with the room that stand-ins have after the cut.
+        visible_room: u32,
         /// `CULL_` and `VIEW_` bits.
         flags: u32,
         /// The categories that are drawn.
@@ -230,6 +270,14 @@ crate::glsl::structs! {
         now: f32,
         /// The mip that the `hzb` mode shows.
         mip: u32,
+        /// One over the range at which the haze hides all; 0 with none.
+        haze_fade: f32,
+        /// How thick it is on the way there.
+        haze: f32,
+        /// Where view space starts, within the period of the ground's grain.
+        grain_origin: [f32; 3],
+        /// The slope of the horizon in each bin.
+        horizon: Array<[f32; 4], { HORIZON_BINS as usize / 4 }>,
     }
 
     /// The arguments of an indirect dispatch, and the items that it is over.
@@ -312,6 +360,12 @@ crate::glsl::structs! {
         instances_distant: u32,
         /// Instances outside the frustum.
         instances_outside: u32,
+        /// Instances that are given to stand-ins.
+        instances_far: u32,
+        /// Far instances that the pyramid hides.
+        far_occluded: u32,
+        /// Entries that stand-ins have taken in `visible`, after those of the cut.
+        stand_in_count: u32,
         /// Of the cut that stands.
         tally: Tally,
         /// Entries in `wanted`.
@@ -372,6 +426,8 @@ crate::glsl::structs! {
         own_culls: u32,
         /// Whether it is masked.
         masked: u32,
+        /// Whether it is small enough for its stand-in.
+        far: u32,
         /// From the eye to its bounds.
         range: f32,
         /// Whether that is within its distances.

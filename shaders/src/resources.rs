@@ -55,7 +55,11 @@ resources! {
     Meshes "meshes": Array of "Mesh";
     /// Their materials.
     Materials "materials": Array of "Material";
-    /// Their textures.
+    /// The stand-in of each mesh.
+    StandIns "stand_ins": Array of "StandIn";
+    /// Their texels: 16 bits of depth, above a cluster of the root group, above a triangle; 0 where nothing is.
+    Sprites "sprites": Array of "uint";
+    /// The textures of all containers.
     Textures "textures": Array of "Texture";
     /// The slot of each of their pages: see `NO_SLOT`.
     PageTable "page_table": Array of "uint";
@@ -71,7 +75,15 @@ resources! {
     State "state": Single of "State";
     /// The blocks that passed.
     LiveBlocks "live_blocks": Array of "uint";
-    /// For each instance: where it was last placed, and in the top bit whether it was within its distances.
+    /// Those that passed and whose members all have stand-ins.
+    FarCells "far_cells": Array of "uint";
+    /// Those of them that are drawn as one.
+    TracedCells "traced_cells": Array of "uint";
+    /// The stand-ins that are drawn singly, each as its place in `members`.
+    FarInstances "far_instances": Array of "uint";
+    /// A bit for each instance that is below the horizon.
+    Sunk "sunk": Array of "uint";
+    /// For each instance: where it was last placed, and in the top bits whether it was in range and was a stand-in.
     Memory "memory": Array of "uint";
     /// A bit for each object that a visibility callback refused.
     Vetoed "vetoed": Array of "uint";

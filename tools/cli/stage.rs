@@ -76,18 +76,22 @@ pub fn describe(headline: &str, measured: &Measurement, json: Value) -> Outcome 
     let times: Vec<String> = measured.ms.iter().map(|(name, ms)| format!("{name} {ms:.2}")).collect();
     let drawn =
         ["triangle", "cluster", "instance"].map(|noun| counted(measured.counter(&format!("{noun}s_drawn")), noun));
+    let others = [("instances_far", "stand-in"), ("tiles_shown", "tile")].into_iter();
+    let others =
+        others.filter(|(key, _)| measured.counter(key) > 0).map(|(key, noun)| counted(measured.counter(key), noun));
     let culled = [
         ("culled_sphere", "by sphere"),
         ("culled_box", "by box"),
         ("culled_backface", "by back face"),
         ("culled_occlusion", "by occlusion"),
         ("culled_distance", "by distance"),
+        ("culled_horizon", "by horizon"),
     ];
     let pages = [("pages_needed", "needed"), ("pages_resident", "resident"), ("pages_fetched", "fetched")];
     let rows: [(&str, String); 6] = [
         ("Device", json["device"].as_str().unwrap_or_default().into()),
         ("Threshold", measured.threshold_text()),
-        ("Drawn", drawn.join(", ")),
+        ("Drawn", drawn.into_iter().chain(others).collect::<Vec<String>>().join(", ")),
         ("Culled", counters(&culled)),
         ("Pages", counters(&pages)),
         ("Time, ms", times.join(", ")),

@@ -26,6 +26,8 @@ impl Editor {
             Action::Open => self.show_dialog(Some(Dialog::Open)),
             Action::Add => self.show_dialog(Some(Dialog::Add)),
             Action::OpenDemo => self.open(vec![DEMO.to_owned()], None),
+            Action::OpenDemoScene => self.open(vec![vgeo_measure::DEMO_SCENE.to_owned()], None),
+            Action::WalkRoute => self.walk_route(),
             Action::Save => self.save(Next::Nothing),
             Action::SaveAs => self.show_dialog(Some(Dialog::SaveAs(Next::Nothing))),
             Action::CopyCommand => self.copy_command(),

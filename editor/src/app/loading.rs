@@ -5,14 +5,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use vgeo_builder::EXTENSIONS;
-use vgeo_measure::MeasureError;
+use vgeo_measure::{MeasureError, route_path};
 use vgeo_scene::Camera;
 
 use super::Editor;
 use crate::document::{Document, History};
 use crate::files::{KnownFile, Opened, Orphan, Task, scene_path};
 use crate::state::{Dialog, Next, Severity, file_name};
-use crate::viewing::Viewing;
+use crate::viewing::{Playhead, Viewing};
 
 const MOST_RECENT: usize = 10;
 
@@ -71,6 +71,28 @@ impl Editor {
                             format!("Added {name} without its {list}; this scene keeps its own."),
                         );
                     }
+                }
+            },
+        );
+    }
+
+    /// Plans the selected recipe's route, adds it as a path, and starts along it.
+    pub(super) fn walk_route(&mut self) {
+        let Some((_, object)) = self.state.primary() else { return };
+        let Some((container, position)) =
+            self.state.sources.get(&object.source).map(|it| (it.clone(), object.position))
+        else {
+            return;
+        };
+        let task: Task = Task::new(Some("route".to_owned()), &object.source);
+        self.load(
+            task,
+            move |_| route_path(&container, position),
+            |editor, (cameras, path)| {
+                let walk = Document { cameras, paths: vec![path], ..Document::default() };
+                if editor.edit("Add the route", |document| document.append(&walk)) {
+                    let path: usize = editor.state.document().paths.len() - 1;
+                    editor.state.viewing.playhead = Some(Playhead { path, seconds: 0.0, playing: true });
                 }
             },
         );
@@ -143,7 +165,10 @@ impl Editor {
                 picker.add_filter("Scene", &["toml"]).set_file_name("scene.toml").save_file().map(|path| vec![path])
             }
             false => picker
-                .add_filter("Meshes, containers and scenes", &[EXTENSIONS, &["vgeo", "toml"]].concat())
+                .add_filter(
+                    "Meshes, containers, scenes and terrain",
+                    &[EXTENSIONS, vgeo_terrain::RASTER_EXTENSIONS, &["vgeo", "toml"]].concat(),
+                )
                 .pick_files(),
         };
         self.spawn(choose, move |editor, paths| {

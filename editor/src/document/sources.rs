@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3};
 use vgeo_container::Container;
 use vgeo_measure::Scene;
-use vgeo_scene::{Object, transformed, union};
+use vgeo_scene::{Object, terrain_of, transformed, union};
 
 use super::Key;
 
@@ -68,6 +68,9 @@ impl Sources {
 
     /// The box round an object with all its copies.
     pub fn bounds(&self, object: &Object, seconds: f64) -> Option<[DVec3; 2]> {
+        if let Some(terrain) = terrain_of(self.get(&object.source)?) {
+            return Some(terrain.bounds(&object.terrain.unwrap_or_default()).map(|corner| corner + object.position));
+        }
         let placed: DAffine3 = object.world_from_model(seconds);
         let [min, max] = transformed(placed.matrix3, self.get(&object.source)?.summary().bounds);
         Some([min + placed.translation - object.grid.half_span(), max + placed.translation + object.grid.half_span()])

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use notify::{RecommendedWatcher, RecursiveMode, Watcher as _};
 use vgeo_container::is_url;
-use vgeo_scene::DEMO;
+use vgeo_scene::is_demo;
 
 /// A file that is written in pieces is read once no piece has come for this long.
 const QUIET: Duration = Duration::from_millis(300);
@@ -51,7 +51,7 @@ impl Place {
         let file: &Path = match watched {
             Watched::Shaders(folder) => &folder.join("*"),
             Watched::Beside(source) if !is_one_of(Path::new(source), &WITH_COMPANIONS) => return Vec::new(),
-            Watched::Scene(name) | Watched::Source(name) | Watched::Beside(name) if name != DEMO && !is_url(name) => {
+            Watched::Scene(name) | Watched::Source(name) | Watched::Beside(name) if !is_demo(name) && !is_url(name) => {
                 Path::new(name)
             }
             _ => return Vec::new(),

@@ -62,10 +62,9 @@ pub fn show(ui: &mut Ui, state: &State, lit: &mut Option<Relative>, out: &mut Co
 fn identity(ui: &mut Ui, Inspection { subject, cluster, group_clusters, .. }: &Inspection, state: &State) {
     let object: &str = state.document().objects.get(subject.key).map_or("", |object| &object.name);
     let placements = subject.container.placements();
-    let names: Vec<&str> = [object, &placements[subject.nth % placements.len()].name]
-        .into_iter()
-        .filter(|name| !name.is_empty())
-        .collect();
+    let part: &str =
+        subject.nth.checked_rem(placements.len()).map_or(subject.container.name(), |nth| &placements[nth].name);
+    let names: Vec<&str> = [object, part].into_iter().filter(|name| !name.is_empty()).collect();
     fact(
         ui,
         "Instance",

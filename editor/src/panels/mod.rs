@@ -20,6 +20,7 @@ mod plots;
 mod pool;
 mod settings;
 mod sweep;
+mod terrain;
 
 use egui::{Frame, ScrollArea, Ui, vec2};
 use serde::{Deserialize, Serialize};

@@ -2,7 +2,7 @@
 
 use egui::{DragValue, Id, Ui};
 use glam::{DQuat, DVec3, EulerRot};
-use vgeo_scene::Object;
+use vgeo_scene::{Object, terrain_of};
 
 use crate::action::Action;
 use crate::command::Commands;
@@ -48,6 +48,10 @@ pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
         vector(ui, "Position", "Where the model's origin lies in the world.", object.position, speed)
     {
         set(out, "Move", key, move |object| object.position = position);
+    }
+    if let Some(terrain) = state.sources.get(&object.source).and_then(|container| terrain_of(container)) {
+        fact(ui, "Source", &object.source, file_name(&object.source));
+        return super::terrain::show(ui, (key, object), terrain, state, out);
     }
     rotation(ui, key, object, out);
     if let Some(scale) = vector(

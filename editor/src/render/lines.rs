@@ -168,6 +168,8 @@ impl Tracer {
 
     /// A page that cannot be read is left out; the renderer reports it when it next needs it.
     fn read_records(&mut self, world: &World, wanted: BTreeSet<(ModelId, PageId)>) {
+        // A tile's id may have gone to another tile.
+        self.records.retain(|(model, _), _| !world.is_generated(*model));
         if self.records.len() > MOST_PAGES {
             self.records.retain(|page, _| wanted.contains(page));
         }

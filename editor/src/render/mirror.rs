@@ -62,7 +62,11 @@ impl Mirror {
                 refused.push(format!("'{}' is not drawn: {why}", object.name));
             }
         }
-        let unused = self.world.models().map(|(id, _)| id).filter(|id| self.users[id.index()] == 0);
+        let unused = self
+            .world
+            .models()
+            .map(|(id, _)| id)
+            .filter(|&id| !self.world.is_generated(id) && self.users[id.index()] == 0);
         unused.collect::<Vec<ModelId>>().into_iter().for_each(|id| self.world.remove_model(id));
         self.world.set_time(stage.seconds);
         self.bounds = stage.sources.bounds_of(now.objects.iter(), stage.seconds);
@@ -98,11 +102,15 @@ impl Mirror {
     }
 
     fn model(&mut self, container: Arc<Container>) -> ModelId {
-        let known: Option<ModelId> =
-            self.world.models().find(|(_, open)| Arc::ptr_eq(open, &container)).map(|(id, _)| id);
+        let known: Option<ModelId> = self
+            .world
+            .models()
+            .find(|&(id, open)| Arc::ptr_eq(open, &container) && !self.world.is_generated(id))
+            .map(|(id, _)| id);
         known.unwrap_or_else(|| {
-            self.users.push(0);
-            self.world.add_model(container)
+            let id: ModelId = self.world.add_model(container);
+            self.users.resize(id.index() + 1, 0);
+            id
         })
     }
 }

@@ -18,7 +18,7 @@ use glam::DVec3;
 use vgeo_frame::{Report, ResidentPage, ViewOptions};
 use vgeo_gpu::GpuOptions;
 use vgeo_measure::{ClusterOfInstance, Explanation, Loaded, MeasureError, Scene};
-use vgeo_scene::SceneFile;
+use vgeo_scene::{SceneFile, TerrainReport};
 
 use crate::document::{Document, Key, Sources};
 use crate::files::yield_to_panels;
@@ -133,6 +133,7 @@ pub struct Frame {
     pub bounds: Option<[DVec3; 2]>,
     /// Whether time changes anything in the scene.
     pub has_motion: bool,
+    pub terrains: Vec<(Key, TerrainReport)>,
 }
 
 impl Frame {

@@ -132,6 +132,7 @@ impl Worker<'_> {
                 key: self.mirror.key(instance.object),
                 nth: world.instances_of(instance.object).iter().position(|&index| index == drawn.instance)?,
                 instance: drawn.instance,
+                as_part: instance.place_as_part(),
                 container: world.model(instance.model)?.clone(),
                 page: drawn.page,
                 cluster: drawn.cluster,
@@ -220,6 +221,7 @@ impl Worker<'_> {
             figures: self.figures.clone(),
             bounds,
             has_motion,
+            terrains: self.mirror.world.terrain_reports().map(|(id, report)| (self.mirror.key(id), report)).collect(),
         })));
         if !settled {
             self.renderer.wait_for_pages(STREAMING_PAUSE * 2);

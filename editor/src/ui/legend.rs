@@ -9,9 +9,9 @@ pub const BLUE: Color32 = Color32::from_rgb(51, 115, 242);
 pub const ORANGE: Color32 = Color32::from_rgb(255, 153, 38);
 pub const RED: Color32 = Color32::from_rgb(235, 46, 41);
 const PURPLE: Color32 = Color32::from_rgb(173, 82, 230);
+const GREEN: Color32 = Color32::from_rgb(77, 204, 77);
 const GREY: Color32 = Color32::from_gray(184);
-const HEAT: [Color32; 5] =
-    [BLUE, Color32::from_rgb(38, 204, 217), Color32::from_rgb(77, 204, 77), Color32::from_rgb(250, 217, 51), RED];
+const HEAT: [Color32; 5] = [BLUE, Color32::from_rgb(38, 204, 217), GREEN, Color32::from_rgb(250, 217, 51), RED];
 
 /// From blue at 0 to red at 1.
 pub fn heat(part: f32) -> Color32 {
@@ -39,7 +39,13 @@ pub fn legend(ui: &mut Ui, mode: Mode, settings: &Settings) {
                 (Color32::from_rgb(128, 128, 255), "+Z"),
             ],
         ),
-        Mode::Rasteriser => swatches(ui, &[(BLUE, "compute rasteriser"), (ORANGE, "graphics pipeline")]),
+        Mode::Rasteriser => {
+            swatches(ui, &[(BLUE, "compute rasteriser"), (ORANGE, "graphics pipeline"), (GREEN, "stand-in")])
+        }
+        Mode::TileLevel => ramp(ui, heat, "finest", "level 10 and above"),
+        Mode::Ownership => {
+            swatches(ui, &[(ORANGE, "near: from the 3D field"), (BLUE, "far: from heights"), (GREY, "no tile")])
+        }
         Mode::Phase => swatches(ui, &[(BLUE, "first phase"), (ORANGE, "second phase")]),
         Mode::Clamped => swatches(ui, &[(RED, "waits for a finer page"), (GREY, "as fine as asked")]),
         Mode::Culled => {
@@ -51,6 +57,7 @@ pub fn legend(ui: &mut Ui, mode: Mode, settings: &Settings) {
                     (ORANGE, "box test"),
                     (PURPLE, "back face"),
                     (BLUE, "occlusion"),
+                    (GREEN, "horizon"),
                 ],
             );
         }

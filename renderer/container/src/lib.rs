@@ -7,6 +7,7 @@ mod bounds;
 mod codec;
 mod error;
 mod excerpt;
+mod generated;
 mod geometry;
 mod header;
 mod index;

@@ -22,12 +22,13 @@ const MAX_JOINED_BYTES: u64 = 2 << 20;
 pub struct Container {
     name: String,
     source: Box<dyn PageSource>,
-    content_hash: u64,
+    pub(crate) content_hash: u64,
     pub(crate) index: Index,
     children: PageLists,
     first_mips: Vec<usize>,
     bytes_read: AtomicU64,
     pub(crate) is_excerpt: bool,
+    pub(crate) generator: Option<std::sync::Arc<dyn std::any::Any + Send + Sync>>,
 }
 
 impl Container {
@@ -62,6 +63,7 @@ impl Container {
             index,
             bytes_read: AtomicU64::new(0),
             is_excerpt: false,
+            generator: None,
         }
     }
 

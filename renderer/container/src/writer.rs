@@ -11,7 +11,7 @@ use crate::codec::{encode_mip, encode_page};
 use crate::header::{HEADER_BYTES, Header, MAX_INDEX_BYTES};
 use crate::index::{Index, MipEntry};
 use crate::staged::{StagedFile, folder_of};
-use crate::{Cause, Codec, ContainerError, DirectoryEntry, PAGE_BYTES, PageDraft, PageId, Tables, TextureInfo};
+use crate::{Cause, Codec, ContainerError, PAGE_BYTES, PageDraft, Tables, TextureInfo};
 
 /// A container being written. Nothing appears at its path, or beside it, before [`finish`](Self::finish).
 pub struct Writer {
@@ -64,23 +64,8 @@ impl Writer {
         }
         let frames: io::Result<Vec<_>> = pages.par_iter().map(|page| encode_page(page, self.codec)).collect();
         for (page, frame) in pages.iter().zip(self.written_or(frames)?) {
-            let (header, levels) = (page.header(), page.groups.iter().map(|group| group.level));
             let offset = self.append(&frame)?;
-            self.index.directory.push(DirectoryEntry {
-                offset,
-                hash: xxh3_64(&frame),
-                fetch_size: frame.len() as u32,
-                decoded_size: header.size,
-                lowest_level: levels.clone().min().unwrap_or(0),
-                highest_level: levels.max().unwrap_or(0),
-                group_count: header.group_count,
-                cluster_count: header.cluster_count,
-            });
-            let mut parents: Vec<PageId> = page.parents.iter().map(|parent| parent.page).collect();
-            parents.retain(|&parent| parent != page.id);
-            parents.sort_unstable();
-            parents.dedup();
-            self.index.parents.push(&parents);
+            self.index.add_page(page, &frame, offset);
         }
         Ok(())
     }

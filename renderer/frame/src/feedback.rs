@@ -2,6 +2,7 @@
 
 use bytemuck::Zeroable;
 use vgeo_gpu::{FRAMES_IN_FLIGHT, Frames, Gpu, GpuError, Memory, Recorder};
+use vgeo_scene::World;
 use vgeo_shaders::layout::{State, Wanted};
 
 use crate::recipe::Recipe;
@@ -20,8 +21,35 @@ pub(crate) struct Ticket {
     pub asked: f32,
     pub capacity: u32,
     pub instances: u32,
+    pub terrain: TerrainCounts,
     /// It was shaded, and the frames before it had the same inputs for long enough.
     pub has_converged: bool,
+}
+
+/// Of all the world's terrains together.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct TerrainCounts {
+    pub shown: u32,
+    pub pending: u32,
+    pub sunk: u32,
+    pub built: u64,
+    pub cancelled: u64,
+    pub bytes: u64,
+    pub starved_px: Option<f32>,
+}
+
+impl TerrainCounts {
+    pub fn of(world: &World, sunk: u32) -> Self {
+        world.terrain_reports().fold(Self { sunk, ..Self::default() }, |sum, (_, report)| Self {
+            shown: sum.shown + report.shown,
+            pending: sum.pending + report.pending,
+            sunk,
+            built: sum.built + report.built,
+            cancelled: sum.cancelled + report.cancelled,
+            bytes: sum.bytes + report.bytes,
+            starved_px: sum.starved_px.into_iter().chain(report.starved_px).reduce(f32::max),
+        })
+    }
 }
 
 impl Ticket {
@@ -41,10 +69,13 @@ pub(crate) struct Mailbox {
 impl Mailbox {
     /// Has the frame leave its state here, once its passes have been recorded.
     pub fn post(&self, frame: &mut Recorder<'_>, targets: &Targets) {
-        for (from, to) in [(&targets.state, &self.state), (&targets.seen, &self.seen)] {
-            if let Some(to) = to.get() {
-                frame.copy((from.buffer(), 0), (to, 0), to.size());
-            }
+        frame.copy((targets.state.buffer(), 0), (self.state.buffer(), 0), self.state.buffer().size());
+        self.post_seen(frame, targets);
+    }
+
+    pub fn post_seen(&self, frame: &mut Recorder<'_>, targets: &Targets) {
+        if let Some(seen) = self.seen.get() {
+            frame.copy((targets.seen.buffer(), 0), (seen, 0), seen.size());
         }
     }
 }

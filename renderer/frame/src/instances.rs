@@ -3,10 +3,11 @@
 use bytemuck::{Pod, Zeroable};
 use glam::DVec3;
 use vgeo_gpu::{Gpu, GpuError, Recorder};
-use vgeo_scene::{BLOCK_INSTANCES, Changes, ObjectId, Rules, World, frustum};
-use vgeo_shaders::constants::{OBJECT_ALWAYS_VISIBLE, OBJECT_HIDDEN, OBJECT_NO_CULLING, OBJECT_NO_STREAMING};
+use vgeo_scene::{BLOCK_INSTANCES, Changes, ObjectId, Part, Rules, World, frustum};
+use vgeo_shaders::constants::*;
 use vgeo_shaders::layout::{Block, Instance, Object, Split};
 
+use crate::far::Far;
 use crate::models::{Models, flags};
 use crate::store::Store;
 
@@ -19,6 +20,7 @@ pub(crate) struct Instances {
     pub blocks: Store,
     pub members: Store,
     pub objects: Store,
+    pub far: Far,
     /// The sine of the widest preload margin that any object has had.
     pub widest_preload: f32,
     /// Since the start.
@@ -53,6 +55,9 @@ impl Instances {
         self.members.reserve::<[u32; BLOCK_INSTANCES]>(gpu, frame, "block members", counts[1])?;
         self.objects.reserve::<Object>(gpu, frame, "objects", counts[2])?;
 
+        if self.far.update(gpu, frame, (world, models), &self.changes.instances)? {
+            self.changes.blocks = (0..counts[1] as u32).collect();
+        }
         self.uploaded += self.changes.instances.len() as u64;
         upload(frame, &self.instances, &self.changes.instances, &mut self.packed, |index| {
             world.instances()[index].map_or(Instance::zeroed(), |instance| Instance {
@@ -61,8 +66,9 @@ impl Instances {
                 scale: instance.scale,
                 lower: instance.bounds.min,
                 upper: instance.bounds.max,
-                mesh: models.get(instance.model).expect("models are added first").first_mesh() + instance.mesh,
+                mesh: models.mesh_of(&instance),
                 object: instance.object.index() as u32,
+                ..of_tile(world, &instance)
             })
         })?;
         upload(frame, &self.blocks, &self.changes.blocks, &mut self.packed, |index| {
@@ -74,6 +80,7 @@ impl Instances {
                 mask: block.mask,
                 count: block.members().len() as u32,
                 always: block.always.into(),
+                ..self.far.describe(world, models, block)
             }
         })?;
         upload(frame, &self.members, &self.changes.blocks, &mut self.packed, |index| -> [u32; BLOCK_INSTANCES] {
@@ -90,6 +97,14 @@ impl Instances {
 pub(crate) fn split(position: DVec3) -> Split {
     let [high, middle, low] = frustum::split(position).map(|term| term.to_array());
     Split { high, middle, low }
+}
+
+/// The fields that only a tile sets.
+fn of_tile(world: &World, instance: &vgeo_scene::Instance) -> Instance {
+    let Some(Part::Tile { level, is_near, has_grain }) = instance.part else { return Instance::zeroed() };
+    let marks: u32 = PLACED_TILE | flags([(is_near, PLACED_NEAR), (has_grain, PLACED_GRAINY)]);
+    let grid_step: f32 = world.model(instance.model).map_or(0.0, |container| container.meshes()[0].step);
+    Instance { flags: marks | u32::from(level) << PLACED_LEVEL_SHIFT, grid_step, ..Instance::zeroed() }
 }
 
 fn packed_rules(rules: Rules) -> Object {

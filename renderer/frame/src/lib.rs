@@ -5,6 +5,7 @@
 #![forbid(unsafe_code)]
 
 mod error;
+mod far;
 mod feedback;
 mod floor;
 mod instances;

@@ -7,7 +7,7 @@ use bytemuck::Zeroable;
 use range_alloc::RangeAllocator;
 use vgeo_container::{Alpha, BvhNode, Container};
 use vgeo_gpu::{Gpu, Recorder};
-use vgeo_scene::ModelId;
+use vgeo_scene::{Instance, ModelId};
 use vgeo_shaders::constants::{CLASS_BLENDED, CLASS_MASKED, CLASS_OPAQUE, IN_PAGE_BITS, NONE};
 use vgeo_shaders::constants::{MATERIAL_MAPS_SHIFT, MATERIAL_TWO_SIDED, MATERIAL_UNLIT};
 use vgeo_shaders::glsl::Array;
@@ -51,6 +51,7 @@ pub(crate) struct Features {
     pub masks: bool,
     pub blending: bool,
     pub textures: bool,
+    pub stand_ins: bool,
     pub bvh_depth: u32,
 }
 
@@ -82,6 +83,16 @@ impl Models {
 
     pub fn get(&self, id: ModelId) -> Option<&Model> {
         self.list.get(id.index())?.as_ref()
+    }
+
+    /// An instance's index into `meshes`.
+    pub fn mesh_of(&self, instance: &Instance) -> u32 {
+        self.get(instance.model).expect("models are added first").first_mesh() + instance.mesh
+    }
+
+    /// One past the greatest such index that there has been.
+    pub fn mesh_count(&self) -> usize {
+        self.meshes.get().map_or(0, |buffer| buffer.size() as usize / size_of::<Mesh>())
     }
 
     /// Takes out the models that fail a test, and gives them back.
@@ -140,6 +151,7 @@ impl Features {
             masks: self.masks || alphas().any(|alpha| matches!(alpha, Alpha::Mask(_))),
             blending: self.blending || alphas().any(|alpha| alpha == Alpha::Blend),
             textures: self.textures || !container.textures().is_empty(),
+            stand_ins: false,
             bvh_depth: container.meshes().iter().map(|mesh| mesh.bvh_depth).fold(self.bvh_depth, u32::max),
         }
     }

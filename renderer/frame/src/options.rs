@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3};
 use vgeo_gpu::DeviceInfo;
-use vgeo_scene::{Camera, Mode, ObjectId, Settings};
+use vgeo_scene::{Camera, Mode, ObjectId, Settings, Viewer};
 use vgeo_shaders::constants::MAX_SECTIONS;
 
 use crate::RenderError;
@@ -27,7 +27,8 @@ pub struct ViewOptions {
     pub camera: Camera,
     /// The picture's width and height.
     pub size: [u32; 2],
-    /// Those under `stream.` are taken from the first view of a frame, except `stream.preload`.
+    /// Those under `stream.` and `terrain.` are taken from the first view of a frame, except `stream.preload` and
+    /// `terrain.quad`.
     pub settings: Settings,
     /// The shaded picture, or an overlay.
     pub mode: Mode,
@@ -71,6 +72,11 @@ impl ViewOptions {
 
     pub(crate) fn detail_camera(&self) -> &Camera {
         self.lod_camera.as_ref().unwrap_or(self.culling_camera())
+    }
+
+    pub(crate) fn viewer(&self) -> Viewer {
+        let (threshold_px, quad): (f32, f32) = (self.settings.lod_threshold, self.settings.terrain_quad);
+        Viewer { camera: *self.detail_camera(), size: self.size, threshold_px, quad_px: quad * threshold_px }
     }
 
     pub(crate) fn pixels(&self) -> u64 {

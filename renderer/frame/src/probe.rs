@@ -1,5 +1,7 @@
 //! Asks the GPU why it decided as it did: a kernel makes the cut's own tests again, on a view's last frame.
 
+use std::collections::BTreeSet;
+
 use vgeo_container::{Aabb, Sphere};
 use vgeo_gpu::Memory;
 use vgeo_scene::World;
@@ -35,6 +37,10 @@ pub struct Question {
 pub struct Answer {
     /// The instance is hidden, vetoed or in no category of the view.
     pub masked: bool,
+    /// It is a tile that lies below the horizon.
+    pub sunk: bool,
+    /// It is small enough to be drawn by its stand-in.
+    pub far: bool,
     /// From the eye to the instance's bounds, and whether that is within its distances.
     pub range: Option<(f32, bool)>,
     /// The instance's bounds against the frustum; it passes within the preload margin.
@@ -124,6 +130,11 @@ impl Renderer {
             frame.submit()?;
             answers.extend(self.read(&answered, 0, some.len() as u64)?.iter().map(|answer| unpack(answer, last)));
         }
+        let sunk: BTreeSet<&u32> = view.memory.horizon.instances.iter().collect();
+        answers
+            .iter_mut()
+            .zip(questions)
+            .for_each(|(answer, question)| answer.sunk = sunk.contains(&question.instance));
         Ok(answers)
     }
 }
@@ -147,6 +158,8 @@ fn unpack(answer: &layout::Answer, last: &Last) -> Answer {
     let cosines: Option<[f32; 2]> = (needed < length).then(|| [along / length, needed / length]);
     Answer {
         masked: answer.masked != 0,
+        sunk: false,
+        far: answer.far != 0,
         range: own(CULL_DISTANCE).then_some((answer.range, answer.in_range != 0)),
         instance_frustum: own(CULL_SPHERE | CULL_BOX)
             .then(|| Clearance { outside: answer.outside != 0, ..clearance(own_height, answer.own_heights.0) }),

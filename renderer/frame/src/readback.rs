@@ -5,7 +5,7 @@ use glam::DVec3;
 use vgeo_container::PageId;
 use vgeo_gpu::{Buffer, Memory};
 use vgeo_shaders::constants::{
-    IN_PAGE_BITS, LAUNCH_PLACED, NONE, PLACED_BITS, TAG_CLAMPED, TAG_CULLED_SHIFT, TAG_LATE,
+    IN_PAGE_BITS, LAUNCH_PLACED, NONE, PLACED_BITS, TAG_CLAMPED, TAG_CULLED_SHIFT, TAG_LATE, TAG_STAND_IN,
 };
 use vgeo_shaders::layout::{Placed, State};
 
@@ -30,6 +30,8 @@ pub struct DrawnCluster {
     pub clamped: bool,
     /// It was drawn in the second occlusion phase.
     pub late: bool,
+    /// It is a root cluster that shows through a stand-in, and no part of the cut.
+    pub stand_in: bool,
 }
 
 /// The nearest surface at a pixel.
@@ -87,14 +89,31 @@ impl Renderer {
         }
         let entry: [u32; 2] = self.read(&targets.visible, (id >> TRIANGLE_BITS).into(), 1)?[0];
         let placed: Placed = self.read(&targets.placed, place_of(entry).into(), 1)?[0];
-        let range: f64 = last.seen_through.ranges()(depth);
-        let (origin, direction) = last.seen_through.camera.ray([width, height], [x, y].map(|at| f64::from(at) + 0.5));
-        Ok(Some(Pick {
-            cluster: self.named(last, entry, &placed)?,
-            triangle: (id % (1 << TRIANGLE_BITS)) as u8,
-            depth: range as f32,
-            position: origin + direction * range,
-        }))
+        Ok(Some(picked(last, [x, y], [id, depth], self.named(last, entry, &placed)?)))
+    }
+
+    /// Each pixel whose nearest surface is a stand-in, row by row from the top.
+    pub fn read_stand_ins(&mut self, view: &View) -> Result<Vec<([u32; 2], Pick)>, RenderError> {
+        let (last, targets) = (self.last_of(view)?, &view.memory.targets);
+        let state: State = self.read(&targets.state, 0, 1)?[0];
+        let first: u32 = state.visible_count.min(last.recipe.capacity);
+        let count: u32 = state.stand_in_count.min(last.recipe.visible_room() - first);
+        if count == 0 {
+            return Ok(Vec::new());
+        }
+        let entries: Vec<[u32; 2]> = self.read(&targets.visible, first.into(), count.into())?;
+        let placed: Vec<Placed> =
+            self.read(&targets.placed, 0, state.launches.0[LAUNCH_PLACED as usize].count.into())?;
+        let mut found: Vec<([u32; 2], Pick)> = Vec::new();
+        for (at, [id, depth]) in (0..).zip(self.nearest(view, 0, last.recipe.pixels())?) {
+            let nth: Option<u32> = (id >> TRIANGLE_BITS).checked_sub(first).filter(|_| depth != 0);
+            if let Some(&entry) = nth.and_then(|nth| entries.get(nth as usize)) {
+                let pixel: [u32; 2] = [at % last.recipe.size[0], at / last.recipe.size[0]];
+                let cluster: DrawnCluster = self.named(last, entry, &placed[place_of(entry) as usize])?;
+                found.push((pixel, picked(last, pixel, [id, depth], cluster)));
+            }
+        }
+        Ok(found)
     }
 
     pub(crate) fn last_of<'a>(&self, view: &'a View) -> Result<&'a Last, RenderError> {
@@ -110,6 +129,7 @@ impl Renderer {
             cluster: (reference % (1 << IN_PAGE_BITS)) as u16,
             clamped: tags & TAG_CLAMPED != 0,
             late: tags & TAG_LATE != 0,
+            stand_in: tags & TAG_STAND_IN == TAG_STAND_IN,
         })
     }
 
@@ -141,4 +161,15 @@ impl Renderer {
 
 fn place_of([tags, _]: [u32; 2]) -> u32 {
     tags % (1 << PLACED_BITS)
+}
+
+fn picked(last: &Last, pixel: [u32; 2], [id, depth]: [u32; 2], cluster: DrawnCluster) -> Pick {
+    let range: f64 = last.seen_through.ranges()(depth);
+    let (origin, direction) = last.seen_through.camera.ray(last.recipe.size, pixel.map(|at| f64::from(at) + 0.5));
+    Pick {
+        cluster,
+        triangle: (id % (1 << TRIANGLE_BITS)) as u8,
+        depth: range as f32,
+        position: origin + direction * range,
+    }
 }

@@ -2,10 +2,11 @@
 
 use vgeo_gpu::DeviceInfo;
 use vgeo_scene::{Lighting, Mode, RasterMode, Traversal, World};
-use vgeo_shaders::constants::{MAX_COMPUTE_EDGE, MAX_DISPATCHES, TILE};
+use vgeo_shaders::constants::{MAX_COMPUTE_EDGE, MAX_DISPATCHES, MAX_LIST, SKY_HAZY, SKY_NONE, SKY_PLAIN, TILE};
 
 use crate::ViewOptions;
 use crate::models::Features;
+use crate::store::room_for;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Recipe {
@@ -22,7 +23,10 @@ pub(crate) struct Recipe {
     pub blend_layers: u32,
     /// The picture is seen through another camera than the cut was made for.
     pub is_frozen: bool,
-    pub is_outdoors: bool,
+    /// One of the `SKY_` constants.
+    pub sky: u32,
+    /// Entries in the visible list for stand-ins, after the cut's; 0 if there are none.
+    pub stand_in_room: u32,
     pub antialiases: bool,
     pub outlines: bool,
     pub has_atomics_64: bool,
@@ -55,6 +59,12 @@ impl Recipe {
             Traversal::Bvh => features.bvh_depth.saturating_sub(1).div_ceil(settings.cut_steps.min(2)),
             _ => MAX_DISPATCHES,
         };
+        // A stand-in is right only from the eye that it was chosen for, and has no clusters to show as culled.
+        let has_stand_ins: bool = settings.far_enabled
+            && features.stand_ins
+            && device.atomics_64
+            && options.mode != Mode::Culled
+            && [options.culling_camera(), options.detail_camera()] == [&options.camera; 2];
         Self {
             size: options.size,
             mode: options.mode,
@@ -67,7 +77,12 @@ impl Recipe {
             has_textures: features.textures,
             blend_layers: if features.blending { settings.raster_blend_layers } else { 0 },
             is_frozen: *options.culling_camera() != options.camera,
-            is_outdoors: settings.shade_lighting == Lighting::Sun,
+            sky: match (settings.shade_lighting, world.has_terrain()) {
+                (Lighting::Sun, true) => SKY_HAZY,
+                (Lighting::Sun, false) => SKY_PLAIN,
+                _ => SKY_NONE,
+            },
+            stand_in_room: if has_stand_ins { room_for(world.root_clusters() as usize) as u32 } else { 0 },
             antialiases: settings.shade_antialias,
             outlines: !options.outlined.is_empty(),
             has_atomics_64: device.atomics_64,
@@ -83,6 +98,18 @@ impl Recipe {
 
     pub fn pixels(&self) -> u64 {
         u64::from(self.size[0]) * u64::from(self.size[1])
+    }
+
+    pub fn is_outdoors(&self) -> bool {
+        self.sky != SKY_NONE
+    }
+
+    pub fn has_stand_ins(&self) -> bool {
+        self.stand_in_room > 0
+    }
+
+    pub fn visible_room(&self) -> u32 {
+        (self.capacity + self.stand_in_room).min(MAX_LIST)
     }
 
     pub fn tiles(&self) -> u32 {

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use vgeo_container::PageId;
 use vgeo_gpu::{FRAMES_IN_FLIGHT, Frames, Gpu};
-use vgeo_scene::{ModelId, World};
+use vgeo_scene::{ModelId, Viewer, World};
 
 use crate::loader::Messages;
 use crate::passes::Tools;
@@ -72,6 +72,7 @@ impl Renderer {
             if is_still || is_last {
                 return Ok(Settled { settled: is_still && self.stock.backlog().failed == 0, frames });
             }
+            world.wait_for_terrain(timeout.saturating_sub(started.elapsed()));
             self.wait(timeout.saturating_sub(started.elapsed()), true);
         }
     }
@@ -88,7 +89,7 @@ impl Renderer {
         std::mem::take(&mut self.messages.unread)
     }
 
-    /// While frozen, no page enters or leaves the pool, other than the roots of a new model.
+    /// While frozen, no page enters or leaves the pool, other than the roots of a new model, and terrain keeps its tiles.
     pub fn freeze_streaming(&mut self, frozen: bool) {
         self.stock.residency.is_frozen = frozen;
     }
@@ -146,6 +147,15 @@ impl Renderer {
         let Some(first) = views.first() else { return Ok(()) };
         if views.iter().any(|view| view.options.streams && view.is_changed(world)) {
             self.stock.floor.unlock();
+        }
+        if world.has_terrain() {
+            let mut viewers: Vec<Viewer> =
+                views.iter().filter(|view| view.options.streams).map(|view| view.options.viewer()).collect();
+            let is_frozen: bool = self.stock.residency.is_frozen || viewers.is_empty();
+            viewers.extend(viewers.is_empty().then(|| first.options.viewer()));
+            // A new view starts with no history, so that it settles on the same tiles as it would alone.
+            let afresh: bool = views.iter().any(|view| view.memory.last.is_none());
+            world.follow_terrain(&viewers, &first.options.settings, afresh, is_frozen);
         }
         let mut frame = self.frames.begin()?;
         self.stock.update(

@@ -38,7 +38,7 @@ counters! {
     culled_occlusion,
     /// Instances nearer or farther than their distances.
     culled_distance,
-    /// Terrain hidden by the horizon.
+    /// Terrain tiles in the frustum that lie below the horizon.
     culled_horizon,
     /// Clusters drawn in the second occlusion phase.
     drawn_late,
@@ -84,6 +84,20 @@ counters! {
     rescues,
     /// Bytes of the mips that fit stream.texture_mib.
     texture_bytes,
+    /// Instances given to stand-ins, which are not among those drawn.
+    instances_far,
+    /// Cells of them that were drawn as one.
+    cells_far,
+    /// Terrain tiles that own ground, in view or not.
+    tiles_shown,
+    /// Splits of tiles, and lists of scatter, that are still to come.
+    tiles_pending,
+    /// Tiles made, since the start.
+    tiles_built,
+    /// Jobs for tiles dropped because no view wanted them any more, since the start.
+    tiles_cancelled,
+    /// Bytes that count against terrain.memory_mib.
+    terrain_bytes,
 }
 
 /// The last finished frame of a view.
@@ -110,6 +124,8 @@ pub(crate) struct Shortages {
     pub lists: bool,
     pub pins: bool,
     pub textures: bool,
+    /// The greatest error of a tile that the budget keeps from being split.
+    pub terrain_px: Option<f32>,
     /// Pages and mips that are needed and would not load.
     pub failed: u32,
 }
@@ -138,6 +154,11 @@ impl Report {
         ]
         .into_iter()
         .filter_map(|(holds, sentence)| holds.then_some(sentence))
+        .chain(short.terrain_px.map(|px| {
+            format!(
+                "the terrain needs more than terrain.memory_mib or stream.slots holds, so its error reaches {px:.2} px"
+            )
+        }))
         .collect()
     }
 }

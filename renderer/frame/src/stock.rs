@@ -10,7 +10,7 @@ use crate::RenderError;
 use crate::floor::{Floor, STEP};
 use crate::instances::Instances;
 use crate::loader::{Backlog, Loader, Messages};
-use crate::models::Models;
+use crate::models::{Features, Models};
 use crate::residency::Residency;
 use crate::textures::Textures;
 
@@ -92,19 +92,24 @@ impl Stock {
         world: &World,
         messages: &mut Messages,
     ) -> Result<(), RenderError> {
+        let mut has_textures: bool = false;
         for gone in
             self.models.retain(|model| world.model(model.id).is_some_and(|kept| Arc::ptr_eq(kept, &model.container)))
         {
             self.residency.remove_model(&gone);
             messages.forget(&gone.container);
-            self.layout += 1;
+            self.instances.far.remove_model(frame, &gone)?;
+            // A tile has only roots, so an old want of its pages can at worst keep another page a frame longer.
+            self.layout += u64::from(!gone.container.placements().is_empty());
+            has_textures |= !gone.container.textures().is_empty();
         }
         for (id, container) in world.models() {
             if self.models.get(id).is_none() {
                 self.residency.add_model(self.models.add(gpu, frame, id, container)?, messages);
+                has_textures |= !container.textures().is_empty();
             }
         }
-        self.textures.budget_mib = None;
+        self.textures.budget_mib.take_if(|_| has_textures);
         Ok(())
     }
 
@@ -115,6 +120,10 @@ impl Stock {
         self.textures.request(&self.models, &mut work, messages);
         drop(work);
         self.loading = self.loader.start(self.load_limit);
+    }
+
+    pub fn features(&self) -> Features {
+        Features { stand_ins: self.instances.far.has_any(), ..self.models.features }
     }
 
     pub fn backlog(&self) -> Backlog {

@@ -15,6 +15,10 @@ pub(crate) struct Targets {
     pub look: Store,
     pub state: Store,
     pub live_blocks: Store,
+    pub far_cells: Store,
+    pub traced_cells: Store,
+    pub far_instances: Store,
+    pub sunk: Store,
     pub placed: Store,
     pub memory: Store,
     pub vetoed: Store,
@@ -55,6 +59,14 @@ impl Targets {
         fit(&mut self.state, "the cut's state", true, size_of::<State>() as u64)?;
 
         fit(&mut self.live_blocks, "live blocks", true, room_for(recipe.blocks as usize) as u64 * 4)?;
+        for (store, count) in [
+            (&mut self.far_cells, recipe.blocks),
+            (&mut self.traced_cells, recipe.blocks),
+            (&mut self.far_instances, recipe.instances),
+        ] {
+            fit(store, "the stand-ins' lists", recipe.has_stand_ins(), room_for(count as usize) as u64 * 4)?;
+        }
+        self.sunk.reserve::<u32>(gpu, frame, "the horizon's bits", recipe.instances.div_ceil(32) as usize)?;
         fit(
             &mut self.placed,
             "placed instances",
@@ -67,9 +79,10 @@ impl Targets {
         }
 
         let list: u64 = u64::from(recipe.capacity) * 8;
-        for store in self.queues.iter_mut().chain([&mut self.groups, &mut self.visible]) {
+        for store in self.queues.iter_mut().chain([&mut self.groups]) {
             fit(store, "the cut's lists", true, list)?;
         }
+        fit(&mut self.visible, "the visible list", true, u64::from(recipe.visible_room()) * 8)?;
         for store in [&mut self.deferred, &mut self.deferred_clusters] {
             fit(store, "the cut's lists", recipe.has_occlusion, list)?;
         }

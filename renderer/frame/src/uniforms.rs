@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 use glam::{DVec2, DVec3};
-use vgeo_scene::{Camera, Metric, Mode, Settings, frustum};
+use vgeo_scene::{Camera, Horizon, Metric, Mode, Settings, World, frustum};
 use vgeo_shaders::constants::*;
 use vgeo_shaders::glsl::Array;
 use vgeo_shaders::layout::{Launch, Lens, Look, State, View};
@@ -24,6 +24,7 @@ pub(crate) struct Circumstances {
     pub history: Option<Projector>,
     pub has_frontier: bool,
     pub has_vetoes: bool,
+    pub has_horizon: bool,
     pub widest_preload: f32,
 }
 
@@ -61,7 +62,12 @@ pub(crate) fn view(options: &ViewOptions, recipe: &Recipe, culling: &Projector, 
             frustum::reach(focal, stage_threshold(given.threshold, stage as u32))
         })),
         probe_reach: frustum::reach(focal, given.probe),
+        far_reach: frustum::reach(focal, settings.far_size * settings.lod_threshold.min(1.0)),
+        far_hysteresis: settings.far_hysteresis,
+        visible_room: recipe.visible_room(),
         flags: flags([
+            (recipe.has_stand_ins(), VIEW_HAS_STAND_INS),
+            (given.has_horizon, VIEW_HAS_HORIZON),
             (settings.cull_enabled, culls),
             (settings.lod_metric == Metric::Distance, VIEW_BY_DISTANCE),
             (options.mode == Mode::Culled, VIEW_KEEPS_CULLED),
@@ -107,13 +113,21 @@ pub(crate) fn lens(options: &ViewOptions, recipe: &Recipe, projector: &Projector
     }
 }
 
-pub(crate) fn look(options: &ViewOptions, recipe: &Recipe, projector: &Projector, threshold: f32, now: f64) -> Look {
+pub(crate) fn look(
+    options: &ViewOptions,
+    recipe: &Recipe,
+    projector: &Projector,
+    (threshold, now): (f32, f64),
+    (world, horizon): (&World, &Horizon),
+) -> Look {
+    let is_hazy: bool = options.settings.shade_haze > 0.0 && !options.camera.is_orthographic();
+    let haze_range: Option<f64> = world.haze_range(&options.camera).filter(|_| is_hazy);
     let settings: &Settings = &options.settings;
     let [azimuth, elevation] =
         [settings.shade_light_azimuth, settings.shade_light_elevation].map(|degrees| f64::from(degrees).to_radians());
     let light = DVec3::new(azimuth.sin() * elevation.cos(), elevation.sin(), azimuth.cos() * elevation.cos());
     Look {
-        light: if recipe.is_outdoors { light } else { options.camera.basis() * light }.as_vec3().to_array(),
+        light: if recipe.is_outdoors() { light } else { options.camera.basis() * light }.as_vec3().to_array(),
         exposure: settings.shade_exposure.exp2(),
         mode: options.mode as u32,
         opacity: settings.overlay_opacity,
@@ -123,5 +137,9 @@ pub(crate) fn look(options: &ViewOptions, recipe: &Recipe, projector: &Projector
         depth_scale: projector.depth_scale() as f32,
         now: now as f32,
         mip: settings.overlay_hzb_mip.min(recipe.mips() - 1),
+        haze_fade: haze_range.map_or(0.0, |range| range.recip() as f32),
+        haze: settings.shade_haze,
+        grain_origin: options.culling_camera().eye.rem_euclid(DVec3::splat(GRAIN_PERIOD.into())).as_vec3().into(),
+        horizon: bytemuck::cast(horizon.slopes),
     }
 }

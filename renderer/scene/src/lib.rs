@@ -11,6 +11,7 @@ mod motion;
 mod path;
 mod reference;
 mod settings;
+mod terrain;
 mod world;
 
 pub use camera::{Camera, CameraError, Projection};
@@ -22,7 +23,8 @@ pub use motion::{Circuit, Motion, Spin};
 pub use path::{CameraPath, NamedCamera, fly};
 pub use reference::{CutCluster, reference_cut};
 pub use settings::{Eviction, Kind, Lighting, Metric, RasterMode, Setting, SettingError, Settings, Traversal};
+pub use terrain::{HORIZON_BINS, Horizon, Origin, Part, Survey, Terrain, TerrainReport, Tiling, Viewer, terrain_of};
 pub use world::{
     BLOCK_INSTANCES, Block, Changes, CustomBounds, Grid, Hold, Instance, Layer, Level, MAX_INSTANCES, ModelId, Object,
-    ObjectId, Overrides, Rules, SceneError, UpdatePolicy, VisibilityCallback, World, transformed, union,
+    ObjectId, Overrides, Parts, Rules, SceneError, UpdatePolicy, VisibilityCallback, World, transformed, union,
 };

@@ -33,7 +33,7 @@ choice! {
         TriangleSize = "triangle-size",
         /// How many surfaces were rasterised at each pixel, from blue at 1 to red at 9 and above.
         Overdraw = "overdraw",
-        /// Blue for the compute rasteriser, orange for the graphics pipeline.
+        /// Blue for the compute rasteriser, orange for the graphics pipeline, green for stand-ins.
         Rasteriser = "rasteriser",
         /// Blue for the first occlusion phase, orange for the second.
         Phase = "phase",
@@ -43,7 +43,13 @@ choice! {
         PageAge = "page-age",
         /// A mip of the occlusion pyramid, chosen by overlay.hzb_mip and shown as depth is.
         Hzb = "hzb",
-        /// Culled clusters by test: red for sphere, orange for box, purple for back face, blue for occlusion.
+        /// Culled clusters by test: red for sphere, orange for box, purple for back face, blue for occlusion, green for horizon.
         Culled = "culled",
+        /// The level of each terrain tile, from blue at the finest to red at 10 and above.
+        TileLevel = "tile-level",
+        /// The tile that owns each part of the ground: orange if it is meshed from the 3D field, blue if from heights.
+        Ownership = "ownership",
+        /// The horizon that terrain is culled against, as a red line with a step for each azimuth bin.
+        Horizon = "horizon",
     }
 }

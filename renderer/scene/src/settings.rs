@@ -275,8 +275,26 @@ settings! {
     "cull.occlusion" cull_occlusion: bool = true, Switch;
     /// Removes instances outside their least and greatest distance.
     "cull.distance" cull_distance: bool = true, Switch;
+    /// Removes terrain tiles that lie wholly behind nearer ground.
+    "cull.horizon" cull_horizon: bool = true, Switch;
     /// The fraction by which an instance that is shown may pass its least or greatest distance before it goes.
     "cull.hysteresis" cull_hysteresis: f32 = 0.05, Number(0.0, 0.9);
+    /// Draws distant instances of repeated meshes by stand-ins.
+    "far.enabled" far_enabled: bool = true, Switch;
+    /// The diagonal, in pixels, under which an instance takes its stand-in; it shrinks with a threshold under 1.
+    "far.size" far_size: f32 = 6.0, Number(0.0, 16.0);
+    /// The fraction by which a stand-in may grow past far.size before its mesh comes back.
+    "far.hysteresis" far_hysteresis: f32 = 0.15, Number(0.0, 0.9);
+    /// The widest that a terrain's quads get on screen, in thresholds, however flat it is; this keeps its shading sharp.
+    "terrain.quad" terrain_quad: f32 = 6.0, Number(1.0, 64.0);
+    /// The fraction by which a tile's error must fall under the threshold before its finer tiles go.
+    "terrain.hysteresis" terrain_hysteresis: f32 = 0.25, Number(0.0, 0.9);
+    /// Tiles that are being split at once, at most.
+    "terrain.transitions" terrain_transitions: u32 = 64, Count(1, 4096);
+    /// Tiles given to the GPU in one frame, at most.
+    "terrain.uploads" terrain_uploads: u32 = 256, Count(4, 16_384);
+    /// MiB for the tiles of each terrain, on the host and the GPU together; the farthest detail goes first.
+    "terrain.memory_mib" terrain_memory_mib: f32 = 320.0, Number(1.0, 4096.0);
     /// Which rasteriser draws; large and near-clipped triangles always go to the graphics pipeline.
     "raster.mode" raster_mode: RasterMode = RasterMode::Auto, Choice(RasterMode::WORDS);
     /// How many blended surfaces show at a pixel, nearest first.
@@ -309,6 +327,8 @@ settings! {
     "shade.light_elevation" shade_light_elevation: f32 = 40.0, Number(-90.0, 90.0);
     /// Brightens the picture by this many stops, before the tone map.
     "shade.exposure" shade_exposure: f32 = 0.0, Number(-16.0, 16.0);
+    /// How thick the haze over terrain is, under the sun; 0 is none.
+    "shade.haze" shade_haze: f32 = 1.0, Number(0.0, 16.0);
     /// How much a mode's overlay covers the shaded picture.
     "overlay.opacity" overlay_opacity: f32 = 1.0, Number(0.0, 1.0);
     /// The mip that the hzb mode shows; a texel of mip 0 is two pixels wide.

@@ -5,11 +5,14 @@
 
 mod error;
 mod field;
+mod ground;
 mod raster;
 mod recipe;
 pub mod survey;
+mod tiles;
 
 pub use error::TerrainError;
 pub use field::{Column, Feature, Field};
+pub use ground::{open_raster, open_recipe};
 pub use raster::{RASTER_EXTENSIONS, Raster, is_raster_path};
 pub use recipe::Recipe;

@@ -40,7 +40,7 @@ impl Edit {
     #[cfg(feature = "editor")]
     fn open(self, gpu: GpuOptions) -> anyhow::Result<Outcome> {
         let Self { inputs, set: settings, shaders } = self;
-        let inputs: Vec<String> = if inputs.is_empty() { vec![DEMO.into()] } else { inputs };
+        let inputs: Vec<String> = if inputs.is_empty() { vec![vgeo_measure::DEMO_SCENE.into()] } else { inputs };
         vgeo_editor::run(vgeo_editor::Launch { inputs, gpu, shaders, settings, ..Default::default() })?;
         Ok(Outcome::new(serde_json::json!({}), String::new()))
     }

@@ -21,6 +21,12 @@ pub enum MeasureError {
     /// A scene file could not be read or written.
     #[error(transparent)]
     SceneFile(#[from] SceneFileError),
+    /// A recipe or a raster could not be read.
+    #[error(transparent)]
+    Terrain(#[from] vgeo_terrain::TerrainError),
+    /// A source starts with `demo:`, and names nothing that is built in.
+    #[error("{0}: what is built in is demo, demo:scene, demo:island and demo:{props}", props = vgeo_builder::PROPS.join(", demo:"))]
+    UnknownDemo(String),
     /// The GPU could not draw.
     #[error(transparent)]
     Render(#[from] vgeo_frame::RenderError),
@@ -33,7 +39,7 @@ pub enum MeasureError {
         cause: SceneError,
     },
     /// The file is of no kind that is read.
-    #[error("{0}: this is not a container (.vgeo), a scene (.toml) or a mesh (.{meshes})", meshes = EXTENSIONS.join(", ."))]
+    #[error("{0}: this is not a container (.vgeo), a scene or recipe (.toml), an elevation raster (.png, .tif) or a mesh (.{meshes})", meshes = EXTENSIONS.join(", ."))]
     UnknownKind(String),
     /// An object's source is a scene.
     #[error("{0}: a scene cannot be the source of an object")]

@@ -5,12 +5,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use vgeo_builder::{BuildError, cached, cached_demo, is_mesh_path, refuse_lfs_pointer};
+use vgeo_builder::{BuildError, cached, cached_demo, cached_prop, is_mesh_path, refuse_lfs_pointer};
 use vgeo_container::{Cause, Container, is_url};
-use vgeo_scene::{DEMO, Object, SceneFile, absolute_source};
+use vgeo_scene::{DEMO, Object, SceneFile, Survey, absolute_source, is_demo, terrain_of};
 
 use crate::MeasureError;
 use crate::secrets::public;
+use crate::terrain;
+
+/// The input that names the built-in scene: a court of the demo's urns, off the island's beach.
+pub const DEMO_SCENE: &str = "demo:scene";
 
 /// How far a job, or the opening of one source, has come.
 #[derive(Clone, Copy, Debug)]
@@ -48,7 +52,7 @@ pub struct Loaded {
 
 /// Whether an input names a scene file.
 pub fn is_scene(input: &str) -> bool {
-    !is_url(input) && has_extension(Path::new(input), "toml")
+    !is_url(input) && has_extension(Path::new(input), "toml") && !terrain::is_recipe(Path::new(input))
 }
 
 pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
@@ -58,10 +62,10 @@ pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
 /// What two names of one source have in common.
 pub(crate) fn identity(source: &str) -> PathBuf {
     let path: &Path = Path::new(source);
-    if source == DEMO || is_url(source) { path.into() } else { path.canonicalize().unwrap_or_else(|_| path.into()) }
+    if is_demo(source) || is_url(source) { path.into() } else { path.canonicalize().unwrap_or_else(|_| path.into()) }
 }
 
-/// Opens a container by path or URL, or a mesh or `demo` through the cache, building it if need be.
+/// Opens a container by path or URL, a recipe or a raster, or a mesh or `demo` through the cache, building it if need be.
 pub fn open_source(source: &str, watcher: Watcher<'_>) -> Result<Arc<Container>, MeasureError> {
     let cancelled: AtomicBool = AtomicBool::new(false);
     let report = |stage: &'static str, fraction: f32| {
@@ -75,10 +79,16 @@ pub fn open_source(source: &str, watcher: Watcher<'_>) -> Result<Arc<Container>,
             Container::open(source)?
         } else if source == DEMO {
             Container::open_path(&cached_demo(&building)?)?
+        } else if source == DEMO_SCENE || is_scene(source) && SceneFile::load(path).is_ok() {
+            return Err(MeasureError::NestedScene(source.to_owned()));
+        } else if terrain::is_terrain(source) {
+            refuse_lfs_pointer(path).map_err(BuildError::from)?;
+            terrain::open(source, watcher)?
+        } else if let Some(name) = source.strip_prefix("demo:") {
+            let prop = cached_prop(name, &building).ok_or_else(|| MeasureError::UnknownDemo(source.to_owned()))?;
+            Container::open_path(&prop?)?
         } else if is_mesh_path(path) {
             Container::open_path(&cached(path, &building)?)?
-        } else if is_scene(source) {
-            return Err(MeasureError::NestedScene(source.to_owned()));
         } else {
             refuse_lfs_pointer(path).map_err(BuildError::from)?;
             Container::open_path(path).map_err(|error| match error.cause {
@@ -104,10 +114,11 @@ impl Loaded {
     /// that cannot be read is only missing.
     pub fn open(inputs: &[impl AsRef<str>], watcher: Watcher<'_>) -> Result<Self, MeasureError> {
         // Scenes are read first, so that a slip in one does not wait for a build.
-        let read = |input: &str| -> Result<(String, SceneFile), MeasureError> {
-            Ok((input.to_owned(), if is_scene(input) { SceneFile::load(Path::new(input))? } else { alone(input) }))
+        let read = |input: &str| match input {
+            DEMO_SCENE => SceneFile::parse(include_str!("../demo.toml"), Path::new(input)).map(Some),
+            _ => is_scene(input).then(|| SceneFile::load(Path::new(input))).transpose(),
         };
-        let inputs: Vec<(String, SceneFile)> =
+        let scenes: Vec<Option<SceneFile>> =
             inputs.iter().map(|input| read(input.as_ref())).collect::<Result<_, _>>()?;
         let mut opened: BTreeMap<PathBuf, Arc<Container>> = BTreeMap::new();
         let mut open = |source: &str| match opened.get(&identity(source)) {
@@ -117,9 +128,17 @@ impl Loaded {
             }
         };
         let mut sources: BTreeMap<String, Result<Arc<Container>, String>> = BTreeMap::new();
-        for (input, scene) in inputs.iter().filter(|(input, _)| !is_scene(input)) {
-            sources.insert(scene.objects[0].source.clone(), Ok(open(input)?));
-        }
+        let as_scene = |(input, scene): (&str, Option<SceneFile>)| -> Result<(String, SceneFile), MeasureError> {
+            let Some(scene) = scene else {
+                let container: Arc<Container> = open(input)?;
+                let scene: SceneFile = alone(input, &container);
+                sources.insert(scene.objects[0].source.clone(), Ok(container));
+                return Ok((input.to_owned(), scene));
+            };
+            Ok((input.to_owned(), scene))
+        };
+        let inputs: Vec<(String, SceneFile)> =
+            inputs.iter().map(AsRef::as_ref).zip(scenes).map(as_scene).collect::<Result<_, _>>()?;
         for Object { source, .. } in inputs.iter().flat_map(|(_, scene)| &scene.objects) {
             if !sources.contains_key(source) {
                 match open(source) {
@@ -133,8 +152,17 @@ impl Loaded {
 }
 
 /// A scene of one object, named after its source.
-fn alone(source: &str) -> SceneFile {
-    let name: String = Path::new(&public(source)).file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    let object = Object { name, source: absolute_source(source), ..Object::default() };
-    SceneFile { objects: vec![object], ..SceneFile::default() }
+fn alone(source: &str, container: &Container) -> SceneFile {
+    let shown: String = public(source.strip_prefix("demo:").unwrap_or(source));
+    let name: String = Path::new(&shown).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let terrain = terrain_of(container);
+    let object = Object {
+        name,
+        source: absolute_source(source),
+        terrain: terrain.map(|_| Survey::default()),
+        ..Object::default()
+    };
+    let cameras = terrain.map(|terrain| terrain.cameras().to_vec()).unwrap_or_default();
+    let scene = SceneFile { objects: vec![object], cameras, ..SceneFile::default() };
+    SceneFile { settings: scene.usual_settings(), ..scene }
 }

@@ -20,6 +20,9 @@ pub(crate) const OF_HISTORY: &[&str] = &[
     "bytes_uploaded",
     "requests_cancelled",
     "instances_uploaded",
+    "tiles_built",
+    "tiles_cancelled",
+    "terrain_bytes",
 ];
 
 /// How long to wait, and how much to time.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use vgeo_container::{Container, is_url};
 use vgeo_scene::{Camera, CameraPath, MAX_INSTANCES, ModelId, NamedCamera, Object, ObjectId, Overrides, SceneError};
-use vgeo_scene::{SceneFile, Settings, World};
+use vgeo_scene::{SceneFile, Settings, Survey, World, terrain_of};
 
 use crate::load::identity;
 use crate::{Loaded, MeasureError, Watcher, is_scene, without_secrets};
@@ -64,7 +64,10 @@ impl Scene {
         let mut added: Vec<ObjectId> = Vec::new();
         for (input, file) in &mut loaded.inputs {
             for (nth, object) in std::mem::take(&mut file.objects).into_iter().enumerate() {
-                match self.world.add(Object { model: self.model_of(&object.source), ..object }) {
+                let model: Option<ModelId> = self.model_of(&object.source);
+                let is_terrain: bool = model.and_then(|model| terrain_of(self.world.model(model)?)).is_some();
+                let terrain: Option<Survey> = object.terrain.or(is_terrain.then(Survey::default));
+                match self.world.add(Object { model, terrain, ..object }) {
                     Ok(id) => added.push(id),
                     Err(cause) => {
                         added.into_iter().for_each(|id| _ = self.world.remove(id));
@@ -119,7 +122,7 @@ impl Scene {
             .collect()
     }
 
-    /// [`Self::missing`], and a sentence for each thing that the build of a mesh warned of.
+    /// [`Self::missing`], and a sentence for each thing that the build of a mesh, or a terrain, warned of.
     pub fn warnings(&self) -> Vec<String> {
         let warnings = self.sources().flat_map(|(source, model)| match model.map(|model| self.world.model(model)) {
             Ok(Some(built)) if !is_url(source) && vgeo_builder::is_mesh_path(Path::new(source)) => {
@@ -127,7 +130,11 @@ impl Scene {
             }
             _ => Vec::new(),
         });
-        self.missing().into_iter().chain(warnings).collect()
+        let of_terrain = self.world.objects().filter_map(|(_, object)| {
+            let warnings: Vec<String> = terrain_of(self.world.model(object.model?)?)?.warnings(&object.terrain?);
+            Some(warnings.into_iter().map(|warning| format!("{}: {}", object.source, without_secrets(&warning))))
+        });
+        self.missing().into_iter().chain(warnings).chain(of_terrain.flatten()).collect()
     }
 
     /// The camera of this name.

@@ -40,6 +40,8 @@ pub struct Shot {
     pub device: String,
     /// Its counters and times.
     pub measurement: Measurement,
+    /// For each terrain, how long its tiles took.
+    pub terrain: Vec<Value>,
     /// RGBA8 in sRGB, top row first.
     pub picture: Vec<u8>,
     /// The distance along the view axis at each pixel, or 0.
@@ -94,6 +96,7 @@ impl Stage {
             seconds: self.scene.world.time(),
             device: self.gpu.info().name.clone(),
             measurement,
+            terrain: crate::terrain::json(&self.scene.world),
             picture: self.renderer.read_picture(view)?,
             depth: self.renderer.read_depth(view)?,
         })
@@ -144,6 +147,7 @@ impl Shot {
         let mut json: Value = self.measurement.json(&self.device);
         json["size"] = self.options.size.as_slice().into();
         json["covered_pixels"] = self.covered_pixels().into();
+        json["terrain"] = self.terrain.as_slice().into();
         json["empty"] = self.is_empty().into();
         json
     }

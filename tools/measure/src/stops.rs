@@ -1,7 +1,7 @@
 //! Where the standard tour stops, found from the geometry itself.
 
 use glam::{DAffine3, DVec3};
-use vgeo_scene::{Camera, Instance, NamedCamera, World};
+use vgeo_scene::{Camera, Instance, NamedCamera, Object, ObjectId, World, terrain_of};
 
 use crate::MeasureError;
 use crate::surface::{Triangle, cast_ray, finest_groups, finest_triangles, placed};
@@ -70,8 +70,8 @@ pub fn standard_stops(world: &World) -> Result<Vec<NamedCamera>, MeasureError> {
 /// Points spread over the instances that are not hidden, and over each one's groups.
 fn samples(world: &World) -> Result<Vec<Spot>, MeasureError> {
     let shown = world.instances().iter().flatten().filter(|instance| !world.rules(instance.object).hidden);
-    let shown: Vec<&Instance> = shown.collect();
-    let mut spots: Vec<Spot> = Vec::new();
+    let shown: Vec<&Instance> = shown.filter(|instance| instance.part.is_none()).collect();
+    let mut spots: Vec<Spot> = world.objects().filter_map(|(id, _)| terrain_spots(world, id)).flatten().collect();
     for sample in 0..SAMPLES {
         // Steps of an irrational length spread evenly, and fall in with no grid.
         let pick = |step: f64, count: usize| (((sample as f64 + 0.5) * step).fract() * count as f64) as usize;
@@ -88,6 +88,19 @@ fn samples(world: &World) -> Result<Vec<Spot>, MeasureError> {
         spots.extend(alike.sum::<DVec3>().try_normalize().map(|normal| Spot { point, normal }));
     }
     Ok(spots)
+}
+
+/// Points on a lattice over the middle of a terrain that is not hidden.
+fn terrain_spots(world: &World, id: ObjectId) -> Option<Vec<Spot>> {
+    let object: &Object = world.object(id).filter(|_| !world.rules(id).hidden)?;
+    let (terrain, survey) = (terrain_of(world.model(object.model?)?)?, object.terrain.unwrap_or_default());
+    let ([min, max], side): ([DVec3; 2], usize) = (terrain.bounds(&survey), SAMPLES.isqrt());
+    let spot = |nth: usize| {
+        let part = DVec3::new((nth % side) as f64, 0.0, (nth / side) as f64) / (side - 1) as f64;
+        let at: DVec3 = min + (max - min) * (0.15 + 0.7 * part);
+        Some(Spot { point: at.with_y(terrain.surface(&survey, at.x, at.z)?) + object.position, normal: DVec3::Y })
+    };
+    Some((0..side * side).filter_map(spot).collect())
 }
 
 /// Spots that each stand in the middle of their share of all: the farthest apart, then relaxed by Lloyd's method.

@@ -5,21 +5,25 @@ use std::collections::BTreeSet;
 use glam::{DAffine3, DMat3, DVec3};
 use serde_json::{Value, json};
 use vgeo_container::{Container, Level, Summary};
-use vgeo_scene::{ModelId, Object, World, transformed, union};
+use vgeo_scene::{ModelId, Object, World, terrain_of, transformed, union};
 
 use crate::MeasureError;
 use crate::surface::{Triangle, least};
 
 /// Sums the containers that a world's objects show. Source triangles and instances count every copy; all else counts
-/// each container once. Stuck groups keep their own container's mesh numbers. With no geometry, the bounds are zero.
+/// each container once. Stuck groups keep their own container's mesh numbers. A terrain adds only its bounds. With no geometry, the bounds are zero.
 pub fn summarise(world: &World) -> Result<Summary, MeasureError> {
     let mut total = Summary { instances: world.instance_count().into(), ..Summary::default() };
     let mut counted: BTreeSet<ModelId> = BTreeSet::new();
     let mut bounds: [DVec3; 2] = [DVec3::INFINITY, DVec3::NEG_INFINITY];
-    for (_, object) in world.objects() {
+    for (id, object) in world.objects() {
         let Some((model, container)) = object.model.and_then(|model| Some((model, world.model(model)?))) else {
             continue;
         };
+        if let Some(extent) = world.object_extent(id).filter(|_| terrain_of(container).is_some()) {
+            bounds = union(bounds, extent);
+            continue;
+        }
         let own: &Summary = container.summary();
         add(&mut total.source_triangles, own.source_triangles.saturating_mul(object.grid.copies() as u64));
         bounds = widen(bounds, container, object, object.world_from_model(world.time()))?;
@@ -42,7 +46,7 @@ pub fn summarise(world: &World) -> Result<Summary, MeasureError> {
         total.stuck.extend_from_slice(&own.stuck);
         total.warnings.extend_from_slice(&own.warnings);
     }
-    total.bounds = if counted.is_empty() { [DVec3::ZERO; 2] } else { bounds };
+    total.bounds = if counted.is_empty() && !world.has_terrain() { [DVec3::ZERO; 2] } else { bounds };
     Ok(total)
 }
 
@@ -62,7 +66,7 @@ pub fn summary_json(summary: &Summary) -> Value {
         "unique_triangles": summary.unique_triangles,
         "non_finite_triangles": summary.non_finite_triangles,
         "instances": summary.instances,
-        "bounds": (summary.instances > 0).then(|| json!({ "min": min, "max": max })),
+        "bounds": (summary.instances > 0 || min != max).then(|| json!({ "min": min, "max": max })),
         "bytes": summary.bytes,
         "pages": summary.pages,
         "clusters": summary.clusters,

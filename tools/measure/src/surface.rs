@@ -13,6 +13,9 @@ pub(crate) fn corners(aabb: &Aabb) -> [DVec3; 2] {
 /// An instance's container, and its transform with none of the rounding that the GPU's copy has.
 pub(crate) fn placed<'a>(world: &'a World, instance: &Instance) -> (&'a Container, DAffine3) {
     let container: &Container = world.model(instance.model).expect("a live instance has a model");
+    if let Some(place) = instance.place_as_part() {
+        return (container, place);
+    }
     let object = world.object(instance.object).expect("a live instance has an object");
     let model_from_mesh: DMat3 = container.placements()[instance.placement as usize].world_from_mesh.matrix3;
     let linear: DMat3 = object.world_from_model(world.time()).matrix3 * model_from_mesh;

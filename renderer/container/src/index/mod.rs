@@ -4,8 +4,9 @@ mod check;
 mod stored;
 
 use bytemuck::{Pod, Zeroable};
+use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{DirectoryEntry, PageId, Tables, TextureInfo};
+use crate::{DirectoryEntry, PageDraft, PageId, Tables, TextureInfo};
 
 /// Where a mip is stored.
 #[repr(C)]
@@ -70,6 +71,26 @@ pub(crate) struct Index {
 }
 
 impl Index {
+    /// Lists the next page, which is stored as `frame` at `offset`.
+    pub fn add_page(&mut self, page: &PageDraft, frame: &[u8], offset: u64) {
+        let (header, levels) = (page.header(), page.groups.iter().map(|group| group.level));
+        self.directory.push(DirectoryEntry {
+            offset,
+            hash: xxh3_64(frame),
+            fetch_size: frame.len() as u32,
+            decoded_size: header.size,
+            lowest_level: levels.clone().min().unwrap_or(0),
+            highest_level: levels.max().unwrap_or(0),
+            group_count: header.group_count,
+            cluster_count: header.cluster_count,
+        });
+        let mut parents: Vec<PageId> = page.parents.iter().map(|parent| parent.page).collect();
+        parents.retain(|&parent| parent != page.id);
+        parents.sort_unstable();
+        parents.dedup();
+        self.parents.push(&parents);
+    }
+
     /// Sets the counts that are not stored.
     pub fn summarise(&mut self, bytes: u64) {
         let summary = &mut self.tables.summary;

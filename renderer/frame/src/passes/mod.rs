@@ -1,6 +1,7 @@
 //! The passes of one view, in their order.
 
 mod cut;
+mod far;
 mod raster;
 mod shade;
 
@@ -68,6 +69,8 @@ impl<'a, 'frame> Passes<'a, 'frame> {
             (Resource::Nodes, &stock.models.nodes),
             (Resource::Meshes, &stock.models.meshes),
             (Resource::Materials, &stock.models.materials),
+            (Resource::StandIns, &stock.instances.far.stand_ins),
+            (Resource::Sprites, &stock.instances.far.sprites),
             (Resource::Texels, &stock.textures.texels),
             (Resource::Textures, &stock.textures.table),
             (Resource::Instances, &stock.instances.instances),
@@ -79,6 +82,10 @@ impl<'a, 'frame> Passes<'a, 'frame> {
             (Resource::Look, &targets.look),
             (Resource::State, &targets.state),
             (Resource::LiveBlocks, &targets.live_blocks),
+            (Resource::FarCells, &targets.far_cells),
+            (Resource::TracedCells, &targets.traced_cells),
+            (Resource::FarInstances, &targets.far_instances),
+            (Resource::Sunk, &targets.sunk),
             (Resource::Placed, &targets.placed),
             (Resource::Memory, &targets.memory),
             (Resource::Vetoed, &targets.vetoed),
@@ -117,6 +124,9 @@ impl<'a, 'frame> Passes<'a, 'frame> {
             self.cut(STAGE_LATE)?;
         }
         (STAGE_RESCUE..=STAGE_ROOTS).try_for_each(|stage| self.cut(stage))?;
+        if self.recipe.has_stand_ins() {
+            self.sort_far_cells()?;
+        }
         self.gather(mailbox)?;
         mailbox.post(self.frame, self.targets);
         if !is_shown {
@@ -134,6 +144,10 @@ impl<'a, 'frame> Passes<'a, 'frame> {
             self.launch((Shader::ClearLayer, [0; 3]), [0; 4], LAUNCH_PIXELS)?;
         }
         self.draw_solids()?;
+        if self.recipe.has_stand_ins() {
+            self.draw_stand_ins()?;
+            mailbox.post_seen(self.frame, self.targets);
+        }
         if self.recipe.mode == Mode::Hzb && !self.recipe.has_occlusion {
             self.build_pyramid()?;
         }

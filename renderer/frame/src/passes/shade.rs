@@ -13,6 +13,7 @@ impl Passes<'_, '_> {
     pub(super) fn shade(&mut self) -> Result<(), GpuError> {
         let (targets, recipe) = (self.targets, self.recipe);
         let shader: Shader = if recipe.mode == Mode::Shaded { Shader::Shade } else { Shader::ShadeOverlay };
+        let covers_all: bool = matches!(recipe.mode, Mode::Hzb | Mode::Horizon);
         self.frame.pass(c"backdrop");
         for picture in [&targets.shaded, &targets.picture].into_iter().filter_map(|store| store.get()) {
             self.frame.copy((targets.backdrop.buffer(), 0), (picture, 0), picture.size());
@@ -22,20 +23,16 @@ impl Passes<'_, '_> {
         for store in from_behind.filter(|store| store.get().is_some()) {
             let is_opaque: bool = layers == 0;
             self.bind(Resource::Layer, store);
-            self.find_tiles(false, is_opaque && recipe.mode == Mode::Hzb)?;
+            self.find_tiles(false, is_opaque && covers_all)?;
             self.frame.pass(c"shade");
-            self.launch(
-                (shader, [is_opaque.into(), recipe.has_textures.into(), recipe.is_outdoors.into()]),
-                [0; 4],
-                LAUNCH_TILES,
-            )?;
+            self.launch((shader, [is_opaque.into(), recipe.has_textures.into(), recipe.sky]), [0; 4], LAUNCH_TILES)?;
             layers += 1;
         }
         self.bind(Resource::Layer, &targets.opaque);
         self.bind(Resource::Nearer, &targets.blended[0]);
         if recipe.antialiases {
             if layers > 1 {
-                self.find_tiles(true, recipe.mode == Mode::Hzb || recipe.has_culled_layer())?;
+                self.find_tiles(true, covers_all || recipe.has_culled_layer())?;
             }
             self.frame.pass(c"antialias");
             self.launch((Shader::Antialias, [0; 3]), [0; 4], LAUNCH_TILES)?;
@@ -64,11 +61,7 @@ impl Passes<'_, '_> {
         let held = (self.bound[Resource::Lens as usize], self.bound[Resource::Picture as usize]);
         self.bind(Resource::Lens, &self.targets.lens);
         self.bind(Resource::Picture, &self.targets.backdrop);
-        self.dispatch(
-            (Shader::Backdrop, [0, 0, self.recipe.is_outdoors.into()]),
-            [0; 4],
-            over(self.recipe.pixels() as u32),
-        )?;
+        self.dispatch((Shader::Backdrop, [0, 0, self.recipe.sky]), [0; 4], over(self.recipe.pixels() as u32))?;
         (self.bound[Resource::Lens as usize], self.bound[Resource::Picture as usize]) = held;
         Ok(())
     }

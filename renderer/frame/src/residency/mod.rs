@@ -118,6 +118,7 @@ impl Residency {
         self.demands
             .wants
             .extend(wanted.map(|wanted| (wanted.demand.want, wanted.page)).filter(|&(want, _)| want != 0));
+        self.demands.wants.retain(|&(_, page)| self.pages[page].model.is_some());
         self.demands.wants.sort_unstable_by(|one, other| other.0.cmp(&one.0).then(one.1.cmp(&other.1)));
     }
 
@@ -206,9 +207,9 @@ impl Residency {
         let needed =
             wanted.iter().filter(|each| each.demand.visited != 0 || each.demand.want >> WANT_RANK_SHIFT == WANT_NEEDED);
         let mut count: u64 = 0;
-        self.pages.walk_up(models, needed.map(|each| each.page), |_, _| {
-            count += 1;
-            true
+        self.pages.walk_up(models, needed.map(|each| each.page), |_, state| {
+            count += u64::from(state.model.is_some());
+            state.model.is_some()
         });
         count
     }

@@ -1,7 +1,7 @@
 //! Acts on a view's finished frames, and reports them.
 
 use vgeo_gpu::{Frames, GpuError};
-use vgeo_shaders::constants::STAGE_LATE;
+use vgeo_shaders::constants::{LAUNCH_TRACED_CELLS, STAGE_LATE};
 use vgeo_shaders::layout::State;
 
 use super::{Memory, View};
@@ -35,6 +35,12 @@ impl View {
             pages_visited: memory.feedback.wanted.iter().filter(|wanted| wanted.demand.visited != 0).count() as u64,
             pages_needed: stock.residency.count_needed(&stock.models, &memory.feedback.wanted),
             instances_total: ticket.instances.into(),
+            culled_horizon: ticket.terrain.sunk.into(),
+            tiles_shown: ticket.terrain.shown.into(),
+            tiles_pending: ticket.terrain.pending.into(),
+            tiles_built: ticket.terrain.built,
+            tiles_cancelled: ticket.terrain.cancelled,
+            terrain_bytes: ticket.terrain.bytes,
             ..counters_of(state)
         };
         Ok(true)
@@ -65,6 +71,7 @@ impl View {
             lists: ticket.list_floor > ticket.asked.max(ticket.pool_floor) || state.ever_overflowed != 0 && !will_grow,
             pins: stock.residency.pins_overflow(),
             textures: stock.textures.is_short,
+            terrain_px: ticket.terrain.starved_px,
             failed: backlog.failed,
         };
         self.report.counters = Counters {
@@ -86,6 +93,7 @@ impl View {
 
 fn counters_of(state: &State) -> Counters {
     let tally = &state.tally;
+    let instances_occluded: u64 = u64::from(tally.instances_occluded) + u64::from(state.far_occluded);
     let binned =
         |rasteriser: usize| state.bin_counts.0.iter().skip(rasteriser).step_by(2).copied().map(u64::from).sum();
     Counters {
@@ -96,13 +104,15 @@ fn counters_of(state: &State) -> Counters {
         culled_sphere: tally.sphere.into(),
         culled_box: tally.aabb.into(),
         culled_backface: tally.backface.into(),
-        culled_occlusion: u64::from(tally.occlusion) + u64::from(tally.instances_occluded),
+        culled_occlusion: u64::from(tally.occlusion) + instances_occluded,
         culled_distance: state.instances_distant.into(),
         drawn_late: tally.late.into(),
         queue_remaining: state.queue_remaining.into(),
         instances_masked: state.instances_masked.into(),
         instances_outside: state.instances_outside.into(),
-        instances_occluded: tally.instances_occluded.into(),
+        instances_occluded,
+        instances_far: state.instances_far.into(),
+        cells_far: state.launches.0[LAUNCH_TRACED_CELLS as usize].count.into(),
         clusters_compute: binned(0),
         clusters_hardware: binned(1),
         rescues: state.stage.saturating_sub(STAGE_LATE).into(),

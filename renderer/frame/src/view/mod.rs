@@ -3,7 +3,7 @@
 mod listen;
 mod record;
 
-use vgeo_scene::{Camera, ObjectId, World};
+use vgeo_scene::{Camera, Horizon, ObjectId, World};
 
 use crate::feedback::{Feedback, Ticket};
 use crate::floor::Floor;
@@ -35,11 +35,12 @@ pub(crate) struct Memory {
     /// A bit for each object.
     vetoed: Vec<u32>,
     bits: Vec<u32>,
+    pub horizon: Horizon,
     backdrop: Option<Backdrop>,
 }
 
-/// What the backdrop was painted for: a size, under the sky a camera and an exposure, and a version of the shaders.
-type Backdrop = ([u32; 2], Option<(Camera, f32)>, u32);
+/// What the backdrop was painted for: a size, under the sky a camera, an exposure and that sky, and a version of the shaders.
+type Backdrop = ([u32; 2], Option<(Camera, f32, u32)>, u32);
 
 /// The last frame that was recorded.
 pub(crate) struct Last {

@@ -1,16 +1,17 @@
 //! Records a view's frame.
 
 use vgeo_gpu::{GpuError, Recorder};
-use vgeo_scene::{ObjectId, Traversal, World};
+use vgeo_scene::{Horizon, ObjectId, Traversal, World};
 use vgeo_shaders::constants::MAX_LIST;
 
 use super::{Backdrop, Last, Memory, View};
-use crate::feedback::Ticket;
+use crate::feedback::{TerrainCounts, Ticket};
 use crate::floor::STEP;
 use crate::passes::{Passes, Tools};
 use crate::projector::Projector;
 use crate::recipe::Recipe;
 use crate::stock::Stock;
+use crate::store::room_for;
 use crate::targets::Targets;
 use crate::uniforms::{self, Circumstances};
 use crate::{RenderError, ViewOptions};
@@ -34,18 +35,22 @@ impl View {
             .ok()
             .filter(|&roots| roots <= MAX_LIST)
             .ok_or(RenderError::TooMany("root clusters"))?;
+        // Terrain changes their number on most frames, and the lists should not follow each time.
+        let least: u32 = if world.has_terrain() { room_for(roots as usize) as u32 } else { roots };
         let capacity: u32 =
-            options.settings.cut_list_size.max(memory.grown).min(options.settings.cut_list_limit).max(roots);
+            options.settings.cut_list_size.max(memory.grown).min(options.settings.cut_list_limit).max(least);
         let recipe = Recipe::new(
             options,
             world,
             tools.gpu.info(),
-            (stock.models.features, stock.residency.page_count() as u32),
+            (stock.features(), stock.residency.page_count() as u32),
             capacity,
         );
         memory.targets.fit(&tools.gpu, frame, &recipe)?;
         memory.targets.frontiers.swap(0, 1);
         is_repeat &= !memory.upload_object_bits(frame, options, world)?;
+
+        memory.find_horizon(frame, options, world, recipe.instances)?;
 
         let mut ticket = Ticket {
             frame: frame.number(),
@@ -56,6 +61,7 @@ impl View {
             asked: options.settings.lod_threshold,
             capacity,
             instances: world.instance_count(),
+            terrain: TerrainCounts::of(world, memory.horizon.tiles),
             has_converged: false,
         };
         let last: Option<Last> = memory.last.take();
@@ -66,8 +72,9 @@ impl View {
         };
         let repeats: u32 =
             last.as_ref().filter(|last| is_repeat && is_alike(last)).map_or(0, |last| last.repeats.saturating_add(1));
-        let may_be_last: bool =
-            repeats >= recipe.frames_to_converge() && (!may_skip || last.is_some() && stock.backlog().coming == 0);
+        let may_be_last: bool = ticket.terrain.pending == 0
+            && repeats >= recipe.frames_to_converge()
+            && (!may_skip || last.is_some() && stock.backlog().coming == 0);
         ticket.has_converged = may_be_last;
 
         let culled_through = Projector::new(options.culling_camera(), options.size, world);
@@ -85,6 +92,7 @@ impl View {
                     (last.recipe.traversal, last.recipe.capacity, last.topology_version, last.ticket.layout)
                         == (Traversal::Frontier, capacity, world.topology_version(), stock.layout)
                 }),
+            has_horizon: memory.horizon.tiles > 0,
             has_vetoes: world.has_callbacks(),
             widest_preload: stock.instances.widest_preload,
         };
@@ -94,7 +102,11 @@ impl View {
         if recipe.is_frozen {
             targets.culling_lens.write(frame, 0, &[uniforms::lens(options, &recipe, &culled_through)])?;
         }
-        targets.look.write(frame, 0, &[uniforms::look(options, &recipe, &seen_through, threshold, tools.now())])?;
+        targets.look.write(
+            frame,
+            0,
+            &[uniforms::look(options, &recipe, &seen_through, (threshold, tools.now()), (world, &memory.horizon))],
+        )?;
         targets.state.write(frame, 0, &[uniforms::first_state()])?;
         if options.track_seen {
             frame.fill(targets.seen.buffer(), 0);
@@ -105,7 +117,7 @@ impl View {
         let mut passes = Passes::new(frame, tools, stock, targets, &recipe);
         let backdrop: Backdrop = (
             options.size,
-            recipe.is_outdoors.then_some((options.camera, options.settings.shade_exposure)),
+            recipe.is_outdoors().then_some((options.camera, options.settings.shade_exposure, recipe.sky)),
             tools_version,
         );
         if memory.backdrop.replace(backdrop) != Some(backdrop) {
@@ -131,6 +143,28 @@ impl View {
 }
 
 impl Memory {
+    /// Finds the tiles that the ground hides, and uploads which instances those are.
+    fn find_horizon(
+        &mut self,
+        frame: &mut Recorder<'_>,
+        options: &ViewOptions,
+        world: &World,
+        instances: u32,
+    ) -> Result<(), GpuError> {
+        self.horizon = Horizon::default();
+        // A section may cut away the very ground that hides a tile.
+        if options.settings.cull_enabled && options.settings.cull_horizon && options.sections.is_empty() {
+            world.find_horizon(options.culling_camera(), options.size, &mut self.horizon);
+        }
+        if self.horizon.tiles == 0 {
+            return Ok(());
+        }
+        self.bits.clear();
+        self.bits.resize(instances.div_ceil(32) as usize, 0);
+        self.horizon.instances.iter().for_each(|&index| self.bits[index as usize / 32] |= 1 << (index % 32));
+        self.targets.sunk.write(frame, 0, &self.bits)
+    }
+
     /// Uploads which objects are vetoed and which are outlined. True if the vetoes are not those of the last frame.
     fn upload_object_bits(
         &mut self,

@@ -18,7 +18,7 @@ pub use read::camera;
 pub use replace::replace_file;
 pub use sources::{DEMO, absolute_source, folder_of, is_demo, resolve_typed};
 
-use crate::{CameraPath, Layer, NamedCamera, Object, Overrides, Settings, World};
+use crate::{CameraPath, Layer, Lighting, NamedCamera, Object, Overrides, Settings, World};
 
 const VERSION: u32 = 1;
 /// About two million objects; parsing takes some tens of times the file's size in memory.
@@ -85,6 +85,12 @@ impl SceneFile {
         });
         let (layers, overrides) = (world.layers().clone(), world.scene_overrides().clone());
         Self { objects: objects.collect(), layers, overrides, ..Self::default() }
+    }
+
+    /// The settings of this scene if it sets none: the defaults, but that terrain lies under the sun.
+    pub fn usual_settings(&self) -> Settings {
+        let is_outdoors: bool = self.objects.iter().any(|object| object.terrain.is_some());
+        Settings { shade_lighting: if is_outdoors { Lighting::Sun } else { Lighting::Studio }, ..Settings::default() }
     }
 
     /// Reads a file. No source is opened, so one that is missing is no error.

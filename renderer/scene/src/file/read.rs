@@ -9,7 +9,7 @@ use toml_edit::{Document, Item, Value};
 use super::fields::{Fault, Fields, Read, array, count, document, list, nearest, number, point};
 use super::{SceneFile, VERSION, sources};
 use crate::{Camera, CameraError, CameraPath, Circuit, CustomBounds, Grid, Layer, MAX_INSTANCES, Motion, NamedCamera};
-use crate::{Object, Overrides, Projection, SceneError, Settings, Spin};
+use crate::{Object, Overrides, Projection, SceneError, Settings, Spin, Survey};
 
 const TOP_KEYS: &[&str] = &["version", "object", "layer", "overrides", "camera", "path", "settings", "terrain"];
 const OBJECT_KEYS: &[&str] = &[
@@ -26,6 +26,8 @@ const OBJECT_KEYS: &[&str] = &[
     "spin",
     "path",
 ];
+const TERRAIN_KEYS: &[&str] =
+    &["name", "source", "position", "spacing", "height_range", "sea_level", "layer", "category", "hidden", "overrides"];
 const OVERRIDE_KEYS: &[&str] = &[
     "always_visible",
     "never_unload",
@@ -47,14 +49,17 @@ pub(super) fn scene(text: &str, folder: &Path, line_of: impl Fn(usize) -> usize)
     if let Some(version) = top.get("version", "a whole number", count)?.filter(|&version| version != VERSION) {
         return Err(top.fault("version", format_args!("'version' is {version}, and this vgeo reads version {VERSION}")));
     }
-    if top.only(TOP_KEYS)?.has("terrain") {
-        return Err(top.fault("terrain", "[[terrain]] is not built yet: this vgeo draws only [[object]] entries"));
-    }
+    top.only(TOP_KEYS)?;
 
     let mut scene: SceneFile = SceneFile { overrides: overrides(top)?, ..SceneFile::default() };
     let mut copies: u128 = 0;
-    for fields in top.tables("object", "[[object]]")? {
-        let object: Object = object(fields.only(OBJECT_KEYS)?, folder)?;
+    let objects = top.tables("object", "[[object]]")?.into_iter().map(|fields| (fields, false));
+    let terrains = top.tables("terrain", "[[terrain]]")?.into_iter().map(|fields| (fields, true));
+    let mut entries: Vec<(Fields, bool)> = objects.chain(terrains).collect();
+    entries.sort_by_key(|(fields, _)| fields.at);
+    for (fields, is_terrain) in entries {
+        let object: Object =
+            object(fields.only(if is_terrain { TERRAIN_KEYS } else { OBJECT_KEYS })?, folder, is_terrain)?;
         copies += object.grid.copies();
         if copies > u128::from(MAX_INSTANCES) {
             return Err(fields.refuse(SceneError::TooManyInstances(copies)));
@@ -78,6 +83,7 @@ pub(super) fn scene(text: &str, folder: &Path, line_of: impl Fn(usize) -> usize)
         let name: String = new_name(fields.only(&["name", "cameras", "seconds"])?, &mut names)?;
         scene.paths.push(camera_path(fields, name, &cameras)?);
     }
+    scene.settings = scene.usual_settings();
     if let Some(fields) = top.table("settings", "[settings]")? {
         settings(fields, "", &mut scene.settings)?;
     }
@@ -95,7 +101,7 @@ fn new_name(fields: Fields, taken: &mut BTreeSet<String>) -> Read<String> {
     }
 }
 
-fn object(fields: Fields, folder: &Path) -> Read<Object> {
+fn object(fields: Fields, folder: &Path, is_terrain: bool) -> Read<Object> {
     let source: String = fields.need("source", Fields::text)?;
     if source.is_empty() {
         return Err(fields.fault("source", "'source' cannot be empty"));
@@ -120,9 +126,15 @@ fn object(fields: Fields, folder: &Path) -> Read<Object> {
             spin: fields.table("spin", "a spin")?.map(spin).transpose()?,
             path: fields.table("path", "an object's path")?.map(circuit).transpose()?,
         },
+        terrain: is_terrain.then(|| survey(fields)).transpose()?,
     };
     object.check().map_err(|error| fields.refuse(error))?;
     Ok(object)
+}
+
+fn survey(fields: Fields) -> Read<Survey> {
+    let height_range = fields.get("height_range", "two numbers, as in [0, 1200]", |it| array(it, number))?;
+    Ok(Survey { spacing: fields.number("spacing")?, height_range, sea_level: fields.number("sea_level")? })
 }
 
 fn grid(fields: Fields) -> Read<Grid> {

@@ -15,11 +15,18 @@ pub(super) fn scene(scene: &SceneFile, folder: &Path) -> String {
     let many = |tables: ArrayOfTables| Item::ArrayOfTables(tables);
     document["overrides"] = plain(overrides(&scene.overrides).map(InlineTable::into_table).unwrap_or_default());
     document["layer"] = many(scene.layers.iter().map(|(name, each)| layer(name, each)).collect());
-    document["object"] = many(scene.objects.iter().map(|each| object(each, folder)).collect());
+    let mut parts: Vec<String> = vec![std::mem::take(&mut document).to_string()];
+    // Objects and terrains keep their order among each other, as captures name them by it.
+    for run in scene.objects.chunk_by(|one, next| one.terrain.is_some() == next.terrain.is_some()) {
+        let key: &str = if run[0].terrain.is_some() { "terrain" } else { "object" };
+        document[key] = many(run.iter().map(|each| object(each, folder)).collect());
+        parts.push(std::mem::take(&mut document).to_string());
+    }
     document["camera"] = many(scene.cameras.iter().map(camera).collect());
     document["path"] = many(scene.paths.iter().map(camera_path).collect());
-    document["settings"] = plain(settings(&scene.settings));
-    document.to_string()
+    document["settings"] = plain(settings(&scene.settings, &scene.usual_settings()));
+    parts.extend(Some(document.to_string()).filter(|rest| !rest.is_empty()));
+    parts.join("\n")
 }
 
 fn present<T: FromIterator<(&'static str, Value)>, const N: usize>(entries: [(&'static str, Option<Value>); N]) -> T {
@@ -44,7 +51,7 @@ fn text(text: &str) -> Option<Value> {
 }
 
 fn object(object: &Object, folder: &Path) -> Table {
-    let usual: Object = Object::default();
+    let (usual, survey): (Object, crate::Survey) = (Object::default(), object.terrain.unwrap_or_default());
     let counts = || object.grid.count.into_iter().map(i64::from).collect::<Value>();
     let grid = || InlineTable::from_iter([("count", counts()), ("spacing", point(object.grid.spacing))]).into();
     let spin = object.motion.spin.map(|spin| [("axis", point(spin.axis)), ("speed", number(spin.degrees_per_second))]);
@@ -64,6 +71,9 @@ fn object(object: &Object, folder: &Path) -> Table {
         ),
         ("scale", (object.scale != usual.scale).then(|| point(object.scale))),
         ("grid", (object.grid != usual.grid).then(grid)),
+        ("spacing", survey.spacing.map(number)),
+        ("height_range", survey.height_range.map(|range| range.map(number).iter().collect())),
+        ("sea_level", survey.sea_level.map(number)),
         ("layer", text(&object.layer)),
         ("category", (object.category != usual.category).then(|| i64::from(object.category).into())),
         ("hidden", object.hidden.then(|| true.into())),
@@ -119,8 +129,8 @@ fn camera_path(path: &CameraPath) -> Table {
     Table::from_iter([("name", Value::from(&path.name)), ("cameras", cameras), ("seconds", number(path.seconds))])
 }
 
-fn settings(settings: &Settings) -> Table {
-    let changed = Settings::TABLE.iter().filter(|setting| setting.get(settings) != setting.get(&Settings::default()));
+fn settings(settings: &Settings, usual: &Settings) -> Table {
+    let changed = Settings::TABLE.iter().filter(|setting| setting.get(settings) != setting.get(usual));
     let entries = changed.map(|setting| {
         let value: String = setting.get(settings);
         match (setting.kind, value.parse()) {

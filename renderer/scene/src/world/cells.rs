@@ -29,8 +29,10 @@ pub struct Instance {
     pub model: ModelId,
     /// The mesh's index there.
     pub mesh: u32,
-    /// The index there of the placement that it comes from.
+    /// The index there of the placement that it comes from; for part of a terrain, its place among the object's instances.
     pub placement: u32,
+    /// What it is of a terrain, if its object is one.
+    pub part: Option<crate::Part>,
     /// Turns and scales the mesh's decoded positions into the world's axes.
     pub linear: Mat3,
     /// Where the mesh's origin lies.

@@ -6,7 +6,7 @@ use glam::{DQuat, DVec3};
 use vgeo_container::Container;
 
 use super::error::require;
-use super::object::check_transform;
+use super::object::{check_terrain_pose, check_transform};
 use super::place::{magnitude, place};
 use super::{BOUNDS_RUN, Entry, Instance, MAX_INSTANCES, Model, ModelId, Object, ObjectId, Rules, SceneError, World};
 
@@ -19,7 +19,12 @@ impl World {
         let meshes = container.placements().iter().map(|placement| &container.meshes()[placement.mesh as usize]);
         let root_clusters: u64 = meshes.map(|mesh| u64::from(mesh.root_clusters)).sum();
         self.change(|world| {
-            world.models.push(Some(Model { magnitude: magnitude(&container), root_clusters, container }));
+            world.models.push(Some(Model {
+                magnitude: magnitude(&container),
+                root_clusters,
+                container,
+                is_generated: false,
+            }));
             world.models_version += 1;
             ModelId(world.models.len() as u32 - 1)
         })
@@ -27,17 +32,19 @@ impl World {
 
     /// Removes a model. Its objects stay, as missing.
     pub fn remove_model(&mut self, id: ModelId) {
-        if self.model(id).is_some() {
+        if self.model(id).is_some() && !self.is_generated(id) {
             self.hand_over(id, None);
         }
     }
 
     /// Puts another container in a model's place, as when its file has changed, and returns the new id.
     pub fn replace_model(&mut self, id: ModelId, container: Arc<Container>) -> Result<ModelId, SceneError> {
-        let old: usize = self.model(id).ok_or(SceneError::NoModel(id))?.placements().len();
+        let old: usize =
+            self.model(id).filter(|_| !self.is_generated(id)).ok_or(SceneError::NoModel(id))?.placements().len();
         let (mut copies, magnitude): (u128, f64) = (0, magnitude(&container));
         for (_, object) in self.objects().filter(|(_, object)| object.model == Some(id)) {
             check_size(magnitude, object.scale)?;
+            object.check_kind(&container)?;
             copies += object.grid.copies();
         }
         self.check_room(copies * old as u128, copies * container.placements().len() as u128)?;
@@ -89,7 +96,8 @@ impl World {
         let entry: &Entry = self.entry(id).ok_or(SceneError::NoObject(id))?;
         self.admit(&object, entry.instances.len())?;
         let pose = |object: &Object| (object.model, object.position, object.rotation, object.scale, object.grid);
-        let moved: bool = pose(&entry.object) != pose(&object) || entry.object.motion != object.motion;
+        let moved: bool = pose(&entry.object) != pose(&object)
+            || (&entry.object.motion, entry.object.terrain) != (&object.motion, object.terrain);
         Ok(self.change(|world| {
             let old: Object = std::mem::replace(&mut world.entry_mut(id).object, object);
             world.refresh(id, moved);
@@ -109,6 +117,9 @@ impl World {
         let object: &Object = self.object(id).ok_or(SceneError::NoObject(id))?;
         if let Some(model) = self.model_of(object)? {
             check_size(model.magnitude, scale)?;
+            if crate::terrain_of(&model.container).is_some() {
+                check_terrain_pose(rotation, scale)?;
+            }
         }
         if (object.position, object.rotation, object.scale) != (position, rotation, scale) {
             self.change(|world| {
@@ -169,7 +180,10 @@ impl World {
     }
 
     fn model_of(&self, object: &Object) -> Result<Option<&Model>, SceneError> {
-        let model = |id: ModelId| self.models.get(id.index()).and_then(Option::as_ref).ok_or(SceneError::NoModel(id));
+        let model = |id: ModelId| {
+            let found: Option<&Model> = self.models.get(id.index()).and_then(Option::as_ref);
+            found.filter(|model| !model.is_generated).ok_or(SceneError::NoModel(id))
+        };
         object.model.map(model).transpose()
     }
 
@@ -177,6 +191,7 @@ impl World {
         object.check()?;
         let Some(model) = self.model_of(object)? else { return Ok(()) };
         check_size(model.magnitude, object.scale)?;
+        object.check_kind(&model.container)?;
         self.check_room(instances_freed as u128, object.grid.copies() * model.container.placements().len() as u128)
     }
 
@@ -187,6 +202,7 @@ impl World {
 
     /// Makes an object's instances agree with it, keeping the indices of those that it already has.
     pub(super) fn place(&mut self, id: ObjectId) {
+        let terrain: Option<[DVec3; 2]> = self.restart_terrain(id);
         let entry: &mut Entry = self.entries[id.index()].as_mut().expect("the id was checked");
         let object: &Object = &entry.object;
         self.parts.clear();
@@ -195,7 +211,8 @@ impl World {
             let custom = entry.custom.as_deref().copied();
             place((id, model), container, object.world_from_model(self.seconds), custom, &mut self.parts)
         });
-        entry.bounds = one_copy.map(|[min, max]| [min - object.grid.half_span(), max + object.grid.half_span()]);
+        entry.bounds =
+            one_copy.map(|[min, max]| [min - object.grid.half_span(), max + object.grid.half_span()]).or(terrain);
         self.run_bounds[id.index() / BOUNDS_RUN].take();
         self.bounds.take();
 

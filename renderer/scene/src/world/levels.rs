@@ -157,7 +157,7 @@ impl World {
         if moved || entry.custom.as_deref() != custom.as_ref() {
             entry.custom = custom.map(Box::new);
             self.place(id);
-        } else if (old.category, old.escapes_culling()) != (rules.category, rules.escapes_culling()) {
+        } else if old != rules {
             entry.instances.iter().for_each(|&index| self.cells.touch(index));
         }
     }

@@ -5,6 +5,7 @@ mod cells;
 mod changes;
 mod edit;
 pub(crate) mod error;
+mod grounds;
 mod levels;
 mod object;
 mod overrides;
@@ -22,6 +23,7 @@ pub use bounds::{transformed, union};
 pub use cells::{BLOCK_INSTANCES, Block, Instance};
 pub use changes::Changes;
 pub use error::SceneError;
+pub use grounds::Parts;
 pub use object::{Grid, ModelId, Object, ObjectId};
 pub use overrides::{CustomBounds, Hold, Layer, Level, Overrides, Rules, UpdatePolicy, VisibilityCallback};
 
@@ -39,6 +41,7 @@ struct Model {
     magnitude: f64,
     /// Of all its placements together.
     root_clusters: u64,
+    is_generated: bool,
 }
 
 struct Entry {
@@ -59,6 +62,10 @@ struct Entry {
 pub struct World {
     id: u64,
     models: Vec<Option<Model>>,
+    /// The ids that tiles have left.
+    free_models: Vec<ModelId>,
+    /// `None` until it is first drawn.
+    terrains: BTreeMap<ObjectId, Option<grounds::Ground>>,
     entries: Vec<Option<Entry>>,
     /// Beside `entries`.
     rules: Vec<Rules>,
@@ -101,6 +108,8 @@ impl World {
         Self {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             models: Vec::new(),
+            free_models: Vec::new(),
+            terrains: BTreeMap::new(),
             entries: Vec::new(),
             rules: Vec::new(),
             free_objects: BTreeSet::new(),
@@ -180,6 +189,9 @@ impl World {
     /// holds the source's vertices but perhaps not those of coarser levels.
     pub fn object_extent(&self, id: ObjectId) -> Option<[DVec3; 2]> {
         let Entry { object, bounds, .. } = self.entry(id)?;
+        if self.terrains.contains_key(&id) {
+            return self.terrain_bounds(object);
+        }
         let (world_from_model, [min, max]) = (object.world_from_model(self.seconds), (*bounds)?);
         let [lower, upper] = transformed(world_from_model.matrix3, self.model(object.model?)?.summary().bounds);
         let (centre, span): (DVec3, DVec3) = (world_from_model.translation, object.grid.half_span());

@@ -1,12 +1,13 @@
 //! A model placed in the world, once or as a grid of copies.
 
 use glam::{DAffine3, DQuat, DVec3};
+use vgeo_container::Container;
 
 use super::error::{require, require_point};
 use super::{MAX_INSTANCES, Overrides, SceneError};
-use crate::Motion;
+use crate::{Motion, Survey, terrain_of};
 
-/// Names a model of a [`World`](super::World). It is never given out twice.
+/// Names a model of a [`World`](super::World). Only those of a terrain's tiles are given out twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ModelId(pub(super) u32);
 
@@ -98,6 +99,8 @@ pub struct Object {
     pub overrides: Overrides,
     /// How it moves as the world's time passes.
     pub motion: Motion,
+    /// Set if it is a terrain, which can be moved but not turned, scaled or repeated.
+    pub terrain: Option<Survey>,
 }
 
 impl Default for Object {
@@ -115,6 +118,7 @@ impl Default for Object {
             hidden: false,
             overrides: Overrides::default(),
             motion: Motion::default(),
+            terrain: None,
         }
     }
 }
@@ -140,8 +144,34 @@ impl Object {
         }
         require_point(self.grid.half_span(), "spacing")?;
         self.overrides.check()?;
+        self.terrain.iter().try_for_each(|survey| self.check_terrain(survey))?;
         self.motion.check()
     }
+
+    pub(super) fn check_kind(&self, container: &Container) -> Result<(), SceneError> {
+        let survey: Survey = self.terrain.unwrap_or_default();
+        let Some(terrain) = terrain_of(container) else {
+            return require(self.terrain.is_none(), "source", "of a terrain must be a recipe or an elevation raster");
+        };
+        let is_raster: bool = terrain.surveyed(&survey).is_some();
+        let rule: &str = "is for rasters: a recipe sets its own";
+        require(is_raster || survey.spacing.is_none(), "spacing", rule)?;
+        require(is_raster || survey.height_range.is_none(), "height_range", rule)?;
+        require(is_raster || survey.sea_level.is_none(), "sea_level", rule)?;
+        self.check_terrain(&survey)
+    }
+
+    fn check_terrain(&self, survey: &Survey) -> Result<(), SceneError> {
+        check_terrain_pose(self.rotation, self.scale)?;
+        require(self.grid.copies() == 1, "grid", "cannot repeat a terrain")?;
+        require(self.motion.is_still(), "spin", "and 'path' cannot move a terrain")?;
+        survey.check()
+    }
+}
+
+pub(super) fn check_terrain_pose(rotation: DQuat, scale: DVec3) -> Result<(), SceneError> {
+    require(rotation == DQuat::IDENTITY, "rotation", "cannot turn a terrain")?;
+    require(scale == DVec3::ONE, "scale", "cannot scale a terrain; a raster takes 'spacing' and 'height_range'")
 }
 
 pub(super) fn check_transform(position: DVec3, rotation: DQuat, scale: DVec3) -> Result<(), SceneError> {

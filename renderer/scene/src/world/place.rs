@@ -1,7 +1,7 @@
 //! From an object to its instances.
 
 use glam::{DAffine3, DMat3, DVec3};
-use vgeo_container::{Aabb, Container};
+use vgeo_container::{Aabb, Container, Mesh};
 
 use super::bounds::{corners, largest_stretch, round_outward, transformed, union};
 use super::{CustomBounds, Instance, ModelId, ObjectId};
@@ -19,31 +19,41 @@ pub(super) fn place(
 ) -> Option<[DVec3; 2]> {
     let custom: Option<[DVec3; 2]> = custom.map(|custom| custom_box(world_from_model.matrix3, custom));
     let boxes = container.placements().iter().zip(0..).map(|(placement, index)| {
-        let linear: DMat3 = world_from_model.matrix3 * placement.world_from_mesh.matrix3;
+        let world_from_mesh: DAffine3 = world_from_model * placement.world_from_mesh;
+        let mesh: &Mesh = &container.meshes()[placement.mesh as usize];
+        let (instance, geometry) = place_mesh((object, model, placement.mesh), mesh, world_from_mesh, 0.0);
         let offset: DVec3 = world_from_model.matrix3 * placement.world_from_mesh.translation;
-        let position: DVec3 = world_from_model.translation + offset;
-        let [min, max] = corners(&container.meshes()[placement.mesh as usize].aabb);
-        let geometry: [DVec3; 2] = transformed(linear, [min, max]);
-        let slack: DVec3 = linear.abs() * min.abs().max(max.abs()) * F32_SLACK;
-        let reach: [DVec3; 2] = match custom {
-            Some(custom) => custom.map(|corner| corner - offset),
-            None => [geometry[0] - slack, geometry[1] + slack],
-        };
-        instances.push(Instance {
-            object,
-            model,
-            mesh: placement.mesh,
-            placement: index,
-            linear: linear.as_mat3(),
-            position,
-            scale: largest_stretch(linear),
-            bounds: Aabb::default(),
-            block: 0,
-            reach: round_outward(reach),
-        });
-        geometry.map(|corner| corner + position)
+        let reach: Aabb = custom.map_or(instance.reach, |custom| round_outward(custom.map(|corner| corner - offset)));
+        instances.push(Instance { placement: index, reach, ..instance });
+        geometry
     });
     boxes.reduce(union)
+}
+
+/// An instance in no block yet, whose bounds are wider than its geometry by `margin`, and the box round that geometry.
+pub(super) fn place_mesh(
+    (object, model, mesh): (ObjectId, ModelId, u32),
+    record: &Mesh,
+    DAffine3 { matrix3: linear, translation: position }: DAffine3,
+    margin: f64,
+) -> (Instance, [DVec3; 2]) {
+    let [min, max] = corners(&record.aabb);
+    let geometry: [DVec3; 2] = transformed(linear, [min, max]);
+    let slack: DVec3 = linear.abs() * min.abs().max(max.abs()) * F32_SLACK + margin;
+    let instance = Instance {
+        object,
+        model,
+        mesh,
+        placement: 0,
+        part: None,
+        linear: linear.as_mat3(),
+        position,
+        scale: largest_stretch(linear),
+        bounds: Aabb::default(),
+        block: 0,
+        reach: round_outward([geometry[0] - slack, geometry[1] + slack]),
+    };
+    (instance, geometry.map(|corner| corner + position))
 }
 
 /// A bound on every number that placing a model at unit scale gives.

@@ -20,6 +20,8 @@ const MAX_BYTES: usize = 1 << 20;
 #[derive(Clone, Debug)]
 pub struct Recipe {
     hash: u64,
+    /// As it was read.
+    pub(crate) text: String,
     step: f64,
     view_distance: f64,
     cameras: Vec<NamedCamera>,

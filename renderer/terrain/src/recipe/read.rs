@@ -80,6 +80,7 @@ pub(super) fn recipe(text: &str, folder: &Path) -> Read<Recipe> {
     };
     let mut recipe = Recipe {
         hash: 0,
+        text: text.to_owned(),
         step,
         view_distance: world.number("view_distance", METRES, 100.0..=100_000.0, 8000.0)?,
         palette: palette(table("paint", "[paint]", PAINT_KEYS)?)?,

@@ -5,9 +5,11 @@ use rayon::prelude::*;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::field::{Dice, mix};
+use crate::ground::{Ground, Grown};
+use crate::tiles::{Key, Tile};
 use crate::{Column, Feature, Field, Recipe};
 
-/// The hashes named `recipe`, `plan` and `field`. The number of threads makes no difference to them.
+/// The hashes named `recipe`, `plan`, `field` and `meshes`. The number of threads makes no difference to them.
 pub fn hashes(field: &Field, recipe: &Recipe) -> Vec<(&'static str, u64)> {
     let half: f64 = recipe.home()[1].x;
     let features: Vec<Feature> = super::features_about_home(field, half);
@@ -15,6 +17,7 @@ pub fn hashes(field: &Field, recipe: &Recipe) -> Vec<(&'static str, u64)> {
         ("recipe", recipe.hash()),
         ("plan", plan(field, recipe, half, &features)),
         ("field", samples(field, half, &features)),
+        ("meshes", meshes(recipe, half, &features)),
     ]
 }
 
@@ -62,4 +65,16 @@ fn samples(field: &Field, half: f64, features: &[Feature]) -> u64 {
         hasher.digest()
     });
     columns.chain(rocks).collect::<Vec<u64>>().into_iter().fold(0, mix)
+}
+
+/// The pages of the tiles of every level over some points about home, and over some features.
+fn meshes(recipe: &Recipe, half: f64, features: &[Feature]) -> u64 {
+    let grown: Grown = Grown::new(recipe.clone(), Vec::new());
+    let mut dice: Dice = Dice(0);
+    let points: [DVec2; 12] = std::array::from_fn(|_| DVec2::new(dice.between(-half, half), dice.between(-half, half)));
+    let points = points.into_iter().chain(features.iter().take(4).map(|feature| feature.anchor));
+    let layout = grown.layout();
+    let keys: Vec<Key> = points.flat_map(|at| (0..=layout.top).map(move |level| layout.key_at(at, level))).collect();
+    let hashes = keys.into_par_iter().map(|key| Tile::build(&grown, key).container.map_or(0, |it| it.content_hash()));
+    hashes.collect::<Vec<u64>>().into_iter().fold(0, mix)
 }

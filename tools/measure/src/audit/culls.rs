@@ -12,11 +12,12 @@ use crate::{MeasureError, Shot, Stage, Watcher};
 type Switch = fn(&mut Settings) -> &mut bool;
 
 /// The culls that promise to change no pixel.
-const LOSSLESS: [(&str, Switch); 4] = [
+const LOSSLESS: [(&str, Switch); 5] = [
     ("cull.sphere", |settings| &mut settings.cull_sphere),
     ("cull.box", |settings| &mut settings.cull_box),
     ("cull.backface", |settings| &mut settings.cull_backface),
     ("cull.occlusion", |settings| &mut settings.cull_occlusion),
+    ("cull.horizon", |settings| &mut settings.cull_horizon),
 ];
 /// More differing pixels than this are not looked at one by one, as they cannot all be slivers.
 const MOST_SLIVERS: usize = 256;

@@ -1,12 +1,13 @@
 //! The true error of a cut: at each pixel, how far it and the finest level are from each other.
 
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use glam::DVec3;
 use rayon::prelude::*;
 use vgeo_container::{ClusterRecord, ContainerError};
-use vgeo_frame::{DrawnCluster, ViewOptions};
-use vgeo_scene::{Camera, World, frustum};
+use vgeo_frame::{DrawnCluster, Pick, ViewOptions};
+use vgeo_scene::{Camera, Part, World, frustum};
 
 use super::patches::{Cache, Reader};
 use super::surfaces::{Body, Hit, Surface, Surfaces};
@@ -51,7 +52,9 @@ pub struct BoundCheck {
 }
 
 struct Sampler<'a> {
+    world: &'a World,
     surfaces: Surfaces<'a>,
+    stand_ins: HashMap<[u32; 2], Pick>,
     options: &'a ViewOptions,
     near: f64,
 }
@@ -64,13 +67,19 @@ impl TrueError {
     pub(super) fn measure(
         world: &World,
         options: &ViewOptions,
-        cut: &[DrawnCluster],
+        (mut cut, stand_ins): (Vec<DrawnCluster>, &[([u32; 2], Pick)]),
         skipped: &[bool],
         watcher: Watcher<'_>,
     ) -> Result<Self, MeasureError> {
-        let surfaces: Surfaces = Surfaces::new(world, cut, options.camera.eye);
-        let (sampler, cache) =
-            (Sampler { surfaces, options, near: frustum::near(&options.camera, world) }, Cache::default());
+        cut.extend(stand_ins.iter().map(|(_, pick)| pick.cluster));
+        cut.sort_unstable();
+        cut.dedup();
+        let surfaces: Surfaces = Surfaces::new(world, &cut, options.camera.eye);
+        let stand_ins: HashMap<[u32; 2], Pick> = stand_ins.iter().copied().collect();
+        let (sampler, cache) = (
+            Sampler { world, surfaces, stand_ins, options, near: frustum::near(&options.camera, world) },
+            Cache::default(),
+        );
         let [width, height]: [u32; 2] = options.size;
         let index = |[x, y]: [u32; 2]| y as usize * width as usize + x as usize;
         let starts = |side: u32| (0..side).step_by(TILE as usize);
@@ -124,6 +133,11 @@ impl Sampler<'_> {
     ) -> Result<[f32; 2], ContainerError> {
         let (ray, steps): ((DVec3, DVec3), f64) = self.ray(pixel);
         let drawn: Option<Hit> = self.surfaces.cast(reader, Surface::Cut, ray, steps)?;
+        let stand_in: Option<f32> =
+            self.stand_ins.get(&pixel).map(|pick| self.of_stand_in(reader, pick)).transpose()?;
+        if let Some(px) = drawn.and_then(|hit| self.of_terrain(&hit)) {
+            return Ok([stand_in.unwrap_or(px), f32::NAN]);
+        }
         let is_leaf = |hit: &Hit| hit.record.child_ref == ClusterRecord::LEAF;
         let finest: Option<Hit> = self.surfaces.cast(reader, Surface::Finest, ray, steps)?;
         // Each hit is a point of the other's surface, so the search need go no farther.
@@ -152,7 +166,23 @@ impl Sampler<'_> {
             both[1] =
                 self.in_pixels(self.surfaces.distance(reader, Surface::Cut, hit.body, hit.point, apart)?, hit.point);
         }
-        Ok(both)
+        Ok([stand_in.unwrap_or(both[0]), both[1]])
+    }
+
+    /// A tile has no finer level in its container, so it is held against the field or the raster itself.
+    fn of_terrain(&self, hit: &Hit) -> Option<f32> {
+        let instance =
+            Some(self.surfaces.bodies[hit.body].instance).filter(|it| matches!(it.part, Some(Part::Tile { .. })))?;
+        let distance: f64 = self.world.distance_from_terrain(instance.object, self.options.camera.eye + hit.point)?;
+        Some(self.in_pixels(distance, hit.point))
+    }
+
+    fn of_stand_in(&self, reader: &mut Reader<'_>, pick: &Pick) -> Result<f32, ContainerError> {
+        let body = self.surfaces.bodies.binary_search_by_key(&pick.cluster.instance, |body| body.drawn[0].instance);
+        let point: DVec3 = pick.position - self.options.camera.eye;
+        let distance =
+            body.ok().map(|body| self.surfaces.distance(reader, Surface::Finest, body, point, f64::INFINITY));
+        Ok(distance.transpose()?.map_or(f32::NAN, |distance| self.in_pixels(distance, point)))
     }
 
     /// The part of a pixel's ray that the near plane and the sections leave: its start in view space, and its steps.

@@ -7,7 +7,7 @@ mod surfaces;
 mod tree;
 
 use serde_json::{Map, Value, json};
-use vgeo_frame::{DrawnCluster, ViewOptions};
+use vgeo_frame::ViewOptions;
 use vgeo_scene::{Metric, Mode, Settings};
 
 pub use distance::{BoundCheck, TrueError};
@@ -32,6 +32,8 @@ pub struct Audit {
     pub lossy_pixels: usize,
     /// Pixels at which the unculled picture alone shows a sliver that faces away.
     pub sliver_pixels: usize,
+    /// Pixels that show a stand-in, whose error is measured from the point that it drew.
+    pub stand_in_pixels: usize,
     /// The distances between the cut and the finest level.
     pub error: TrueError,
     wrong: Vec<bool>,
@@ -54,13 +56,14 @@ impl Audit {
         }
         tell(watcher, "drawing", "without culls", [1, 2])?;
         let (view, unculled) = stage.shoot_untimed(&culls::with_only(&options, None))?;
-        let cut: Vec<DrawnCluster> = stage.renderer.read_cut(&view)?;
+        let (cut, stand_ins) = (stage.renderer.read_cut(&view)?, stage.renderer.read_stand_ins(&view)?);
         let mut audit = Self {
             unculled: unculled.measurement.clone(),
             wrongly_culled_pixels: 0,
             at_fault: Vec::new(),
             lossy_pixels: 0,
             sliver_pixels: 0,
+            stand_in_pixels: stand_ins.len(),
             error: TrueError::default(),
             wrong: vec![false; shot.depth.len()],
             shot,
@@ -79,7 +82,7 @@ impl Audit {
             all_distances.settings.cull_distance = false;
             audit.lossy_pixels = culls::count(&culls::differing(&audit.shot, &stage.shoot_untimed(&all_distances)?.1));
         }
-        audit.error = TrueError::measure(&stage.scene.world, &options, &cut, &audit.wrong, watcher)?;
+        audit.error = TrueError::measure(&stage.scene.world, &options, (cut, &stand_ins), &audit.wrong, watcher)?;
         Ok(audit)
     }
 
@@ -191,6 +194,7 @@ impl Audit {
             "at_fault": blamed.collect::<Map<String, Value>>(),
             "lossy_pixels": counted(self.lossy_pixels),
             "sliver_pixels": counted(self.sliver_pixels),
+            "stand_in_pixels": self.stand_in_pixels,
             "error_px": { "median": median, "p99": p99, "max": max, "samples": samples, "worst_pixel": worst_pixel },
             "threshold_used": self.threshold_px(),
             "threshold_raised": self.is_threshold_raised(),

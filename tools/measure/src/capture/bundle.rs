@@ -1,12 +1,14 @@
 //! The parts of the inputs that a capture's pictures need.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io::Write;
 
 use glam::{DVec3, DVec4, Vec3};
 use vgeo_container::{BvhNode, Container, Page, PageId};
 use vgeo_frame::{View, ViewOptions};
-use vgeo_scene::{Camera, Instance, Mode, ModelId, World, frustum};
+use vgeo_scene::{Camera, Instance, Mode, ModelId, Origin, World, frustum, terrain_of};
 
+use super::record::Input;
 use crate::surface::{children, corners, placed};
 use crate::{Folder, MeasureError, Stage};
 
@@ -26,7 +28,21 @@ struct Part {
     nodes: Vec<bool>,
 }
 
-pub(super) fn file_name(content_hash: u64) -> String {
+/// Names an input's files in the bundle. A terrain is kept whole, since any part of it may be needed to plan its tiles.
+pub(super) fn keep_source(container: &Container, input: &mut Input, folder: &mut Folder) -> Result<(), MeasureError> {
+    let Some(terrain) = terrain_of(container) else {
+        input.bundle = Some(file_name(container.content_hash()));
+        return Ok(());
+    };
+    let Origin { bytes, extension, models } = terrain.origin().map_err(MeasureError::writing(folder.path()))?;
+    let name: String = format!("{:016x}.{extension}", container.content_hash());
+    folder.write(&name, |out| out.write_all(&bytes))?;
+    input.scatter = models.iter().map(|model| model.as_ref().map(|model| file_name(model.content_hash()))).collect();
+    input.bundle = Some(name);
+    Ok(())
+}
+
+fn file_name(content_hash: u64) -> String {
     format!("{content_hash:016x}.vgeo-part")
 }
 
@@ -43,7 +59,8 @@ impl Bundle {
             self.part(container(slot.model)).pages.insert(slot.page);
         }
         let mut drawn: BTreeMap<(ModelId, PageId), BTreeSet<u16>> = BTreeMap::new();
-        for cluster in stage.renderer.read_cut(view)? {
+        let stand_ins = stage.renderer.read_stand_ins(view)?.into_iter().map(|(_, pick)| pick.cluster);
+        for cluster in stage.renderer.read_cut(view)?.into_iter().chain(stand_ins) {
             let model: Option<ModelId> = world.instances()[cluster.instance as usize].map(|instance| instance.model);
             if let Some(model) = model.filter(|&model| !container(model).textures().is_empty()) {
                 drawn.entry((model, cluster.page)).or_default().insert(cluster.cluster);
@@ -65,7 +82,8 @@ impl Bundle {
     }
 
     pub fn write(mut self, world: &World, folder: &mut Folder) -> Result<(), MeasureError> {
-        for (_, container) in world.models() {
+        // Tiles are made again from their terrain.
+        for (_, container) in world.models().filter(|(_, container)| !container.placements().is_empty()) {
             let Some(Part { pages, textures, nodes }) = self.parts.remove(&container.content_hash()) else { continue };
             let has_page = |page: PageId| page.0 < container.root_pages() || pages.contains(&page);
             let has_mip = |texture, mip| {

@@ -6,12 +6,13 @@ mod record;
 mod replay;
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde_json::Value;
-use vgeo_container::is_url;
+use vgeo_container::{Container, is_url};
 use vgeo_frame::ViewOptions;
-use vgeo_scene::{DEMO, Object, SceneFile};
+use vgeo_scene::{Object, SceneFile, is_demo};
 
 pub use open::{Capture, CapturedView};
 pub(crate) use record::StoredCamera;
@@ -120,18 +121,32 @@ impl Writer {
         bundled: bool,
     ) -> Result<(), MeasureError> {
         let mut file: SceneFile = scene.to_file();
+        let home: PathBuf = folder.path().to_owned();
         let input = |source: &str, content_hash: Option<String>| {
-            let is_file: bool = source != DEMO && !is_url(source);
-            let relative = pathdiff::diff_paths(source, folder.path()).filter(|_| is_file);
+            let is_file: bool = !is_demo(source) && !is_url(source);
+            let relative = pathdiff::diff_paths(source, &home).filter(|_| is_file);
             let redacted: bool = public(source) != source;
-            Input { source: public(source), relative, content_hash, redacted, objects: Vec::new(), bundle: None }
+            Input {
+                source: public(source),
+                relative,
+                content_hash,
+                redacted,
+                objects: Vec::new(),
+                bundle: None,
+                scatter: Vec::new(),
+            }
         };
         let mut inputs: BTreeMap<&str, Input> = BTreeMap::new();
         for (nth, ((_, object), Object { source, .. })) in scene.world.objects().zip(&file.objects).enumerate() {
-            let hash: Option<u64> = object.model.and_then(|model| Some(scene.world.model(model)?.content_hash()));
-            let new =
-                || Input { bundle: hash.filter(|_| bundled).map(bundle::file_name), ..input(source, hash.map(hex)) };
-            inputs.entry(source).or_insert_with(new).objects.push(nth);
+            if !inputs.contains_key(source.as_str()) {
+                let container: Option<&Arc<Container>> = object.model.and_then(|model| scene.world.model(model));
+                let mut new: Input = input(source, container.map(|container| hex(container.content_hash())));
+                if let Some(container) = container.filter(|_| bundled) {
+                    bundle::keep_source(container, &mut new, folder)?;
+                }
+                inputs.insert(source, new);
+            }
+            inputs.entry(source).and_modify(|input| input.objects.push(nth));
         }
         let inputs: Vec<Input> = inputs.into_values().collect();
         let original = scene.file.as_ref().and_then(|path| path.canonicalize().ok());

@@ -12,7 +12,7 @@ use vgeo_scene::{Object, SceneFile};
 use super::record::{FILE, Input, Record, StoredScene, StoredShot};
 use super::{file_hash, hex};
 use crate::secrets::public;
-use crate::{Loaded, MeasureError, Scene, Watcher, open_source, without_secrets};
+use crate::{Loaded, MeasureError, Scene, Watcher, open_source, terrain, without_secrets};
 
 /// A capture's folder, with its inputs open.
 pub struct Capture {
@@ -130,6 +130,18 @@ fn open_input(
     open(last)
 }
 
+fn open_terrain(folder: &Path, name: &str, input: &Input) -> Result<Arc<Container>, MeasureError> {
+    let mut opened: BTreeMap<&str, Arc<Container>> = BTreeMap::new();
+    for part in input.scatter.iter().flatten() {
+        opened.insert(part, Arc::new(Container::open_excerpt(&folder.join(part))?));
+    }
+    let model = |nth: usize, source: &str| {
+        let found: Option<&Arc<Container>> = input.scatter.get(nth).and_then(|part| opened.get(part.as_deref()?));
+        found.cloned().ok_or_else(|| format!("{source}: it was missing when the capture was taken"))
+    };
+    terrain::open_with(&folder.join(name).to_string_lossy(), model).map(Arc::new)
+}
+
 fn open_scene(
     folder: &Path,
     stored: &StoredScene,
@@ -149,6 +161,7 @@ fn open_scene(
     let mut sources: BTreeMap<String, Result<Arc<Container>, String>> = BTreeMap::new();
     for input in &stored.inputs {
         let (source, opened): (String, Result<Arc<Container>, MeasureError>) = match &input.bundle {
+            Some(name) if terrain::is_terrain(name) => (input.source.clone(), Ok(open_terrain(folder, name, input)?)),
             Some(name) => (input.source.clone(), Ok(Arc::new(Container::open_excerpt(&folder.join(name))?))),
             None if input.content_hash.is_none() => {
                 let missing = format!("{}: it was missing when the capture was taken", input.source);

@@ -53,6 +53,9 @@ pub(super) struct Input {
     /// The file with the parts of it that the pictures need.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub bundle: Option<String>,
+    /// Of a bundled recipe: the same for each scatter rule's model, unless that was missing.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub scatter: Vec<Option<String>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -181,7 +184,8 @@ impl Record {
         if self.shots.is_empty() || self.shots.iter().any(|shot| shot.scene >= self.scenes.len()) {
             return Err("it needs at least one shot, and each shot's scene".into());
         }
-        let bundles = self.scenes.iter().flat_map(|scene| &scene.inputs).flat_map(|input| &input.bundle);
+        let bundles = self.scenes.iter().flat_map(|scene| &scene.inputs);
+        let bundles = bundles.flat_map(|input| input.scatter.iter().flatten().chain(&input.bundle));
         let pictures = self.shots.iter().flat_map(|shot| [&shot.picture, &shot.depth]);
         let mut files = self.scenes.iter().map(|scene| &scene.file).chain(bundles).chain(pictures);
         match files.find(|&name| Path::new(name).file_name() != Some(name.as_ref())) {

@@ -132,7 +132,7 @@ impl<'a> Frame<'a> {
         let mut decisions: Vec<Decision> = self.of_instance(index, instance, &own);
         // The `culled` mode walks on through what it would cull, to show it.
         if self.view.options.mode == Mode::Culled {
-            decisions.retain(|decision| matches!(decision.test, "mask" | "distance"));
+            decisions.retain(|decision| matches!(decision.test, "mask" | "distance" | "horizon"));
         }
         if links.len() > 1 {
             let then: &str =

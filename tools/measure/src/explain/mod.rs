@@ -55,7 +55,7 @@ pub struct Chain {
 pub struct Decision {
     /// What was tested: `instance`, `node`, `ancestor` or `cluster`.
     pub of: &'static str,
-    /// One of `mask`, `distance`, `frustum`, `sphere`, `box`, `backface`, `occlusion`, `error` and `page`.
+    /// One of `mask`, `distance`, `frustum`, `horizon`, `far`, `sphere`, `box`, `backface`, `occlusion`, `error` and `page`.
     pub test: &'static str,
     /// Whether the cut went on.
     pub passed: bool,
@@ -102,6 +102,8 @@ fn outcome(verdict: &str) -> &'static str {
         "mask" => "masked",
         "distance" => "culled by distance",
         "frustum" => "outside the frustum",
+        "horizon" => "below the horizon",
+        "far" => "left to its stand-in",
         "sphere" => "culled by the sphere test",
         "box" => "culled by the box test",
         "backface" => "culled as facing away",

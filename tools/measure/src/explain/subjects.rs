@@ -48,7 +48,7 @@ impl Frame<'_> {
             let Some((depth, leaf, point)) = self.first_leaf(index, origin, direction)? else { continue };
             let chain: Chain = self.chain_at(index, leaf, point)?;
             // Where the instance that is seen is met in a drawn cluster, that is the one seen, or its neighbour.
-            if chain.verdict != "drawn" || pick.is_none_or(|pick| pick.cluster.instance != index) {
+            if !matches!(chain.verdict, "drawn" | "far") || pick.is_none_or(|pick| pick.cluster.instance != index) {
                 others += 1;
                 found.extend(found.iter().all(|(_, known)| known.cluster != chain.cluster).then_some((depth, chain)));
             }
@@ -58,7 +58,7 @@ impl Frame<'_> {
         }
         found.sort_by(|one, other| one.0.total_cmp(&other.0));
         let front: f64 = pick.filter(|_| options.mode != Mode::Culled).map_or(f64::INFINITY, |pick| pick.depth.into());
-        let lost = found.iter().find(|(depth, chain)| *depth < front && chain.verdict != "drawn");
+        let lost = found.iter().find(|(depth, chain)| *depth < front && !matches!(chain.verdict, "drawn" | "far"));
         let lost = lost.map(|(depth, chain)| {
             format!(" At depth {} its ray meets {}, which is {}.", rounded(*depth as f32), chain.title, chain.outcome())
         });
@@ -75,11 +75,13 @@ impl Frame<'_> {
             let questions: Vec<Question> =
                 some.iter().map(|&instance| Question { instance, ..Question::default() }).collect();
             for (&index, answer) in some.iter().zip(self.ask(&questions)?) {
-                let tests: [(&str, bool); 5] = [
+                let tests: [(&str, bool); 7] = [
                     ("drawn", self.cut.binary_search_by_key(&index, |drawn| drawn.instance).is_ok()),
                     ("mask", answer.masked),
                     ("distance", answer.range.is_some_and(|(_, is_within)| !is_within)),
                     ("frustum", answer.instance_frustum.is_some_and(|clearance| clearance.outside)),
+                    ("horizon", answer.sunk),
+                    ("far", answer.far),
                     ("occlusion", answer.instance_occlusion.is_some_and(|occlusion| occlusion.hidden)),
                 ];
                 let verdict: &str =
@@ -99,7 +101,7 @@ impl Frame<'_> {
             [only] if indices.len() == 1 => format!("'{name}' is {}.", only.outcome()),
             _ => format!("'{name}' has {} instances: {}.", indices.len(), counts.join(", ")),
         };
-        Ok(Explanation { summary, drawn: fared.contains_key("drawn"), chains })
+        Ok(Explanation { summary, drawn: fared.contains_key("drawn") || fared.contains_key("far"), chains })
     }
 
     fn chain_of(&mut self, (index, page, cluster): ClusterOfInstance) -> Result<Chain, MeasureError> {

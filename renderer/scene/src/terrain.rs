@@ -1,0 +1,161 @@
+//! What a world knows of terrain: a model whose instances are made as the views need them. `vgeo-terrain` makes them.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use glam::DVec3;
+use vgeo_container::Container;
+
+use crate::world::error::require;
+use crate::{Camera, NamedCamera, Parts, SceneError, Settings};
+
+/// Azimuths round the eye at which the horizon is kept.
+pub const HORIZON_BINS: usize = 256;
+
+/// How a raster's samples lie in the world. What is `None` comes from the file, and a recipe takes none of it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Survey {
+    /// World units between samples.
+    pub spacing: Option<f64>,
+    /// The heights of a 16-bit image's 0 and 65535.
+    pub height_range: Option<[f64; 2]>,
+    /// The height of the water.
+    pub sea_level: Option<f64>,
+}
+
+impl Survey {
+    pub(crate) fn check(&self) -> Result<(), SceneError> {
+        let is_height = |height: f64| height.abs() <= 1e9;
+        require(self.spacing.is_none_or(|it| (1e-6..=1e9).contains(&it)), "spacing", "must be from 1e-6 to 1e9")?;
+        let is_range = |[low, high]: [f64; 2]| is_height(low) && is_height(high) && low != high;
+        require(
+            self.height_range.is_none_or(is_range),
+            "height_range",
+            "must be two heights that differ, within ±1e9",
+        )?;
+        require(self.sea_level.is_none_or(is_height), "sea_level", "must be within ±1e9")
+    }
+}
+
+/// What an instance of a terrain is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Part {
+    /// Ground, water, a skirt or a feature of a tile.
+    Tile {
+        /// 0 at the finest step, and one more for each doubling.
+        level: u8,
+        /// The tile is meshed from the 3D field, and not from heights alone.
+        is_near: bool,
+        /// It is shaded with detail finer than its vertices, which a raster's never is.
+        has_grain: bool,
+    },
+    /// A model that stands on a tile.
+    Scatter,
+}
+
+/// How far a terrain's tiles have come, and what they cost.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct TerrainReport {
+    /// Tiles that own ground now.
+    pub shown: u32,
+    /// Splits and lists of scatter that are wanted and not yet shown.
+    pub pending: u32,
+    /// Splits that are under way.
+    pub transitions: u32,
+    /// Tiles first given to the GPU in the last frame.
+    pub uploads: u32,
+    /// Since the start.
+    pub built: u64,
+    /// Jobs dropped because no view wanted them any more, since the start.
+    pub cancelled: u64,
+    /// What its tiles count for against `terrain.memory_mib`.
+    pub bytes: u64,
+    /// The greatest error, in pixels, of a tile in view that the budget keeps from being split.
+    pub starved_px: Option<f32>,
+    /// From the start until all the ground was first covered.
+    pub covered_after: Option<Duration>,
+    /// From the start until nothing was first pending.
+    pub complete_after: Option<Duration>,
+    /// For each level from the finest: its step, the tiles built since the start, and the time that they took.
+    pub levels: Vec<(f64, u32, Duration)>,
+    /// The time spent on scatter since the start.
+    pub scatter_time: Duration,
+}
+
+/// A view for which tiles are chosen, in the terrain's own space.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Viewer {
+    pub camera: Camera,
+    pub size: [u32; 2],
+    pub threshold_px: f32,
+    pub quad_px: f32,
+}
+
+/// What the ground hides from one eye.
+#[doc(hidden)]
+#[derive(Clone, Debug, PartialEq)]
+pub struct Horizon {
+    /// The instances of the tiles that are hidden.
+    pub instances: Vec<u32>,
+    pub tiles: u32,
+    /// For each bin of atan2(z, x) from -π, the rise over run below which the ground is sure to be met.
+    pub slopes: [f32; HORIZON_BINS],
+}
+
+impl Default for Horizon {
+    fn default() -> Self {
+        Self { instances: Vec::new(), tiles: 0, slopes: [f32::MIN; HORIZON_BINS] }
+    }
+}
+
+/// All that a terrain was read from, for a capture to keep.
+#[doc(hidden)]
+pub struct Origin {
+    pub bytes: Vec<u8>,
+    pub extension: &'static str,
+    /// For each scatter rule, unless it is missing.
+    pub models: Vec<Option<Arc<Container>>>,
+}
+
+/// A recipe or a raster. Its points are relative to its object's position.
+#[doc(hidden)]
+pub trait Terrain: Send + Sync {
+    /// The box to frame.
+    fn bounds(&self, survey: &Survey) -> [DVec3; 2];
+    /// The survey with what the file supplies filled in; `None` for a recipe.
+    fn surveyed(&self, survey: &Survey) -> Option<Survey>;
+    fn warnings(&self, survey: &Survey) -> Vec<String>;
+    fn cameras(&self) -> &[NamedCamera];
+    /// Eye-height cameras along its own route.
+    fn walk(&self) -> Result<Vec<Camera>, String>;
+    fn origin(&self) -> std::io::Result<Origin>;
+    /// The height of the ground or of the water on it.
+    fn surface(&self, survey: &Survey, x: f64, z: f64) -> Option<f64>;
+    fn start(&self, survey: &Survey) -> Box<dyn Tiling>;
+}
+
+/// The tiles of one terrain in one world.
+#[doc(hidden)]
+pub trait Tiling: Send + Sync {
+    /// Shows the best tiles that are ready, and starts on better ones. With `afresh`, no hysteresis applies.
+    fn follow(&mut self, parts: &mut Parts<'_>, viewers: &[Viewer], settings: &Settings, afresh: bool);
+    /// Sleeps until the jobs that are under way have ended.
+    fn wait(&self, timeout: Duration);
+    fn report(&self) -> TerrainReport;
+    /// The box round every tile that may be shown.
+    fn extent(&self) -> [DVec3; 2];
+    /// How far off the haze hides all, for this camera.
+    fn haze_range(&self, camera: &Camera) -> f64;
+    fn find_horizon(&self, camera: &Camera, size: [u32; 2], near: f64, horizon: &mut Horizon);
+    /// How far a point is from the true ground, water or feature.
+    fn distance(&self, point: DVec3) -> f64;
+}
+
+/// The terrain that a container stands for, if it stands for one.
+#[doc(hidden)]
+pub fn terrain_of(container: &Container) -> Option<&dyn Terrain> {
+    container.generator()?.downcast_ref::<Box<dyn Terrain>>().map(|terrain| &**terrain)
+}

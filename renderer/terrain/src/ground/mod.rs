@@ -1,0 +1,152 @@
+//! What tiles are made of: a recipe's field or a raster, behind one face.
+
+mod of_raster;
+mod of_recipe;
+
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3, I64Vec2, Vec3, Vec3Swizzles};
+use vgeo_container::{Container, Geometry, Material, PackedCluster};
+use vgeo_scene::Terrain;
+
+pub use of_raster::open_raster;
+pub(crate) use of_recipe::Grown;
+pub use of_recipe::open_recipe;
+
+use crate::tiles::{Key, QUADS, SIDE};
+
+/// How a terrain is cut into tiles. Sample (column, row) lies at x = column × step.x, z = row × step.y.
+#[derive(Clone, Debug)]
+pub(crate) struct Layout {
+    pub step: DVec2,
+    /// The level of the roots.
+    pub top: u8,
+    /// The last sample, if there is one; the first is then (0, 0).
+    pub last: Option<I64Vec2>,
+    /// How far from the eye it is drawn.
+    pub view_distance: f64,
+    /// No ground is lower or higher.
+    pub heights: [f64; 2],
+    pub sea_level: Option<f64>,
+    pub has_holes: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Vertex {
+    /// Its y is NaN where there is no data.
+    pub position: DVec3,
+    pub normal: Vec3,
+    /// Linear.
+    pub colour: Vec3,
+}
+
+pub(crate) trait Ground: Send + Sync {
+    fn layout(&self) -> &Layout;
+    /// At a point between the samples, as the finest tiles would have it or better. NaN where there is no data.
+    fn height(&self, at: DVec2) -> f64;
+    /// A tile's vertices, row by row.
+    fn vertices(&self, key: Key) -> Vec<Vertex>;
+    /// How far a tile's triangles are from the ground, where that is above the sea.
+    fn error(&self, key: Key, vertices: &[Vertex]) -> f64;
+    /// The recipe's world, if it is one.
+    fn grown(&self) -> Option<&Grown>;
+}
+
+impl Layout {
+    /// Between the vertices of a level; the longer, if the two differ.
+    pub fn step_at(&self, level: u8) -> f64 {
+        self.step.max_element() * f64::from(1_u32 << level)
+    }
+
+    /// The grid that a level's vertices lie on. At 2¹⁶ steps to a tile, an f32 holds it exactly for 256 tiles' distance.
+    pub fn grid_step(&self, level: u8) -> f64 {
+        let relief: f64 = self.heights[1] - self.heights[0];
+        // Ground that is very steep for its spacing needs a coarser one to fit a cluster's 23 bits.
+        let least: f64 = if self.last.is_some() { relief / f64::from(1 << 19) } else { relief / f64::from(1 << 23) };
+        (self.step_at(level) * QUADS as f64 / 65_536.0).max(least).log2().ceil().exp2()
+    }
+
+    /// The sample of a tile's vertex, which may be one outside the tile.
+    pub fn sample(&self, key: Key, vertex: I64Vec2) -> I64Vec2 {
+        let sample: I64Vec2 = (key.at * QUADS as i64 + vertex) << key.level;
+        self.last.map_or(sample, |last| sample.clamp(I64Vec2::ZERO, last))
+    }
+
+    pub fn area(&self, key: Key) -> [DVec2; 2] {
+        [0, QUADS as i64].map(|vertex| self.sample(key, I64Vec2::splat(vertex)).as_dvec2() * self.step)
+    }
+
+    pub fn has(&self, key: Key) -> bool {
+        let first: I64Vec2 = (key.at * QUADS as i64) << key.level;
+        self.last.is_none_or(|last| first.min_element() >= 0 && first.cmplt(last).all())
+    }
+
+    pub fn key_at(&self, at: DVec2, level: u8) -> Key {
+        Key { level, at: (at / self.step / ((QUADS as u64) << level) as f64).floor().as_i64vec2() }
+    }
+
+    /// A tile's vertices. `column` gives a sample's height and what `paint` needs beside the vertex and its normal's y.
+    pub fn grid<C>(
+        &self,
+        key: Key,
+        column: impl Fn(I64Vec2, DVec2) -> (f64, C),
+        paint: impl Fn(&C, DVec3, f64) -> Vec3,
+    ) -> Vec<Vertex> {
+        // With a border of one all round, neighbours of one level find the same normals where they meet.
+        const WIDE: usize = SIDE + 2;
+        let point = |nth: usize| {
+            let sample: I64Vec2 = self.sample(key, I64Vec2::new((nth % WIDE) as i64, (nth / WIDE) as i64) - 1);
+            let at: DVec2 = sample.as_dvec2() * self.step;
+            let (height, rest): (f64, C) = column(sample, at);
+            (DVec3::new(at.x, height, at.y), rest)
+        };
+        let points: Vec<(DVec3, C)> = (0..WIDE * WIDE).map(point).collect();
+        let vertex = |nth: usize| {
+            let middle: usize = (nth / SIDE + 1) * WIDE + nth % SIDE + 1;
+            let (position, rest): &(DVec3, C) = &points[middle];
+            let known = |at: usize| if points[at].0.y.is_nan() { *position } else { points[at].0 };
+            let [along_x, along_z]: [DVec3; 2] = [1, WIDE].map(|apart| known(middle + apart) - known(middle - apart));
+            let normal: DVec3 = along_z.cross(along_x).normalize_or(DVec3::Y);
+            Vertex { position: *position, normal: normal.as_vec3(), colour: paint(rest, *position, normal.y) }
+        };
+        (0..SIDE * SIDE).map(vertex).collect()
+    }
+
+    /// A height as it is seen: the water's, where the ground is under it.
+    pub fn awash(&self, height: f64) -> f64 {
+        self.sea_level.filter(|&level| height < level).unwrap_or(height)
+    }
+}
+
+/// The height inside a quad, as its two triangles have it. The corners come row by row.
+pub(crate) fn within_quad([a, b, c, d]: [f64; 4], DVec2 { x: u, y: v }: DVec2) -> f64 {
+    if u + v <= 1.0 { a + u * (b - a) + v * (c - a) } else { d + (1.0 - u) * (c - d) + (1.0 - v) * (b - d) }
+}
+
+/// How far a point is from the ground, the water or a feature, at most.
+pub(crate) fn distance(ground: &dyn Ground, point: DVec3) -> f64 {
+    let (layout, at): (&Layout, DVec2) = (ground.layout(), point.xz());
+    let (rise, nudge): (f64, f64) = (ground.height(at) - point.y, layout.step.min_element() / 4.0);
+    let slope =
+        DVec2::from(DVec2::AXES.map(|axis| ground.height(at + axis * nudge) - ground.height(at - axis * nudge)));
+    let slope: DVec2 = slope / (2.0 * nudge);
+    // On a slope the nearest ground is to one side; both points are on the ground, so either bounds the distance.
+    let foot: DVec2 = at - slope * rise / (1.0 + slope.length_squared());
+    let aside: f64 = if foot.is_finite() { point.distance(foot.extend(ground.height(foot)).xzy()) } else { f64::NAN };
+    let water: Option<f64> = layout.sea_level.map(|level| (point.y - level).abs());
+    let features = ground.grown().into_iter().flat_map(|grown| grown.field.features_over([at; 2]));
+    features.map(|feature| feature.density(point).abs()).chain(water).fold(rise.abs().min(aside), f64::min)
+}
+
+/// A container that stands for a terrain, so that scenes, captures and the editor hold it as they hold any source.
+fn stand_for(name: &str, terrain: impl Terrain + 'static, hash: u64) -> Container {
+    let positions: Vec<[i32; 3]> = vec![[0, 0, 0], [0, 0, 1], [1, 0, 0]];
+    let unseen =
+        PackedCluster::new(&Geometry { step: 1.0, positions, triangles: vec![[0, 1, 2]], ..Geometry::default() });
+    let (bounds, terrain): ([DVec3; 2], Box<dyn Terrain>) = (terrain.bounds(&Default::default()), Box::new(terrain));
+    Container::generated(name, 1.0, &[vec![unseen]], vec![Material::default()]).standing_for(
+        Arc::new(terrain),
+        hash,
+        bounds,
+    )
+}

@@ -1,0 +1,208 @@
+//! An elevation raster as a terrain.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3, I64Vec2, UVec2, Vec3};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use vgeo_container::Container;
+use vgeo_scene::{Camera, NamedCamera, Origin, Survey, Terrain, Tiling};
+
+use super::{Ground, Grown, Layout, Vertex, stand_for, within_quad};
+use crate::tiles::{Key, QUADS, Tiler};
+use crate::{Raster, TerrainError};
+
+/// A raster with no scale of its own gets this much relief for each unit of its shorter side.
+const ASSUMED_RELIEF: f64 = 0.15;
+/// The haze closes at this many times its diagonal.
+const VIEW_DIAGONALS: f64 = 5.0;
+/// Linear colours from the lowest land to the highest, at even steps.
+const TINTS: [[f32; 3]; 6] = [
+    [0.08, 0.17, 0.05],
+    [0.17, 0.24, 0.08],
+    [0.33, 0.29, 0.13],
+    [0.28, 0.21, 0.14],
+    [0.33, 0.31, 0.29],
+    [0.75, 0.76, 0.78],
+];
+const ROCK: Vec3 = Vec3::new(0.2, 0.18, 0.16);
+
+/// A raster with what is known of its tiles, in its own units.
+struct Samples {
+    raster: Raster,
+    path: PathBuf,
+    range: [f64; 2],
+    /// With a step of 1.
+    layout: Layout,
+    /// Of each tile above the finest: its greatest difference from a sample, and whether only part of it has data.
+    errors: FxHashMap<Key, (f64, bool)>,
+}
+
+/// Samples placed in the world: y = `offset` + `scale` × sample.
+struct Surveyed {
+    samples: Arc<Samples>,
+    layout: Layout,
+    scale: f64,
+    offset: f64,
+}
+
+/// Reads a raster as a model for a [`World`](vgeo_scene::World); an object of it is a terrain.
+pub fn open_raster(path: &Path) -> Result<Container, TerrainError> {
+    let raster: Raster = Raster::load(path)?;
+    let (least, most) = raster.samples.iter().fold((f32::MAX, f32::MIN), |(a, b), &it| (a.min(it), b.max(it)));
+    let last: I64Vec2 = UVec2::from(raster.size).as_i64vec2() - 1;
+    let layout = Layout {
+        step: DVec2::ONE,
+        top: (last.max_element() as u64).div_ceil(QUADS as u64).next_power_of_two().ilog2() as u8,
+        last: Some(last),
+        view_distance: f64::INFINITY,
+        heights: [least.into(), most.into()],
+        sea_level: None,
+        has_holes: raster.samples.iter().any(|sample| sample.is_nan()),
+    };
+    let keys = (1..=layout.top).flat_map(|level| {
+        let end: I64Vec2 = layout.key_at((last - 1).as_dvec2(), level).at;
+        (0..=end.y).flat_map(move |z| (0..=end.x).map(move |x| Key { level, at: I64Vec2::new(x, z) }))
+    });
+    let (keys, hash): (Vec<Key>, u64) = (keys.collect(), raster.hash);
+    let mut samples =
+        Samples { raster, path: path.to_owned(), range: layout.heights, layout, errors: FxHashMap::default() };
+    samples.errors = keys.into_par_iter().map(|key| (key, samples.measure(key))).collect();
+    Ok(stand_for(&path.display().to_string(), Shared(Arc::new(samples)), hash))
+}
+
+impl Samples {
+    fn at(&self, sample: I64Vec2) -> f64 {
+        self.raster.samples[sample.y as usize * self.raster.size[0] as usize + sample.x as usize].into()
+    }
+
+    fn corners(&self, low: I64Vec2, high: I64Vec2) -> [f64; 4] {
+        [low, low.with_x(high.x), low.with_y(high.y), high].map(|corner| self.at(corner))
+    }
+
+    /// Holds a tile against every sample under it. Doing this once, here, keeps coarse tiles as cheap as fine ones.
+    fn measure(&self, key: Key) -> (f64, bool) {
+        let (mut error, mut is_ragged): (f64, bool) = (0.0, false);
+        for quad in (0..QUADS as i64).flat_map(|z| (0..QUADS as i64).map(move |x| I64Vec2::new(x, z))) {
+            let (low, high): (I64Vec2, I64Vec2) = (self.layout.sample(key, quad), self.layout.sample(key, quad + 1));
+            if low.cmpeq(high).any() {
+                continue;
+            }
+            let (corners, shrink): ([f64; 4], DVec2) = (self.corners(low, high), (high - low).as_dvec2().recip());
+            for sample in (low.y..=high.y).flat_map(|z| (low.x..=high.x).map(move |x| I64Vec2::new(x, z))) {
+                let (drawn, given) = (within_quad(corners, (sample - low).as_dvec2() * shrink), self.at(sample));
+                error = error.max((drawn - given).abs());
+                is_ragged |= drawn.is_nan() != given.is_nan();
+            }
+        }
+        (error, is_ragged)
+    }
+
+    /// The spacing, and the heights of the two ends of the full scale.
+    fn resolve(&self, survey: &Survey) -> (DVec2, [f64; 2]) {
+        let Raster { spacing, full_scale, is_metric, size, .. } = &self.raster;
+        let step: DVec2 = survey.spacing.map(DVec2::splat).or(spacing.map(DVec2::from)).unwrap_or(DVec2::ONE);
+        let relief: f64 = (UVec2::from(*size).as_dvec2() * step).min_element() * ASSUMED_RELIEF;
+        let assumed = |sample: f64| (sample - self.range[0]) / (self.range[1] - self.range[0]).max(1.0) * relief;
+        (step, survey.height_range.unwrap_or(if *is_metric { *full_scale } else { full_scale.map(assumed) }))
+    }
+
+    fn surveyed(self: &Arc<Self>, survey: &Survey) -> Surveyed {
+        let ((step, [low, high]), [first, last]) = (self.resolve(survey), self.raster.full_scale);
+        let scale: f64 = (high - low) / (last - first);
+        let offset: f64 = low - scale * first;
+        let [one, other]: [f64; 2] = self.range.map(|sample| offset + scale * sample);
+        let sea_level: Option<f64> = survey.sea_level.filter(|&level| level > one.min(other));
+        let heights: [f64; 2] = [one.min(other), one.max(other).max(sea_level.unwrap_or(f64::MIN))];
+        let diagonal: f64 = (UVec2::from(self.raster.size).as_dvec2() * step).extend(heights[1] - heights[0]).length();
+        let layout = Layout { step, heights, sea_level, view_distance: diagonal * VIEW_DIAGONALS, ..self.layout };
+        Surveyed { samples: self.clone(), layout, scale, offset }
+    }
+}
+
+impl Ground for Surveyed {
+    fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    fn height(&self, at: DVec2) -> f64 {
+        let last: I64Vec2 = self.layout.last.expect("a raster ends");
+        let at: DVec2 = (at / self.layout.step).clamp(DVec2::ZERO, last.as_dvec2());
+        let low: I64Vec2 = at.as_i64vec2().min(last - 1);
+        self.offset + self.scale * within_quad(self.samples.corners(low, low + 1), at - low.as_dvec2())
+    }
+
+    fn vertices(&self, key: Key) -> Vec<Vertex> {
+        let [lowest, highest]: [f64; 2] = self.layout.heights;
+        let shore: f64 = self.layout.sea_level.unwrap_or(lowest);
+        let paint = |(): &(), at: DVec3, up: f64| {
+            let place: f32 = ((at.y - shore) / (highest - shore)).max(0.0).min(1.0) as f32 * (TINTS.len() - 1) as f32;
+            let below: usize = (place as usize).min(TINTS.len() - 2);
+            let tint: Vec3 = Vec3::from(TINTS[below]).lerp(TINTS[below + 1].into(), place - below as f32);
+            tint.lerp(ROCK, ((0.85 - up as f32) * 3.0).clamp(0.0, 0.7))
+        };
+        self.layout.grid(key, |sample, _| (self.offset + self.scale * self.samples.at(sample), ()), paint)
+    }
+
+    fn error(&self, key: Key, _: &[Vertex]) -> f64 {
+        let (error, is_ragged): (f64, bool) = self.samples.errors.get(&key).copied().unwrap_or_default();
+        // Where the data ends, a tile's edge may be out by a whole quad.
+        (error * self.scale.abs()).max(if is_ragged { self.layout.step_at(key.level) } else { 0.0 })
+    }
+
+    fn grown(&self) -> Option<&Grown> {
+        None
+    }
+}
+
+struct Shared(Arc<Samples>);
+
+impl Terrain for Shared {
+    fn bounds(&self, survey: &Survey) -> [DVec3; 2] {
+        let Layout { step, last, heights, .. } = self.0.surveyed(survey).layout;
+        let end: DVec2 = last.expect("a raster ends").as_dvec2() * step;
+        [DVec3::new(0.0, heights[0], 0.0), DVec3::new(end.x, heights[1], end.y)]
+    }
+
+    fn surveyed(&self, survey: &Survey) -> Option<Survey> {
+        let (step, range): (DVec2, [f64; 2]) = self.0.resolve(survey);
+        Some(Survey { spacing: Some(step.x), height_range: Some(range), ..*survey })
+    }
+
+    fn warnings(&self, survey: &Survey) -> Vec<String> {
+        let raster: &Raster = &self.0.raster;
+        let no_spacing = (survey.spacing.is_none() && raster.spacing.is_none())
+            .then(|| "it does not say how far apart its samples are, so they are 1 apart; [[terrain]] takes 'spacing'");
+        let no_heights = (survey.height_range.is_none() && !raster.is_metric).then(
+            || "it does not say what its values mean, so its relief is a guess; [[terrain]] takes 'height_range'",
+        );
+        raster.warnings.iter().cloned().chain(no_spacing.into_iter().chain(no_heights).map(str::to_owned)).collect()
+    }
+
+    fn cameras(&self) -> &[NamedCamera] {
+        &[]
+    }
+
+    fn walk(&self) -> Result<Vec<Camera>, String> {
+        Err("only a recipe has a route".to_owned())
+    }
+
+    fn origin(&self) -> io::Result<Origin> {
+        let bytes: Vec<u8> = std::fs::read(&self.0.path)?;
+        if xxhash_rust::xxh3::xxh3_64(&bytes) != self.0.raster.hash {
+            return Err(io::Error::other(format!("{} has changed since it was opened", self.0.path.display())));
+        }
+        Ok(Origin { extension: if bytes.starts_with(b"\x89PNG") { "png" } else { "tif" }, bytes, models: Vec::new() })
+    }
+
+    fn surface(&self, survey: &Survey, x: f64, z: f64) -> Option<f64> {
+        let surveyed: Surveyed = self.0.surveyed(survey);
+        Some(surveyed.layout.awash(surveyed.height(DVec2::new(x, z)))).filter(|height| !height.is_nan())
+    }
+
+    fn start(&self, survey: &Survey) -> Box<dyn Tiling> {
+        Box::new(Tiler::start(Arc::new(self.0.surveyed(survey))))
+    }
+}

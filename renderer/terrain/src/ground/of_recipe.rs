@@ -1,0 +1,133 @@
+//! A recipe as a terrain.
+
+use std::sync::{Arc, OnceLock};
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+use vgeo_container::Container;
+use vgeo_scene::{Camera, NamedCamera, Origin, Survey, Terrain, Tiling};
+
+use super::{Ground, Layout, Vertex, stand_for};
+use crate::field::mix;
+use crate::tiles::{Key, QUADS, SIDE, Tiler};
+use crate::{Column, Field, Recipe};
+
+/// There are at least nine levels, however short the view.
+const LEAST_TOP: u8 = 8;
+
+/// A recipe with its field and the models that it scatters.
+pub(crate) struct Grown {
+    pub recipe: Recipe,
+    pub field: Field,
+    /// For each scatter rule, or why it is missing.
+    pub models: Vec<Result<Arc<Container>, String>>,
+    layout: Layout,
+    home: OnceLock<[DVec3; 2]>,
+}
+
+/// A recipe as a model for a [`World`](vgeo_scene::World); an object of it is a terrain. `open` is given each scatter
+/// rule's number and source. A source that it cannot open is left out, with a warning.
+pub fn open_recipe(
+    name: &str,
+    recipe: Recipe,
+    mut open: impl FnMut(usize, &str) -> Result<Arc<Container>, String>,
+) -> Container {
+    let models: Vec<_> = recipe.scatter().iter().enumerate().map(|(nth, rule)| open(nth, &rule.source)).collect();
+    let hash: u64 = models.iter().flatten().fold(recipe.hash(), |hash, model| mix(hash, model.content_hash()));
+    stand_for(name, Shared(Arc::new(Grown::new(recipe, models))), hash)
+}
+
+impl Grown {
+    pub fn new(recipe: Recipe, models: Vec<Result<Arc<Container>, String>>) -> Self {
+        let field: Field = Field::new(&recipe);
+        let [lowest, highest]: [f64; 2] = field.height_interval([DVec2::splat(-1e9), DVec2::splat(1e9)]);
+        let tiles: f64 = recipe.view_distance() / (recipe.finest_step() * QUADS as f64);
+        let layout = Layout {
+            step: DVec2::splat(recipe.finest_step()),
+            top: (tiles.log2().ceil() as u8).max(LEAST_TOP),
+            last: None,
+            view_distance: recipe.view_distance(),
+            heights: [lowest, field.sea_level().map_or(highest, |level| highest.max(level)) + field.largest_feature()],
+            sea_level: field.sea_level(),
+            has_holes: false,
+        };
+        Self { recipe, field, models, layout, home: OnceLock::new() }
+    }
+}
+
+impl Ground for Grown {
+    fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    fn height(&self, at: DVec2) -> f64 {
+        self.field.height(at.x, at.y)
+    }
+
+    fn vertices(&self, key: Key) -> Vec<Vertex> {
+        let column = |_, at: DVec2| {
+            let column: Column = self.field.column(at.x, at.y);
+            (column.height, column)
+        };
+        self.layout.grid(key, column, |column, at, up| self.field.paint(column, at.x, at.z, up))
+    }
+
+    /// An estimate, from the middles of every fourth quad, and from how the tile differs from the level above it:
+    /// on ground as rough as this, an error about halves with the step.
+    fn error(&self, _: Key, vertices: &[Vertex]) -> f64 {
+        let seen = |at: usize| self.layout.awash(vertices[at].position.y);
+        let corners = (0..QUADS).step_by(2).flat_map(|row| (0..QUADS).step_by(2).map(move |at| row * SIDE + at));
+        let error = |at: usize| {
+            let bend = |middle: usize, apart: usize| (seen(middle - apart) + seen(middle + apart)) / 2.0 - seen(middle);
+            let bends: [f64; 3] = [bend(at + 1, 1), bend(at + SIDE, SIDE), bend(at + SIDE + 1, SIDE - 1)];
+            let middle: DVec3 = vertices[at + 1].position.midpoint(vertices[at + SIDE].position);
+            let measured: f64 = self.layout.awash(self.height(middle.xz())) - self.layout.awash(middle.y);
+            // On a slope, the distance from the ground is less than the difference in height.
+            let up: f32 =
+                [at + 1, at + SIDE, at + SIDE + 1].map(|at| vertices[at].normal.y).into_iter().fold(0.3, f32::max);
+            bends.iter().fold(measured.abs(), |most, bend| most.max(bend.abs() * 0.4)) * f64::from(up)
+        };
+        corners.map(error).fold(0.0, f64::max)
+    }
+
+    fn grown(&self) -> Option<&Grown> {
+        Some(self)
+    }
+}
+
+struct Shared(Arc<Grown>);
+
+impl Terrain for Shared {
+    fn bounds(&self, _: &Survey) -> [DVec3; 2] {
+        *self.0.home.get_or_init(|| self.0.recipe.home())
+    }
+
+    fn surveyed(&self, _: &Survey) -> Option<Survey> {
+        None
+    }
+
+    fn warnings(&self, _: &Survey) -> Vec<String> {
+        let missing = self.0.models.iter().filter_map(|model| model.as_ref().err());
+        missing.map(|why| format!("a model is missing, and is not scattered: {why}")).collect()
+    }
+
+    fn cameras(&self) -> &[NamedCamera] {
+        self.0.recipe.cameras()
+    }
+
+    fn walk(&self) -> Result<Vec<Camera>, String> {
+        self.0.recipe.walk()
+    }
+
+    fn origin(&self) -> std::io::Result<Origin> {
+        let models = self.0.models.iter().map(|model| model.clone().ok()).collect();
+        Ok(Origin { bytes: self.0.recipe.text.as_bytes().to_vec(), extension: "toml", models })
+    }
+
+    fn surface(&self, _: &Survey, x: f64, z: f64) -> Option<f64> {
+        Some(self.0.layout.awash(self.0.field.height(x, z)))
+    }
+
+    fn start(&self, _: &Survey) -> Box<dyn Tiling> {
+        Box::new(Tiler::start(self.0.clone()))
+    }
+}

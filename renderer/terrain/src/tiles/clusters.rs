@@ -1,0 +1,90 @@
+//! Triangles in the world to clusters on a tile's grid.
+
+use std::sync::LazyLock;
+
+use glam::{DVec3, Vec3};
+use vgeo_container::{Geometry, MAX_CLUSTER_TRIANGLES, MAX_CLUSTER_VERTICES, Material, PackedCluster};
+
+use crate::ground::Vertex;
+
+/// Indices into [`materials`].
+pub(super) const GROUND: u16 = 0;
+pub(super) const WATER: u16 = 1;
+
+pub(super) fn materials() -> Vec<Material> {
+    let material = |name: &str, roughness: f32| Material {
+        name: name.into(),
+        base_colour: [1.0; 4],
+        roughness,
+        ..Material::default()
+    };
+    vec![material("ground", 1.0), material("water", 0.22)]
+}
+
+/// A tile's own space.
+#[derive(Clone, Copy)]
+pub(super) struct Grid {
+    /// On the grid, so that two tiles round a point alike.
+    pub origin: DVec3,
+    pub step: f64,
+}
+
+impl Grid {
+    pub fn new(near: DVec3, step: f64) -> Self {
+        Self { origin: (near / step).round() * step, step }
+    }
+
+    /// The point of the grid that stands for a point, in steps from the origin.
+    pub fn steps(&self, point: DVec3) -> DVec3 {
+        (point / self.step).round() - self.origin / self.step
+    }
+
+    /// Packs triangles in the order given, which should keep neighbours together. Those with no data are left out.
+    pub fn pack(
+        &self,
+        vertices: &[Vertex],
+        triangles: impl Iterator<Item = [usize; 3]>,
+        material: u16,
+    ) -> Vec<PackedCluster> {
+        let empty = || Geometry { step: self.step as f32, ..Geometry::default() };
+        let (mut packed, mut geometry): (Vec<Geometry>, Geometry) = (Vec::new(), empty());
+        // For each vertex: the last cluster that used it, counted from 1, and its index there.
+        let mut used: Vec<(usize, u8)> = vec![(0, 0); vertices.len()];
+        for triangle in triangles.filter(|corners| corners.iter().all(|&at| !vertices[at].position.y.is_nan())) {
+            if geometry.triangles.len() == MAX_CLUSTER_TRIANGLES || geometry.positions.len() + 3 > MAX_CLUSTER_VERTICES
+            {
+                packed.push(std::mem::replace(&mut geometry, empty()));
+            }
+            let corners: [u8; 3] = triangle.map(|at| {
+                if used[at].0 != packed.len() + 1 {
+                    let Vertex { position, normal, colour } = vertices[at];
+                    used[at] = (packed.len() + 1, geometry.positions.len() as u8);
+                    geometry.positions.push(self.steps(position).as_ivec3().to_array());
+                    geometry.normals.push(normal.into());
+                    geometry.colours.push(encoded(colour));
+                }
+                used[at].1
+            });
+            geometry.triangles.push(corners);
+        }
+        let with_material = |geometry: &Geometry| {
+            let mut cluster: PackedCluster = PackedCluster::new(geometry);
+            cluster.record.material = material;
+            cluster
+        };
+        packed.iter().chain([&geometry]).filter(|it| !it.triangles.is_empty()).map(with_material).collect()
+    }
+}
+
+/// Opaque sRGB.
+fn encoded(linear: Vec3) -> [u8; 4] {
+    const STEPS: usize = 4096;
+    static BYTES: LazyLock<[u8; STEPS]> = LazyLock::new(|| {
+        std::array::from_fn(|step| match step as f64 / (STEPS - 1) as f64 {
+            dark @ ..0.003_130_8 => (dark * 12.92 * 255.0).round() as u8,
+            light => ((1.055 * light.powf(1.0 / 2.4) - 0.055) * 255.0).round() as u8,
+        })
+    });
+    let [red, green, blue] = linear.to_array().map(|it| BYTES[((it * STEPS as f32) as usize).min(STEPS - 1)]);
+    [red, green, blue, 255]
+}

@@ -1,0 +1,158 @@
+//! A terrain as a quadtree of tiles that follows the views. Each tile is a small container, so it is culled, drawn,
+//! picked and audited as any mesh is.
+
+mod clusters;
+mod horizon;
+mod key;
+mod plan;
+mod scatter;
+mod sheets;
+mod show;
+mod sight;
+mod solid;
+mod tile;
+mod workshop;
+
+use std::sync::{Arc, MutexGuard};
+use std::time::{Duration, Instant};
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+use vgeo_scene::{Camera, Horizon, Parts, Settings, TerrainReport, Tiling, Viewer};
+
+pub(crate) use key::{Key, QUADS, SIDE};
+pub(crate) use tile::Tile;
+
+use crate::ground::{self, Ground, Layout};
+use plan::{Goal, PAGE_COST};
+use show::{Held, Show};
+use sight::Frustum;
+use workshop::{Stock, Workshop};
+
+/// The longest that a frame waits for the tiles without which it would show a hole.
+const PATIENCE: Duration = Duration::from_secs(5);
+/// The near plane is taken to be clear of ground that lies this many times its distance under the eye.
+const NEAR_CLEARANCE: f64 = 16.0;
+
+pub(crate) struct Tiler {
+    ground: Arc<dyn Ground>,
+    workshop: Workshop,
+    show: Show,
+    started: Instant,
+    report: TerrainReport,
+    area: [DVec2; 2],
+}
+
+impl Tiler {
+    pub fn start(ground: Arc<dyn Ground>) -> Self {
+        let (workshop, started): (Workshop, Instant) = (Workshop::start(ground.clone()), Instant::now());
+        Self {
+            ground,
+            workshop,
+            show: Show::default(),
+            started,
+            report: TerrainReport::default(),
+            area: [DVec2::ZERO; 2],
+        }
+    }
+
+    fn owners(&self) -> impl Iterator<Item = &Held> {
+        self.show.held.values().filter(|held| held.is_owner)
+    }
+}
+
+/// Whether an eye that is above the true ground is under the coarser ground that is drawn, and would see sky below it.
+fn is_buried(ground: &dyn Ground, show: &Show, Viewer { camera, .. }: &Viewer) -> bool {
+    let (at, y): (DVec2, f64) = (camera.eye.xz(), camera.eye.y);
+    let is_under =
+        |tile: &Tile| tile.key.level > 0 && tile.height(at) > y.midpoint(ground.height(at)) && ground.height(at) < y;
+    !camera.is_orthographic() && show.owner(ground.layout(), at).is_some_and(is_under)
+}
+
+fn lacks_roots(stock: &Stock) -> bool {
+    stock.plan.roots.iter().any(|(root, is_reached)| *is_reached && !stock.tiles.contains_key(root))
+}
+
+impl Tiling for Tiler {
+    fn follow(&mut self, parts: &mut Parts<'_>, viewers: &[Viewer], settings: &Settings, afresh: bool) {
+        let (ground, layout): (&dyn Ground, &Layout) = (&*self.ground, self.ground.layout());
+        let (goal, mut stock): (Goal, MutexGuard<Stock>) = (Goal::new(viewers, settings), self.workshop.lock());
+        (self.show.uploads, self.report.uploads) = (0, 0);
+        if goal == stock.goal && self.report.pending == 0 && !afresh {
+            return;
+        }
+        if afresh {
+            stock.plan.needed.clear();
+        }
+        let (most_uploads, began): (u32, Instant) = (goal.uploads, Instant::now());
+        stock.goal = goal;
+        stock.replan(ground);
+        stock = self.workshop.wait(stock, PATIENCE, |stock| lacks_roots(stock));
+        loop {
+            stock.replan(ground);
+            self.show.update(parts, ground, &mut stock, most_uploads);
+            stock.replan(ground);
+            let is_whole: bool = !viewers.iter().any(|viewer| is_buried(ground, &self.show, viewer));
+            if is_whole || stock.transitions == 0 || began.elapsed() > PATIENCE {
+                break;
+            }
+            let built: u64 = stock.built;
+            stock = self.workshop.wait(stock, PATIENCE, |stock| stock.is_building() && stock.built < built + 8);
+        }
+        stock.trim(layout);
+
+        let roots = || stock.plan.roots.iter().map(|&(root, _)| root);
+        self.area =
+            roots().map(|root| layout.area(root)).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or_default();
+        let unmade: usize = roots().filter(|root| !stock.tiles.contains_key(root)).count();
+        let report: &mut TerrainReport = &mut self.report;
+        report.shown = self.show.held.values().filter(|held| held.is_owner).count() as u32;
+        report.pending = (unmade + stock.plan.splits.len() - stock.shown.len() + stock.scatter_jobs()) as u32;
+        (report.transitions, report.uploads) = (stock.transitions as u32, self.show.uploads);
+        (report.built, report.cancelled, report.scatter_time) = (stock.built, stock.cancelled, stock.scatter_time);
+        (report.bytes, report.starved_px) = (u64::from(stock.pages()) * PAGE_COST, stock.plan.starved_px);
+        report.levels =
+            (0..).zip(&stock.times).map(|(level, &(count, time))| (layout.step_at(level), count, time)).collect();
+        report.covered_after = report.covered_after.or((!lacks_roots(&stock)).then(|| self.started.elapsed()));
+        report.complete_after = report.complete_after.or((report.pending == 0).then(|| self.started.elapsed()));
+        drop(self.workshop.wait(stock, Duration::ZERO, |_| false));
+    }
+
+    fn wait(&self, timeout: Duration) {
+        // Scatter is waited for only when it is all that is left, so that it holds up no frame that has ground to show.
+        let is_busy = |stock: &mut Stock| stock.is_building() || (stock.transitions == 0 && stock.scatter_jobs() > 0);
+        drop(self.workshop.wait(self.workshop.lock(), timeout, is_busy));
+    }
+
+    fn report(&self) -> TerrainReport {
+        self.report.clone()
+    }
+
+    fn extent(&self) -> [DVec3; 2] {
+        [0, 1].map(|end| DVec3::new(self.area[end].x, self.ground.layout().heights[end], self.area[end].y))
+    }
+
+    fn haze_range(&self, camera: &Camera) -> f64 {
+        sight::range(self.ground.layout(), camera)
+    }
+
+    fn find_horizon(&self, camera: &Camera, size: [u32; 2], near: f64, horizon: &mut Horizon) {
+        let (layout, at): (&Layout, DVec2) = (self.ground.layout(), camera.eye.xz());
+        let slack = |level: u8| 2.0 * layout.grid_step(level);
+        let lens: f64 = f64::from(size[0].max(size[1])) / camera.focal_px(size[1]);
+        let is_above = |tile: &Tile| {
+            let clearance: f64 = near * NEAR_CLEARANCE * lens.max(1.0) + slack(tile.key.level);
+            sight::gap(layout.area(tile.key), at) == 0.0 && camera.eye.y > tile.height(at) + clearance
+        };
+        // A ray could get under the ground unseen through a hole, or from beside a raster.
+        if camera.is_orthographic() || layout.has_holes || !self.show.owner(layout, at).is_some_and(is_above) {
+            return;
+        }
+        let frustum: Frustum = Frustum::new(camera, size);
+        let in_view: Vec<&Held> = self.owners().filter(|held| frustum.meets(held.tile.bounds)).collect();
+        horizon::cull(&in_view, camera.eye, slack, horizon);
+    }
+
+    fn distance(&self, point: DVec3) -> f64 {
+        ground::distance(&*self.ground, point)
+    }
+}

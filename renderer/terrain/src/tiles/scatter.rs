@@ -1,0 +1,91 @@
+//! Where a recipe's models stand on a tile.
+//!
+//! Each rule has one candidate in each square of a lattice. A coarser tile keeps one square of every four, by a choice
+//! that all levels share, so it shows only what its finer tiles show too.
+
+use glam::{DVec2, I64Vec2};
+use vgeo_container::Container;
+
+use super::{Key, QUADS};
+use crate::field::{Dice, mix};
+use crate::ground::{Ground, Grown};
+use crate::recipe::ScatterRule;
+
+/// The most squares along a tile's side that one rule looks at.
+const MOST_SQUARES: f64 = 64.0;
+/// After this many thinnings, a rule's models are under a pixel and none is kept.
+const MOST_THINNINGS: i32 = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Plant {
+    pub rule: usize,
+    pub at: DVec2,
+    pub scale: f64,
+    pub radians: f64,
+    /// The coarsest level that shows it.
+    pub last_level: i32,
+}
+
+pub(super) fn plants(grown: &Grown, key: Key) -> Vec<Plant> {
+    let (mut plants, sea): (Vec<Plant>, f64) = (Vec::new(), grown.field.sea_level().unwrap_or(0.0));
+    let [low, high]: [DVec2; 2] = grown.layout().area(key);
+    let [lowest, highest]: [f64; 2] = grown.field.height_interval([low, high]).map(|height| height - sea);
+    for (nth, (rule, model)) in grown.recipe.scatter().iter().zip(&grown.models).enumerate() {
+        let Some(full) = model.as_ref().ok().map(|model| last_full_level(grown, rule, model)) else { continue };
+        let thinnings: i32 = (i32::from(key.level) - full).max(0);
+        if (thinnings > MOST_THINNINGS && key.level > 0) || highest < rule.height[0] || lowest > rule.height[1] {
+            continue;
+        }
+        let [first, last] = [low, high].map(|at| (at / rule.spacing).floor().as_i64vec2() >> thinnings);
+        for wide in (first.y..=last.y).flat_map(|z| (first.x..=last.x).map(move |x| I64Vec2::new(x, z))) {
+            let square: I64Vec2 = (1..=thinnings).rev().fold(wide, |square, depth| kept(rule, square, depth));
+            let mut dice = Dice(hash(rule, square, 0));
+            let at: DVec2 =
+                (square.as_dvec2() + DVec2::new(dice.between(0.1, 0.9), dice.between(0.1, 0.9))) * rule.spacing;
+            let is_here: bool = at.cmpge(low).all() && at.cmplt(high).all();
+            if is_here && dice.between(0.0, 1.0) < rule.chance && suits(grown, rule, at, sea) {
+                let survives = |depth: &i32| kept(rule, square >> *depth, *depth) == square >> (*depth - 1);
+                plants.push(Plant {
+                    rule: nth,
+                    at,
+                    scale: dice.between(rule.scale[0], rule.scale[1]),
+                    radians: dice.between(0.0, std::f64::consts::TAU),
+                    last_level: full + (1..=MOST_THINNINGS).take_while(survives).count() as i32,
+                });
+            }
+        }
+    }
+    plants
+}
+
+/// The coarsest level that shows all of a rule's models. Past it they are a few pixels high, or too many for one tile.
+fn last_full_level(grown: &Grown, rule: &ScatterRule, model: &Container) -> i32 {
+    let size: f64 = (model.summary().bounds[1] - model.summary().bounds[0]).max_element() * rule.scale[1];
+    let by_count: f64 = MOST_SQUARES * rule.spacing / QUADS as f64;
+    let step: f64 = grown.recipe.finest_step();
+    ((2.0 * size).max(step).min(by_count) / step).log2().floor() as i32
+}
+
+fn hash(rule: &ScatterRule, square: I64Vec2, depth: i32) -> u64 {
+    [square.x, square.y, depth.into()].into_iter().fold(rule.seed, |hash, value| mix(hash, value as u64))
+}
+
+/// The quarter of a wide square that outlasts the other three.
+fn kept(rule: &ScatterRule, wide: I64Vec2, depth: i32) -> I64Vec2 {
+    let choice: i64 = (hash(rule, wide, depth) >> 62) as i64;
+    wide * 2 + I64Vec2::new(choice & 1, choice >> 1)
+}
+
+/// It asks the field, and not a tile, so that every level finds the same.
+fn suits(grown: &Grown, rule: &ScatterRule, at: DVec2, sea: f64) -> bool {
+    let column = grown.field.column(at.x, at.y);
+    let slope = || {
+        let rises = DVec2::from(DVec2::AXES.map(|axis| grown.height(at + axis) - column.height));
+        rises.length().atan().to_degrees()
+    };
+    let is_clear = || grown.field.features_over([at; 2]).is_empty();
+    (rule.biomes.is_empty() || rule.biomes.contains(&column.biome))
+        && (rule.height[0]..=rule.height[1]).contains(&(column.height - sea))
+        && (rule.slope[0]..=rule.slope[1]).contains(&slope())
+        && is_clear()
+}

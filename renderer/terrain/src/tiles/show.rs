@@ -1,0 +1,178 @@
+//! Puts the tiles that are ready into the world. A split shows its four children in the frame that hides their parent,
+//! and a parent stays on the GPU meanwhile, so every column of ground has one owner on every frame.
+
+use std::sync::Arc;
+
+use glam::{DAffine3, DQuat, DVec2, DVec3};
+use rustc_hash::{FxHashMap, FxHashSet};
+use vgeo_scene::{ModelId, Part, Parts};
+
+use super::scatter::Plant;
+use super::workshop::Stock;
+use super::{Key, Tile};
+use crate::ground::{Ground, Grown, Layout};
+
+/// A tile that the GPU holds. It has instances only while it owns its ground.
+pub(super) struct Held {
+    pub tile: Arc<Tile>,
+    pub is_owner: bool,
+    model: Option<ModelId>,
+    bodies: Vec<u32>,
+    skirts: [Option<u32>; 4],
+    plants: Vec<u32>,
+    /// Its plants are its own, and not borrowed from another level while those are found.
+    is_planted: bool,
+}
+
+impl Held {
+    /// Its ground, water, features and skirts.
+    pub fn instances(&self) -> impl Iterator<Item = u32> {
+        self.bodies.iter().chain(self.skirts.iter().flatten()).copied()
+    }
+
+    fn hide(&mut self, parts: &mut Parts<'_>) {
+        let skirts = std::mem::take(&mut self.skirts).into_iter().flatten();
+        self.bodies.drain(..).chain(skirts).chain(self.plants.drain(..)).for_each(|index| parts.remove(index));
+        (self.is_owner, self.is_planted) = (false, false);
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Show {
+    pub held: FxHashMap<Key, Held>,
+    /// Tiles given to the GPU in this frame.
+    pub uploads: u32,
+    /// For each scatter rule.
+    models: Vec<Option<ModelId>>,
+}
+
+impl Show {
+    /// The tile that owns the ground at a point.
+    pub fn owner(&self, layout: &Layout, at: DVec2) -> Option<&Tile> {
+        let mut levels = (0..=layout.top).filter_map(|level| self.held.get(&layout.key_at(at, level)));
+        levels.find(|held| held.is_owner).map(|held| &*held.tile)
+    }
+
+    /// Shows as much of the plan as is ready, with at most `most_uploads` new tiles beside the roots.
+    pub fn update(&mut self, parts: &mut Parts<'_>, ground: &dyn Ground, stock: &mut Stock, most_uploads: u32) {
+        let layout: &Layout = ground.layout();
+        stock.shown = ready_splits(layout, stock, (most_uploads as usize / 4).min(stock.goal.transitions));
+        let roots = stock.plan.roots.iter().map(|&(root, _)| root);
+        let keys = roots.chain(stock.shown.iter().flat_map(|split| split.children()));
+        let keys: FxHashSet<Key> = keys.filter(|key| stock.tiles.contains_key(key)).collect();
+        for (_, mut gone) in self.held.extract_if(|key, _| !keys.contains(key)) {
+            gone.hide(parts);
+            gone.model.into_iter().for_each(|model| parts.remove_model(model));
+        }
+        if let Some(grown) = ground.grown().filter(|_| self.models.is_empty()) {
+            self.add_models(parts, grown);
+        }
+        for &key in &keys {
+            let held: &mut Held = self.held.entry(key).or_insert_with(|| {
+                let tile: Arc<Tile> = stock.tiles[&key].clone();
+                let model: Option<ModelId> = tile.container.clone().map(|container| parts.add_model(container));
+                self.uploads += 1;
+                Held {
+                    tile,
+                    model,
+                    is_owner: false,
+                    bodies: Vec::new(),
+                    skirts: [None; 4],
+                    plants: Vec::new(),
+                    is_planted: false,
+                }
+            });
+            if stock.shown.contains(&key) {
+                held.hide(parts);
+                continue;
+            }
+            let part = Part::Tile { level: key.level, is_near: held.tile.is_near, has_grain: ground.grown().is_some() };
+            let (model, place) = (held.model, DAffine3::from_translation(held.tile.origin));
+            let is_new: bool = !std::mem::replace(&mut held.is_owner, true);
+            held.bodies.extend(
+                (0..held.tile.bodies).filter(|_| is_new).filter_map(|mesh| parts.add(model?, mesh, place, part)),
+            );
+            for (side, other) in key.neighbours().into_iter().enumerate() {
+                let is_alike: bool = keys.contains(&other) && !stock.shown.contains(&other);
+                if is_alike || stock.plan.root_of(layout, other).is_none() {
+                    held.skirts[side].take().into_iter().for_each(|index| parts.remove(index));
+                } else if held.skirts[side].is_none() {
+                    held.skirts[side] = held.tile.skirts[side].and_then(|mesh| parts.add(model?, mesh, place, part));
+                }
+            }
+            let has_plants: bool = stock.plants.contains_key(&key);
+            if let Some(grown) = ground.grown().filter(|_| is_new || has_plants && !held.is_planted) {
+                held.plants.drain(..).for_each(|index| parts.remove(index));
+                for plant in best_plants(layout, stock, key) {
+                    stand(parts, grown, self.models[plant.rule], &plant, held);
+                }
+                held.is_planted = has_plants;
+            }
+        }
+    }
+
+    /// Rules that share a container share a model.
+    fn add_models(&mut self, parts: &mut Parts<'_>, grown: &Grown) {
+        for container in &grown.models {
+            let model = container.as_ref().ok().map(|container| {
+                let is_same = |other: &Result<_, _>| other.as_ref().is_ok_and(|other| Arc::ptr_eq(other, container));
+                let known = grown.models.iter().zip(&self.models).find(|(other, _)| is_same(other));
+                known.and_then(|(_, &model)| model).unwrap_or_else(|| parts.add_model(container.clone()))
+            });
+            self.models.push(model);
+        }
+    }
+}
+
+/// The planned splits whose children are made and whose neighbours are of their own level, with at most `most` new ones.
+fn ready_splits(layout: &Layout, stock: &Stock, mut most: usize) -> FxHashSet<Key> {
+    let mut splits: FxHashSet<Key> = FxHashSet::default();
+    for &key in &stock.plan.splits {
+        let exists = |key: Key| {
+            if key.level == layout.top { stock.tiles.contains_key(&key) } else { splits.contains(&key.parent()) }
+        };
+        // A root that no view reaches yet is behind the haze, and must not hold back its neighbours.
+        let is_matched = |other: Key| exists(other) || stock.plan.root_of(layout, other) != Some(true);
+        let is_made = |child: Key| !layout.has(child) || stock.tiles.contains_key(&child);
+        let is_new: bool = !stock.shown.contains(&key);
+        if exists(key)
+            && key.neighbours().into_iter().all(is_matched)
+            && key.children().into_iter().all(is_made)
+            && (!is_new || most > 0)
+        {
+            most -= usize::from(is_new);
+            splits.insert(key);
+        }
+    }
+    splits
+}
+
+/// A tile's own plants or, until those are found, the ones that a coarser or finer tile knows of.
+fn best_plants(layout: &Layout, stock: &Stock, key: Key) -> Vec<Plant> {
+    let [low, high]: [DVec2; 2] = layout.area(key);
+    let own = stock.plants.get(&key).map(|plants| plants.to_vec());
+    let finer = || {
+        let lists = key.children().map(|child| stock.plants.get(&child));
+        let plants = lists.iter().flatten().flat_map(|plants| plants.iter());
+        let is_whole: bool = lists.iter().all(Option::is_some);
+        is_whole.then(|| plants.filter(|plant| plant.last_level >= key.level.into()).copied().collect())
+    };
+    let coarser = || {
+        let plants = (key.level + 1..=layout.top).find_map(|level| stock.plants.get(&key.above(level)))?;
+        Some(plants.iter().filter(|plant| plant.at.cmpge(low).all() && plant.at.cmplt(high).all()).copied().collect())
+    };
+    own.or_else(|| (key.level > 0).then(finer).flatten()).or_else(coarser).unwrap_or_default()
+}
+
+fn stand(parts: &mut Parts<'_>, grown: &Grown, model: Option<ModelId>, plant: &Plant, held: &mut Held) {
+    let Some((model, container)) = model.zip(grown.models[plant.rule].as_ref().ok()) else { return };
+    let foot = DVec3::new(plant.at.x, held.tile.height(plant.at), plant.at.y);
+    let place = DAffine3::from_scale_rotation_translation(
+        DVec3::splat(plant.scale),
+        DQuat::from_rotation_y(plant.radians),
+        foot,
+    );
+    let placements = container.placements().iter();
+    held.plants
+        .extend(placements.filter_map(|it| parts.add(model, it.mesh, place * it.world_from_mesh, Part::Scatter)));
+}

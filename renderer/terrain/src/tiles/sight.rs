@@ -1,0 +1,101 @@
+//! What one view makes of a tile.
+
+use glam::{DVec2, DVec3, DVec4, Vec3Swizzles};
+use vgeo_scene::{Camera, Viewer, frustum};
+
+use super::Tile;
+use crate::ground::Layout;
+
+/// What is out of view is kept this much less fine, so that a turn of the head finds something near to right.
+const UNSEEN: f64 = 0.25;
+/// Open sea has nothing to show between its vertices, and its quads may be this much larger.
+const OPEN_SEA: f64 = 4.0;
+/// From on high the view reaches farther, up to this many times as far.
+const FARTHEST: f64 = 4.0;
+
+pub(super) struct Frustum {
+    eye: DVec3,
+    planes: [DVec4; 5],
+}
+
+impl Frustum {
+    pub fn new(camera: &Camera, size: [u32; 2]) -> Self {
+        Self { eye: camera.eye, planes: frustum::planes(camera, size, 0.0).map(|plane| plane.as_dvec4()) }
+    }
+
+    pub fn meets(&self, [low, high]: [DVec3; 2]) -> bool {
+        let farthest = |plane: &DVec4| DVec3::select(plane.truncate().cmpgt(DVec3::ZERO), high, low) - self.eye;
+        self.planes.iter().all(|plane| plane.dot(farthest(plane).extend(1.0)) >= 0.0)
+    }
+}
+
+pub(super) struct Sight {
+    viewer: Viewer,
+    frustum: Frustum,
+    focal: f64,
+    /// The ground is drawn within `range` of this.
+    pub centre: DVec2,
+    pub range: f64,
+}
+
+/// Why a tile might be split.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Urge {
+    /// Over 1 if it is too coarse.
+    pub need: f64,
+    /// The size of its quads on screen, by which splits take their turns: coarse before fine, and near before far.
+    pub priority: f64,
+    /// Its error in pixels, if it is in view.
+    pub error_px: f64,
+}
+
+/// How far from a camera the ground is drawn.
+pub(super) fn range(layout: &Layout, camera: &Camera) -> f64 {
+    let altitude: f64 = (camera.eye.y - layout.sea_level.unwrap_or(layout.heights[0])).max(0.0);
+    let outside: f64 =
+        layout.last.map_or(0.0, |last| gap([DVec2::ZERO, last.as_dvec2() * layout.step], camera.eye.xz()));
+    (layout.view_distance + 2.0 * altitude).min(FARTHEST * layout.view_distance) + 1.5 * outside
+}
+
+pub(super) fn gap([low, high]: [DVec2; 2], point: DVec2) -> f64 {
+    point.clamp(low, high).distance(point)
+}
+
+impl Sight {
+    pub fn new(layout: &Layout, viewer: &Viewer) -> Self {
+        let camera: &Camera = &viewer.camera;
+        let (centre, range): (DVec3, f64) = match camera.is_orthographic() {
+            true => (camera.target, FARTHEST * layout.view_distance),
+            false => (camera.eye, range(layout, camera)),
+        };
+        let (frustum, focal): (Frustum, f64) = (Frustum::new(camera, viewer.size), camera.focal_px(viewer.size[1]));
+        Self { viewer: *viewer, frustum, focal, centre: centre.xz(), range }
+    }
+
+    pub fn urge(&self, layout: &Layout, tile: &Tile) -> Urge {
+        let Viewer { camera, threshold_px, quad_px, .. } = &self.viewer;
+        let (step, aside): (f64, f64) = (layout.step_at(tile.key.level), gap(layout.area(tile.key), self.centre));
+        // The ground between its vertices may lie outside their box by as much as its error.
+        let [low, high]: [DVec3; 2] = [tile.seen[0] - DVec3::Y * tile.error, tile.seen[1] + DVec3::Y * tile.error];
+        let is_seen: bool = self.frustum.meets([low.min(tile.bounds[0]), high]);
+        if (layout.last.is_none() && aside > self.range) || (camera.is_orthographic() && !is_seen) {
+            return Urge::default();
+        }
+        let distance: f64 =
+            if camera.is_orthographic() { 1.0 } else { camera.eye.clamp(low, high).distance(camera.eye).max(step) };
+        let px: f64 = self.focal / distance * if is_seen { 1.0 } else { UNSEEN };
+        let quad: f64 = step * px / if tile.is_open_sea { OPEN_SEA } else { 1.0 };
+        Urge {
+            need: (tile.error * px / f64::from(*threshold_px)).max(quad / f64::from(*quad_px)),
+            priority: step * px / (1.0 + 1e-6 * aside / step),
+            error_px: if is_seen { tile.error * px } else { 0.0 },
+        }
+    }
+}
+
+impl Urge {
+    pub fn max(self, other: Self) -> Self {
+        let (need, priority): (f64, f64) = (self.need.max(other.need), self.priority.max(other.priority));
+        Self { need, priority, error_px: self.error_px.max(other.error_px) }
+    }
+}

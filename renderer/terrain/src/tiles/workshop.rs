@@ -1,0 +1,199 @@
+//! The threads that make tiles, and what they have made.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use glam::Vec3Swizzles;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::plan::{Goal, Plan, Tiles};
+use super::scatter::{Plant, plants};
+use super::sight::gap;
+use super::{Key, Tile};
+use crate::ground::{Ground, Layout};
+
+/// Tiles after which a worker plans again, since each may show that more is needed.
+const PLAN_EVERY: u64 = 24;
+const MOST_WORKERS: usize = 16;
+
+/// Each has threads of its own, so that neither fine tiles keep a root waiting, nor scatter any tile.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Lane {
+    Roots,
+    Tiles,
+    Scatter,
+}
+
+#[derive(Default)]
+pub(super) struct Stock {
+    pub goal: Goal,
+    pub plan: Plan,
+    pub tiles: Tiles,
+    pub plants: FxHashMap<Key, Arc<[Plant]>>,
+    /// The splits that are on show.
+    pub shown: FxHashSet<Key>,
+    /// The planned splits that are not, and whose tiles are being made or have been.
+    pub transitions: usize,
+    pub built: u64,
+    pub cancelled: u64,
+    /// For each level, the tiles made and the time that they took.
+    pub times: Vec<(u32, Duration)>,
+    pub scatter_time: Duration,
+    /// By lane, most urgent first.
+    queues: [VecDeque<Key>; 3],
+    running: FxHashSet<(Lane, Key)>,
+    is_closed: bool,
+}
+
+impl Stock {
+    /// Plans again, and replaces the queues: a job that the new plan lacks is cancelled.
+    pub fn replan(&mut self, ground: &dyn Ground) {
+        let layout: &Layout = ground.layout();
+        self.plan = Plan::new(layout, &self.goal, &self.tiles, &self.plan.needed);
+        let coming = self.plan.splits.iter().filter(|key| !self.shown.contains(key)).take(self.goal.transitions);
+        self.transitions = coming.clone().count();
+        let is_due = |lane: Lane, key: &Key| !self.tiles.contains_key(key) && !self.running.contains(&(lane, *key));
+        let is_bare = |key: &Key| !self.plants.contains_key(key) && !self.running.contains(&(Lane::Scatter, *key));
+        let has_scatter: bool = ground.grown().is_some_and(|grown| grown.models.iter().any(Result::is_ok));
+        let queues: [VecDeque<Key>; 3] = [
+            self.plan.roots.iter().map(|&(root, _)| root).filter(|key| is_due(Lane::Roots, key)).collect(),
+            coming.flat_map(|key| key.children()).filter(|key| layout.has(*key) && is_due(Lane::Tiles, key)).collect(),
+            self.plan.leaves.iter().copied().filter(|key| has_scatter && is_bare(key)).collect(),
+        ];
+        let [roots, tiles, _] = std::mem::replace(&mut self.queues, queues);
+        self.cancelled += roots.into_iter().chain(tiles).filter(|&key| !self.plan.has(layout, key)).count() as u64;
+    }
+
+    /// Drops the tiles that are neither planned nor shown, the farthest for their size first, until the rest fit.
+    pub fn trim(&mut self, layout: &Layout) {
+        let mut pages: u32 = self.pages();
+        if pages <= self.goal.pages {
+            return;
+        }
+        let remoteness = |key: Key| {
+            let gaps = self.goal.viewers.iter().map(|viewer| gap(layout.area(key), viewer.camera.eye.xz()));
+            gaps.fold(f64::INFINITY, f64::min) / layout.step_at(key.level)
+        };
+        let spare =
+            self.tiles.keys().filter(|&&key| !self.plan.has(layout, key) && !self.shown.contains(&key.parent()));
+        let mut spare: Vec<(f64, Key)> = spare.map(|&key| (remoteness(key), key)).collect();
+        spare.sort_by(|one, other| one.0.total_cmp(&other.0));
+        while let Some((_, key)) = spare.pop().filter(|_| pages > self.goal.pages) {
+            pages -= self.tiles.remove(&key).map_or(0, |tile| tile.pages());
+            self.plants.remove(&key);
+        }
+    }
+
+    pub fn pages(&self) -> u32 {
+        self.tiles.values().map(|tile| tile.pages()).sum()
+    }
+
+    pub fn scatter_jobs(&self) -> usize {
+        self.queues[Lane::Scatter as usize].len()
+            + self.running.iter().filter(|(lane, _)| *lane == Lane::Scatter).count()
+    }
+
+    /// Whether any root or tile is queued or being made.
+    pub fn is_building(&self) -> bool {
+        !self.queues[0].is_empty()
+            || !self.queues[1].is_empty()
+            || self.running.iter().any(|(lane, _)| *lane != Lane::Scatter)
+    }
+
+    /// The next job for a thread of this lane.
+    fn take(&mut self, own: Lane) -> Option<(Lane, Key)> {
+        let lanes: &[Lane] = match own {
+            Lane::Roots => &[Lane::Roots],
+            Lane::Tiles => &[Lane::Roots, Lane::Tiles],
+            Lane::Scatter if self.is_building() => &[],
+            Lane::Scatter => &[Lane::Scatter],
+        };
+        let job = lanes.iter().find_map(|&lane| Some((lane, self.queues[lane as usize].pop_front()?)))?;
+        self.running.insert(job);
+        Some(job)
+    }
+}
+
+struct Shared {
+    ground: Arc<dyn Ground>,
+    stock: Mutex<Stock>,
+    changed: Condvar,
+}
+
+pub(super) struct Workshop(Arc<Shared>);
+
+impl Workshop {
+    pub fn start(ground: Arc<dyn Ground>) -> Self {
+        let stock = Stock { times: vec![Default::default(); usize::from(ground.layout().top) + 1], ..Stock::default() };
+        let shared = Arc::new(Shared { ground, stock: Mutex::new(stock), changed: Condvar::new() });
+        let cores: usize = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_WORKERS);
+        for lane in [Lane::Tiles, Lane::Scatter].repeat(cores).into_iter().chain([Lane::Roots]) {
+            let shared: Arc<Shared> = shared.clone();
+            let thread = std::thread::Builder::new().name("vgeo terrain".into()).spawn(move || shared.serve(lane));
+            thread.expect("the system can start a thread");
+        }
+        Self(shared)
+    }
+
+    pub fn lock(&self) -> MutexGuard<'_, Stock> {
+        self.0.lock()
+    }
+
+    /// Sets the workers on what has been queued, and sleeps while `is_waiting` holds.
+    pub fn wait<'a>(
+        &self,
+        stock: MutexGuard<'a, Stock>,
+        timeout: Duration,
+        is_waiting: impl FnMut(&mut Stock) -> bool,
+    ) -> MutexGuard<'a, Stock> {
+        self.0.changed.notify_all();
+        self.0.changed.wait_timeout_while(stock, timeout, is_waiting).unwrap_or_else(PoisonError::into_inner).0
+    }
+}
+
+impl Drop for Workshop {
+    fn drop(&mut self) {
+        self.lock().is_closed = true;
+        self.0.changed.notify_all();
+    }
+}
+
+impl Shared {
+    fn lock(&self) -> MutexGuard<'_, Stock> {
+        self.stock.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn serve(&self, own: Lane) {
+        let mut stock: MutexGuard<Stock> = self.lock();
+        while !stock.is_closed {
+            let Some((lane, key)) = stock.take(own) else {
+                stock = self.changed.wait(stock).unwrap_or_else(PoisonError::into_inner);
+                continue;
+            };
+            let began: Instant = Instant::now();
+            drop(stock);
+            if let Some(grown) = self.ground.grown().filter(|_| lane == Lane::Scatter) {
+                let found: Arc<[Plant]> = plants(grown, key).into();
+                stock = self.lock();
+                stock.scatter_time += began.elapsed();
+                if stock.tiles.contains_key(&key) {
+                    stock.plants.insert(key, found);
+                }
+                stock.running.remove(&(lane, key));
+            } else {
+                let (tile, took): (Tile, Duration) = (Tile::build(&*self.ground, key), began.elapsed());
+                stock = self.lock();
+                let (count, time) = &mut stock.times[usize::from(key.level)];
+                (*count, *time) = (*count + 1, *time + took);
+                stock.built += 1;
+                stock.tiles.insert(key, Arc::new(tile));
+                stock.running.remove(&(lane, key));
+                if stock.queues[Lane::Tiles as usize].is_empty() || stock.built.is_multiple_of(PLAN_EVERY) {
+                    stock.replan(&*self.ground);
+                }
+            }
+            self.changed.notify_all();
+        }
+    }
+}

@@ -1,0 +1,65 @@
+// Draws a far cell as one: a ray for each of its pixels, which meets only the members in the slabs that it crosses.
+
+#include "reads/traced_cells"
+#include "far/stand_in.glsl"
+
+// The pieces that a ray is cut into at most. Each finds its members by its own box.
+const float MOST_PIECES = 4;
+
+// The members whose bounds may reach between two points, which are measured in slabs.
+uvec2 members_between(uint block, vec3 from, vec3 to) {
+    uvec3 least = uvec3(clamp(min(from, to), 0, SLABS - 1)), most = uvec3(clamp(max(from, to), 0, SLABS - 1));
+    uvec2 found = uvec2(NONE);
+    [[unroll]] for (uint axis = 0; axis < 3; axis++) {
+        found &= blocks[block].started[axis * SLABS + most[axis]] & blocks[block].unended[axis * SLABS + least[axis]];
+    }
+    return found;
+}
+
+void trace(uint block, Box bounds, float nearest, ivec2 pixel) {
+    Ray ray = ray_through(pixel);
+    vec3 slabs = SLABS / (bounds.upper - bounds.lower), start = (ray.origin - bounds.lower) * slabs, along = ray.direction * slabs;
+    vec3 steps = 1 / mix(along, vec3(1e-20), equal(along, vec3(0))), one = -start * steps, other = (SLABS - start) * steps;
+    vec3 nearer = min(one, other), farther = max(one, other);
+    float first = max(nearer.x, max(nearer.y, nearer.z)), last = min(farther.x, min(farther.y, farther.z));
+    vec3 crossed = abs(along) * (last - first);
+    float pieces = first < last ? clamp(ceil(max(crossed.x, crossed.z) / 2), 1, MOST_PIECES) : 0, piece = 0;
+    vec3 stride = along * (last - first) / max(pieces, 1), point = start + along * first;
+
+    uvec2 best = uvec2(0), tried = uvec2(0);
+    uint winner = NONE;
+    for (; piece < pieces && winner == NONE; piece++, point += stride) {
+        uvec2 left = members_between(block, point, point + stride) & ~tried;
+        tried |= left;
+        while (left != uvec2(0)) {
+            uint index = members[block * BLOCK_INSTANCES + (left.x != 0 ? findLSB(left.x) : 32 + findLSB(left.y))];
+            left = left.x != 0 ? uvec2(left.x & (left.x - 1), left.y) : uvec2(0, left.y & (left.y - 1));
+            uvec2 met = meet(target_of(instances[index]), ray, nearest);
+            winner = met.y > best.y ? index : winner;
+            best = met.y > best.y ? met : best;
+        }
+    }
+    if (winner != NONE) {
+        count_overdraw(pixel);
+    }
+    uint entry = best.y > depth_at(pixel) ? enter(winner, cluster_of(best.x), 1) : NONE;
+    if (entry != NONE) {
+        write_sample(pixel, entry, best);
+    }
+}
+
+void main() {
+    if (INVOCATION_INDEX >= state.launches[LAUNCH_TRACED_CELLS].count) {
+        return;
+    }
+    uint block = traced_cells[INVOCATION_INDEX];
+    Box bounds = bounds_of_block(block);
+    Cover cover = cover_of(bounds);
+    ivec2 pixel = cover.first;
+    for (int left = cover.size.x * cover.size.y; left > 0; left--) {
+        if (COUNTS_OVERDRAW || depth_at(pixel) <= (floatBitsToUint(cover.depth) | 63u)) {
+            trace(block, bounds, cover.depth, pixel);
+        }
+        pixel = next_pixel(cover, pixel);
+    }
+}

@@ -1,0 +1,121 @@
+// Finds what a ray meets of an instance's stand-in, and writes that as a sample of the root's own triangle, so that
+// shading, overlays and picking need know nothing of stand-ins.
+
+#include "writes/state"
+#include "writes/layer"
+#include "writes/placed"
+#include "writes/visible"
+#include "writes/overdraw"
+#include "writes/seen"
+#include "reads/members"
+#include "reads/instances"
+#include "reads/meshes"
+#include "reads/page_table"
+#include "reads/stand_ins"
+#include "reads/sprites"
+#include "far/cover.glsl"
+
+layout(local_size_x = WORKGROUP) in;
+layout(constant_id = 0) const bool COUNTS_OVERDRAW = false;
+
+const uint TRIANGLE_BITS = 7, LAST_VIEW = SPRITE_VIEWS - 1;
+
+// A step of one along it is a step of one in depth.
+struct Ray {
+    vec3 origin;
+    vec3 direction;
+};
+
+Ray ray_through(ivec2 pixel) {
+    vec3 across = mat2x3(lens.basis) * ((vec2(pixel) + 0.5 - vec2(lens.size) / 2) * vec2(1, -1) / lens.focal);
+    return lens.orthographic != 0 ? Ray(across, -lens.basis[2]) : Ray(vec3(0), across - lens.basis[2]);
+}
+
+// An instance, ready for rays.
+struct Target {
+    vec3 centre;
+    mat3 box_from_view;
+    uint first_texel;
+    // It follows from the instance's place and not from its index, so it is the same in every run.
+    uint seed;
+};
+
+Target target_of(Instance instance) {
+    StandIn stand_in = stand_ins[instance.mesh];
+    mat3 undo = inverse(instance.linear * (1 / instance.scale));
+    vec3 shrink = stand_in.shrink / instance.scale;
+    uvec3 place = floatBitsToUint(instance.position.high) + floatBitsToUint(instance.position.middle) * 7;
+    return Target(difference(instance.position, view.eye) + instance.linear * stand_in.centre,
+                  mat3(undo[0] * shrink, undo[1] * shrink, undo[2] * shrink), stand_in.first_texel,
+                  scramble(place.x + scramble(place.y + scramble(place.z + instance.object))));
+}
+
+// Gives the texel that a ray meets, or 0, and its depth as the visibility buffer holds it; no nearer than `nearest`.
+uvec2 meet(Target target, Ray ray, float nearest) {
+    float steps = -dot(lens.basis[2], target.centre);
+    vec3 point = target.box_from_view * (ray.origin + ray.direction * steps - target.centre), along = target.box_from_view * ray.direction;
+    vec3 lengths = abs(along);
+    uint axis = lengths.x >= max(lengths.y, lengths.z) ? 0 : lengths.y >= lengths.z ? 1 : 2;
+    point = axis == 0 ? point : axis == 1 ? point.yzx : point.zxy;
+    along = axis == 0 ? along : axis == 1 ? along.yzx : along.zxy;
+
+    // A picture looks along one axis, sheared by these slopes. Each instance rounds them its own way, so that a crowd
+    // covers what it should from between two pictures as well.
+    vec2 slopes = along.yz / along.x;
+    uvec2 picture = min(uvec2((slopes + 1) * (LAST_VIEW / 2) + unpackUnorm4x8(target.seed).xy * 0.998 + 0.001), LAST_VIEW);
+    vec2 at = ((point.yz - slopes * point.x) / (1 + abs(slopes)) + 1) * (SPRITE_SIDE / 2);
+    if (!(min(at.x, at.y) >= 0 && max(at.x, at.y) < SPRITE_SIDE)) {
+        return uvec2(0);
+    }
+    uint sprite = ((2 * axis + uint(along.x < 0)) * SPRITE_VIEWS + picture.y) * SPRITE_VIEWS + picture.x;
+    uint texel = sprites[target.first_texel + (sprite * SPRITE_SIDE + uint(at.y)) * SPRITE_SIDE + uint(at.x)];
+    steps += (float(texel >> 16) / 32768 - 1 - point.x) / along.x;
+    vec4 projected = project(lens.pixel_from_view, ray.origin + ray.direction * steps);
+    // The last bits settle ties between instances, whatever the order in which they are drawn.
+    uint depth = floatBitsToUint(clamp(projected.z / projected.w, 1e-37, nearest)) & ~63u | target.seed >> 26;
+    bool is_kept = texel != 0;
+    for (uint i = 0; i < lens.section_count; i++) {
+        is_kept = is_kept && dot(lens.sections[i], vec4(ray.origin + ray.direction * steps, 1)) >= 0;
+    }
+    return is_kept ? uvec2(texel, depth) : uvec2(0);
+}
+
+uint depth_at(ivec2 pixel) {
+    return unpackUint2x32(layer[pixel.y * lens.size.x + pixel.x]).y;
+}
+
+uint cluster_of(uint texel) {
+    return low_bits(texel >> TRIANGLE_BITS, IN_PAGE_BITS);
+}
+
+// Places an instance, and lists some of its root's clusters as visible. Gives the first entry, or NONE with no room.
+uint enter(uint index, uint first, uint count) {
+    Instance instance = instances[index];
+    Mesh mesh = meshes[instance.mesh];
+    uint slot = page_table[mesh.first_page + (mesh.root_group >> IN_PAGE_BITS)] & NO_SLOT;
+    uint entry = min(state.visible_count, view.capacity) + atomicAdd(state.stand_in_count, count);
+    if (slot == NO_SLOT || entry + count > view.visible_room) {
+        return NONE;
+    }
+    uint place = atomicAdd(state.launches[LAUNCH_PLACED].count, 1);
+    uint flags = determinant(instance.linear * (1 / instance.scale)) < 0 ? PLACED_MIRRORED : 0;
+    placed[place] = Placed(instance.linear, difference(instance.position, view.eye), instance.scale, flags, 0, mesh, index, instance.object, vec3(0), vec3(0));
+    for (uint nth = 0; nth < count; nth++) {
+        visible[entry + nth] = uvec2(place | TAG_STAND_IN, slot << IN_PAGE_BITS | (stand_ins[instance.mesh].first_cluster + first + nth));
+    }
+    if (has(view.flags, VIEW_TRACKS_SEEN)) {
+        atomicOr(seen[instance.object / 32], 1u << instance.object % 32);
+    }
+    return entry;
+}
+
+void write_sample(ivec2 pixel, uint entry, uvec2 met) {
+    uint at = pixel.y * lens.size.x + pixel.x;
+    atomicMax(layer[at], packUint2x32(uvec2(entry << TRIANGLE_BITS | low_bits(met.x, TRIANGLE_BITS), met.y)));
+}
+
+void count_overdraw(ivec2 pixel) {
+    if (COUNTS_OVERDRAW) {
+        atomicAdd(overdraw[pixel.y * lens.size.x + pixel.x], 1);
+    }
+}

@@ -1,0 +1,94 @@
+//! Opening recipes and rasters, and what the tools say of terrain.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use glam::DVec3;
+use serde_json::{Value, json};
+use vgeo_container::{Container, is_url};
+use vgeo_scene::{Camera, CameraPath, NamedCamera, World, terrain_of};
+use vgeo_terrain::{Recipe, is_raster_path, open_raster, open_recipe};
+
+use crate::load::has_extension;
+use crate::{MeasureError, Watcher, open_source};
+
+/// More than the largest recipe.
+const RECIPE_BYTES: u64 = 2 << 20;
+/// A brisk run, in metres each second.
+const ROUTE_SPEED: f64 = 12.0;
+
+/// Whether a TOML file is a recipe rather than a scene.
+pub(crate) fn is_recipe(path: &Path) -> bool {
+    let mut bytes: Vec<u8> = Vec::new();
+    path.is_file()
+        && File::open(path).and_then(|file| file.take(RECIPE_BYTES).read_to_end(&mut bytes)).is_ok()
+        && Recipe::is_recipe(&String::from_utf8_lossy(&bytes))
+}
+
+/// Whether a source can only be a terrain, if it is anything.
+pub(crate) fn is_terrain(source: &str) -> bool {
+    let path: &Path = Path::new(source);
+    source == Recipe::ISLAND || !is_url(source) && (is_raster_path(path) || has_extension(path, "toml"))
+}
+
+/// Opens a recipe, with the models that it scatters, or a raster.
+pub(crate) fn open(source: &str, watcher: Watcher<'_>) -> Result<Container, MeasureError> {
+    let mut opened: Vec<(String, Arc<Container>)> = Vec::new();
+    open_with(source, |_, model| {
+        if is_terrain(model) {
+            return Err(format!("{model}: only a mesh or a container can be scattered"));
+        }
+        let known: Option<Arc<Container>> = opened.iter().find(|(name, _)| name == model).map(|(_, it)| it.clone());
+        let container: Arc<Container> =
+            known.map_or_else(|| open_source(model, watcher), Ok).map_err(|why| why.to_string())?;
+        opened.push((model.to_owned(), container.clone()));
+        Ok(container)
+    })
+}
+
+/// The same, where `model` opens each scatter rule's source.
+pub(crate) fn open_with(
+    source: &str,
+    model: impl FnMut(usize, &str) -> Result<Arc<Container>, String>,
+) -> Result<Container, MeasureError> {
+    let path: &Path = Path::new(source);
+    Ok(match source {
+        Recipe::ISLAND => open_recipe(source, Recipe::island(), model),
+        _ if is_raster_path(path) => open_raster(path)?,
+        _ => open_recipe(source, Recipe::load(path)?, model),
+    })
+}
+
+/// A walk along the route of a recipe that lies at `position`, as cameras and the path through them.
+pub fn route_path(container: &Container, position: DVec3) -> Result<(Vec<NamedCamera>, CameraPath), MeasureError> {
+    let walk = terrain_of(container).map_or(Err("it is no terrain".to_owned()), |terrain| terrain.walk());
+    let walk: Vec<Camera> = walk.map_err(|why| MeasureError::Impossible(format!("{}: {why}", container.name())))?;
+    let length: f64 = walk.windows(2).map(|pair| pair[0].eye.distance(pair[1].eye)).sum();
+    let named = |(nth, camera): (usize, Camera)| NamedCamera {
+        name: format!("route {}", nth + 1),
+        camera: Camera { eye: camera.eye + position, target: camera.target + position, ..camera },
+    };
+    let cameras: Vec<NamedCamera> = walk.into_iter().enumerate().map(named).collect();
+    let names: Vec<String> = cameras.iter().map(|named| named.name.clone()).collect();
+    Ok((cameras, CameraPath { name: "route".to_owned(), cameras: names, seconds: (length / ROUTE_SPEED).max(1.0) }))
+}
+
+/// For each terrain, how long its tiles took.
+pub(crate) fn json(world: &World) -> Vec<Value> {
+    let ms = |time: Duration| time.as_secs_f64() * 1e3;
+    let reports = world.terrain_reports().map(|(id, report)| {
+        let levels =
+            report.levels.iter().map(|&(step, tiles, time)| json!({ "step": step, "tiles": tiles, "ms": ms(time) }));
+        json!({
+            "object": world.object(id).map(|object| &object.name),
+            "covered_ms": report.covered_after.map(ms),
+            "complete_ms": report.complete_after.map(ms),
+            "scatter_ms": ms(report.scatter_time),
+            "levels": levels.collect::<Value>(),
+        })
+    });
+    reports.collect()
+}
