@@ -16,25 +16,25 @@ uvec2 members_between(uint block, vec3 from, vec3 to) {
     return found;
 }
 
-void trace(uint block, Box bounds, float nearest, ivec2 pixel) {
+void trace(uint block, Box bounds, ivec2 pixel) {
     Ray ray = ray_through(pixel);
     vec3 slabs = SLABS / (bounds.upper - bounds.lower), start = (ray.origin - bounds.lower) * slabs, along = ray.direction * slabs;
-    vec3 steps = 1 / mix(along, vec3(1e-20), equal(along, vec3(0))), one = -start * steps, other = (SLABS - start) * steps;
-    vec3 nearer = min(one, other), farther = max(one, other);
-    float first = max(nearer.x, max(nearer.y, nearer.z)), last = min(farther.x, min(farther.y, farther.z));
+    vec2 inside = crossing(start, along, 0, SLABS);
+    float first = inside.x, last = inside.y;
     vec3 crossed = abs(along) * (last - first);
     float pieces = first < last ? clamp(ceil(max(crossed.x, crossed.z) / 2), 1, MOST_PIECES) : 0, piece = 0;
     vec3 stride = along * (last - first) / max(pieces, 1), point = start + along * first;
 
     uvec2 best = uvec2(0), tried = uvec2(0);
     uint winner = NONE;
-    for (; piece < pieces && winner == NONE; piece++, point += stride) {
+    // A member that starts in a later piece cannot be in front of what was met before that piece.
+    for (; piece < pieces && best.y <= depth_of(ray, mix(first, last, piece / pieces)) + 128; piece++, point += stride) {
         uvec2 left = members_between(block, point, point + stride) & ~tried;
         tried |= left;
         while (left != uvec2(0)) {
             uint index = members[block * BLOCK_INSTANCES + (left.x != 0 ? findLSB(left.x) : 32 + findLSB(left.y))];
             left = left.x != 0 ? uvec2(left.x & (left.x - 1), left.y) : uvec2(0, left.y & (left.y - 1));
-            uvec2 met = meet(target_of(instances[index]), ray, nearest);
+            uvec2 met = meet(target_of(instances[index]), ray);
             winner = met.y > best.y ? index : winner;
             best = met.y > best.y ? met : best;
         }
@@ -57,8 +57,8 @@ void main() {
     Cover cover = cover_of(bounds);
     ivec2 pixel = cover.first;
     for (int left = cover.size.x * cover.size.y; left > 0; left--) {
-        if (COUNTS_OVERDRAW || depth_at(pixel) <= (floatBitsToUint(cover.depth) | 63u)) {
-            trace(block, bounds, cover.depth, pixel);
+        if (COUNTS_OVERDRAW || depth_at(pixel) <= floatBitsToUint(cover.depth) + 128) {
+            trace(block, bounds, pixel);
         }
         pixel = next_pixel(cover, pixel);
     }

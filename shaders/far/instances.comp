@@ -17,12 +17,12 @@ void main() {
     // `enter` at every pixel.
     ivec2 pixel = cover.first;
     int left = cover.size.x * cover.size.y;
-    for (; left > 0 && meet(target, ray_through(pixel), cover.depth).y <= (COUNTS_OVERDRAW ? 0 : depth_at(pixel)); left--) {
+    for (; left > 0 && meet(target, ray_through(pixel)).y <= (COUNTS_OVERDRAW ? 0 : depth_at(pixel)); left--) {
         pixel = next_pixel(cover, pixel);
     }
     uint entry = left > 0 ? enter(index, 0, stand_ins[instances[index].mesh].clusters) : NONE;
     for (; left > 0 && entry != NONE; left--) {
-        uvec2 met = meet(target, ray_through(pixel), cover.depth);
+        uvec2 met = meet(target, ray_through(pixel));
         if (met.x != 0) {
             count_overdraw(pixel);
             write_sample(pixel, entry + cluster_of(met.x), met);

@@ -50,8 +50,21 @@ Target target_of(Instance instance) {
                   scramble(place.x + scramble(place.y + scramble(place.z + instance.object))));
 }
 
-// Gives the texel that a ray meets, or 0, and its depth as the visibility buffer holds it; no nearer than `nearest`.
-uvec2 meet(Target target, Ray ray, float nearest) {
+// The steps at which a ray enters and leaves the box from `lower` to `upper`.
+vec2 crossing(vec3 start, vec3 along, float lower, float upper) {
+    vec3 steps = 1 / mix(along, vec3(1e-20), equal(along, vec3(0))), one = (lower - start) * steps, other = (upper - start) * steps;
+    vec3 nearer = min(one, other), farther = max(one, other);
+    return vec2(max(nearer.x, max(nearer.y, nearer.z)), min(farther.x, min(farther.y, farther.z)));
+}
+
+uint depth_of(Ray ray, float steps) {
+    vec4 projected = project(lens.pixel_from_view, ray.origin + ray.direction * steps);
+    return floatBitsToUint(max(projected.z / projected.w, 1e-37));
+}
+
+// Gives the texel that a ray meets, or 0, and its depth as the visibility buffer holds it. What it meets lies inside the
+// mesh's box, so no test of bounds can change the picture.
+uvec2 meet(Target target, Ray ray) {
     float steps = -dot(lens.basis[2], target.centre);
     vec3 point = target.box_from_view * (ray.origin + ray.direction * steps - target.centre), along = target.box_from_view * ray.direction;
     vec3 lengths = abs(along);
@@ -63,16 +76,16 @@ uvec2 meet(Target target, Ray ray, float nearest) {
     // covers what it should from between two pictures as well.
     vec2 slopes = along.yz / along.x;
     uvec2 picture = min(uvec2((slopes + 1) * (LAST_VIEW / 2) + unpackUnorm4x8(target.seed).xy * 0.998 + 0.001), LAST_VIEW);
-    vec2 at = ((point.yz - slopes * point.x) / (1 + abs(slopes)) + 1) * (SPRITE_SIDE / 2);
-    if (!(min(at.x, at.y) >= 0 && max(at.x, at.y) < SPRITE_SIDE)) {
+    vec2 at = clamp(((point.yz - slopes * point.x) / (1 + abs(slopes)) + 1) * (SPRITE_SIDE / 2), 0, SPRITE_SIDE - 1);
+    vec2 inside = crossing(point, along, -1, 1);
+    if (!(inside.x <= inside.y)) {
         return uvec2(0);
     }
     uint sprite = ((2 * axis + uint(along.x < 0)) * SPRITE_VIEWS + picture.y) * SPRITE_VIEWS + picture.x;
     uint texel = sprites[target.first_texel + (sprite * SPRITE_SIDE + uint(at.y)) * SPRITE_SIDE + uint(at.x)];
-    steps += (float(texel >> 16) / 32768 - 1 - point.x) / along.x;
-    vec4 projected = project(lens.pixel_from_view, ray.origin + ray.direction * steps);
+    steps += clamp((float(texel >> 16) / 32768 - 1 - point.x) / along.x, inside.x, inside.y);
     // The last bits settle ties between instances, whatever the order in which they are drawn.
-    uint depth = floatBitsToUint(clamp(projected.z / projected.w, 1e-37, nearest)) & ~63u | target.seed >> 26;
+    uint depth = depth_of(ray, steps) & ~63u | target.seed >> 26;
     bool is_kept = texel != 0;
     for (uint i = 0; i < lens.section_count; i++) {
         is_kept = is_kept && dot(lens.sections[i], vec4(ray.origin + ray.direction * steps, 1)) >= 0;

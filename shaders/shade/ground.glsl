@@ -4,8 +4,8 @@
 
 // How much of a point, given from the eye, the haze hides. It closes before the last tiles, so the ground has no edge.
 float haze_over(vec3 point) {
-    float thin = 1 - exp(-0.3 * look.haze * length(point) * look.haze_fade);
-    return mix(thin, 1, smoothstep(0.72, 1, length(point.xz) * look.haze_fade));
+    float thin = 1 - exp(-0.4 * look.haze * length(point) * look.haze_fade);
+    return mix(thin, 1, smoothstep(0.35, 1, length(point.xz) * look.haze_fade));
 }
 
 // Value noise from -0.5 to 0.5 and its gradient, with `cells` in each unit of length.

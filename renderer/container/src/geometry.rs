@@ -11,6 +11,7 @@ const NORMAL_ZERO: f32 = ((1 << (NORMAL_BITS - 1)) - 1) as f32;
 const MAX_UV: f32 = 1e30;
 /// The cutoff of a cone that promises nothing.
 pub(crate) const OPEN_CONE: i8 = 127;
+const OPEN: [i8; 4] = [0, 0, 127, OPEN_CONE];
 
 /// The triangles of one cluster. An attribute is empty, or has a value for each position.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -70,7 +71,6 @@ impl Geometry {
     }
 
     fn normal_cone(&self) -> [i8; 4] {
-        const OPEN: [i8; 4] = [0, 0, 127, OPEN_CONE];
         let normals: Vec<DVec3> = self.face_normals().collect();
         let (least, most) = normals.iter().fold((DVec3::ONE, DVec3::NEG_ONE), |(a, b), &n| (a.min(n), b.max(n)));
         let Some(middle) = (least + most).try_normalize() else { return OPEN };
@@ -101,17 +101,30 @@ impl PackedCluster {
     /// # Panics
     /// If `geometry` has no triangles, has more triangles or vertices than a cluster may, or breaks what its fields say.
     pub fn new(geometry: &Geometry) -> Self {
+        let mut cluster: Self = Self::pack(geometry, crate::codec::reorder);
+        cluster.record.normal_cone = geometry.normal_cone();
+        cluster
+    }
+
+    /// The same, sooner, for a cluster that is never compressed or culled as facing away: it keeps its
+    /// order, and its cone promises nothing.
+    #[doc(hidden)]
+    pub fn plain(geometry: &Geometry) -> Self {
+        Self::pack(geometry, |_| ())
+    }
+
+    fn pack(geometry: &Geometry, reorder: impl Fn(&mut Quantised)) -> Self {
         let vertices = geometry.positions.len();
         assert!((1..=MAX_CLUSTER_TRIANGLES).contains(&geometry.triangles.len()) && vertices <= MAX_CLUSTER_VERTICES);
         let attributes = [geometry.normals.len(), geometry.uvs[0].len(), geometry.uvs[1].len(), geometry.colours.len()];
         assert!(attributes.iter().all(|&count| count == 0 || count == vertices), "an attribute misses vertices");
         let mut payload = Vec::with_capacity(vertices * 8 + geometry.triangles.len() * 3);
         let mut quantised = geometry.quantise();
-        crate::codec::reorder(&mut quantised);
+        reorder(&mut quantised);
         let mut record = quantised.pack(&mut payload);
         record.encoding_flags |=
             longest_edge_code(&quantised.positions, &quantised.triangles) << encoding::LONGEST_EDGE_SHIFT;
-        record.normal_cone = geometry.normal_cone();
+        record.normal_cone = OPEN;
         Self { record, payload }
     }
 }

@@ -68,7 +68,8 @@ impl Renderer {
             self.draw(world, views, !is_last)?;
             self.finish(views)?;
             frames += 1;
-            let is_still: bool = views.iter().all(|view| view.report().settled);
+            let is_still: bool = views.iter().all(|view| view.report().settled && !view.is_changed(world))
+                && (self.stock.residency.is_frozen || world.terrain_reports().all(|(_, report)| report.pending == 0));
             if is_still || is_last {
                 return Ok(Settled { settled: is_still && self.stock.backlog().failed == 0, frames });
             }
@@ -165,7 +166,11 @@ impl Renderer {
             (&first.options.settings, self.tools.now()),
             &mut self.messages,
         )?;
-        for view in views {
+        // A picture that is still to be split further is of no use yet, and a software device would take the tiles' cores.
+        let is_early: bool = may_skip
+            && !self.stock.residency.is_frozen
+            && world.terrain_reports().any(|(_, report)| report.transitions > 0);
+        for view in views.iter_mut().filter(|view| !is_early || view.memory.last.is_none()) {
             view.record(&mut frame, &mut self.tools, (world, &self.stock), may_skip)?;
             view.conclude(&self.stock);
         }

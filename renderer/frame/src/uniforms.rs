@@ -25,6 +25,8 @@ pub(crate) struct Circumstances {
     pub has_frontier: bool,
     pub has_vetoes: bool,
     pub has_horizon: bool,
+    /// Until then stand-ins need no hysteresis, and with it a picture would depend on the order in which tiles came.
+    pub has_moved: bool,
     pub widest_preload: f32,
 }
 
@@ -63,7 +65,7 @@ pub(crate) fn view(options: &ViewOptions, recipe: &Recipe, culling: &Projector, 
         })),
         probe_reach: frustum::reach(focal, given.probe),
         far_reach: frustum::reach(focal, settings.far_size * settings.lod_threshold.min(1.0)),
-        far_hysteresis: settings.far_hysteresis,
+        far_hysteresis: if given.has_moved { settings.far_hysteresis } else { 0.0 },
         visible_room: recipe.visible_room(),
         flags: flags([
             (recipe.has_stand_ins(), VIEW_HAS_STAND_INS),

@@ -36,6 +36,9 @@ pub(crate) struct Memory {
     vetoed: Vec<u32>,
     bits: Vec<u32>,
     pub horizon: Horizon,
+    /// The camera and the world's time of its first frame.
+    first: Option<(Camera, f64)>,
+    has_moved: bool,
     backdrop: Option<Backdrop>,
 }
 

@@ -72,7 +72,7 @@ impl View {
         };
         let repeats: u32 =
             last.as_ref().filter(|last| is_repeat && is_alike(last)).map_or(0, |last| last.repeats.saturating_add(1));
-        let may_be_last: bool = ticket.terrain.pending == 0
+        let may_be_last: bool = (ticket.terrain.pending == 0 || stock.residency.is_frozen)
             && repeats >= recipe.frames_to_converge()
             && (!may_skip || last.is_some() && stock.backlog().coming == 0);
         ticket.has_converged = may_be_last;
@@ -80,6 +80,8 @@ impl View {
         let culled_through = Projector::new(options.culling_camera(), options.size, world);
         let seen_through = Projector::new(&options.camera, options.size, world);
         let threshold: f32 = ticket.threshold();
+        let now = (options.camera, world.time());
+        memory.has_moved |= *memory.first.get_or_insert(now) != now;
         let given = Circumstances {
             threshold,
             probe: Ticket { pool_floor: ticket.pool_floor / STEP, ..ticket }.threshold(),
@@ -92,6 +94,7 @@ impl View {
                     (last.recipe.traversal, last.recipe.capacity, last.topology_version, last.ticket.layout)
                         == (Traversal::Frontier, capacity, world.topology_version(), stock.layout)
                 }),
+            has_moved: memory.has_moved,
             has_horizon: memory.horizon.tiles > 0,
             has_vetoes: world.has_callbacks(),
             widest_preload: stock.instances.widest_preload,

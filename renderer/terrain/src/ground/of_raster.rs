@@ -17,7 +17,7 @@ use crate::{Raster, TerrainError};
 /// A raster with no scale of its own gets this much relief for each unit of its shorter side.
 const ASSUMED_RELIEF: f64 = 0.15;
 /// The haze closes at this many times its diagonal.
-const VIEW_DIAGONALS: f64 = 5.0;
+const VIEW_DIAGONALS: f64 = 10.0;
 /// Linear colours from the lowest land to the highest, at even steps.
 const TINTS: [[f32; 3]; 6] = [
     [0.08, 0.17, 0.05],

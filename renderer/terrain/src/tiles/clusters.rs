@@ -36,7 +36,10 @@ impl Grid {
 
     /// The point of the grid that stands for a point, in steps from the origin.
     pub fn steps(&self, point: DVec3) -> DVec3 {
-        (point / self.step).round() - self.origin / self.step
+        // Adding this leaves an f64 no bits for a fraction, which rounds it without a call to the system's library.
+        const WHOLE: f64 = (3_u64 << 51) as f64;
+        let steps: f64 = self.step.recip();
+        (point * steps + WHOLE) - WHOLE - self.origin * steps
     }
 
     /// Packs triangles in the order given, which should keep neighbours together. Those with no data are left out.
@@ -46,7 +49,14 @@ impl Grid {
         triangles: impl Iterator<Item = [usize; 3]>,
         material: u16,
     ) -> Vec<PackedCluster> {
-        let empty = || Geometry { step: self.step as f32, ..Geometry::default() };
+        let empty = || Geometry {
+            step: self.step as f32,
+            positions: Vec::with_capacity(MAX_CLUSTER_VERTICES),
+            triangles: Vec::with_capacity(MAX_CLUSTER_TRIANGLES),
+            normals: Vec::with_capacity(MAX_CLUSTER_VERTICES),
+            colours: Vec::with_capacity(MAX_CLUSTER_VERTICES),
+            ..Geometry::default()
+        };
         let (mut packed, mut geometry): (Vec<Geometry>, Geometry) = (Vec::new(), empty());
         // For each vertex: the last cluster that used it, counted from 1, and its index there.
         let mut used: Vec<(usize, u8)> = vec![(0, 0); vertices.len()];
@@ -68,7 +78,7 @@ impl Grid {
             geometry.triangles.push(corners);
         }
         let with_material = |geometry: &Geometry| {
-            let mut cluster: PackedCluster = PackedCluster::new(geometry);
+            let mut cluster: PackedCluster = PackedCluster::plain(geometry);
             cluster.record.material = material;
             cluster
         };

@@ -54,7 +54,7 @@ pub(super) fn range(layout: &Layout, camera: &Camera) -> f64 {
     let altitude: f64 = (camera.eye.y - layout.sea_level.unwrap_or(layout.heights[0])).max(0.0);
     let outside: f64 =
         layout.last.map_or(0.0, |last| gap([DVec2::ZERO, last.as_dvec2() * layout.step], camera.eye.xz()));
-    (layout.view_distance + 2.0 * altitude).min(FARTHEST * layout.view_distance) + 1.5 * outside
+    (layout.view_distance + 8.0 * altitude).min(FARTHEST * layout.view_distance) + 1.5 * outside
 }
 
 pub(super) fn gap([low, high]: [DVec2; 2], point: DVec2) -> f64 {

@@ -17,7 +17,7 @@ pub(super) const PATCHES: usize = QUADS / PATCH;
 /// Clusters of a feature in one mesh. At their largest, these fill a page.
 const MESH_CLUSTERS: usize = 15;
 /// A tile wider than this many squares of the lattice of features takes it for granted that it has some.
-const MOST_SQUARES: f64 = 16.0;
+const MOST_SQUARES: f64 = 64.0;
 /// A feature's mesh is within about this part of a cell of its surface.
 const CELL_ERROR: f64 = 0.2;
 

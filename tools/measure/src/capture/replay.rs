@@ -10,6 +10,10 @@ use crate::measurement::{OF_HISTORY, shortest};
 use crate::picture::{read_depth, read_png};
 use crate::{Difference, Folder, MeasureError, Measurement, Shot, Stage, Timing, Watcher};
 
+/// Counters that follow how instances lie in cells, which for a terrain follows the order in which its tiles came.
+const OF_CELLS: &[&str] =
+    &["instances_far", "cells_far", "instances_outside", "instances_occluded", "culled_occlusion"];
+
 /// How a capture came out when it was drawn again.
 #[derive(Clone, Debug)]
 pub struct Replay {
@@ -92,6 +96,7 @@ impl Replay {
         }
         let measured: &Measurement = &now.measurement;
         let counters = measured.counters.iter().filter(|(key, _)| !OF_HISTORY.contains(key));
+        let counters = counters.filter(|(key, _)| measured.counter("tiles_shown") == 0 || !OF_CELLS.contains(key));
         let counters =
             counters.map(|&(key, count)| (key, was.report.get("counters").and_then(|all| all.get(key)), json!(count)));
         let states =
