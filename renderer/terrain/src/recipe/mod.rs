@@ -2,6 +2,7 @@
 
 mod parts;
 mod read;
+mod rules;
 mod table;
 
 use std::fs::File;

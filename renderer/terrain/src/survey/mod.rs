@@ -2,6 +2,7 @@
 
 mod audit;
 mod capsule;
+mod guide;
 mod hashes;
 mod plan;
 mod route;

@@ -8,6 +8,7 @@ use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
 use super::capsule::{CAPSULE_HEIGHT, CAPSULE_RADIUS, lift};
+use super::guide::{Guide, about};
 use crate::field::direction;
 use crate::{Feature, Field};
 
@@ -17,10 +18,13 @@ const CELL: f64 = 2.0;
 const MAX_CELLS: f64 = 1500.0;
 /// The search gives up after this many heights, which bounds its time and memory.
 const MAX_SAMPLES: usize = 4_000_000;
-/// Overrating the distance left gives a slightly longer walk much sooner.
-const HASTE: f64 = 1.5;
+/// Overrating the effort left gives a slightly longer walk much sooner.
+const HASTE: f64 = 1.3;
 /// The side of the squares by which features are remembered.
 const BLOCK: f64 = 128.0;
+
+/// The bits of its estimate, which is positive and so sorts as they do; the node it leads to; and the one before.
+type Edge = (u64, [i32; 2], [i32; 2]);
 
 struct Walker<'a> {
     field: &'a Field,
@@ -93,19 +97,18 @@ pub(super) fn plan(field: &Field, [from, to]: [DVec2; 2], max_slope: f64) -> Res
 
     // Each node that was reached, with the one before it, its height and the cost so far.
     let mut reached: FxHashMap<IVec2, (IVec2, f64, f64)> = FxHashMap::default();
-    // Costs are positive, so their bits sort as they do.
-    let mut open: BinaryHeap<Reverse<(u64, [i32; 2], [i32; 2])>> = BinaryHeap::new();
+    let mut open: BinaryHeap<Reverse<Edge>> = BinaryHeap::new();
     let mut node: IVec2 = IVec2::ZERO;
     reached.insert(node, (node, walker.foot(from).y, 0.0));
     let grade: f64 = walker.grade;
+    let guide: Guide = Guide::new(field, [from, to], grade);
     let effort = |run: f64, rise: f64| run + 0.5 * rise * rise / (run * grade * grade);
     while node != goal {
         let (_, height, cost) = reached[&node];
-        for next in (0..9).map(|nth| node + IVec2::new(nth % 3 - 1, nth / 3 - 1)).filter(|it| !reached.contains_key(it))
-        {
+        for next in about(node).filter(|next| !reached.contains_key(next)) {
             let (run, rise): (f64, f64) = (place(node).distance(place(next)), walker.foot(place(next)).y - height);
             if rise.abs() <= run * grade {
-                let estimate: f64 = cost + effort(run, rise) + HASTE * place(next).distance(to);
+                let estimate: f64 = cost + effort(run, rise) + HASTE * guide.left(place(next));
                 open.push(Reverse((estimate.to_bits(), next.into(), node.into())));
             }
         }

@@ -96,3 +96,37 @@ fn the_island_stands_in_open_sea_and_its_cameras_in_the_air() {
     let eye = recipe.cameras()[0].camera.eye;
     assert!(field.water_depth(eye.x, eye.z) == 0.0 && (field.density(eye) + 2.0).abs() < 0.2);
 }
+
+#[test]
+fn recipes_at_the_ends_of_their_ranges_keep_their_intervals() {
+    const ENDS: &str = "world = { sea_level = <-10000|0|10000> }
+        coast = { <radius = 50|radius = 100000|land = 0|land = 1|land = 0.5>, wavelength = <50|100000>, \
+            raggedness = <0|1>, shelf_width = <1|10000>, shelf_depth = <0.1|1000>, depth = <0|5000> }
+        beach = { width = <1|1000>, height = <0.1|100> }
+        cliffs = { share = <0|0.5|1>, height = <0|500>, width = <2|500> }
+        relief = { wavelength = <10|100000>, detail = <4|1000>, rise = <1|100000> }
+        mountains = { height = <0|9000>, wavelength = <50|100000>, inland = <[0, 1]|[0, 100000]>, \
+            cover = <0|0.5|1>, erosion = <0|1> }
+        climate = { cell = <20|100000>, warp = <0|1>, blend = <0.02|1>, wavelength = <20|1000000> }
+        biome = [{ name = 'a', moisture = 0, lift = <-2000|2000>, hills = <0|2000>, roughness = <0|50> }, \
+            { name = 'b', moisture = 1 }]
+        feature = [{ kind = '<arch|ledge|stack>', size = <4|40>, spacing = <64|100000>, chance = 1, \
+            height = [-20000, 20000] }, { kind = 'arch', spacing = 64, shore = <0|10000> }]";
+    let mut random = fastrand::Rng::with_seed(5);
+    for _ in 0..200 {
+        let choose = |(nth, part): (usize, &'static str)| match nth % 2 {
+            0 => part,
+            _ => random.choice(part.split('|').collect::<Vec<&str>>()).unwrap(),
+        };
+        let text: String = ENDS.split(['<', '>']).enumerate().map(choose).collect();
+        let field = world(&text).1;
+        for nth in 0..60 {
+            let mut low = inside(&mut random, HOME) * [0.02, 1.0, 35.0, 3000.0][nth % 4];
+            low.y = field.height(low.x, low.z);
+            let bounds = [low, low + DVec3::new(1.0, 0.0, 1.0) * 2_f64.powi(random.i32(-10..12))];
+            let [least, most] = field.interval(bounds);
+            let mut points = bounds.into_iter().chain((0..6).map(|_| inside(&mut random, bounds)));
+            assert!(points.all(|at| (least..=most).contains(&field.density(at))), "{bounds:?} in {text}");
+        }
+    }
+}

@@ -91,3 +91,10 @@ fn a_flight_through_the_cameras_of_a_walk_stays_above_the_ground() {
         assert!((0.8..3.5).contains(&-field.density(eye)), "{eye}");
     }
 }
+
+#[test]
+fn a_walk_finds_its_way_round_the_mountain() {
+    let (recipe, field) = world(ISLAND);
+    let found = route(&field, &recipe, Some([DVec2::new(-1500.0, 0.0), DVec2::new(1500.0, 500.0)]), None).unwrap();
+    assert!(found.failure().is_none() && found.feet.iter().all(|foot| foot.y < 400.0) && found.length() > 3300.0);
+}
