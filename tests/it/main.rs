@@ -15,4 +15,5 @@ mod server;
 mod shared_data;
 mod streaming;
 mod support;
+mod terrain;
 mod terrain_field;

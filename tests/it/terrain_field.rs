@@ -26,7 +26,7 @@ fn hashes_are_the_same_on_any_number_of_threads() {
     let folder = with_small();
     let [one, eight, sixteen] = [1, 8, 16].map(|it| folder.json(&format!("terrain hash small.toml --threads {it}")));
     assert!(one == eight && one == sixteen);
-    for name in ["recipe", "plan", "field"] {
+    for name in ["recipe", "plan", "field", "meshes"] {
         assert!(u64::from_str_radix(one["hashes"][name].as_str().unwrap(), 16).is_ok());
     }
 }

@@ -61,6 +61,11 @@ fn instances(ui: &mut Ui, counters: &Counters) {
         ("distance", meaning("culled_distance"), counters.culled_distance),
         ("occlusion", meaning("instances_occluded"), counters.instances_occluded),
     ];
+    let far: [Test; 2] = [
+        ("horizon", meaning("culled_horizon"), counters.culled_horizon),
+        ("stand-in", meaning("instances_far"), counters.instances_far),
+    ];
+    tests.extend(far.into_iter().filter(|test| test.2 > 0));
     let rest: u64 = counters
         .instances_total
         .saturating_sub(tests.iter().map(|test| test.2).sum::<u64>() + counters.instances_drawn);

@@ -11,4 +11,5 @@ mod saving;
 mod scene;
 mod settings;
 #[cfg(target_os = "linux")]
+mod terrain;
 mod window;

@@ -8,7 +8,15 @@ use crate::measurement::{OF_HISTORY, entry, object, shortest};
 use crate::{MeasureError, Measurement, Scene, Timing, standard_stops};
 
 /// Counters that are a level, not an amount of work, so that their sum would mean nothing.
-const GAUGES: &[&str] = &["pages_needed", "pages_resident", "pages_loading", "instances_total", "texture_bytes"];
+const GAUGES: &[&str] = &[
+    "pages_needed",
+    "pages_resident",
+    "pages_loading",
+    "instances_total",
+    "texture_bytes",
+    "tiles_shown",
+    "tiles_pending",
+];
 
 /// Where a tour goes.
 #[derive(Clone, Debug)]

@@ -189,7 +189,12 @@ fn a_million_clusters_take_more_than_65535_workgroups() {
     rig.add(&WALL.container, |object| object.grid = Grid { count: [1100, 1000, 1], spacing: DVec3::splat(2.0) });
     rig.look(Camera { projection: Projection::Orthographic { height: 2000.0 }, ..from([0.0, 0.0, 10.0]) });
     rig.view.options.size = [550, 500];
-    rig.set("cull.occlusion=off raster.mode=compute").frame();
+    rig.set("cull.occlusion=off raster.mode=compute far.enabled=off").frame();
     assert_eq!((rig.counters().clusters_drawn, rig.counters().rescues), (1_100_000, 0));
     assert_eq!(covered(&rig.depth()), 550 * 500);
+    // Their stand-ins leave no gap in the wall either.
+    assert_eq!(
+        (covered(&rig.set("far.enabled=on").frame().depth()), rig.counters().instances_far),
+        (550 * 500, 1_100_000)
+    );
 }

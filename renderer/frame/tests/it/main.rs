@@ -1,6 +1,8 @@
 //! The renderer, on the real Vulkan driver with validation on.
 
 mod cut;
+mod far;
+mod land;
 mod materials;
 mod models;
 mod occlusion;
@@ -10,5 +12,7 @@ mod rays;
 mod rig;
 mod shared_data;
 mod streaming;
+mod terrain;
+mod tiles;
 mod views;
 mod world;

@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use vgeo_builder::{BuildOptions, MeshSink, Vertices, build_file};
 use vgeo_container::Container;
-use vgeo_scene::Camera;
+use vgeo_scene::{Camera, Survey};
 
+use crate::land;
 use crate::models::scratch;
 use crate::rays::{Eye, Triangle, agreement};
 use crate::rig::Rig;
@@ -65,5 +66,28 @@ fn scans_match_the_ray_tracer_and_shed_three_quarters_of_their_triangles() {
             println!("{name}, {rasteriser}: {:.3}% of pixels agree", part * 100.0);
             assert!(part >= 0.997);
         }
+    }
+}
+
+#[test]
+fn real_elevation_matches_a_ray_tracer() {
+    let Some(folder) = std::env::var_os("VGEO_SHARED_DATA").map(PathBuf::from) else { return };
+    // The Earth is seen over the Himalaya, from near enough for the samples in view to fit the budget.
+    for (name, spacing, low, eye, target) in [
+        ("mount_st_helens", 30.0, 0.0, [1500.0, 5000.0, -2000.0], [4500.0, 1500.0, 6000.0]),
+        ("etopo5_world", 500.0, -11_000.0, [520_000.0, 120_000.0, 420_000.0], [520_000.0, 0.0, 360_000.0]),
+    ] {
+        let path = folder.join(format!("terrain/{name}.png"));
+        let image = image::open(&path).unwrap().into_luma16();
+        let survey = Survey { spacing: Some(spacing), height_range: Some([low, low + 65_535.0]), sea_level: None };
+        let size = [image.width().min(1700), image.height().min(1000)];
+        let triangles = land::triangles(size, survey, |x, z| Some(image.get_pixel(x, z)[0]));
+        let (mut rig, camera) = (land::raster_at(&path, survey), Camera::looking_at(eye.into(), target.into()));
+        rig.view.options.size = [629, 323];
+        let traced = Eye::new(&camera, [629, 323]).trace(&triangles, false);
+        let exact = agreement(&rig.set("lod.threshold=0").look(camera).settle().depth(), &traced, spacing / 50.0);
+        let usual = agreement(&rig.set("lod.threshold=1").settle().depth(), &traced, spacing * 2.0);
+        println!("{name}: {exact:.5} agree at threshold 0, {usual:.5} at 1");
+        assert!(exact > 0.998 && usual > 0.98, "{name}: {exact} {usual}");
     }
 }

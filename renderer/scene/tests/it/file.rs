@@ -25,6 +25,16 @@ fn every_key_is_read_and_written_back_as_it_was() {
 }
 
 #[test]
+fn terrains_keep_their_keys_their_order_among_objects_and_a_lighting_that_is_not_theirs() {
+    let text = "version = 1\n\n[[terrain]]\nsource = \"dem.tif\"\nspacing = 30\nheight_range = [0, 1200.5]\nsea_level = 4\n\n\
+                [[object]]\nsource = \"demo\"\n\n[[terrain]]\nsource = \"demo:island\"\n";
+    assert_eq!(parse(text).unwrap().settings.shade_lighting, vgeo_scene::Lighting::Sun);
+    for text in [text.to_owned(), format!("{text}\n[settings]\n\"shade.lighting\" = \"studio\"\n")] {
+        assert_eq!(parse(&text).unwrap().to_text(Path::new("/scenes/hall.toml")), text);
+    }
+}
+
+#[test]
 fn the_ways_that_people_write_a_scene_give_the_same_one() {
     for (from, to) in [
         ("\n", "\r\n"),
@@ -52,7 +62,7 @@ fn an_error_names_the_file_the_line_and_the_key() {
         ("\"lod.threshold\"", "\"lod.treshold\"", "did you mean 'lod.threshold'?"),
         ("= 512", "= 0", "stream.slots cannot be '0'"),
         ("version = 1", "version = 2\nfuture = 1", "'version' is 2"),
-        ("[settings]", "[[terrain]]", "[[terrain]] is not built yet"),
+        ("[settings]", "[[terrain]]\n[settings]", "[[terrain]] needs the key 'source'"),
         ("[1, -2, 0.5]", "[1, 0, 1]", "'scale' cannot be zero"),
         ("-0.1, 0]", "nan, 0]", "'position' must be within"),
         ("[0, 1, 0, 1]", "[0, 90, 0]", "'rotation' must be a quaternion of four numbers"),

@@ -25,9 +25,9 @@ fn hashes_follow_the_world_and_not_the_threads() {
     let one = of(ISLAND, 1);
     assert!(one == of(ISLAND, 8) && one == of(ISLAND, 16));
     let same = |text: String| of(&text, 2).iter().zip(&one).map(|(new, old)| new == old).collect::<Vec<bool>>();
-    assert_eq!(same(ISLAND.replace("seed = ", "seed = 1")), [false, false, false]);
-    assert_eq!(same(ISLAND.replace("sand = \"#e", "sand = \"#d")), [false, true, false]);
-    assert_eq!(same(ISLAND.replace("demo:palm", "demo:oak")), [false, true, true]);
+    assert_eq!(same(ISLAND.replace("seed = ", "seed = 1")), [false; 4]);
+    assert_eq!(same(ISLAND.replace("sand = \"#e", "sand = \"#d")), [false, true, false, false]);
+    assert_eq!(same(ISLAND.replace("demo:palm", "demo:oak")), [false, true, true, true]);
 }
 
 #[test]

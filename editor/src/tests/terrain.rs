@@ -1,0 +1,65 @@
+use vgeo_scene::{SceneFile, Survey};
+
+use super::rig::{self, Rig};
+use crate::panels::Pane;
+
+fn plain(lift: f64) -> String {
+    format!(
+        "[world]\nview_distance = 200\nstep = 2\n[[biome]]\nname = 'plain'\nhills = 0\nroughness = 0\nlift = {lift}\n\
+         [route]\nfrom = [0, 0]\nto = [60, 0]\n[[camera]]\nname = 'down'\neye = [0, 100, 0]\ntarget = [0, 0, 0]\n"
+    )
+}
+
+fn open_plain() -> Rig {
+    let folder = rig::folder();
+    std::fs::write(folder.path().join("plain.toml"), plain(10.0)).unwrap();
+    Rig::start(folder, &["plain.toml"], |_| {})
+}
+
+#[test]
+fn an_edited_recipe_is_drawn_and_a_broken_one_leaves_the_last_good_terrain() {
+    let mut rig = open_plain();
+    let is_at = |lift: f64| {
+        move |rig: &Rig| rig.picture().depth_at([0.5, 0.5]).is_some_and(|it| (100.0 - it - lift).abs() < 0.1)
+    };
+    assert!(is_at(10.0)(&rig) && rig.state().file.is_none());
+    std::fs::write(rig.path("plain.toml"), plain(30.0)).unwrap();
+    rig.until(is_at(30.0));
+    std::fs::write(rig.path("plain.toml"), plain(50.0).replace("hills", "hils")).unwrap();
+    rig.until(|rig| rig.state().banner.as_ref().is_some_and(|text| text.contains("line 6") && text.contains("hils")));
+    assert!(is_at(30.0)(&rig));
+    std::fs::write(rig.path("plain.toml"), plain(50.0)).unwrap();
+    rig.until(is_at(50.0));
+    assert!(rig.state().banner.is_none() && !rig.state().is_unsaved());
+}
+
+#[test]
+fn a_click_selects_the_terrain_and_its_route_is_flown() {
+    let mut rig = open_plain();
+    rig.click_at(rig.view().center());
+    rig.until(|rig| rig.state().inspection.is_some());
+    rig.reveal(Pane::Inspector);
+    assert!(rig.shows("of level"));
+    rig.reveal(Pane::Object);
+    rig.click("Walk the route");
+    rig.until(|rig| (rig.state().viewing.camera().eye - glam::DVec3::new(60.0, 11.7, 0.0)).length() < 1.0);
+    assert_eq!(rig.state().document().paths[0].name, "route");
+}
+
+#[test]
+fn a_raster_is_given_its_scale_in_the_object_panel_and_saved_as_terrain() {
+    let folder = rig::folder();
+    image::ImageBuffer::from_fn(9, 9, |x, z| image::Luma([(x * z) as u16 * 900]))
+        .save(folder.path().join("dem.png"))
+        .unwrap();
+    let mut rig = Rig::start(folder, &["dem.png"], |_| {});
+    rig.click("dem");
+    rig.reveal(Pane::Object);
+    rig.enter("Spacing", "30");
+    rig.enter("Highest", "500");
+    rig.settle();
+    assert_eq!(rig.state().frame.as_ref().unwrap().bounds.unwrap()[1].x, 240.0);
+    rig.state().document().to_file().save(&rig.path("saved.toml")).unwrap();
+    let saved = SceneFile::load(&rig.path("saved.toml")).unwrap().objects[0].terrain;
+    assert_eq!(saved, Some(Survey { spacing: Some(30.0), height_range: Some([0.0, 500.0]), sea_level: None }));
+}
