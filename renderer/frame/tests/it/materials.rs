@@ -107,6 +107,19 @@ fn a_mask_cuts_holes_in_every_rasteriser() {
 }
 
 #[test]
+fn stand_ins_keep_the_holes_and_the_colour_of_a_masked_texture() {
+    let fence =
+        square(unlit("MASK"), &RgbaImage::from_fn(64, 64, |x, _| Rgba([255, 0, 0, if x < 32 { 0 } else { 255 }])));
+    let mut rig = Rig::new();
+    let grid = vgeo_scene::Grid { count: [90, 90, 1], spacing: DVec3::splat(0.0213) };
+    rig.add(&fence, |object| (object.scale, object.grid) = (DVec3::splat(0.01), grid));
+    let expected = 90.0 * 90.0 * (0.02_f64 * 64.0).powi(2) / 2.0;
+    let red =
+        head_on(&mut rig).settle().picture().into_iter().filter(|&pixel| is_near(pixel, [255, 0, 0, 255], 2)).count();
+    assert!(rig.counters().instances_far == 8100 && (0.9..1.1).contains(&(red as f64 / expected)), "{red} {expected}");
+}
+
+#[test]
 fn glass_is_blended_from_back_to_front_and_hides_nothing() {
     let pane = |name, [r, g, b]: [f32; 3], alpha| {
         wall(name, Material { base_colour: [r, g, b, 0.5], alpha, unlit: true, ..Material::default() })

@@ -62,10 +62,10 @@ fn a_camera_that_trembles_swaps_no_tile_and_a_new_view_forgets_where_it_has_been
     let (mut rig, field) = land::recipe(ALPS);
     let at = |height: f64| over(&field, DVec2::new(40.0, 40.0), height, 2.0);
     let swaps = |rig: &mut Rig| {
-        [100.0, 108.0, 100.0].into_iter().for_each(|height| _ = rig.look(at(height)).settle());
-        areas(&*rig).symmetric_difference(&areas(rig.look(at(108.0)).settle())).count()
+        [600.0, 630.0, 600.0].into_iter().for_each(|height| _ = rig.look(at(height)).settle());
+        areas(&*rig).symmetric_difference(&areas(rig.look(at(630.0)).settle())).count()
     };
-    let alone = areas(rig.look(at(108.0)).settle());
+    let alone = areas(rig.look(at(630.0)).settle());
     let (without, with) = (swaps(rig.set("terrain.hysteresis=0")), swaps(rig.set("terrain.hysteresis=0.25")));
     assert!(without > 0 && with == 0, "{without} {with}");
     assert!(areas(&rig) != alone);
@@ -144,7 +144,7 @@ fn scatter_is_the_same_in_every_run_stands_on_the_drawn_ground_and_only_thins_wi
         }
         (found, rig.picture())
     };
-    let ((near, picture), (far, _)) = (seen_from(40.0), seen_from(1100.0));
+    let ((near, picture), (far, _)) = (seen_from(40.0), seen_from(1700.0));
     assert!(far.is_subset(&near) && !far.is_empty() && far.len() < near.len() / 2, "{} {}", far.len(), near.len());
     let again = seen_from(40.0);
     assert!(again.0 == near && differing(&again.1, &picture) == 0);

@@ -68,15 +68,16 @@ impl Plan {
         let (mut is_full, mut examined): (bool, Vec<Key>) = (false, Vec::new());
         loop {
             for tile in offered.drain(..).filter_map(|key| tiles.get(&key)) {
-                let urge: Urge = sights.iter().map(|sight| sight.urge(layout, tile)).fold(Urge::default(), Urge::max);
+                let slack: f64 = if needed_before.contains(&tile.key) { goal.hysteresis.into() } else { 0.0 };
+                let urge: Urge =
+                    sights.iter().map(|sight| sight.urge(layout, tile, slack)).fold(Urge::default(), Urge::max);
                 // The bits of a float that is not negative sort as it does.
                 waiting.push((urge.priority.to_bits(), tile.key.rank(), urges.len()));
                 urges.push((tile.key, urge));
             }
             let Some((key, urge)) = waiting.pop().map(|(.., nth)| urges[nth]) else { break };
             examined.push(key);
-            let limit: f32 = if needed_before.contains(&key) { 1.0 - goal.hysteresis } else { 1.0 };
-            if key.level == 0 || urge.need <= limit.into() {
+            if key.level == 0 || urge.need <= 1.0 {
                 continue;
             }
             let (count, pages): (usize, u32) = (plan.splits.len(), plan.pages);

@@ -72,21 +72,23 @@ impl Sight {
         Self { viewer: *viewer, frustum, focal, centre: centre.xz(), range }
     }
 
-    pub fn urge(&self, layout: &Layout, tile: &Tile) -> Urge {
+    /// `slack` is the hysteresis of a tile that is split already, which also keeps it in view for a little longer.
+    pub fn urge(&self, layout: &Layout, tile: &Tile, slack: f64) -> Urge {
         let Viewer { camera, threshold_px, quad_px, .. } = &self.viewer;
         let (step, aside): (f64, f64) = (layout.step_at(tile.key.level), gap(layout.area(tile.key), self.centre));
         // The ground between its vertices may lie outside their box by as much as its error.
         let [low, high]: [DVec3; 2] = [tile.seen[0] - DVec3::Y * tile.error, tile.seen[1] + DVec3::Y * tile.error];
-        let is_seen: bool = self.frustum.meets([low.min(tile.bounds[0]), high]);
+        let distance: f64 =
+            if camera.is_orthographic() { 1.0 } else { camera.eye.clamp(low, high).distance(camera.eye).max(step) };
+        let margin: f64 = slack * distance * f64::from(self.viewer.size[1]) / self.focal;
+        let is_seen: bool = self.frustum.meets([low.min(tile.bounds[0]) - margin, high + margin]);
         if (layout.last.is_none() && aside > self.range) || (camera.is_orthographic() && !is_seen) {
             return Urge::default();
         }
-        let distance: f64 =
-            if camera.is_orthographic() { 1.0 } else { camera.eye.clamp(low, high).distance(camera.eye).max(step) };
         let px: f64 = self.focal / distance * if is_seen { 1.0 } else { UNSEEN };
         let quad: f64 = step * px / if tile.is_open_sea { OPEN_SEA } else { 1.0 };
         Urge {
-            need: (tile.error * px / f64::from(*threshold_px)).max(quad / f64::from(*quad_px)),
+            need: (tile.error * px / f64::from(*threshold_px)).max(quad / f64::from(*quad_px)) / (1.0 - slack),
             priority: step * px / (1.0 + 1e-6 * aside / step),
             error_px: if is_seen { tile.error * px } else { 0.0 },
         }
