@@ -71,7 +71,7 @@ impl Ground for Grown {
         self.layout.grid(key, column, |column, at, up| self.field.paint(column, at.x, at.z, up))
     }
 
-    /// An estimate, from the middles of every fourth quad, and from how the tile differs from the level above it:
+    /// An estimate, from the middles of one quad in sixteen, and from how the tile differs from the level above it:
     /// on ground as rough as this, an error about halves with the step.
     fn error(&self, _: Key, vertices: &[Vertex]) -> f64 {
         let seen = |at: usize| self.layout.awash(vertices[at].position.y);
@@ -80,7 +80,8 @@ impl Ground for Grown {
             let bend = |middle: usize, apart: usize| (seen(middle - apart) + seen(middle + apart)) / 2.0 - seen(middle);
             let bends: [f64; 3] = [bend(at + 1, 1), bend(at + SIDE, SIDE), bend(at + SIDE + 1, SIDE - 1)];
             let middle: DVec3 = vertices[at + 1].position.midpoint(vertices[at + SIDE].position);
-            let measured: f64 = self.layout.awash(self.height(middle.xz())) - self.layout.awash(middle.y);
+            let measure = || self.layout.awash(self.height(middle.xz())) - self.layout.awash(middle.y);
+            let measured: f64 = if (at % SIDE % 4, at / SIDE % 4) == (0, 0) { measure() } else { 0.0 };
             // On a slope, the distance from the ground is less than the difference in height.
             let up: f32 =
                 [at + 1, at + SIDE, at + SIDE + 1].map(|at| vertices[at].normal.y).into_iter().fold(0.3, f32::max);

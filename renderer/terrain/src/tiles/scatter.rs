@@ -3,11 +3,14 @@
 //! Each rule has one candidate in each square of a lattice. A coarser tile keeps one square of every four, by a choice
 //! that all levels share, so it shows only what its finer tiles show too.
 
-use glam::{DVec2, I64Vec2};
+use std::cell::LazyCell;
+
+use glam::{DVec2, I64Vec2, Vec3Swizzles};
 use vgeo_container::Container;
 
-use super::tile::PATCHES;
+use super::sight::gap;
 use super::{Key, QUADS};
+use crate::Feature;
 use crate::field::{Dice, mix};
 use crate::ground::{Ground, Grown};
 use crate::recipe::ScatterRule;
@@ -30,18 +33,13 @@ pub(crate) struct Plant {
 pub(super) fn plants(grown: &Grown, key: Key) -> Vec<Plant> {
     let (mut plants, sea): (Vec<Plant>, f64) = (Vec::new(), grown.field.sea_level().unwrap_or(0.0));
     let [low, high]: [DVec2; 2] = grown.layout().area(key);
-    // Most candidates are in the sea or at the wrong height, which the bounds of their patch show without asking.
-    let size: DVec2 = (high - low) / PATCHES as f64;
-    let heights: [[f64; 2]; PATCHES * PATCHES] = std::array::from_fn(|nth| {
-        let corner: DVec2 = low + DVec2::new((nth % PATCHES) as f64, (nth / PATCHES) as f64) * size;
-        grown.field.height_interval([corner, corner + size]).map(|height| height - sea)
-    });
+    let [lowest, highest]: [f64; 2] = grown.field.height_interval([low, high]).map(|height| height - sea);
+    let features: LazyCell<Vec<Feature>, _> = LazyCell::new(|| grown.field.features_over([low, high]));
+    let is_clear = |at: DVec2| features.iter().all(|it| gap(it.bounds.map(|corner| corner.xz()), at) > 0.0);
     for (nth, (rule, model)) in grown.recipe.scatter().iter().zip(&grown.models).enumerate() {
         let Some(full) = model.as_ref().ok().map(|model| last_full_level(grown, rule, model)) else { continue };
         let thinnings: i32 = (i32::from(key.level) - full).max(0);
-        let may_suit: [bool; PATCHES * PATCHES] =
-            heights.map(|[least, most]| most >= rule.height[0] && least <= rule.height[1]);
-        if (thinnings > MOST_THINNINGS && key.level > 0) || !may_suit.contains(&true) {
+        if (thinnings > MOST_THINNINGS && key.level > 0) || highest < rule.height[0] || lowest > rule.height[1] {
             continue;
         }
         let [first, last] = [low, high].map(|at| (at / rule.spacing).floor().as_i64vec2() >> thinnings);
@@ -51,12 +49,7 @@ pub(super) fn plants(grown: &Grown, key: Key) -> Vec<Plant> {
             let at: DVec2 =
                 (square.as_dvec2() + DVec2::new(dice.between(0.1, 0.9), dice.between(0.1, 0.9))) * rule.spacing;
             let is_here: bool = at.cmpge(low).all() && at.cmplt(high).all();
-            let patch = ((at - low) / size).as_usizevec2().min(glam::USizeVec2::splat(PATCHES - 1));
-            if is_here
-                && may_suit[patch.y * PATCHES + patch.x]
-                && dice.between(0.0, 1.0) < rule.chance
-                && suits(grown, rule, at, sea)
-            {
+            if is_here && dice.between(0.0, 1.0) < rule.chance && suits(grown, rule, at, sea) && is_clear(at) {
                 let survives = |depth: &i32| kept(rule, square >> *depth, *depth) == square >> (*depth - 1);
                 plants.push(Plant {
                     rule: nth,
@@ -96,9 +89,7 @@ fn suits(grown: &Grown, rule: &ScatterRule, at: DVec2, sea: f64) -> bool {
         let rises = DVec2::from(DVec2::AXES.map(|axis| grown.height(at + axis) - column.height));
         rises.length().atan().to_degrees()
     };
-    let is_clear = || grown.field.features_over([at; 2]).is_empty();
     (rule.biomes.is_empty() || rule.biomes.contains(&column.biome))
         && (rule.height[0]..=rule.height[1]).contains(&(column.height - sea))
         && (rule.slope[0]..=rule.slope[1]).contains(&slope())
-        && is_clear()
 }
