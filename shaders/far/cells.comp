@@ -32,8 +32,7 @@ void trace(uint block, Box bounds, ivec2 pixel) {
         uvec2 left = members_between(block, point, point + stride) & ~tried;
         tried |= left;
         while (left != uvec2(0)) {
-            uint index = members[block * BLOCK_INSTANCES + (left.x != 0 ? findLSB(left.x) : 32 + findLSB(left.y))];
-            left = left.x != 0 ? uvec2(left.x & (left.x - 1), left.y) : uvec2(0, left.y & (left.y - 1));
+            uint index = members[block * BLOCK_INSTANCES + take_lowest(left)];
             uvec2 met = meet(target_of(instances[index]), ray);
             winner = met.y > best.y ? index : winner;
             best = met.y > best.y ? met : best;

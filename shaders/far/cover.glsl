@@ -13,17 +13,15 @@ struct Cover {
 
 // The box is wholly in front of the eye.
 Cover cover_of(Box box) {
-    vec3 size = box.upper - box.lower, least = vec3(3e38), most = vec3(-3e38);
-    vec4 first = lens.pixel_from_view * vec4(box.lower, 1);
-    mat3x4 edges = mat3x4(lens.pixel_from_view[0] * size.x, lens.pixel_from_view[1] * size.y, lens.pixel_from_view[2] * size.z);
-    [[unroll]] for (int i = 0; i < 8; i++) {
-        vec4 corner = first + edges * vec3(i & 1, i >> 1 & 1, i >> 2);
-        vec3 point = corner.xyz * (1 / corner.w);
-        least = min(least, point);
-        most = max(most, point);
-    }
-    vec2 lower = clamp(ceil(least.xy - 0.5), vec2(0), vec2(lens.size)), upper = clamp(floor(most.xy + 0.5), vec2(0), vec2(lens.size));
-    return Cover(ivec2(lower), max(ivec2(upper - lower), 0), most.z);
+    mat4 rows = transpose(lens.pixel_from_view);
+    vec3 extent = (box.upper - box.lower) / 2;
+    vec4 centre = lens.pixel_from_view * vec4(box.lower + extent, 1);
+    vec2 middle = centre.xy / centre.w;
+    float shrink = 1 / max(centre.w - dot(abs(rows[3].xyz), extent), 1e-30);
+    vec2 reach = vec2(dot(abs(rows[0].xyz - middle.x * rows[3].xyz), extent), dot(abs(rows[1].xyz - middle.y * rows[3].xyz), extent));
+    reach = reach * shrink + 1.0 / 256;
+    vec2 lower = clamp(ceil(middle - reach - 0.5), vec2(0), vec2(lens.size)), upper = clamp(floor(middle + reach + 0.5), vec2(0), vec2(lens.size));
+    return Cover(ivec2(lower), max(ivec2(upper - lower), 0), (centre.z + dot(abs(rows[2].xyz), extent)) * shrink);
 }
 
 Box bounds_of_block(uint block) {
@@ -33,4 +31,11 @@ Box bounds_of_block(uint block) {
 // Steps through a cover row by row.
 ivec2 next_pixel(Cover cover, ivec2 pixel) {
     return pixel.x + 1 < cover.first.x + cover.size.x ? ivec2(pixel.x + 1, pixel.y) : ivec2(cover.first.x, pixel.y + 1);
+}
+
+// Takes the lowest member out of a set of 64, which is not empty.
+uint take_lowest(inout uvec2 set) {
+    uint member = set.x != 0 ? findLSB(set.x) : 32 + findLSB(set.y);
+    set = set.x != 0 ? uvec2(set.x & (set.x - 1), set.y) : uvec2(0, set.y & (set.y - 1));
+    return member;
 }

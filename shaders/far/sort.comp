@@ -5,13 +5,32 @@
 #include "writes/traced_cells"
 #include "writes/far_instances"
 #include "reads/far_cells"
+#include "reads/members"
+#include "reads/instances"
 #include "cull/occlusion.glsl"
 #include "far/cover.glsl"
 
 layout(local_size_x = WORKGROUP) in;
 
 // A ray through a cell costs about as much as this many single stand-ins.
-const uint RAY_COST = 2;
+const uint RAY_COST = 12;
+
+// Lists the members that have a pixel's centre in their cover. Far enough off, most have none.
+void list_members(uint block, uint count) {
+    vec3 offset = difference(blocks[block].origin, view.eye);
+    float slack = rounding_near(abs(offset));
+    uvec2 found = uvec2(0);
+    for (uint member = 0; member < count; member++) {
+        uint index = members[block * BLOCK_INSTANCES + member];
+        ivec2 size = cover_of(Box(offset + instances[index].lower - slack, offset + instances[index].upper + slack)).size;
+        uint bit = uint(size.x * size.y > 0) << member % 32;
+        found |= member < 32 ? uvec2(bit, 0) : uvec2(0, bit);
+    }
+    uint listed = bitCount(found.x) + bitCount(found.y);
+    for (uint at = listed > 0 ? offer_many(LAUNCH_FAR_INSTANCES, WORKGROUP, NONE, listed) : 0; found != uvec2(0); at++) {
+        far_instances[at] = block * BLOCK_INSTANCES + take_lowest(found);
+    }
+}
 
 void main() {
     if (INVOCATION_INDEX >= state.launches[LAUNCH_FAR_CELLS].count) {
@@ -28,10 +47,7 @@ void main() {
     }
     atomicAdd(state.instances_far, count);
     if (pixels * RAY_COST >= count) {
-        uint first = offer_many(LAUNCH_FAR_INSTANCES, WORKGROUP, NONE, count);
-        for (uint member = 0; member < count; member++) {
-            far_instances[first + member] = block * BLOCK_INSTANCES + member;
-        }
+        list_members(block, count);
     } else if (pixels > 0) {
         traced_cells[offer(LAUNCH_TRACED_CELLS, WORKGROUP, NONE)] = block;
     }
