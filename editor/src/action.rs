@@ -36,8 +36,8 @@ macro_rules! actions {
 actions! {
     "File" {
         New "New" (CTRL N) "Closes the scene.";
-        Open "Open…" (CTRL O) "Opens a mesh, container, scene or URL in place of this scene.";
-        Add "Add…" (CTRL_SHIFT O) "Adds a mesh, container, scene or URL to this scene.";
+        Open "Open…" (CTRL O) "Opens a mesh, container, scene, terrain or URL in place of this scene.";
+        Add "Add…" (CTRL_SHIFT O) "Adds a mesh, container, scene, terrain or URL to this scene.";
         OpenDemo "Open the demo" "Opens a carved urn that is generated on first use.";
         OpenDemoScene "Open the demo scene" "Opens a court of those urns, off the beach of an island.";
         Save "Save" (CTRL S) "Writes the scene, with its cameras and settings, to its file.";

@@ -38,7 +38,7 @@ struct Cli {
 
 const EXAMPLES: &str = "\
 Examples:
-  vgeo                                  Open the editor on the demo
+  vgeo                                  Open the editor on the demo scene
   vgeo statue.ply                       Open a mesh, which is built into the cache on first use
   vgeo build statue.ply -o statue.vgeo  Build a container to keep or to serve
   vgeo render statue.vgeo -o statue.png
