@@ -67,7 +67,7 @@ actions! {
         Bottom "Bottom" (CTRL Num7) "Looks from -Y.";
         Orthographic "Orthographic" (PLAIN Num5) "Switches between perspective and an orthographic lens.";
         SaveCamera "Save camera" (PLAIN K) "Keeps this view as a camera of the scene.";
-        WalkRoute "Walk the route" "Plans the selected recipe's route, keeps it as a path, and flies it.";
+        WalkRoute "Walk the route" "Plans the selected recipe's route, and flies along it at eye height.";
         Split "Split the view" (PLAIN V) "Shows two cameras side by side.";
         FreezeCut "Freeze the cut" (SHIFT F) "Freezes culling and LOD together: fly out to see just what this camera drew.";
         FreezeCulling "Freeze culling" (SHIFT C) "Keeps culling for this camera while you fly out to look.";

@@ -58,11 +58,21 @@ pub struct Viewing {
     /// The ends of the ruler that have been picked.
     pub ruler: Vec<DVec3>,
     pub playhead: Option<Playhead>,
+    pub walk: Option<Walk>,
     /// The time that moving objects stand at.
     pub seconds: f64,
     pub animating: bool,
     /// Whether a slow device draws fewer pixels while things move.
     pub adaptive: bool,
+}
+
+/// A flight along a recipe's route. It is no part of the scene, which would otherwise gain hundreds of cameras.
+#[derive(Clone, PartialEq)]
+pub struct Walk {
+    pub stops: Arc<[Camera]>,
+    pub seconds: f64,
+    /// From 0 to 1.
+    pub done: f64,
 }
 
 impl Default for Viewing {
@@ -88,6 +98,7 @@ impl Default for Viewing {
             clip_box: None,
             ruler: Vec::new(),
             playhead: None,
+            walk: None,
             seconds: 0.0,
             animating: false,
             adaptive: true,

@@ -2,10 +2,11 @@
 
 #include "shade/light.glsl"
 
-// How much of a point, given from the eye, the haze hides. It closes before the last tiles, so the ground has no edge.
-float haze_over(vec3 point) {
-    float thin = 1 - exp(-0.4 * look.haze * length(point) * look.haze_fade);
-    return mix(thin, 1, smoothstep(0.35, 1, length(point.xz) * look.haze_fade));
+// How much of a point, given from the eye, the haze hides. It closes before the last tiles, so the ground has no edge;
+// other objects have none to hide, and stay in sight however far off.
+float haze_over(vec3 point, bool is_terrain) {
+    float thin = 1 - exp(-0.4 * look.haze * min(length(point) * look.haze_fade, 1));
+    return mix(thin, 1, is_terrain ? smoothstep(0.35, 1, length(point.xz) * look.haze_fade) : 0);
 }
 
 // Value noise from -0.5 to 0.5 and its gradient, with `cells` in each unit of length.

@@ -38,7 +38,7 @@ vec3 shade(uvec2 pixel, uvec2 found, vec3 behind) {
     }
     vec4 light = lit(surface, to_eye);
     if (HAS_TERRAIN) {
-        light.rgb = mix(light.rgb, sky_along(-to_eye, 0) * light.a, haze_over(point - lens.eye));
+        light.rgb = mix(light.rgb, sky_along(-to_eye, 0) * light.a, haze_over(point - lens.eye, has(triangle.instance.flags, PLACED_TILE | PLACED_SCATTER)));
     }
     light = has(surface.flags, MATERIAL_UNLIT) ? vec4(surface.colour.rgb, 1) * surface.colour.a
                                                : vec4(tone_mapped(light.rgb / max(light.a, 1e-4)) * light.a, light.a);

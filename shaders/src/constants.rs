@@ -161,8 +161,10 @@ crate::glsl::constants! {
     PLACED_GRAINY = 1 << 16;
     /// The tile is below the horizon, and placed only to be shown as culled.
     PLACED_SUNK = 1 << 17;
+    /// It stands on a tile.
+    PLACED_SCATTER = 1 << 18;
     /// From this bit: the tile's level.
-    PLACED_LEVEL_SHIFT = 18;
+    PLACED_LEVEL_SHIFT = 19;
 
     /// The cluster was drawn in the second phase.
     TAG_LATE = 1 << PLACED_BITS;

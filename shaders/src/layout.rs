@@ -76,7 +76,7 @@ crate::glsl::structs! {
         mesh: u32,
         /// An index into `objects`.
         object: u32,
-        /// The `PLACED_` bits of a terrain's tile.
+        /// The `PLACED_` bits of a part of a terrain.
         flags: u32,
         /// The grid step of a tile, on which its place in view space must lie too; 0 for all else.
         grid_step: f32,

@@ -59,6 +59,7 @@ impl Editor {
             Action::Isolate => viewing.isolated = viewing.isolated.is_none().then_some(selection),
             Action::Deselect => {
                 viewing.select([]);
+                viewing.walk = None;
                 (self.state.inspection, self.state.banner) = (None, None);
             }
 

@@ -40,6 +40,13 @@ impl Editor {
             viewing.seconds += elapsed;
             self.context.request_repaint();
         }
+        if let Some(mut walk) = viewing.walk.take() {
+            walk.done += elapsed / walk.seconds;
+            let along: f64 = walk.done * walk.stops.len().saturating_sub(1) as f64;
+            vgeo_scene::fly(&walk.stops, along).into_iter().for_each(|camera| viewing.look_through(camera));
+            viewing.walk = Some(walk).filter(|walk| walk.done < 1.0);
+            self.context.request_repaint();
+        }
         if let Some(head) = viewing.playhead.as_mut().filter(|head| head.playing) {
             let length: f64 = document.paths.get(head.path).map_or(0.0, |path| path.seconds);
             head.seconds = (head.seconds + elapsed).min(length);
@@ -58,6 +65,7 @@ impl Editor {
         let state: &State = &self.state;
         let (viewing, document) = (&state.viewing, state.document().clone());
         let playing: bool = viewing.playhead.is_some_and(|head| head.playing)
+            || viewing.walk.is_some()
             || viewing.animating && state.frame.as_ref().is_some_and(|frame| frame.has_motion);
         let views = state.sizes.iter().enumerate().map(|(half, &size)| viewing.options(half, size, document.settings));
         self.renderer.draw(Request {

@@ -12,7 +12,7 @@ use super::Editor;
 use crate::document::{Document, History};
 use crate::files::{KnownFile, Opened, Orphan, Task, scene_path};
 use crate::state::{Dialog, Next, Severity, file_name};
-use crate::viewing::{Playhead, Viewing};
+use crate::viewing::{Viewing, Walk};
 
 const MOST_RECENT: usize = 10;
 
@@ -76,7 +76,7 @@ impl Editor {
         );
     }
 
-    /// Plans the selected recipe's route, adds it as a path, and starts along it.
+    /// Plans the selected recipe's route, and starts along it.
     pub(super) fn walk_route(&mut self) {
         let Some((_, object)) = self.state.primary() else { return };
         let Some((container, position)) =
@@ -88,12 +88,12 @@ impl Editor {
         self.load(
             task,
             move |_| route_path(&container, position),
-            |editor, (cameras, path)| {
-                let walk = Document { cameras, paths: vec![path], ..Document::default() };
-                if editor.edit("Add the route", |document| document.append(&walk)) {
-                    let path: usize = editor.state.document().paths.len() - 1;
-                    editor.state.viewing.playhead = Some(Playhead { path, seconds: 0.0, playing: true });
-                }
+            |editor, (stops, seconds)| {
+                let viewing: &mut Viewing = &mut editor.state.viewing;
+                (viewing.walk, viewing.playhead) = (Some(Walk { stops: stops.into(), seconds, done: 0.0 }), None);
+                // The terrain's outline would lie all over the view.
+                viewing.select([]);
+                editor.state.say(Severity::Note, "Walking the route. Escape stops.");
             },
         );
     }

@@ -14,6 +14,8 @@ impl Editor {
             (Some(Dialog::SaveAs(_)), None, input) => {
                 let beside: Option<&Path> = input.map(Path::new).filter(|input| input.is_absolute());
                 let path: PathBuf = beside.unwrap_or(Path::new("scene")).with_extension("toml");
+                // A recipe has the name that its scene would get.
+                let path: PathBuf = if Some(&*path) == beside { path.with_extension("scene.toml") } else { path };
                 std::path::absolute(&path).unwrap_or(path).display().to_string()
             }
             _ => String::new(),

@@ -17,6 +17,12 @@ pub fn show(ui: &mut Ui, (key, object): (Key, &Object), terrain: &dyn Terrain, s
         Some(used) => {
             let [low, high] = terrain.bounds(&given);
             if let Some(survey) = raster(ui, given, used, low.y.midpoint(high.y)) {
+                // Another spacing makes it another size altogether, and would leave the camera under it or far off.
+                if survey.spacing != given.spacing {
+                    let (bounds, aspect) =
+                        (terrain.bounds(&survey).map(|corner| corner + object.position), state.aspect());
+                    out.view(move |viewing| viewing.look_through(viewing.camera().framed(bounds, aspect)));
+                }
                 out.edit("Set the terrain's scale", move |document| {
                     document.objects.get_mut(key).into_iter().for_each(|object| object.terrain = Some(survey));
                 });
@@ -38,8 +44,18 @@ fn raster(ui: &mut Ui, given: Survey, used: Survey, middle: f64) -> Option<Surve
         row(ui, name, meaning, |ui, _| drag(ui, name, value, speed))
     };
     survey.spacing = field("Spacing", "World units between samples.", spacing, spacing / 200.0).or(given.spacing);
-    let new_low: Option<f64> = field("Lowest", "The height of a 16-bit image's 0.", low, speed);
-    let new_high: Option<f64> = field("Highest", "The height of its 65535.", high, speed);
+    let new_low: Option<f64> = field(
+        "Height of 0",
+        "The y of an unsigned image's 0; for signed or float data, of its least sample.",
+        low,
+        speed,
+    );
+    let new_high: Option<f64> = field(
+        "Height of top",
+        "The y of the greatest value that it could hold, such as 65535; or of its greatest sample.",
+        high,
+        speed,
+    );
     survey.height_range =
         new_low.or(new_high).map(|_| [new_low.unwrap_or(low), new_high.unwrap_or(high)]).or(given.height_range);
     let sea_level: Option<f64> =

@@ -143,6 +143,7 @@ fn side_b_can_draw_another_input() {
     rig.run_job("Save a report");
     let mut rig = rig.restart(&["vgeo-captures/compare-1"]);
     rig.key(Key::C);
+    rig.settle();
     rig.reveal(Pane::Capture);
     rig.run_job("As captured");
     assert!((nearest(&rig, 1) - nearest(&rig, 0) - 0.5).abs() < 0.03);

@@ -43,7 +43,8 @@ fn a_click_selects_the_terrain_and_its_route_is_flown() {
     rig.reveal(Pane::Object);
     rig.click("Walk the route");
     rig.until(|rig| (rig.state().viewing.camera().eye - glam::DVec3::new(60.0, 11.7, 0.0)).length() < 1.0);
-    assert_eq!(rig.state().document().paths[0].name, "route");
+    rig.until(|rig| rig.state().viewing.walk.is_none());
+    assert!(!rig.state().is_unsaved() && rig.state().document().cameras.len() == 1);
 }
 
 #[test]
@@ -56,7 +57,7 @@ fn a_raster_is_given_its_scale_in_the_object_panel_and_saved_as_terrain() {
     rig.click("dem");
     rig.reveal(Pane::Object);
     rig.enter("Spacing", "30");
-    rig.enter("Highest", "500");
+    rig.enter("Height of top", "500");
     rig.settle();
     assert_eq!(rig.state().frame.as_ref().unwrap().bounds.unwrap()[1].x, 240.0);
     rig.state().document().to_file().save(&rig.path("saved.toml")).unwrap();

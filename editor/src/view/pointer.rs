@@ -120,6 +120,7 @@ impl Half<'_> {
             out.view(move |viewing| {
                 viewing.active = index;
                 viewing.playhead.iter_mut().for_each(|head| head.playing = false);
+                viewing.walk = None;
                 viewing.look_through(camera);
             });
         }

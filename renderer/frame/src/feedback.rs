@@ -35,7 +35,7 @@ pub(crate) struct TerrainCounts {
     pub built: u64,
     pub cancelled: u64,
     pub bytes: u64,
-    pub starved_px: Option<f32>,
+    pub starved_by: Option<&'static str>,
 }
 
 impl TerrainCounts {
@@ -47,7 +47,7 @@ impl TerrainCounts {
             built: sum.built + report.built,
             cancelled: sum.cancelled + report.cancelled,
             bytes: sum.bytes + report.bytes,
-            starved_px: sum.starved_px.into_iter().chain(report.starved_px).reduce(f32::max),
+            starved_by: sum.starved_by.or(report.starved_by),
         })
     }
 }

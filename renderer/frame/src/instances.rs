@@ -68,7 +68,7 @@ impl Instances {
                 upper: instance.bounds.max,
                 mesh: models.mesh_of(&instance),
                 object: instance.object.index() as u32,
-                ..of_tile(world, &instance)
+                ..of_part(world, &instance)
             })
         })?;
         upload(frame, &self.blocks, &self.changes.blocks, &mut self.packed, |index| {
@@ -99,9 +99,11 @@ pub(crate) fn split(position: DVec3) -> Split {
     Split { high, middle, low }
 }
 
-/// The fields that only a tile sets.
-fn of_tile(world: &World, instance: &vgeo_scene::Instance) -> Instance {
-    let Some(Part::Tile { level, is_near, has_grain }) = instance.part else { return Instance::zeroed() };
+/// The fields that only a part of a terrain sets.
+fn of_part(world: &World, instance: &vgeo_scene::Instance) -> Instance {
+    let Some(Part::Tile { level, is_near, has_grain }) = instance.part else {
+        return Instance { flags: flags([(instance.part.is_some(), PLACED_SCATTER)]), ..Instance::zeroed() };
+    };
     let marks: u32 = PLACED_TILE | flags([(is_near, PLACED_NEAR), (has_grain, PLACED_GRAINY)]);
     let grid_step: f32 = world.model(instance.model).map_or(0.0, |container| container.meshes()[0].step);
     Instance { flags: marks | u32::from(level) << PLACED_LEVEL_SHIFT, grid_step, ..Instance::zeroed() }

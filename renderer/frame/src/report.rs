@@ -124,8 +124,8 @@ pub(crate) struct Shortages {
     pub lists: bool,
     pub pins: bool,
     pub textures: bool,
-    /// The greatest error of a tile that the budget keeps from being split.
-    pub terrain_px: Option<f32>,
+    /// The setting that keeps a tile from being split.
+    pub terrain: Option<&'static str>,
     /// Pages and mips that are needed and would not load.
     pub failed: u32,
 }
@@ -154,10 +154,8 @@ impl Report {
         ]
         .into_iter()
         .filter_map(|(holds, sentence)| holds.then_some(sentence))
-        .chain(short.terrain_px.map(|px| {
-            format!(
-                "the terrain needs more than terrain.memory_mib or stream.slots holds, so its error reaches {px:.2} px"
-            )
+        .chain(short.terrain.map(|key| {
+            format!("the terrain needs more than {key} holds, so some tiles are coarser than the threshold")
         }))
         .collect()
     }

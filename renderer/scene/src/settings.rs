@@ -294,7 +294,7 @@ settings! {
     /// Tiles given to the GPU in one frame, at most.
     "terrain.uploads" terrain_uploads: u32 = 256, Count(4, 16_384);
     /// MiB for the tiles of each terrain, on the host and the GPU together; the farthest detail goes first.
-    "terrain.memory_mib" terrain_memory_mib: f32 = 320.0, Number(1.0, 4096.0);
+    "terrain.memory_mib" terrain_memory_mib: f32 = 768.0, Number(1.0, 4096.0);
     /// Which rasteriser draws; large and near-clipped triangles always go to the graphics pipeline.
     "raster.mode" raster_mode: RasterMode = RasterMode::Auto, Choice(RasterMode::WORDS);
     /// How many blended surfaces show at a pixel, nearest first.

@@ -72,8 +72,8 @@ pub struct TerrainReport {
     pub cancelled: u64,
     /// What its tiles count for against `terrain.memory_mib`.
     pub bytes: u64,
-    /// The greatest error, in pixels, of a tile in view that the budget keeps from being split.
-    pub starved_px: Option<f32>,
+    /// The setting that keeps a tile in view from being split, though its error is over the threshold.
+    pub starved_by: Option<&'static str>,
     /// From the start until all the ground was first covered.
     pub covered_after: Option<Duration>,
     /// From the start until nothing was first pending.
@@ -128,6 +128,8 @@ pub trait Terrain: Send + Sync {
     /// The survey with what the file supplies filled in; `None` for a recipe.
     fn surveyed(&self, survey: &Survey) -> Option<Survey>;
     fn warnings(&self, survey: &Survey) -> Vec<String>;
+    /// What it is, as part of a sentence.
+    fn describe(&self, survey: &Survey) -> String;
     fn cameras(&self) -> &[NamedCamera];
     /// Eye-height cameras along its own route.
     fn walk(&self) -> Result<Vec<Camera>, String>;

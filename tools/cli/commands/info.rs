@@ -31,7 +31,17 @@ impl Info {
         let (mut summary, missing): (Summary, Vec<String>) = (summarise(&scene.world)?, scene.missing());
         let notes = summary.warnings.iter().map(|warning| format!("The build warned: {}\n", plain(warning)));
         let notes = notes.chain(missing.iter().map(|missing| format!("Not counted, as {}\n", plain(missing))));
-        let parts: [String; 4] = [counts(&summary), levels(&summary.levels), stuck(&summary.stuck), notes.collect()];
+        let terrains: Vec<String> = scene.describe_terrains();
+        let notes = notes.chain(terrains.iter().map(|terrain| format!("The terrain {}.\n", plain(terrain))));
+        let parts: [String; 4] = match summary.pages == 0 && !terrains.is_empty() {
+            true => [
+                format!("Bounds  {}\n", summary.bounds.map(point).join(" to ")),
+                notes.collect(),
+                String::new(),
+                String::new(),
+            ],
+            false => [counts(&summary), levels(&summary.levels), stuck(&summary.stuck), notes.collect()],
+        };
         let text: String = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<String>>().join("\n");
         summary.warnings.extend(missing);
         Ok(Outcome::new(summary_json(&summary), text))

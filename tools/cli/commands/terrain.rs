@@ -94,6 +94,9 @@ impl Terrain {
     pub fn run(self) -> anyhow::Result<Outcome> {
         let (Job::Audit(source) | Job::Hash(source) | Job::Query { source, .. } | Job::Route { source, .. }) =
             &self.job;
+        if vgeo_terrain::is_raster_path(&source.recipe) {
+            anyhow::bail!("{}: `vgeo terrain` takes a recipe; `vgeo info` describes a raster", source.recipe.display());
+        }
         let is_island: bool = source.recipe.as_os_str() == Recipe::ISLAND;
         let recipe: Recipe = if is_island { Recipe::island() } else { Recipe::load(&source.recipe)? };
         let field: Field = Field::new(&recipe);

@@ -15,8 +15,8 @@ pub use picture::PictureArgs;
 pub use poses::PoseArgs;
 
 /// The help for every command's inputs.
-pub const INPUT: &str =
-    "A container (a path or an http(s) URL), a mesh (glTF, GLB, OBJ, PLY, STL), a scene (.toml) or `demo`";
+pub const INPUT: &str = "A container (a path or an http(s) URL), a mesh (glTF, GLB, OBJ, PLY, STL), a scene or terrain recipe (.toml), \
+     an elevation raster (PNG, GeoTIFF), `demo`, `demo:island` or `demo:scene`";
 
 /// Frames that are timed where times are held against each other.
 pub const TIMED_FRAMES: u32 = vgeo_measure::Timing::COMPARED_FRAMES;

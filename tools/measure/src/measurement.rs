@@ -25,6 +25,9 @@ pub(crate) const OF_HISTORY: &[&str] = &[
     "terrain_bytes",
 ];
 
+const UNFINISHED: &str =
+    "tiles were still being made, so the picture depends on how fast they came, and differs from run to run";
+
 /// How long to wait, and how much to time.
 #[derive(Clone, Copy, Debug)]
 pub struct Timing {
@@ -99,6 +102,7 @@ impl Stopwatch {
                 .iter()
                 .map(|message| without_secrets(message))
                 .chain(report.warnings())
+                .chain((report.counters.tiles_pending > 0).then(|| UNFINISHED.to_owned()))
                 .collect(),
         }
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use vgeo_container::{Container, is_url};
 use vgeo_scene::{Camera, CameraPath, MAX_INSTANCES, ModelId, NamedCamera, Object, ObjectId, Overrides, SceneError};
-use vgeo_scene::{SceneFile, Settings, Survey, World, terrain_of};
+use vgeo_scene::{SceneFile, Settings, Survey, Terrain, World, terrain_of};
 
 use crate::load::identity;
 use crate::{Loaded, MeasureError, Watcher, is_scene, without_secrets};
@@ -130,11 +130,33 @@ impl Scene {
             }
             _ => Vec::new(),
         });
-        let of_terrain = self.world.objects().filter_map(|(_, object)| {
-            let warnings: Vec<String> = terrain_of(self.world.model(object.model?)?)?.warnings(&object.terrain?);
-            Some(warnings.into_iter().map(|warning| format!("{}: {}", object.source, without_secrets(&warning))))
+        self.missing().into_iter().chain(warnings).chain(self.terrain_warnings()).collect()
+    }
+
+    /// A sentence for each terrain, which says what it is.
+    pub fn describe_terrains(&self) -> Vec<String> {
+        self.terrains()
+            .map(|(object, terrain, survey)| format!("'{}' is {}", object.name, terrain.describe(&survey)))
+            .collect()
+    }
+
+    pub(crate) fn terrain_warnings(&self) -> Vec<String> {
+        let each = self.terrains().flat_map(|(object, terrain, survey)| {
+            terrain
+                .warnings(&survey)
+                .into_iter()
+                .map(|warning| format!("{}: {}", object.source, without_secrets(&warning)))
         });
-        self.missing().into_iter().chain(warnings).chain(of_terrain.flatten()).collect()
+        let recipes =
+            self.terrains().filter(|(object, terrain, survey)| !object.hidden && terrain.surveyed(survey).is_none());
+        let overlap: &str =
+            "a recipe has no bounds, so those of this scene run through each other, and seas of one level flicker";
+        each.chain((recipes.count() > 1).then(|| overlap.to_owned())).collect()
+    }
+
+    fn terrains(&self) -> impl Iterator<Item = (&Object, &dyn Terrain, Survey)> {
+        let objects = self.world.objects().map(|(_, object)| object);
+        objects.filter_map(|object| Some((object, terrain_of(self.world.model(object.model?)?)?, object.terrain?)))
     }
 
     /// The camera of this name.

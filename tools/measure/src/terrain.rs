@@ -9,7 +9,7 @@ use std::time::Duration;
 use glam::DVec3;
 use serde_json::{Value, json};
 use vgeo_container::{Container, is_url};
-use vgeo_scene::{Camera, CameraPath, NamedCamera, World, terrain_of};
+use vgeo_scene::{Camera, World, terrain_of};
 use vgeo_terrain::{Recipe, is_raster_path, open_raster, open_recipe};
 
 use crate::load::has_extension;
@@ -62,18 +62,13 @@ pub(crate) fn open_with(
     })
 }
 
-/// A walk along the route of a recipe that lies at `position`, as cameras and the path through them.
-pub fn route_path(container: &Container, position: DVec3) -> Result<(Vec<NamedCamera>, CameraPath), MeasureError> {
+/// Cameras at even distances along the route of a recipe that lies at `position`, and the seconds that it takes.
+pub fn route_path(container: &Container, position: DVec3) -> Result<(Vec<Camera>, f64), MeasureError> {
     let walk = terrain_of(container).map_or(Err("it is no terrain".to_owned()), |terrain| terrain.walk());
     let walk: Vec<Camera> = walk.map_err(|why| MeasureError::Impossible(format!("{}: {why}", container.name())))?;
     let length: f64 = walk.windows(2).map(|pair| pair[0].eye.distance(pair[1].eye)).sum();
-    let named = |(nth, camera): (usize, Camera)| NamedCamera {
-        name: format!("route {}", nth + 1),
-        camera: Camera { eye: camera.eye + position, target: camera.target + position, ..camera },
-    };
-    let cameras: Vec<NamedCamera> = walk.into_iter().enumerate().map(named).collect();
-    let names: Vec<String> = cameras.iter().map(|named| named.name.clone()).collect();
-    Ok((cameras, CameraPath { name: "route".to_owned(), cameras: names, seconds: (length / ROUTE_SPEED).max(1.0) }))
+    let moved = |camera: Camera| Camera { eye: camera.eye + position, target: camera.target + position, ..camera };
+    Ok((walk.into_iter().map(moved).collect(), (length / ROUTE_SPEED).max(1.0)))
 }
 
 /// For each terrain, how long its tiles took.

@@ -71,7 +71,7 @@ impl View {
             lists: ticket.list_floor > ticket.asked.max(ticket.pool_floor) || state.ever_overflowed != 0 && !will_grow,
             pins: stock.residency.pins_overflow(),
             textures: stock.textures.is_short,
-            terrain_px: ticket.terrain.starved_px,
+            terrain: ticket.terrain.starved_by,
             failed: backlog.failed,
         };
         self.report.counters = Counters {

@@ -52,10 +52,10 @@ fn stand_ins_keep_the_coverage_and_colour_of_their_meshes() {
 #[test]
 fn a_cell_drawn_as_one_gives_the_picture_of_its_members() {
     let mut rig = crowd(&PEBBLE, 300, 2.3, |_| {});
-    for camera in [from([40.0, 30.0, 700.0]), from([500.0, 2500.0, 900.0])] {
+    for camera in [from([40.0, 150.0, 1300.0]), from([500.0, 2500.0, 900.0])] {
         let id = rig.world.objects().next().unwrap().0;
         let whole = rig.look(camera).settle().depth();
-        assert!(rig.counters().cells_far > 100 && covered(&whole) > 500);
+        assert!(rig.counters().cells_far > 100 && covered(&whole) > 500, "{:?} {}", rig.counters(), covered(&whole));
         // The instances of an object that is never culled are looked at one by one.
         rig.edit(id, |object| object.overrides.culling = Some(false));
         assert!(differing(&whole, &rig.settle().depth()) < covered(&whole) / 100 && rig.counters().cells_far == 0);

@@ -85,6 +85,27 @@ fn no_sky_shows_through_the_ground_in_a_fast_flight_or_after_a_jump() {
 }
 
 #[test]
+fn no_budget_leaves_an_eye_under_the_ground() {
+    let ((mut rig, field), mut rng) = (land::recipe(ALPS), Rng::with_seed(3));
+    for _ in 0..12 {
+        let camera = upright(over(&field, DVec2::new(rng.f64(), rng.f64()) * 5000.0, 1.7, rng.f64() * 6.3));
+        assert_eq!(rig.set("terrain.memory_mib=2").look(camera).settle().sky_under_ground(), 0);
+    }
+}
+
+#[test]
+fn a_terrain_that_is_moved_keeps_its_tiles_and_its_picture() {
+    let (mut rig, field) = land::recipe(&format!("{ALPS}[[scatter]]\nsource = 'pebble'\nspacing = 20"));
+    let (camera, by) = (over(&field, DVec2::ZERO, 30.0, 1.0), DVec3::new(4096.0, -512.0, 8192.0));
+    let (before, built, id) = (rig.look(camera).settle().depth(), rig.counters().tiles_built, rig.terrain().0);
+    rig.edit(id, |object| object.position = by);
+    let after = rig.look(Camera::looking_at(camera.eye + by, camera.target + by)).frame().depth();
+    let same = before.iter().zip(after).filter(|(before, after)| (*before - after).abs() <= 1e-3 * after).count();
+    // Stand-ins round by their place, so a few of their pixels change.
+    assert!(same > before.len() * 998 / 1000 && rig.counters().tiles_built == built, "{same}");
+}
+
+#[test]
 fn no_crack_opens_between_tiles_on_land_or_sea_even_far_from_the_origin() {
     let ((mut rig, field, _), mut rng) = (land::island(), Rng::with_seed(2));
     let (id, offset) = (rig.world.objects().next().unwrap().0, DVec3::new(1e9 + 0.3, -77.7, -3e8));

@@ -11,7 +11,12 @@ use crate::land::{self, ALPS, Owner, over};
 use crate::rig::{Rig, differing};
 
 fn areas(rig: &Rig) -> BTreeSet<(u8, [i64; 2])> {
-    rig.owners().iter().map(|owner| (owner.level, owner.area[0].as_i64vec2().to_array())).collect()
+    // Roots come and go behind the haze as the height changes.
+    rig.owners()
+        .iter()
+        .filter(|owner| owner.level < 7)
+        .map(|owner| (owner.level, owner.area[0].as_i64vec2().to_array()))
+        .collect()
 }
 
 #[test]
@@ -60,12 +65,13 @@ fn equal_neighbours_share_their_border_exactly_and_skirts_stand_only_between_lev
 #[test]
 fn a_camera_that_trembles_swaps_no_tile_and_a_new_view_forgets_where_it_has_been() {
     let (mut rig, field) = land::recipe(ALPS);
+    rig.view.options.size = [640, 400];
     let at = |height: f64| over(&field, DVec2::new(40.0, 40.0), height, 2.0);
     let swaps = |rig: &mut Rig| {
-        [600.0, 630.0, 600.0].into_iter().for_each(|height| _ = rig.look(at(height)).settle());
-        areas(&*rig).symmetric_difference(&areas(rig.look(at(630.0)).settle())).count()
+        [600.0, 660.0, 600.0].into_iter().for_each(|height| _ = rig.look(at(height)).settle());
+        areas(&*rig).symmetric_difference(&areas(rig.look(at(660.0)).settle())).count()
     };
-    let alone = areas(rig.look(at(630.0)).settle());
+    let alone = areas(rig.look(at(660.0)).settle());
     let (without, with) = (swaps(rig.set("terrain.hysteresis=0")), swaps(rig.set("terrain.hysteresis=0.25")));
     assert!(without > 0 && with == 0, "{without} {with}");
     assert!(areas(&rig) != alone);

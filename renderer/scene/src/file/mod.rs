@@ -21,6 +21,8 @@ pub use sources::{DEMO, absolute_source, folder_of, is_demo, resolve_typed};
 use crate::{CameraPath, Layer, Lighting, NamedCamera, Object, Overrides, Settings, World};
 
 const VERSION: u32 = 1;
+/// Three quarters of these hold all the tiles that `terrain.memory_mib` allows by default.
+const TERRAIN_SLOTS: u32 = 8192;
 /// About two million objects; parsing takes some tens of times the file's size in memory.
 const MAX_BYTES: u64 = 256 << 20;
 
@@ -87,10 +89,10 @@ impl SceneFile {
         Self { objects: objects.collect(), layers, overrides, ..Self::default() }
     }
 
-    /// The settings of this scene if it sets none: the defaults, but that terrain lies under the sun.
+    /// The settings of this scene if it sets none: the defaults, but that terrain lies under the sun and has more slots.
     pub fn usual_settings(&self) -> Settings {
-        let is_outdoors: bool = self.objects.iter().any(|object| object.terrain.is_some());
-        Settings { shade_lighting: if is_outdoors { Lighting::Sun } else { Lighting::Studio }, ..Settings::default() }
+        let outdoors = Settings { shade_lighting: Lighting::Sun, stream_slots: TERRAIN_SLOTS, ..Settings::default() };
+        if self.objects.iter().any(|object| object.terrain.is_some()) { outdoors } else { Settings::default() }
     }
 
     /// Reads a file. No source is opened, so one that is missing is no error.

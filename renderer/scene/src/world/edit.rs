@@ -202,6 +202,9 @@ impl World {
 
     /// Makes an object's instances agree with it, keeping the indices of those that it already has.
     pub(super) fn place(&mut self, id: ObjectId) {
+        if self.terrains.contains_key(&id) && self.move_terrain(id) {
+            return;
+        }
         let terrain: Option<[DVec3; 2]> = self.restart_terrain(id);
         let entry: &mut Entry = self.entries[id.index()].as_mut().expect("the id was checked");
         let object: &Object = &entry.object;

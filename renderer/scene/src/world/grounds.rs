@@ -5,17 +5,20 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use glam::{DAffine3, DMat3, DVec3};
-use vgeo_container::Container;
+use vgeo_container::{Container, Mesh};
 
 use super::bounds::union;
 use super::place::place_mesh;
 use super::{BOUNDS_RUN, Instance, MAX_INSTANCES, Model, ModelId, Object, ObjectId, World};
-use crate::{Camera, Horizon, Part, Settings, TerrainReport, Tiling, Viewer, frustum, terrain_of};
+use crate::{Camera, Horizon, Part, Settings, Survey, TerrainReport, Tiling, Viewer, frustum, terrain_of};
 
 /// A terrain that has been drawn.
 pub(super) struct Ground {
     tiling: Box<dyn Tiling>,
     models: BTreeSet<ModelId>,
+    /// Of its object, when its instances were placed.
+    source: (Option<ModelId>, Option<Survey>),
+    position: DVec3,
 }
 
 /// A terrain's way to change its own models and instances.
@@ -53,9 +56,8 @@ impl Parts<'_> {
         let world: &mut World = self.world;
         let record = &world.model(model)?.meshes()[mesh as usize];
         let offset: DVec3 = world.object(self.object)?.position;
-        // Neighbouring tiles meet exactly only while all their vertices stay on one grid.
-        let step: f64 = if part == Part::Scatter { 0.0 } else { record.step.into() };
-        place.translation += if step > 0.0 { (offset / step).round() * step } else { offset };
+        let step: f64 = grid_step(record, part);
+        place.translation += on_grid(offset, step);
         let (mut instance, _) = place_mesh((self.object, model, mesh), record, place, step);
         let root_clusters: u64 = record.root_clusters.into();
         if world.instance_count() == MAX_INSTANCES {
@@ -100,10 +102,13 @@ impl World {
         self.shown_grounds().map(|(id, _, tiling)| (id, tiling.report()))
     }
 
-    /// Brings every terrain's tiles up to date for these views. While frozen, only those never drawn are.
+    /// Brings every terrain's tiles up to date for these views. They share the slots evenly.
+    /// While frozen, only those never drawn are started.
     #[doc(hidden)]
     pub fn follow_terrain(&mut self, viewers: &[Viewer], settings: &Settings, afresh: bool, is_frozen: bool) {
         let before: (u64, u64) = (self.topology_version, self.models_version);
+        let settings =
+            &Settings { stream_slots: settings.stream_slots / self.terrains.len().max(1) as u32, ..*settings };
         let mut next: Option<ObjectId> = self.terrains.keys().next().copied();
         while let Some(id) = next {
             next = self.terrains.range(ObjectId(id.0 + 1)..).next().map(|(&id, _)| id);
@@ -150,6 +155,32 @@ impl World {
         Some(bounds.map(|corner| corner + object.position))
     }
 
+    /// Moves the instances of a terrain that has changed in nothing else. False if it is no such thing.
+    pub(super) fn move_terrain(&mut self, id: ObjectId) -> bool {
+        let Some(Object { model, terrain, position, .. }) = self.object(id).cloned() else { return false };
+        let same =
+            self.terrains.get_mut(&id).and_then(Option::as_mut).filter(|ground| ground.source == (model, terrain));
+        let Some(old) = same.map(|ground| std::mem::replace(&mut ground.position, position)) else { return false };
+        for index in self.instances_of(id).to_vec() {
+            let instance: Instance = self.cells.instances[index as usize].expect("objects list only live instances");
+            let mesh: &Mesh =
+                &self.model(instance.model).expect("a model outlives its instances").meshes()[instance.mesh as usize];
+            let step: f64 = instance.part.map_or(0.0, |part| grid_step(mesh, part));
+            let position: DVec3 = instance.position - on_grid(old, step) + on_grid(position, step);
+            self.cells.update(index, Instance { position, ..instance });
+        }
+        let bounds = self.object_bounds(id).map(|bounds| bounds.map(|corner| corner - old + position));
+        self.set_bounds(id, bounds);
+        true
+    }
+
+    fn set_bounds(&mut self, id: ObjectId, bounds: Option<[DVec3; 2]>) {
+        if std::mem::replace(&mut self.entry_mut(id).bounds, bounds) != bounds {
+            self.run_bounds[id.index() / BOUNDS_RUN].take();
+            self.bounds.take();
+        }
+    }
+
     /// Drops all that an object made as a terrain, and notes whether it is one now.
     pub(super) fn restart_terrain(&mut self, id: ObjectId) -> Option<[DVec3; 2]> {
         if let Some(Some(Ground { mut models, .. })) = self.terrains.remove(&id) {
@@ -170,17 +201,19 @@ impl World {
         let (position, home): (DVec3, Option<[DVec3; 2]>) = (object.position, self.terrain_bounds(object));
         let mut ground: Ground = started.unwrap_or_else(|| {
             let terrain = object.model.and_then(|model| terrain_of(self.model(model)?)).expect("it is a terrain");
-            Ground { tiling: terrain.start(&object.terrain.unwrap_or_default()), models: BTreeSet::new() }
+            Ground {
+                tiling: terrain.start(&object.terrain.unwrap_or_default()),
+                models: BTreeSet::new(),
+                source: (object.model, object.terrain),
+                position,
+            }
         });
         let local = viewers.iter().map(|viewer| Viewer { camera: moved(&viewer.camera, position), ..*viewer });
         self.apply_widenings();
         let mut parts = Parts { world: self, object: id, models: &mut ground.models };
         ground.tiling.follow(&mut parts, &local.collect::<Vec<Viewer>>(), settings, afresh);
         let bounds = home.map(|home| union(home, ground.tiling.extent().map(|corner| corner + position)));
-        if std::mem::replace(&mut self.entry_mut(id).bounds, bounds) != bounds {
-            self.run_bounds[id.index() / BOUNDS_RUN].take();
-            self.bounds.take();
-        }
+        self.set_bounds(id, bounds);
         self.terrains.insert(id, Some(ground));
     }
 
@@ -201,4 +234,13 @@ impl Instance {
 
 fn moved(camera: &Camera, origin: DVec3) -> Camera {
     Camera { eye: camera.eye - origin, target: camera.target - origin, ..*camera }
+}
+
+/// Neighbouring tiles meet exactly only while all their vertices stay on one grid. Scatter needs none.
+fn grid_step(mesh: &Mesh, part: Part) -> f64 {
+    if part == Part::Scatter { 0.0 } else { mesh.step.into() }
+}
+
+fn on_grid(offset: DVec3, step: f64) -> DVec3 {
+    if step > 0.0 { (offset / step).round() * step } else { offset }
 }

@@ -14,8 +14,10 @@ use super::{Ground, Grown, Layout, Vertex, stand_for, within_quad};
 use crate::tiles::{Key, QUADS, Tiler};
 use crate::{Raster, TerrainError};
 
-/// A raster with no scale of its own gets this much relief for each unit of its shorter side.
+/// A raster with no scale of its own gets at most this much relief for each unit of its shorter side...
 const ASSUMED_RELIEF: f64 = 0.15;
+/// ...and at most this slope along its rows, on average.
+const ASSUMED_SLOPE: f64 = 0.15;
 /// The haze closes at this many times its diagonal.
 const VIEW_DIAGONALS: f64 = 10.0;
 /// Linear colours from the lowest land to the highest, at even steps.
@@ -34,6 +36,8 @@ struct Samples {
     raster: Raster,
     path: PathBuf,
     range: [f64; 2],
+    /// The mean difference between neighbours in a row.
+    rise: f64,
     /// With a step of 1.
     layout: Layout,
     /// Of each tile above the finest: its greatest difference from a sample, and whether only part of it has data.
@@ -52,6 +56,10 @@ struct Surveyed {
 pub fn open_raster(path: &Path) -> Result<Container, TerrainError> {
     let raster: Raster = Raster::load(path)?;
     let (least, most) = raster.samples.iter().fold((f32::MAX, f32::MIN), |(a, b), &it| (a.min(it), b.max(it)));
+    let pairs = raster.samples.chunks(raster.size[0] as usize).flat_map(|row| row.windows(2));
+    let rises = pairs.map(|pair| f64::from((pair[1] - pair[0]).abs())).filter(|rise| !rise.is_nan());
+    let (sum, count): (f64, f64) = rises.fold((0.0, 0.0), |(sum, count), rise| (sum + rise, count + 1.0));
+    let rise: f64 = sum / count.max(1.0);
     let last: I64Vec2 = UVec2::from(raster.size).as_i64vec2() - 1;
     let layout = Layout {
         step: DVec2::ONE,
@@ -68,7 +76,7 @@ pub fn open_raster(path: &Path) -> Result<Container, TerrainError> {
     });
     let (keys, hash): (Vec<Key>, u64) = (keys.collect(), raster.hash);
     let mut samples =
-        Samples { raster, path: path.to_owned(), range: layout.heights, layout, errors: FxHashMap::default() };
+        Samples { raster, path: path.to_owned(), range: layout.heights, rise, layout, errors: FxHashMap::default() };
     samples.errors = keys.into_par_iter().map(|key| (key, samples.measure(key))).collect();
     Ok(stand_for(&path.display().to_string(), Shared(Arc::new(samples)), hash))
 }
@@ -105,7 +113,8 @@ impl Samples {
         let Raster { spacing, full_scale, is_metric, size, .. } = &self.raster;
         let step: DVec2 = survey.spacing.map(DVec2::splat).or(spacing.map(DVec2::from)).unwrap_or(DVec2::ONE);
         let relief: f64 = (UVec2::from(*size).as_dvec2() * step).min_element() * ASSUMED_RELIEF;
-        let assumed = |sample: f64| (sample - self.range[0]) / (self.range[1] - self.range[0]).max(1.0) * relief;
+        let scale: f64 = (relief / (self.range[1] - self.range[0]).max(1.0)).min(ASSUMED_SLOPE * step.x / self.rise);
+        let assumed = |sample: f64| (sample - self.range[0]) * scale;
         (step, survey.height_range.unwrap_or(if *is_metric { *full_scale } else { full_scale.map(assumed) }))
     }
 
@@ -179,6 +188,16 @@ impl Terrain for Shared {
             || "it does not say what its values mean, so its relief is a guess; [[terrain]] takes 'height_range'",
         );
         raster.warnings.iter().cloned().chain(no_spacing.into_iter().chain(no_heights).map(str::to_owned)).collect()
+    }
+
+    fn describe(&self, survey: &Survey) -> String {
+        let (Layout { step, top, .. }, Raster { size: [columns, rows], samples, .. }) =
+            (self.0.surveyed(survey).layout, &self.0.raster);
+        let (levels, holes): (u8, usize) = (top + 1, samples.iter().filter(|sample| sample.is_nan()).count());
+        format!(
+            "a raster of {columns} by {rows} samples, {} by {} apart, {holes} with no data, in {levels} levels",
+            step.x, step.y
+        )
     }
 
     fn cameras(&self) -> &[NamedCamera] {

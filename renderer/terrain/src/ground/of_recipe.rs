@@ -8,7 +8,7 @@ use vgeo_scene::{Camera, NamedCamera, Origin, Survey, Terrain, Tiling};
 
 use super::{Ground, Layout, Vertex, stand_for};
 use crate::field::mix;
-use crate::tiles::{Key, QUADS, SIDE, Tiler};
+use crate::tiles::{Key, QUADS, SIDE, Tiler, crowding};
 use crate::{Column, Field, Recipe};
 
 /// There are at least nine levels, however short the view.
@@ -108,7 +108,16 @@ impl Terrain for Shared {
 
     fn warnings(&self, _: &Survey) -> Vec<String> {
         let missing = self.0.models.iter().filter_map(|model| model.as_ref().err());
-        missing.map(|why| format!("a model is missing, and is not scattered: {why}")).collect()
+        missing.map(|why| format!("a model is missing, and is not scattered: {why}")).chain(crowding(&self.0)).collect()
+    }
+
+    fn describe(&self, _: &Survey) -> String {
+        let Layout { step, top, view_distance, .. } = self.0.layout;
+        let (levels, rules): (u8, usize) = (top + 1, self.0.models.len());
+        format!(
+            "a recipe of {levels} levels from a step of {} m, seen to {view_distance} m, with {rules} scatter rules",
+            step.x
+        )
     }
 
     fn cameras(&self) -> &[NamedCamera] {

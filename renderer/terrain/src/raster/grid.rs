@@ -9,6 +9,9 @@ pub(super) const MAX_SIDE: u32 = 1 << 16;
 /// Past any height. Writers mark gaps with the least `f32`, and round it in many ways when they declare it.
 const MAX_MAGNITUDE: f32 = 1e30;
 
+/// How SRTM, and much that is made from it, marks a gap. No ground is so deep.
+const VOID: f32 = -32_768.0;
+
 /// How a file stores a sample.
 #[derive(Clone, Copy)]
 pub(super) enum Storage {
@@ -128,7 +131,11 @@ impl Grid {
     }
 
     pub fn finish(self, hash: u64) -> Result<Raster, Cause> {
-        let Self { size, storage, samples, coloured, calibration, is_georeferenced, spacing, warnings } = self;
+        let Self { size, storage, mut samples, coloured, calibration, is_georeferenced, spacing, mut warnings } = self;
+        if samples.contains(&VOID) {
+            samples.iter_mut().filter(|sample| **sample == VOID).for_each(|sample| *sample = f32::NAN);
+            warnings.push(format!("it has samples of {VOID} that it does not declare, which are taken as no data"));
+        }
         if let Some(index) = coloured.iter().zip(&samples).position(|(&coloured, sample)| coloured && !sample.is_nan())
         {
             let (column, row): (usize, usize) = (index % size[0] as usize, index / size[0] as usize);

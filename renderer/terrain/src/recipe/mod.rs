@@ -15,6 +15,7 @@ use vgeo_scene::{NamedCamera, fields, folder_of};
 use crate::{Field, TerrainError};
 pub(crate) use parts::*;
 
+const OWN_TABLES: [&str; 6] = ["world", "coast", "mountains", "biome", "feature", "scatter"];
 const MAX_BYTES: usize = 1 << 20;
 
 /// A world without bounds, as its file describes it. Its [`Field`] gives the ground.
@@ -73,7 +74,7 @@ impl Recipe {
         })
     }
 
-    /// Tells a recipe, even a broken one, from a scene file: only a recipe has a `[world]` table.
+    /// Tells a recipe, even a broken one, from a scene file: only a recipe has `[world]`, or the tables of its land.
     pub fn is_recipe(text: &str) -> bool {
         let text: &str = text.trim_start_matches('\u{feff}');
         let is_header = |line: &str| {
@@ -81,7 +82,7 @@ impl Recipe {
             inside.is_some_and(|name| name.trim().trim_matches(['"', '\'']).eq_ignore_ascii_case("world"))
         };
         match fields::document(text) {
-            Ok(document) => document.iter().any(|(key, _)| key.eq_ignore_ascii_case("world")),
+            Ok(document) => document.iter().any(|(key, _)| OWN_TABLES.iter().any(|own| key.eq_ignore_ascii_case(own))),
             Err(_) => text.lines().any(is_header),
         }
     }

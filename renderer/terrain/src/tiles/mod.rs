@@ -20,6 +20,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use vgeo_scene::{Camera, Horizon, Parts, Settings, TerrainReport, Tiling, Viewer};
 
 pub(crate) use key::{Key, QUADS, SIDE};
+pub(crate) use scatter::crowding;
 pub(crate) use tile::Tile;
 
 use crate::ground::{self, Ground, Layout};
@@ -60,14 +61,6 @@ impl Tiler {
     }
 }
 
-/// Whether an eye that is above the true ground is under the coarser ground that is drawn, and would see sky below it.
-fn is_buried(ground: &dyn Ground, show: &Show, Viewer { camera, .. }: &Viewer) -> bool {
-    let (at, y): (DVec2, f64) = (camera.eye.xz(), camera.eye.y);
-    let is_under =
-        |tile: &Tile| tile.key.level > 0 && tile.height(at) > y.midpoint(ground.height(at)) && ground.height(at) < y;
-    !camera.is_orthographic() && show.owner(ground.layout(), at).is_some_and(is_under)
-}
-
 fn lacks_roots(stock: &Stock) -> bool {
     stock.plan.roots.iter().any(|(root, is_reached)| *is_reached && !stock.tiles.contains_key(root))
 }
@@ -91,7 +84,10 @@ impl Tiling for Tiler {
             stock.replan(ground);
             self.show.update(parts, ground, &mut stock, most_uploads);
             stock.replan(ground);
-            let is_whole: bool = !viewers.iter().any(|viewer| is_buried(ground, &self.show, viewer));
+            let is_buried = |camera: &Camera| {
+                self.show.owner(layout, camera.eye.xz()).is_some_and(|tile| sight::buries(ground, tile, camera))
+            };
+            let is_whole: bool = !viewers.iter().any(|viewer| is_buried(&viewer.camera));
             if is_whole || stock.transitions == 0 || began.elapsed() > PATIENCE {
                 break;
             }
@@ -109,7 +105,8 @@ impl Tiling for Tiler {
         report.pending = (unmade + stock.plan.splits.len() - stock.shown.len() + stock.scatter_jobs()) as u32;
         (report.transitions, report.uploads) = (stock.transitions as u32, self.show.uploads);
         (report.built, report.cancelled, report.scatter_time) = (stock.built, stock.cancelled, stock.scatter_time);
-        (report.bytes, report.starved_px) = (u64::from(stock.pages()) * PAGE_COST, stock.plan.starved_px);
+        report.bytes = u64::from(stock.pages()) * PAGE_COST;
+        report.starved_by = stock.plan.is_starved.then_some(stock.goal.limit);
         report.levels =
             (0..).zip(&stock.times).map(|(level, &(count, time))| (layout.step_at(level), count, time)).collect();
         report.covered_after = report.covered_after.or((!lacks_roots(&stock)).then(|| self.started.elapsed()));

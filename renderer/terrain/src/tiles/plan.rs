@@ -8,9 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use vgeo_container::PAGE_BYTES;
 use vgeo_scene::{Settings, Viewer};
 
-use super::sight::{Sight, Urge, gap};
+use super::sight::{Sight, Urge, buries, gap};
 use super::{Key, Tile};
-use crate::ground::Layout;
+use crate::ground::{Ground, Layout};
 
 /// A page counts once for its slot on the GPU, and once for the host's copy.
 pub(super) const PAGE_COST: u64 = 2 * PAGE_BYTES as u64;
@@ -27,18 +27,23 @@ pub(super) struct Goal {
     pub transitions: usize,
     pub uploads: u32,
     pub pages: u32,
+    /// The setting that `pages` comes from.
+    pub limit: &'static str,
 }
 
 impl Goal {
     pub fn new(viewers: &[Viewer], settings: &Settings) -> Self {
         let by_memory: u64 = (f64::from(settings.terrain_memory_mib) * 1_048_576.0) as u64 / PAGE_COST;
+        // Every page of a tile is a root, which no other page can put out of the pool.
+        let (pages, limit) =
+            (by_memory as u32, "terrain.memory_mib").min((settings.stream_slots * 3 / 4, "stream.slots"));
         Self {
             viewers: viewers.to_vec(),
             hysteresis: settings.terrain_hysteresis,
             transitions: settings.terrain_transitions as usize,
             uploads: settings.terrain_uploads,
-            // Every page of a tile is a root, which no other page can put out of the pool.
-            pages: (by_memory as u32).min(settings.stream_slots * 3 / 4),
+            pages,
+            limit,
         }
     }
 }
@@ -51,7 +56,8 @@ pub(super) struct Plan {
     pub splits: Vec<Key>,
     /// The tiles that have been made and are not to be split, most urgent first.
     pub leaves: Vec<Key>,
-    pub starved_px: Option<f32>,
+    /// The budget keeps a tile in view from being split, though its error is over the threshold.
+    pub is_starved: bool,
     /// The splits that a view asked for itself, to which hysteresis applies next time.
     pub needed: FxHashSet<Key>,
     split: FxHashSet<Key>,
@@ -59,7 +65,8 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    pub fn new(layout: &Layout, goal: &Goal, tiles: &Tiles, needed_before: &FxHashSet<Key>) -> Self {
+    pub fn new(ground: &dyn Ground, goal: &Goal, tiles: &Tiles, needed_before: &FxHashSet<Key>) -> Self {
+        let layout: &Layout = ground.layout();
         let sights: Vec<Sight> = goal.viewers.iter().map(|viewer| Sight::new(layout, viewer)).collect();
         let mut plan = Self { roots: roots(layout, &sights), ..Self::default() };
         plan.pages = plan.roots.len() as u32;
@@ -77,18 +84,18 @@ impl Plan {
             }
             let Some((key, urge)) = waiting.pop().map(|(.., nth)| urges[nth]) else { break };
             examined.push(key);
-            if key.level == 0 || urge.need <= 1.0 {
+            // No threshold and no budget is a reason to leave an eye under the ground.
+            let is_vital: bool = goal.viewers.iter().any(|viewer| buries(ground, &tiles[&key], &viewer.camera));
+            if key.level == 0 || (urge.need <= 1.0 && !is_vital) {
                 continue;
             }
             let (count, pages): (usize, u32) = (plan.splits.len(), plan.pages);
             plan.add(layout, tiles, key);
             is_full |= plan.pages > goal.pages;
-            if is_full && plan.splits.len() > count {
+            if is_full && !is_vital && plan.splits.len() > count {
                 plan.splits.drain(count..).for_each(|undone| _ = plan.split.remove(&undone));
                 plan.pages = pages;
-                let is_over: bool = goal.viewers.iter().any(|viewer| urge.error_px > viewer.threshold_px.into());
-                plan.starved_px =
-                    plan.starved_px.into_iter().chain(is_over.then_some(urge.error_px as f32)).reduce(f32::max);
+                plan.is_starved |= goal.viewers.iter().any(|viewer| urge.error_px > viewer.threshold_px.into());
             } else {
                 plan.needed.insert(key);
                 offered.extend(plan.splits[count..].iter().flat_map(|split| split.children()));

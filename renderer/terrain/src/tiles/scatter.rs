@@ -17,8 +17,8 @@ use crate::recipe::ScatterRule;
 
 /// The most squares along a tile's side that one rule looks at.
 const MOST_SQUARES: f64 = 64.0;
-/// After this many thinnings, a rule's models are under a pixel and none is kept.
-const MOST_THINNINGS: i32 = 2;
+/// This many levels above the one at which a rule's models are a few pixels high, they are under one and none is kept.
+const FADING_LEVELS: i32 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Plant {
@@ -37,9 +37,9 @@ pub(super) fn plants(grown: &Grown, key: Key) -> Vec<Plant> {
     let features: LazyCell<Vec<Feature>, _> = LazyCell::new(|| grown.field.features_over([low, high]));
     let is_clear = |at: DVec2| features.iter().all(|it| gap(it.bounds.map(|corner| corner.xz()), at) > 0.0);
     for (nth, (rule, model)) in grown.recipe.scatter().iter().zip(&grown.models).enumerate() {
-        let Some(full) = model.as_ref().ok().map(|model| last_full_level(grown, rule, model)) else { continue };
+        let Some([full, last_level]) = model.as_ref().ok().map(|model| levels(grown, rule, model)) else { continue };
         let thinnings: i32 = (i32::from(key.level) - full).max(0);
-        if (thinnings > MOST_THINNINGS && key.level > 0) || highest < rule.height[0] || lowest > rule.height[1] {
+        if i32::from(key.level) > last_level || highest < rule.height[0] || lowest > rule.height[1] {
             continue;
         }
         let [first, last] = [low, high].map(|at| (at / rule.spacing).floor().as_i64vec2() >> thinnings);
@@ -56,7 +56,7 @@ pub(super) fn plants(grown: &Grown, key: Key) -> Vec<Plant> {
                     at,
                     scale: dice.between(rule.scale[0], rule.scale[1]),
                     radians: dice.between(0.0, std::f64::consts::TAU),
-                    last_level: full + (1..=MOST_THINNINGS).take_while(survives).count() as i32,
+                    last_level: full + (1..=last_level - full).take_while(survives).count() as i32,
                 });
             }
         }
@@ -64,12 +64,24 @@ pub(super) fn plants(grown: &Grown, key: Key) -> Vec<Plant> {
     plants
 }
 
-/// The coarsest level that shows all of a rule's models. Past it they are a few pixels high, or too many for one tile.
-fn last_full_level(grown: &Grown, rule: &ScatterRule, model: &Container) -> i32 {
+/// The coarsest level that shows all of a rule's models, past which they are a few pixels high or too many for one tile,
+/// and the coarsest that shows any.
+fn levels(grown: &Grown, rule: &ScatterRule, model: &Container) -> [i32; 2] {
     let size: f64 = (model.summary().bounds[1] - model.summary().bounds[0]).max_element() * rule.scale[1];
-    let by_count: f64 = MOST_SQUARES * rule.spacing / QUADS as f64;
-    let step: f64 = grown.recipe.finest_step();
-    ((2.0 * size).max(step).min(by_count) / step).log2().floor() as i32
+    let level = |step: f64| (step / grown.recipe.finest_step()).log2().floor() as i32;
+    let by_size: i32 = level(2.0 * size).max(0);
+    [by_size.min(level(MOST_SQUARES * rule.spacing / QUADS as f64)), by_size + FADING_LEVELS]
+}
+
+/// A sentence for each rule that is thinned while its models are still large on screen.
+pub(crate) fn crowding(grown: &Grown) -> impl Iterator<Item = String> {
+    (1..).zip(grown.recipe.scatter()).zip(&grown.models).filter_map(|((nth, rule), model)| {
+        let [full, last]: [i32; 2] = levels(grown, rule, model.as_ref().ok()?);
+        let enough: f64 = grown.recipe.finest_step() * f64::from(last - FADING_LEVELS - 1).exp2().max(1.0) * QUADS as f64 / MOST_SQUARES;
+        (full < 0 || full + 1 < last - FADING_LEVELS).then(|| {
+            format!("scatter rule {nth} is too dense to keep as its models recede, so it thins out in steps; a 'spacing' of {enough} would not")
+        })
+    })
 }
 
 fn hash(rule: &ScatterRule, square: I64Vec2, depth: i32) -> u64 {

@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3, DVec4, Vec3Swizzles};
 use vgeo_scene::{Camera, Viewer, frustum};
 
 use super::Tile;
-use crate::ground::Layout;
+use crate::ground::{Ground, Layout};
 
 /// What is out of view is kept this much less fine, so that a turn of the head finds something near to right.
 const UNSEEN: f64 = 0.25;
@@ -57,6 +57,14 @@ pub(super) fn range(layout: &Layout, camera: &Camera) -> f64 {
     (layout.view_distance + 8.0 * altitude).min(FARTHEST * layout.view_distance) + 1.5 * outside
 }
 
+/// Whether an eye that is above the true ground is under a tile's coarser ground, or nearly, and would see sky below it.
+pub(super) fn buries(ground: &dyn Ground, tile: &Tile, camera: &Camera) -> bool {
+    let (at, y): (DVec2, f64) = (camera.eye.xz(), camera.eye.y);
+    let is_over: bool =
+        !camera.is_orthographic() && tile.key.level > 0 && gap(ground.layout().area(tile.key), at) == 0.0;
+    is_over && ground.height(at) < y && tile.height(at) > y.midpoint(ground.height(at))
+}
+
 pub(super) fn gap([low, high]: [DVec2; 2], point: DVec2) -> f64 {
     point.clamp(low, high).distance(point)
 }
@@ -82,7 +90,7 @@ impl Sight {
             if camera.is_orthographic() { 1.0 } else { camera.eye.clamp(low, high).distance(camera.eye).max(step) };
         let margin: f64 = slack * distance * f64::from(self.viewer.size[1]) / self.focal;
         let is_seen: bool = self.frustum.meets([low.min(tile.bounds[0]) - margin, high + margin]);
-        if (layout.last.is_none() && aside > self.range) || (camera.is_orthographic() && !is_seen) {
+        if (layout.last.is_none() && aside * (1.0 - slack) > self.range) || (camera.is_orthographic() && !is_seen) {
             return Urge::default();
         }
         let px: f64 = self.focal / distance * if is_seen { 1.0 } else { UNSEEN };

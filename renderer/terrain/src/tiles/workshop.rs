@@ -1,6 +1,7 @@
 //! The threads that make tiles, and what they have made.
 
 use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -44,13 +45,15 @@ pub(super) struct Stock {
     queues: [VecDeque<Key>; 3],
     running: FxHashSet<(Lane, Key)>,
     is_closed: bool,
+    /// A worker met a bug, so its job will never end.
+    has_panicked: bool,
 }
 
 impl Stock {
     /// Plans again, and replaces the queues: a job that the new plan lacks is cancelled.
     pub fn replan(&mut self, ground: &dyn Ground) {
         let layout: &Layout = ground.layout();
-        self.plan = Plan::new(layout, &self.goal, &self.tiles, &self.plan.needed);
+        self.plan = Plan::new(ground, &self.goal, &self.tiles, &self.plan.needed);
         let coming = self.plan.splits.iter().filter(|key| !self.shown.contains(key)).take(self.goal.transitions);
         self.transitions = coming.clone().count();
         let is_due = |lane: Lane, key: &Key| !self.tiles.contains_key(key) && !self.running.contains(&(lane, *key));
@@ -130,7 +133,12 @@ impl Workshop {
         let cores: usize = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_WORKERS);
         for lane in [Lane::Tiles, Lane::Scatter].repeat(cores).into_iter().chain([Lane::Roots]) {
             let shared: Arc<Shared> = shared.clone();
-            let thread = std::thread::Builder::new().name("vgeo terrain".into()).spawn(move || shared.serve(lane));
+            let thread = std::thread::Builder::new().name("vgeo terrain".into()).spawn(move || {
+                if catch_unwind(AssertUnwindSafe(|| shared.serve(lane))).is_err() {
+                    shared.lock().has_panicked = true;
+                    shared.changed.notify_all();
+                }
+            });
             thread.expect("the system can start a thread");
         }
         Self(shared)
@@ -145,10 +153,14 @@ impl Workshop {
         &self,
         stock: MutexGuard<'a, Stock>,
         timeout: Duration,
-        is_waiting: impl FnMut(&mut Stock) -> bool,
+        mut is_waiting: impl FnMut(&mut Stock) -> bool,
     ) -> MutexGuard<'a, Stock> {
         self.0.changed.notify_all();
-        self.0.changed.wait_timeout_while(stock, timeout, is_waiting).unwrap_or_else(PoisonError::into_inner).0
+        let waited =
+            self.0.changed.wait_timeout_while(stock, timeout, |stock| !stock.has_panicked && is_waiting(stock));
+        let (stock, _) = waited.unwrap_or_else(PoisonError::into_inner);
+        assert!(!stock.has_panicked, "a thread that makes tiles has panicked");
+        stock
     }
 }
 

@@ -8,10 +8,11 @@ fn square() -> Tiff {
 }
 
 #[test]
-fn declared_gaps_and_infinities_are_no_data() {
+fn gaps_and_infinities_are_no_data() {
     let floats = |gap: f32| Tiff::new([2, 2], FLOAT, &[&[-3.0, gap, 7.0, gap]]);
     for tiff in [
         Tiff::new([2, 2], SIGNED, &[&[-3_i16, -32768, 7, -32768]]).text(42113, "-32768"),
+        Tiff::new([2, 2], SIGNED, &[&[-3_i16, -32768, 7, -32768]]),
         floats(-9999.9).text(42113, "-9999.9"),
         floats(f32::NAN).text(42113, "nan"),
         floats(f32::MIN).text(42113, "-3.4e38"),

@@ -219,9 +219,11 @@ impl Audit {
         let (TrueError { p99, max, worst_pixel, .. }, metric) =
             (&self.error, self.shot.options.settings.lod_metric.word());
         let [x, y] = worst_pixel.filter(|_| !self.is_within_threshold())?;
+        let tiles: &str =
+            if self.unculled.counter("tiles_shown") > 0 { ", or the terrain's tiles too coarse," } else { "" };
         Some(format!(
-            "the errors stored for lod.metric={metric} are too small for this view: at a threshold of {} the true error \
-             is {p99:.2} px at the 99th percentile, and {max:.2} px at pixel {x},{y}",
+            "the errors stored for lod.metric={metric} are too small{tiles} for this view: at a threshold of {} the true \
+             error is {p99:.2} px at the 99th percentile, and {max:.2} px at pixel {x},{y}",
             self.unculled.threshold_text()
         ))
     }

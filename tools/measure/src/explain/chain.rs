@@ -3,7 +3,7 @@
 use glam::DVec3;
 use vgeo_container::{BvhNode, ClusterRecord, Container, Page, PageId};
 use vgeo_frame::{Answer, DrawnCluster, Question};
-use vgeo_scene::{Instance, Metric, Mode, Traversal};
+use vgeo_scene::{Instance, Metric, Mode, Part, Traversal};
 
 use super::sentences::About;
 use super::{Chain, Decision, Frame};
@@ -164,7 +164,12 @@ impl<'a> Frame<'a> {
             if drawn.is_some() { "drawn" } else { failed.map_or("unexplained", |at| decisions[at].test) };
         let object: String = self.world.object(instance.object).map(|object| object.name.clone()).unwrap_or_default();
         let late: &str = if drawn.is_some_and(|drawn| drawn.late) { ", second phase" } else { "" };
-        let title: String = format!("'{object}', instance {index}, {} (level {}{late})", link.name(), link.level);
+        let title: String = match instance.part {
+            Some(Part::Tile { .. }) => {
+                format!("'{object}', {} (instance {index}, {}{late})", container.name(), link.name())
+            }
+            _ => format!("'{object}', instance {index}, {} (level {}{late})", link.name(), link.level),
+        };
         Ok(Chain { title, object, cluster, verdict, decisions })
     }
 
