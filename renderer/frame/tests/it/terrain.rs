@@ -206,11 +206,11 @@ fn the_overlays_of_terrain_show_levels_owners_and_the_horizon() {
         rig.view.options.mode = mode;
         rig.settle().picture().into_iter().filter(|&pixel| is_it(pixel)).count()
     };
-    let (orange, red, green): (fn([u8; 4]) -> bool, fn([u8; 4]) -> bool, fn([u8; 4]) -> bool) = (
+    let [orange, red, green]: [fn([u8; 4]) -> bool; 3] = [
         |[r, g, b, _]| r > 90 && b < r / 4 && g > r / 2,
         |[r, g, b, _]| r > 180 && g < 90 && b < 90,
         |[r, g, b, _]| g > 100 && r < g / 2 && b < g / 2,
-    );
+    ];
     assert!(
         count(Mode::Ownership, orange) > 300 && count(Mode::TileLevel, green) > 300 && count(Mode::Culled, green) > 100
     );

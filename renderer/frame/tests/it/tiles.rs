@@ -101,7 +101,7 @@ fn over_its_budget_a_terrain_keeps_the_nearest_detail_and_says_so() {
     let (mut rig, field) = land::recipe(ALPS);
     let camera = over(&field, DVec2::ZERO, 2.0, 0.5);
     let whole = rig.set("lod.threshold=0.5").look(camera).settle().owners();
-    let budget = rig.counters().terrain_bytes / 2 >> 20;
+    let budget = rig.counters().terrain_bytes >> 21;
     let lean = rig.set(&format!("terrain.memory_mib={budget}")).settle().owners();
     assert!(
         rig.counters().terrain_bytes <= budget << 20 && rig.view.report().warnings()[0].contains("terrain.memory_mib")

@@ -112,7 +112,8 @@ impl World {
         let mut next: Option<ObjectId> = self.terrains.keys().next().copied();
         while let Some(id) = next {
             next = self.terrains.range(ObjectId(id.0 + 1)..).next().map(|(&id, _)| id);
-            if !self.rules(id).hidden && !(is_frozen && self.terrains[&id].is_some()) {
+            let is_due: bool = !is_frozen || self.terrains[&id].is_none();
+            if is_due && !self.rules(id).hidden {
                 self.follow_one(id, viewers, settings, afresh);
             }
         }

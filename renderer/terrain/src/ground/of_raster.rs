@@ -147,7 +147,8 @@ impl Ground for Surveyed {
         let [lowest, highest]: [f64; 2] = self.layout.heights;
         let shore: f64 = self.layout.sea_level.unwrap_or(lowest);
         let paint = |(): &(), at: DVec3, up: f64| {
-            let place: f32 = ((at.y - shore) / (highest - shore)).max(0.0).min(1.0) as f32 * (TINTS.len() - 1) as f32;
+            let place: f32 =
+                ((at.y - shore) / (highest - shore).max(1e-30)).clamp(0.0, 1.0) as f32 * (TINTS.len() - 1) as f32;
             let below: usize = (place as usize).min(TINTS.len() - 2);
             let tint: Vec3 = Vec3::from(TINTS[below]).lerp(TINTS[below + 1].into(), place - below as f32);
             tint.lerp(ROCK, ((0.85 - up as f32) * 3.0).clamp(0.0, 0.7))
@@ -182,10 +183,11 @@ impl Terrain for Shared {
 
     fn warnings(&self, survey: &Survey) -> Vec<String> {
         let raster: &Raster = &self.0.raster;
-        let no_spacing = (survey.spacing.is_none() && raster.spacing.is_none())
-            .then(|| "it does not say how far apart its samples are, so they are 1 apart; [[terrain]] takes 'spacing'");
-        let no_heights = (survey.height_range.is_none() && !raster.is_metric).then(
-            || "it does not say what its values mean, so its relief is a guess; [[terrain]] takes 'height_range'",
+        let no_spacing = (survey.spacing.is_none() && raster.spacing.is_none()).then_some(
+            "it does not say how far apart its samples are, so they are 1 apart; [[terrain]] takes 'spacing'",
+        );
+        let no_heights = (survey.height_range.is_none() && !raster.is_metric).then_some(
+            "it does not say what its values mean, so its relief is a guess; [[terrain]] takes 'height_range'",
         );
         raster.warnings.iter().cloned().chain(no_spacing.into_iter().chain(no_heights).map(str::to_owned)).collect()
     }
