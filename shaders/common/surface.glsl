@@ -6,8 +6,6 @@
 #include "common/space.glsl"
 #include "common/payload.glsl"
 
-const uint TRIANGLE_BITS = 7;
-
 struct Triangle {
     uvec2 entry;
     Placed instance;

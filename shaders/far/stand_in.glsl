@@ -18,7 +18,7 @@
 layout(local_size_x = WORKGROUP) in;
 layout(constant_id = 0) const bool COUNTS_OVERDRAW = false;
 
-const uint TRIANGLE_BITS = 7, LAST_VIEW = SPRITE_VIEWS - 1;
+const uint LAST_VIEW = SPRITE_VIEWS - 1;
 
 // A step of one along it is a step of one in depth.
 struct Ray {

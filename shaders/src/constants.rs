@@ -8,6 +8,8 @@ crate::glsl::constants! {
     NO_SLOT = 0xFFFF;
     /// Bits that name a cluster or a group within its page.
     IN_PAGE_BITS = 9;
+    /// The low bits of a visibility sample, which number a triangle in its cluster.
+    TRIANGLE_BITS = 7;
     /// Bits that name a placed instance in a visible cluster; the `TAG_` bits lie above them.
     PLACED_BITS = 25;
     /// The longest list: at eight bytes an entry, it is the least range that every device can bind.

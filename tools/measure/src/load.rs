@@ -129,11 +129,14 @@ impl Loaded {
         };
         let mut sources: BTreeMap<String, Result<Arc<Container>, String>> = BTreeMap::new();
         let as_scene = |(input, scene): (&str, Option<SceneFile>)| -> Result<(String, SceneFile), MeasureError> {
-            let Some(scene) = scene else {
-                let container: Arc<Container> = open(input)?;
-                let scene: SceneFile = alone(input, &container);
-                sources.insert(scene.objects[0].source.clone(), Ok(container));
-                return Ok((input.to_owned(), scene));
+            let scene: SceneFile = match scene {
+                Some(scene) => scene,
+                None => {
+                    let container: Arc<Container> = open(input)?;
+                    let scene: SceneFile = alone(input, &container);
+                    sources.insert(scene.objects[0].source.clone(), Ok(container));
+                    scene
+                }
             };
             Ok((input.to_owned(), scene))
         };

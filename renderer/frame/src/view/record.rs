@@ -1,7 +1,7 @@
 //! Records a view's frame.
 
 use vgeo_gpu::{GpuError, Recorder};
-use vgeo_scene::{Horizon, ObjectId, Traversal, World};
+use vgeo_scene::{Horizon, Traversal, World};
 use vgeo_shaders::constants::MAX_LIST;
 
 use super::{Backdrop, Last, Memory, View};
@@ -162,9 +162,7 @@ impl Memory {
         if self.horizon.tiles == 0 {
             return Ok(());
         }
-        self.bits.clear();
-        self.bits.resize(instances.div_ceil(32) as usize, 0);
-        self.horizon.instances.iter().for_each(|&index| self.bits[index as usize / 32] |= 1 << (index % 32));
+        set_bits(&mut self.bits, instances, |add| self.horizon.instances.iter().for_each(|&at| add(at as usize)));
         self.targets.sunk.write(frame, 0, &self.bits)
     }
 
@@ -176,22 +174,26 @@ impl Memory {
         world: &World,
     ) -> Result<bool, GpuError> {
         if !options.outlined.is_empty() {
-            object_bits(&mut self.bits, world.object_slots(), |add| options.outlined.iter().copied().for_each(add));
+            set_bits(&mut self.bits, world.object_slots(), |add| {
+                options.outlined.iter().for_each(|id| add(id.index()))
+            });
             self.targets.outlined.write(frame, 0, &self.bits)?;
         }
         if !world.has_callbacks() {
             return Ok(false);
         }
-        object_bits(&mut self.bits, world.object_slots(), |add| world.vetoed(options.culling_camera(), add));
+        set_bits(&mut self.bits, world.object_slots(), |add| {
+            world.vetoed(options.culling_camera(), |id| add(id.index()))
+        });
         std::mem::swap(&mut self.bits, &mut self.vetoed);
         self.targets.vetoed.write(frame, 0, &self.vetoed)?;
         Ok(self.bits != self.vetoed)
     }
 }
 
-/// Sets a bit for each object that `list` names.
-fn object_bits(bits: &mut Vec<u32>, objects: u32, list: impl FnOnce(&mut dyn FnMut(ObjectId))) {
+/// Makes `count` bits, and sets those that `list` names.
+fn set_bits(bits: &mut Vec<u32>, count: u32, list: impl FnOnce(&mut dyn FnMut(usize))) {
     bits.clear();
-    bits.resize(objects.div_ceil(32) as usize, 0);
-    list(&mut |id| bits.get_mut(id.index() / 32).into_iter().for_each(|word| *word |= 1 << (id.index() % 32)));
+    bits.resize(count.div_ceil(32) as usize, 0);
+    list(&mut |at| bits.get_mut(at / 32).into_iter().for_each(|word| *word |= 1 << (at % 32)));
 }
