@@ -80,6 +80,10 @@ counters! {
     bytes_uploaded,
     /// Requests dropped because no view wanted the page any more, since the start.
     requests_cancelled,
+    /// Pages in the pool that nothing wants, and that stay for stream.grace.
+    pages_idle,
+    /// Pages in the pool that only the margin of stream.preload wants.
+    pages_preloaded,
     /// Times that this frame's cut was run again, coarser.
     rescues,
     /// Bytes of the mips that fit stream.texture_mib.

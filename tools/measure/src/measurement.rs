@@ -19,6 +19,8 @@ pub(crate) const OF_HISTORY: &[&str] = &[
     "installs_refused",
     "bytes_uploaded",
     "requests_cancelled",
+    "pages_idle",
+    "pages_preloaded",
     "instances_uploaded",
     "tiles_built",
     "tiles_cancelled",

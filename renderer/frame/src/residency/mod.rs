@@ -223,6 +223,16 @@ impl Residency {
         self.pool.resident()
     }
 
+    /// The resident pages that nothing wants.
+    pub fn idle(&self) -> usize {
+        self.pool.slots.iter().flatten().filter(|tenant| !self.plan.has(&self.pages, tenant.page)).count()
+    }
+
+    /// The resident pages that only a preload margin wants.
+    pub fn preloaded(&self) -> usize {
+        self.plan.pages[self.plan.in_view..].iter().filter(|&&page| self.pages[page].slot().is_some()).count()
+    }
+
     pub fn pool(&self) -> &Store {
         &self.pool.store
     }

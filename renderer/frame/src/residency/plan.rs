@@ -29,6 +29,8 @@ pub(super) struct Plan {
     pub roots: usize,
     /// How many, from the first, are roots, pinned or held.
     pub kept: usize,
+    /// How many, from the first, are wanted for more than a preload margin.
+    pub in_view: usize,
     /// The error in pixels of the first page that a view asked for and that did not fit.
     pub first_refused_px: Option<f32>,
     /// Whether pins ask for more than the pool.
@@ -65,12 +67,16 @@ impl Plan {
             }
         }
         self.kept = self.pages.len();
+        self.in_view = self.kept;
 
         for &(want, page) in &demands.wants {
             let rank: u32 = want >> WANT_RANK_SHIFT;
             if let Outcome::NoRoom = self.take(pages, models, (page, rank == WANT_NEEDED), slots, now) {
                 self.first_refused_px = (rank >= WANT_PROBE).then(|| f32::from_bits(want << 2 >> 1));
                 break;
+            }
+            if rank >= WANT_PROBE {
+                self.in_view = self.pages.len();
             }
         }
     }

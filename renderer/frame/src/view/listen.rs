@@ -85,6 +85,8 @@ impl View {
             pages_installed: totals.installed,
             bytes_uploaded: totals.bytes_uploaded,
             requests_cancelled: totals.cancelled,
+            pages_idle: stock.residency.idle() as u64,
+            pages_preloaded: stock.residency.preloaded() as u64,
             texture_bytes: stock.textures.bytes,
             ..self.report.counters
         };

@@ -187,6 +187,19 @@ fn a_preload_margin_loads_pages_that_are_not_drawn() {
         wide.pages_resident > 2 * bare.pages_resident && wide.clusters_drawn == bare.clusters_drawn,
         "{bare:?} {wide:?}"
     );
+    assert_eq!((bare.pages_preloaded, wide.pages_preloaded), (0, wide.pages_resident - bare.pages_resident));
+}
+
+#[test]
+fn pages_in_their_grace_period_are_counted_as_idle() {
+    let mut rig = Rig::with(&BALL.container);
+    let fine = rig.set("lod.threshold=0 cull.occlusion=off stream.grace=86400").settle().counters();
+    let spare = fine.pages_resident - u64::from(BALL.container.root_pages());
+    assert!(spare > 0 && fine.pages_idle == 0, "{fine:?}");
+    assert_eq!(rig.set("lod.threshold=10000").settle().frame().counters().pages_idle, spare);
+    rig.set("stream.grace=0");
+    (0..spare + 2).for_each(|_| _ = rig.frame());
+    assert_eq!(rig.counters().pages_idle, 0);
 }
 
 #[test]
