@@ -2,6 +2,7 @@
 
 mod audit;
 mod bad_input;
+mod bench;
 mod captures;
 mod comparisons;
 mod containers;

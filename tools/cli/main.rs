@@ -60,10 +60,10 @@ enum Command {
     Sweep(sweep::Sweep),
     Replay(replay::Replay),
     Terrain(terrain::Terrain),
+    Bench(bench::Bench),
     Settings(settings::ListSettings),
     Devices(devices::Devices),
     Completions(completions::Completions),
-    Bench(absent::Absent),
 }
 
 impl Cli {
@@ -89,7 +89,7 @@ impl Cli {
             Command::Settings(settings) => Ok(settings.run()),
             Command::Devices(devices) => devices.run(),
             Command::Completions(completions) => Ok(completions.run()),
-            Command::Bench(absent) => absent.run("bench", "`vgeo tour` times a flight round any input"),
+            Command::Bench(bench) => bench.run(&gpu),
             Command::Terrain(terrain) => terrain.run(),
         }
     }

@@ -98,3 +98,17 @@ pub fn describe(headline: &str, measured: &Measurement, json: Value) -> Outcome 
     ];
     Outcome::new(json, format!("{}\n{}", plain(headline), table(&rows.map(|(name, value)| [name.to_owned(), value]))))
 }
+
+/// A row of times for each measurement, and a column for each pass that any of them has.
+pub fn pass_times(measured: &[(&str, &Measurement)]) -> String {
+    let mut passes: Vec<&str> = Vec::new();
+    for &(pass, _) in measured.iter().flat_map(|(_, row)| &row.ms) {
+        passes.extend((!passes.contains(&pass)).then_some(pass));
+    }
+    let mut rows: Vec<Vec<String>> = vec![["Time, ms"].iter().chain(&passes).map(|&name| name.to_owned()).collect()];
+    rows.extend(measured.iter().map(|&(name, row)| {
+        let time = |pass: &&str| row.ms.iter().find(|(known, _)| known == pass).map(|(_, ms)| format!("{ms:.2}"));
+        [name.to_owned()].into_iter().chain(passes.iter().map(|pass| time(pass).unwrap_or_default())).collect()
+    }));
+    table(&rows)
+}

@@ -1,7 +1,7 @@
 //! One module for each command: its arguments, and a `run` that gives an [`Outcome`](crate::output::Outcome).
 
-pub mod absent;
 pub mod audit;
+pub mod bench;
 pub mod build;
 pub mod capture;
 pub mod compare;

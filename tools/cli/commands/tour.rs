@@ -9,7 +9,7 @@ use vgeo_measure::{MeasureError, Measurement, Route, Stage};
 use crate::options::PictureArgs;
 use crate::output::Outcome;
 use crate::progress::Bar;
-use crate::stage::{conclude, open};
+use crate::stage::{conclude, open, pass_times};
 use crate::text::{count, table};
 
 /// The counters that the text shows, with their headings; the JSON has them all.
@@ -67,7 +67,7 @@ impl Tour {
         let stops = tour.stops.iter().map(|(name, stop)| (name.as_str(), stop));
         let rows: Vec<(&str, &Measurement)> = stops.chain([("Total", &total)]).collect();
         let device: &str = &stage.gpu().info().name;
-        let text: String = format!("{device}\n\n{}\n{}", counters(&rows), times(&rows, &total));
+        let text: String = format!("{device}\n\n{}\n{}", counters(&rows), pass_times(&rows));
         Ok(conclude(stage.gpu(), &self.picture.inputs, [&total], Outcome::new(tour.json(device), text)))
     }
 }
@@ -79,16 +79,6 @@ fn counters(stops: &[(&str, &Measurement)]) -> String {
         let frames: String = if stop.settled { stop.frames_to_settle.to_string() } else { "never".into() };
         let first: [String; 3] = [name.to_owned(), frames, stop.threshold_text()];
         first.into_iter().chain(COLUMNS.map(|(key, _)| count(stop.counter(key)))).collect()
-    }));
-    table(&rows)
-}
-
-fn times(stops: &[(&str, &Measurement)], total: &Measurement) -> String {
-    let passes = || total.ms.iter().map(|&(pass, _)| pass);
-    let mut rows: Vec<Vec<String>> = vec![["Time, ms"].into_iter().chain(passes()).map(String::from).collect()];
-    rows.extend(stops.iter().map(|&(name, stop)| {
-        let time = |pass: &str| stop.ms.iter().find(|(known, _)| *known == pass).map(|(_, ms)| format!("{ms:.2}"));
-        [name.to_owned()].into_iter().chain(passes().map(|pass| time(pass).unwrap_or_default())).collect()
     }));
     table(&rows)
 }

@@ -4,6 +4,7 @@
 #![forbid(unsafe_code)]
 
 mod audit;
+mod bench;
 mod capture;
 mod command;
 mod compare;
@@ -26,6 +27,7 @@ mod terrain;
 mod tour;
 
 pub use audit::{Audit, BoundCheck, TrueError};
+pub use bench::{Bench, BenchReport, BenchRun, BenchScene};
 pub use capture::{Capture, Captured, CapturedView, Replay, ReplayedShot, capture};
 pub use command::render_command;
 pub use compare::{Change, Comparison, Side, Step};
