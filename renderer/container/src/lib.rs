@@ -17,6 +17,7 @@ mod payload;
 mod reader;
 mod records;
 mod source;
+mod srgb;
 mod staged;
 mod tables;
 mod validate;
@@ -32,8 +33,8 @@ pub use records::*;
 pub use source::{FileSource, PageSource, SourceError, is_url};
 #[cfg(feature = "http")]
 pub use source::{HttpOptions, HttpSource};
+pub use srgb::linear_to_srgb;
 pub use tables::{DirectoryEntry, Level, Mesh, Placement, Stuck, Summary, Tables, TextureInfo};
-pub use validate::validate;
 pub use writer::Writer;
 
 const _: () = assert!(cfg!(target_endian = "little"), "records are read and written as they lie in memory");

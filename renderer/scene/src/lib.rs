@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod camera;
+mod choice;
 mod file;
 #[doc(hidden)]
 pub mod frustum;

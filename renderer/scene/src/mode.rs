@@ -1,6 +1,6 @@
 //! What a picture shows.
 
-use crate::settings::choice;
+use crate::choice::choice;
 
 choice! {
     /// The shaded picture, or an overlay on it.

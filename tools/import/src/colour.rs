@@ -1,4 +1,4 @@
-//! Conversions between sRGB bytes and linear light.
+//! Colours to and from bytes.
 
 use std::sync::LazyLock;
 
@@ -9,19 +9,6 @@ pub(crate) static LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| {
         if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
     })
 });
-
-/// Steps of linear light in the table. The darkest sRGB bytes are five steps apart.
-const STEPS: usize = 1 << 14;
-
-static SRGB: LazyLock<Vec<u8>> = LazyLock::new(|| {
-    let encode = |value: f32| if value <= 0.003_130_8 { value * 12.92 } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 };
-    (0..=STEPS).map(|step| unit_to_byte(encode(step as f32 / STEPS as f32))).collect()
-});
-
-#[inline]
-pub(crate) fn linear_to_srgb(value: f32) -> u8 {
-    SRGB[((value * STEPS as f32 + 0.5) as usize).min(STEPS)]
-}
 
 /// Takes 0..1 to 0..255, and anything outside to the nearer end.
 #[inline]

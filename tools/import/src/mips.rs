@@ -1,7 +1,9 @@
 //! Mip chains. The `image` crate's resizing is not used: it averages sRGB bytes as they are, which darkens detail,
 //! and lets the colour of invisible texels bleed into visible ones.
 
-use crate::colour::{LINEAR, linear_to_srgb, unit_to_byte};
+use vgeo_container::linear_to_srgb;
+
+use crate::colour::{LINEAR, unit_to_byte};
 
 /// One level of a texture.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -6,8 +6,6 @@
 mod cluster;
 mod hierarchy;
 
-use std::path::Path;
-
 use rayon::prelude::*;
 
 use crate::{Cause, Container, ContainerError, Defect, PageId};
@@ -17,11 +15,6 @@ use hierarchy::Hierarchy;
 const BATCH_PAGES: usize = 256;
 /// The validator stops once it has this many defects.
 const MAX_DEFECTS: usize = 10_000;
-
-/// Finds a container's defects, in the order of their pages. It is an error if the file cannot be opened or read.
-pub fn validate(path: &Path) -> Result<Vec<Defect>, ContainerError> {
-    Container::open_path(path)?.validate()
-}
 
 impl Container {
     /// Reads every page and mip, and finds the defects, up to 10,000, in the order of their pages.

@@ -23,7 +23,7 @@ fn tables_and_textures_come_back_under_both_codecs() {
         assert_eq!((0..4).map(|mip| container.read_mip(0, mip).unwrap()).collect::<Vec<_>>(), fixture.mips);
         assert_eq!(container.children(PageId(0)), [PageId(1), PageId(2)]);
         assert_eq!(container.parents(PageId(2)), [PageId(0)]);
-        assert_eq!(validate(&written.path).unwrap(), []);
+        assert_eq!(written.open().validate().unwrap(), []);
     }
 }
 

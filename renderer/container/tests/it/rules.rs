@@ -9,7 +9,7 @@ type Found = (Option<u32>, Option<u16>, &'static str);
 fn defects(alter: impl FnOnce(&mut Fixture)) -> Vec<Found> {
     let mut fixture = Fixture::new();
     alter(&mut fixture);
-    let found = vgeo_container::validate(&fixture.write(Codec::Zstd).path).unwrap();
+    let found = fixture.write(Codec::Zstd).open().validate().unwrap();
     found.iter().map(|defect| (defect.page.map(|page| page.0), defect.cluster, defect.rule)).collect()
 }
 

@@ -3,9 +3,6 @@
 use glam::{DMat3, DVec3};
 use vgeo_container::Aabb;
 
-/// A box that any union replaces.
-pub(super) const NOTHING: Aabb = Aabb { min: [f32::INFINITY; 3], max: [f32::NEG_INFINITY; 3] };
-
 /// Rounds away from the middle, so that no face moves inside what the box must contain.
 pub(super) fn round_outward([min, max]: [DVec3; 2]) -> Aabb {
     // Stepping even where the cast was exact also covers the rounding of the f64 sum that gave the value.
@@ -17,13 +14,6 @@ pub(super) fn round_outward([min, max]: [DVec3; 2]) -> Aabb {
 
 pub(super) fn corners(aabb: &Aabb) -> [DVec3; 2] {
     [aabb.min, aabb.max].map(|corner| DVec3::from_array(corner.map(f64::from)))
-}
-
-pub(super) fn grow(aabb: &mut Aabb, other: &Aabb) {
-    for axis in 0..3 {
-        aabb.min[axis] = aabb.min[axis].min(other.min[axis]);
-        aabb.max[axis] = aabb.max[axis].max(other.max[axis]);
-    }
 }
 
 /// The smallest box round two boxes.

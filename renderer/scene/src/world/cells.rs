@@ -4,7 +4,7 @@ use glam::{DVec3, Mat3};
 use rustc_hash::FxHashMap;
 use vgeo_container::Aabb;
 
-use super::bounds::{NOTHING, corners, grow, round_outward};
+use super::bounds::{corners, round_outward};
 use super::changes::Marks;
 use super::sizes::{Sizes, diagonal, exponent};
 use super::{ModelId, ObjectId, Rules};
@@ -179,10 +179,10 @@ impl Cells {
             if block.count == 0 {
                 continue;
             }
-            let (mut bounds, mut mask, mut always) = (NOTHING, 0, block.oversized);
+            let (mut bounds, mut mask, mut always) = (Aabb::EMPTY, 0, block.oversized);
             for instance in block.members().iter().flat_map(|&member| &self.instances[member as usize]) {
                 let rules: &Rules = &rules[instance.object.index()];
-                grow(&mut bounds, &instance.bounds);
+                bounds = bounds.union(&instance.bounds);
                 mask |= rules.category;
                 always |= rules.escapes_culling();
             }

@@ -206,7 +206,7 @@ impl World {
             return;
         }
         let terrain: Option<[DVec3; 2]> = self.restart_terrain(id);
-        let entry: &mut Entry = self.entries[id.index()].as_mut().expect("the id was checked");
+        let entry: &Entry = self.entries[id.index()].as_ref().expect("the id was checked");
         let object: &Object = &entry.object;
         self.parts.clear();
         let model = object.model.and_then(|model| Some((model, self.models[model.index()].as_ref()?)));
@@ -214,11 +214,15 @@ impl World {
             let custom = entry.custom.as_deref().copied();
             place((id, model), container, object.world_from_model(self.seconds), custom, &mut self.parts)
         });
-        entry.bounds =
-            one_copy.map(|[min, max]| [min - object.grid.half_span(), max + object.grid.half_span()]).or(terrain);
-        self.run_bounds[id.index() / BOUNDS_RUN].take();
-        self.bounds.take();
+        let span: DVec3 = object.grid.half_span();
+        self.set_bounds(id, one_copy.map(|[min, max]| [min - span, max + span]).or(terrain));
+        self.fill_grid(id);
+    }
 
+    /// Gives each copy of an object the instances in `self.parts`.
+    fn fill_grid(&mut self, id: ObjectId) {
+        let entry: &mut Entry = self.entries[id.index()].as_mut().expect("the id was checked");
+        let object: &Object = &entry.object;
         let wanted: usize = object.grid.copies() as usize * self.parts.len();
         let had: Option<&Instance> = entry.instances.first().and_then(|&at| self.cells.instances[at as usize].as_ref());
         if wanted != entry.instances.len() || had.is_some_and(|had| Some(had.model) != object.model) {

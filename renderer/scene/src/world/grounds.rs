@@ -9,7 +9,7 @@ use vgeo_container::{Container, Mesh};
 
 use super::bounds::union;
 use super::place::place_mesh;
-use super::{BOUNDS_RUN, Instance, MAX_INSTANCES, Model, ModelId, Object, ObjectId, World};
+use super::{Instance, MAX_INSTANCES, Model, ModelId, Object, ObjectId, World};
 use crate::{Camera, Horizon, Part, Settings, Survey, TerrainReport, Tiling, Viewer, frustum, terrain_of};
 
 /// A terrain that has been drawn.
@@ -173,13 +173,6 @@ impl World {
         let bounds = self.object_bounds(id).map(|bounds| bounds.map(|corner| corner - old + position));
         self.set_bounds(id, bounds);
         true
-    }
-
-    fn set_bounds(&mut self, id: ObjectId, bounds: Option<[DVec3; 2]>) {
-        if std::mem::replace(&mut self.entry_mut(id).bounds, bounds) != bounds {
-            self.run_bounds[id.index() / BOUNDS_RUN].take();
-            self.bounds.take();
-        }
     }
 
     /// Drops all that an object made as a terrain, and notes whether it is one now.

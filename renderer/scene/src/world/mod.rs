@@ -287,7 +287,7 @@ impl World {
         let widenings = self.widenings.get_mut().unwrap_or_else(PoisonError::into_inner);
         while let Some((index, wide)) = widenings.pop_first() {
             let mut instance: Instance = self.cells.instances[index as usize].expect("widenings precede any removal");
-            bounds::grow(&mut instance.reach, &bounds::round_outward(wide));
+            instance.reach = instance.reach.union(&bounds::round_outward(wide));
             self.cells.update(index, instance);
         }
         self.cells.refit(&self.rules);
@@ -300,6 +300,13 @@ impl World {
         self.cells.refit(&self.rules);
         *self.version.get_mut() += 1;
         result
+    }
+
+    fn set_bounds(&mut self, id: ObjectId, bounds: Option<[DVec3; 2]>) {
+        if std::mem::replace(&mut self.entry_mut(id).bounds, bounds) != bounds {
+            self.run_bounds[id.index() / BOUNDS_RUN].take();
+            self.bounds.take();
+        }
     }
 
     fn entry(&self, id: ObjectId) -> Option<&Entry> {

@@ -1,9 +1,7 @@
 //! Triangles in the world to clusters on a tile's grid.
 
-use std::sync::LazyLock;
-
-use glam::{DVec3, Vec3};
-use vgeo_container::{Geometry, MAX_CLUSTER_TRIANGLES, MAX_CLUSTER_VERTICES, Material, PackedCluster};
+use glam::DVec3;
+use vgeo_container::{Geometry, MAX_CLUSTER_TRIANGLES, MAX_CLUSTER_VERTICES, Material, PackedCluster, linear_to_srgb};
 
 use crate::ground::Vertex;
 
@@ -71,7 +69,8 @@ impl Grid {
                     used[at] = (packed.len() + 1, geometry.positions.len() as u8);
                     geometry.positions.push(self.steps(position).as_ivec3().to_array());
                     geometry.normals.push(normal.into());
-                    geometry.colours.push(encoded(colour));
+                    let [red, green, blue]: [u8; 3] = colour.to_array().map(linear_to_srgb);
+                    geometry.colours.push([red, green, blue, u8::MAX]);
                 }
                 used[at].1
             });
@@ -84,17 +83,4 @@ impl Grid {
         };
         packed.iter().chain([&geometry]).filter(|it| !it.triangles.is_empty()).map(with_material).collect()
     }
-}
-
-/// Opaque sRGB.
-fn encoded(linear: Vec3) -> [u8; 4] {
-    const STEPS: usize = 4096;
-    static BYTES: LazyLock<[u8; STEPS]> = LazyLock::new(|| {
-        std::array::from_fn(|step| match step as f64 / (STEPS - 1) as f64 {
-            dark @ ..0.003_130_8 => (dark * 12.92 * 255.0).round() as u8,
-            light => ((1.055 * light.powf(1.0 / 2.4) - 0.055) * 255.0).round() as u8,
-        })
-    });
-    let [red, green, blue] = linear.to_array().map(|it| BYTES[((it * STEPS as f32) as usize).min(STEPS - 1)]);
-    [red, green, blue, 255]
 }

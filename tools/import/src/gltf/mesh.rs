@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
+use vgeo_container::linear_to_srgb;
+
 use super::accessor::{Accessor, batches};
 use super::buffers::Buffers;
 use super::draco;
 use super::materials::Materials;
 use super::schema::{Document, Primitive, item};
-use crate::colour::{linear_to_srgb, unit_to_byte};
+use crate::colour::unit_to_byte;
 use crate::error::{Fault, Result, malformed};
 use crate::limits;
 use crate::model::{MeshSink, Model, Vertices};
