@@ -221,7 +221,12 @@ impl Worker<'_> {
             figures: self.figures.clone(),
             bounds,
             has_motion,
-            terrains: self.mirror.world.terrain_reports().map(|(id, report)| (self.mirror.key(id), report)).collect(),
+            terrains: self
+                .mirror
+                .world
+                .terrain_reports()
+                .map(|(id, report)| (self.mirror.key(id), report.clone()))
+                .collect(),
         })));
         if !settled {
             self.renderer.wait_for_pages(STREAMING_PAUSE * 2);

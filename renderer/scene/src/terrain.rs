@@ -146,7 +146,7 @@ pub trait Tiling: Send + Sync {
     fn follow(&mut self, parts: &mut Parts<'_>, viewers: &[Viewer], settings: &Settings, afresh: bool);
     /// Sleeps until the jobs that are under way have ended.
     fn wait(&self, timeout: Duration);
-    fn report(&self) -> TerrainReport;
+    fn report(&self) -> &TerrainReport;
     /// The box round every tile that may be shown.
     fn extent(&self) -> [DVec3; 2];
     /// How far off the haze hides all, for this camera.

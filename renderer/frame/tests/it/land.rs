@@ -127,7 +127,7 @@ impl Rig {
     }
 
     pub fn terrain(&self) -> (ObjectId, TerrainReport) {
-        self.world.terrain_reports().next().unwrap()
+        self.world.terrain_reports().map(|(id, report)| (id, report.clone())).next().unwrap()
     }
 
     /// The pixels that show the backdrop though their rays go under the ground within `range`.

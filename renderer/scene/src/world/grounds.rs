@@ -98,7 +98,7 @@ impl World {
     }
 
     /// Of each terrain that has been drawn and is not hidden.
-    pub fn terrain_reports(&self) -> impl Iterator<Item = (ObjectId, TerrainReport)> {
+    pub fn terrain_reports(&self) -> impl Iterator<Item = (ObjectId, &TerrainReport)> {
         self.shown_grounds().map(|(id, _, tiling)| (id, tiling.report()))
     }
 

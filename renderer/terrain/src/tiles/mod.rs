@@ -79,9 +79,11 @@ impl Tiling for Tiler {
         let (most_uploads, began): (u32, Instant) = (goal.uploads, Instant::now());
         stock.goal = goal;
         stock.replan(ground);
-        stock = self.workshop.wait(stock, PATIENCE, |stock| lacks_roots(stock));
-        loop {
+        if lacks_roots(&stock) {
+            stock = self.workshop.wait(stock, PATIENCE, |stock| lacks_roots(stock));
             stock.replan(ground);
+        }
+        loop {
             self.show.update(parts, ground, &mut stock, most_uploads);
             stock.replan(ground);
             let is_buried = |camera: &Camera| {
@@ -93,6 +95,7 @@ impl Tiling for Tiler {
             }
             let built: u64 = stock.built;
             stock = self.workshop.wait(stock, PATIENCE, |stock| stock.is_building() && stock.built < built + 8);
+            stock.replan(ground);
         }
         stock.trim(layout);
 
@@ -120,8 +123,8 @@ impl Tiling for Tiler {
         drop(self.workshop.wait(self.workshop.lock(), timeout, is_busy));
     }
 
-    fn report(&self) -> TerrainReport {
-        self.report.clone()
+    fn report(&self) -> &TerrainReport {
+        &self.report
     }
 
     fn extent(&self) -> [DVec3; 2] {
