@@ -40,7 +40,7 @@ impl Opened {
     }
 
     fn read_capture(inputs: &[String], task: &Task) -> Result<Self, MeasureError> {
-        let Capture { mut scenes, views, is_comparison, was_moving, differences } =
+        let Capture { mut scenes, views, is_comparison, was_moving, differences, .. } =
             Capture::open(Path::new(&inputs[0]), &|progress| task.hear(progress))?;
         scenes[0].settings = views[0].options.settings;
         let mut opened: Self = Self::of_scene(inputs, &scenes[0]);

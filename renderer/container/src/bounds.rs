@@ -6,10 +6,12 @@ use crate::{Aabb, Sphere};
 
 impl Aabb {
     /// The box round nothing, from which unions start.
+    #[doc(hidden)]
     pub const EMPTY: Self = Self { min: [f32::INFINITY; 3], max: [f32::NEG_INFINITY; 3] };
 
     /// The smallest box round both.
     #[must_use]
+    #[doc(hidden)]
     pub fn union(&self, other: &Self) -> Self {
         Self {
             min: Vec3::from(self.min).min(other.min.into()).into(),
@@ -18,11 +20,13 @@ impl Aabb {
     }
 
     /// The smallest box round all of them.
+    #[doc(hidden)]
     pub fn round(boxes: impl IntoIterator<Item = Self>) -> Self {
         boxes.into_iter().fold(Self::EMPTY, |all, one| all.union(&one))
     }
 
     /// Its middle.
+    #[doc(hidden)]
     pub fn centre(&self) -> Vec3 {
         Vec3::from(self.min) * 0.5 + Vec3::from(self.max) * 0.5
     }
@@ -35,11 +39,13 @@ impl Aabb {
 
 impl Sphere {
     /// How far from `point` its farthest part lies.
+    #[doc(hidden)]
     pub fn reach_from(&self, point: [f32; 3]) -> f64 {
         widen(self.centre).distance(widen(point)) + f64::from(self.radius)
     }
 
     /// Whether `other` lies wholly inside it.
+    #[doc(hidden)]
     pub fn contains(&self, other: &Self) -> bool {
         other.reach_from(self.centre) <= f64::from(self.radius)
     }

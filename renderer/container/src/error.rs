@@ -8,6 +8,7 @@ use crate::{PageId, SourceError};
 /// A container could not be read or written. It displays as one sentence with the file and the cause.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{name}: {cause}")]
+#[non_exhaustive]
 pub struct ContainerError {
     /// The container's path or URL.
     pub name: String,
@@ -17,6 +18,7 @@ pub struct ContainerError {
 
 impl ContainerError {
     /// An error about the container called `name`.
+    #[doc(hidden)]
     pub fn new(name: impl fmt::Display, cause: impl Into<Cause>) -> Self {
         Self { name: name.to_string(), cause: cause.into() }
     }
@@ -34,6 +36,7 @@ impl ContainerError {
 
 /// Why a container could not be read or written.
 #[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum Cause {
     /// Its bytes could not be had.
     #[error(transparent)]
@@ -77,6 +80,7 @@ pub enum Cause {
 
 impl Cause {
     /// The failure of a write to the container or to a temporary file beside it.
+    #[doc(hidden)]
     pub fn write(error: std::io::Error) -> Self {
         Self::Write(error.to_string())
     }
@@ -84,6 +88,7 @@ impl Cause {
 
 /// One broken rule, and where.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Defect {
     /// The page, unless the defect lies outside the pages.
     pub page: Option<PageId>,

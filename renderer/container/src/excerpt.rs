@@ -51,6 +51,7 @@ fn lay_out<'a>(frames: impl Iterator<Item = (&'a mut u64, u64, u64)>, start: u64
 impl Container {
     /// Writes an excerpt with the chosen pages, and the chosen mips, each as a texture and a level. A BVH node that is
     /// not chosen keeps its links and loses its bounds, so that no cut goes into it.
+    #[doc(hidden)]
     pub fn write_excerpt(
         &self,
         out: &mut impl Write,
@@ -94,6 +95,7 @@ impl Container {
 
     /// Opens an excerpt. It has its container's content hash and counts. A page that it left out cannot be read, and a
     /// mip that it left out reads as zeros.
+    #[doc(hidden)]
     pub fn open_excerpt(path: &Path) -> Result<Self, ContainerError> {
         let open = || -> Result<Self, Cause> {
             let source: FileSource = FileSource::open(path)?;

@@ -25,16 +25,28 @@ mod writer;
 
 pub use codec::Codec;
 pub use error::{Cause, ContainerError, Defect};
-pub use geometry::{Geometry, PackedCluster};
 pub use material::{Alpha, Material, TextureUse, Wrap};
-pub use page::{Page, PageDraft};
 pub use reader::Container;
-pub use records::*;
-pub use source::{FileSource, PageSource, SourceError, is_url};
+pub use records::{Aabb, PageId, Sphere};
+#[doc(hidden)]
 #[cfg(feature = "http")]
 pub use source::{HttpOptions, HttpSource};
-pub use srgb::linear_to_srgb;
-pub use tables::{DirectoryEntry, Level, Mesh, Placement, Stuck, Summary, Tables, TextureInfo};
-pub use writer::Writer;
+pub use source::{PageSource, SourceError};
+pub use tables::{Level, Mesh, Placement, Stuck, Summary, TextureInfo};
+// For vgeo's own crates. They may change in any release.
+#[doc(hidden)]
+pub use {
+    geometry::{Geometry, PackedCluster},
+    page::{Page, PageDraft},
+    records::{BvhNode, ClusterRecord, GroupRecord, PageHeader, ParentRecord, encoding},
+    records::{MAX_BVH_DEPTH, MAX_CLUSTER_TRIANGLES, MAX_CLUSTER_VERTICES, MAX_NODE_CHILDREN},
+    records::{NORMAL_BITS, PAGE_BYTES, ROOT_ERROR},
+    source::{FileSource, is_url},
+    srgb::linear_to_srgb,
+    tables::{DirectoryEntry, Tables},
+    writer::Writer,
+};
+
+pub(crate) use records::MAX_PAGE_CLUSTERS;
 
 const _: () = assert!(cfg!(target_endian = "little"), "records are read and written as they lie in memory");

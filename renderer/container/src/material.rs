@@ -37,7 +37,7 @@ pub struct TextureUse {
     pub transform: [[f32; 3]; 2],
 }
 
-/// How a surface looks. Colours are linear.
+/// How a surface looks. Colours are linear. Make one from `..Material::default()`, as it will gain fields.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Material {
     /// Its name in the source, or empty.

@@ -113,42 +113,50 @@ impl Container {
     }
 
     /// The BVH nodes of all its meshes.
+    #[doc(hidden)]
     pub fn nodes(&self) -> &[BvhNode] {
         &self.index.tables.nodes
     }
 
     /// How many pages it has. [`entry`](Self::entry), [`parents`](Self::parents) and [`children`](Self::children)
     /// panic on an id that is not below this.
+    #[doc(hidden)]
     pub fn page_count(&self) -> u32 {
         self.index.directory.len() as u32
     }
 
     /// How many pages, from the first, it takes to hold every root group.
+    #[doc(hidden)]
     pub fn root_pages(&self) -> u32 {
         self.index.tables.root_pages
     }
 
     /// What the directory says of a page.
+    #[doc(hidden)]
     pub fn entry(&self, page: PageId) -> &DirectoryEntry {
         &self.index.directory[page.0 as usize]
     }
 
     /// The other pages that hold a parent of any of its groups, ascending.
+    #[doc(hidden)]
     pub fn parents(&self, page: PageId) -> &[PageId] {
         self.index.parents.of(page)
     }
 
     /// The other pages that hold a child group of any of its clusters, ascending: the page's own child-page table.
+    #[doc(hidden)]
     pub fn children(&self, page: PageId) -> &[PageId] {
         self.children.of(page)
     }
 
     /// Reads, decodes and checks a page.
+    #[doc(hidden)]
     pub fn read_page(&self, page: PageId) -> Result<Page, ContainerError> {
         self.read_pages(&[page]).swap_remove(0)
     }
 
     /// Reads pages, giving them in the order asked. Pages that are neighbours in the file share one read.
+    #[doc(hidden)]
     pub fn read_pages(&self, pages: &[PageId]) -> Vec<Result<Page, ContainerError>> {
         let mut results: Vec<Option<Result<Page, Cause>>> = vec![None; pages.len()];
         let is_held = |page: PageId| page.0 < self.page_count() && !self.left_out(self.entry(page).hash);
@@ -180,6 +188,7 @@ impl Container {
     }
 
     /// Reads one mip of a texture as rows of RGBA8, top row first.
+    #[doc(hidden)]
     pub fn read_mip(&self, texture: u32, mip: u32) -> Result<Vec<u8>, ContainerError> {
         let read = || {
             let which = format!("mip {mip} of texture {texture}");

@@ -9,7 +9,7 @@ pub const MAX_CLUSTER_TRIANGLES: usize = 128;
 /// The most vertices in a cluster: a corner is one byte.
 pub const MAX_CLUSTER_VERTICES: usize = 255;
 /// The most clusters in a page: a drawn cluster is named by its slot and nine more bits.
-pub const MAX_PAGE_CLUSTERS: usize = 512;
+pub(crate) const MAX_PAGE_CLUSTERS: usize = 512;
 /// The most children of a BVH node: the cut gives each of them a lane.
 pub const MAX_NODE_CHILDREN: usize = 8;
 /// The most nodes on a path from a BVH's root to a leaf, both included.

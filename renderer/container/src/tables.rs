@@ -15,14 +15,19 @@ pub struct Mesh {
     /// Its grid step, a power of two.
     pub step: f32,
     /// The page of its one root group.
+    #[doc(hidden)]
     pub root_page: PageId,
     /// That group's index in the page.
+    #[doc(hidden)]
     pub root_group: u16,
     /// The clusters in that group.
+    #[doc(hidden)]
     pub root_clusters: u32,
     /// The index of its BVH's root, which is an inner node.
+    #[doc(hidden)]
     pub bvh_root: u32,
     /// The most nodes on a path from that root to a leaf, both included.
+    #[doc(hidden)]
     pub bvh_depth: u32,
     /// One more than its root group's level.
     pub levels: u16,

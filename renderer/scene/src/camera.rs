@@ -39,6 +39,7 @@ pub struct Camera {
 
 /// Why a camera cannot give a picture.
 #[derive(Clone, Copy, Debug, Error, PartialEq)]
+#[non_exhaustive]
 pub enum CameraError {
     /// A coordinate is NaN, infinite or too large.
     #[error("the camera's {0} must be finite numbers within ±1e15")]
@@ -129,6 +130,7 @@ impl Camera {
     }
 
     /// Pixels for each world unit: at a depth of 1 in perspective, and at any depth otherwise.
+    #[doc(hidden)]
     pub fn focal_px(&self, height_px: u32) -> f64 {
         match self.projection {
             Projection::Perspective { fov_degrees } => {

@@ -16,16 +16,22 @@ mod terrain;
 mod world;
 
 pub use camera::{Camera, CameraError, Projection};
-pub use file::{DEMO, SceneFile, SceneFileError, absolute_source, is_demo, nearest, replace_file};
-#[doc(hidden)]
-pub use file::{camera as read_camera, fields, folder_of, resolve_typed};
+pub use file::{SceneFile, SceneFileError};
 pub use mode::Mode;
 pub use motion::{Circuit, Motion, Spin};
 pub use path::{CameraPath, NamedCamera, fly};
-pub use reference::{CutCluster, reference_cut};
 pub use settings::{Eviction, Kind, Lighting, Metric, RasterMode, Setting, SettingError, Settings, Traversal};
-pub use terrain::{HORIZON_BINS, Horizon, Origin, Part, Survey, Terrain, TerrainReport, Tiling, Viewer, terrain_of};
+pub use terrain::{Part, Survey, TerrainReport};
 pub use world::{
-    BLOCK_INSTANCES, Block, Changes, CustomBounds, Grid, Hold, Instance, Layer, Level, MAX_INSTANCES, ModelId, Object,
-    ObjectId, Overrides, Parts, Rules, SceneError, UpdatePolicy, VisibilityCallback, World, transformed, union,
+    CustomBounds, Grid, Instance, Layer, Level, MAX_INSTANCES, ModelId, Object, ObjectId, Overrides, SceneError,
+    UpdatePolicy, VisibilityCallback, World,
+};
+// For vgeo's own crates. They may change in any release.
+#[doc(hidden)]
+pub use {
+    file::{DEMO, absolute_source, folder_of, is_demo, resolve_typed},
+    file::{camera as read_camera, fields, nearest, replace_file},
+    reference::{CutCluster, reference_cut},
+    terrain::{HORIZON_BINS, Horizon, Origin, Terrain, Tiling, Viewer, terrain_of},
+    world::{BLOCK_INSTANCES, Block, Changes, Hold, Parts, Rules, transformed, union},
 };

@@ -27,6 +27,7 @@ pub struct CameraPath {
 
 impl CameraPath {
     /// The time from one stop to the next, where a scene gives none.
+    #[doc(hidden)]
     pub const SECONDS_PER_LEG: f64 = 2.0;
 
     /// Its stops, or the first name that is not among `cameras`.

@@ -140,6 +140,7 @@ impl Setting {
 
 /// Why a setting was refused.
 #[derive(Clone, Debug, Error, PartialEq)]
+#[non_exhaustive]
 pub enum SettingError {
     /// No setting has this key.
     #[error("there is no setting '{key}'; did you mean '{nearest}'? The settings are {}", keys())]

@@ -8,11 +8,13 @@ mod field;
 mod ground;
 mod raster;
 mod recipe;
+#[doc(hidden)]
 pub mod survey;
 mod tiles;
 
 pub use error::TerrainError;
 pub use field::{Column, Feature, Field};
 pub use ground::{open_raster, open_recipe};
+#[doc(hidden)]
 pub use raster::{RASTER_EXTENSIONS, Raster, is_raster_path};
 pub use recipe::Recipe;

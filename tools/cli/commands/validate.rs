@@ -25,7 +25,7 @@ impl Validate {
         vgeo_builder::refuse_lfs_pointer(self.file.as_ref())?;
         let container: Container = Container::open(&self.file)?;
         let defects: Vec<Defect> = container.validate()?;
-        let listed = defects.iter().map(|Defect { page, cluster, rule, detail }| {
+        let listed = defects.iter().map(|Defect { page, cluster, rule, detail, .. }| {
             json!({ "page": page.map(|page| page.0), "cluster": cluster, "rule": rule, "detail": detail })
         });
         let pages: u64 = container.page_count().into();

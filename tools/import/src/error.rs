@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 /// A file that could not be read, as one sentence: the file, the line where there is one, and the cause.
 #[derive(Debug, thiserror::Error)]
 #[error("{}{}: {cause}", path.display(), line.map(|line| format!(", line {line}")).unwrap_or_default())]
+#[non_exhaustive]
 pub struct ImportError {
     /// The file.
     pub path: PathBuf,
@@ -17,6 +18,7 @@ pub struct ImportError {
 
 /// The kinds of [`ImportError`].
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum Cause {
     /// The system could not read the file.
     #[error("it cannot be read: {0}")]

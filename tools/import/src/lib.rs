@@ -27,6 +27,7 @@ use std::path::Path;
 
 pub use error::{Cause, ImportError};
 use error::{Fault, malformed};
+#[doc(hidden)]
 pub use lfs::refuse_lfs_pointer;
 pub use mips::Mip;
 pub use model::{MeshSink, Model, Placement, Vertices};

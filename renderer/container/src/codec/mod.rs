@@ -29,6 +29,7 @@ const PREDICTED_MIP: u32 = 2;
 
 /// How pages and textures are stored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Codec {
     /// As they are decoded.
     None,

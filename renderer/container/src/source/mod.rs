@@ -18,6 +18,7 @@ pub trait PageSource: Send + Sync {
 
 /// Why a source gave no bytes. It displays as the part of a sentence that follows the source's name.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum SourceError {
     /// A failure that may pass: a time-out, a dropped connection, a busy server.
     #[error("{0}")]

@@ -64,6 +64,7 @@ pub struct SceneFile {
     /// In the file's order, with paths made absolute.
     pub objects: Vec<Object>,
     /// The line on which each object starts, where the scene was read from text.
+    #[doc(hidden)]
     pub object_lines: Vec<usize>,
     /// By name.
     pub layers: BTreeMap<String, Layer>,
@@ -90,6 +91,7 @@ impl SceneFile {
     }
 
     /// The settings of this scene if it sets none: the defaults, but that terrain lies under the sun and has more slots.
+    #[doc(hidden)]
     pub fn usual_settings(&self) -> Settings {
         let outdoors = Settings { shade_lighting: Lighting::Sun, stream_slots: TERRAIN_SLOTS, ..Settings::default() };
         if self.objects.iter().any(|object| object.terrain.is_some()) { outdoors } else { Settings::default() }

@@ -38,10 +38,13 @@ pub struct Instance {
     /// Where the mesh's origin lies.
     pub position: DVec3,
     /// The most that `linear` lengthens any vector, rounded up.
+    #[doc(hidden)]
     pub scale: f32,
     /// Along the world's axes, relative to its block's origin, and rounded outward.
+    #[doc(hidden)]
     pub bounds: Aabb,
     /// The block that lists it.
+    #[doc(hidden)]
     pub block: u32,
     /// Its bounds relative to `position`, from which `bounds` is rebased with no loss building up.
     pub(super) reach: Aabb,

@@ -88,6 +88,7 @@ impl Parts<'_> {
 
 impl World {
     /// Whether any object is a terrain.
+    #[doc(hidden)]
     pub fn has_terrain(&self) -> bool {
         !self.terrains.is_empty()
     }

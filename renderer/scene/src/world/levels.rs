@@ -71,11 +71,13 @@ impl World {
     }
 
     /// How an object is culled and streamed; the defaults where there is no such object.
+    #[doc(hidden)]
     pub fn rules(&self, id: ObjectId) -> Rules {
         self.rules.get(id.index()).copied().unwrap_or_default()
     }
 
     /// The models whose pages must stay, by ascending id.
+    #[doc(hidden)]
     pub fn held_models(&self) -> &[(ModelId, Hold)] {
         self.held_models.get_or_init(|| {
             // A model's stronger hold comes later, and replaces its weaker one.
@@ -84,11 +86,13 @@ impl World {
     }
 
     /// Whether any object has a visibility callback.
+    #[doc(hidden)]
     pub fn has_callbacks(&self) -> bool {
         !self.with_callback.is_empty()
     }
 
     /// Calls `each` with the objects whose callback refuses this camera, by ascending id.
+    #[doc(hidden)]
     pub fn vetoed(&self, camera: &Camera, mut each: impl FnMut(ObjectId)) {
         for &id in &self.with_callback {
             let callback = self.resolve(id, |overrides| overrides.visible_if.as_ref());

@@ -162,6 +162,7 @@ impl World {
     }
 
     /// One past the largest index that an object has had.
+    #[doc(hidden)]
     pub fn object_slots(&self) -> u32 {
         self.entries.len() as u32
     }
@@ -204,11 +205,13 @@ impl World {
     }
 
     /// About the median diagonal of an instance; 1 when there are none.
+    #[doc(hidden)]
     pub fn typical_size(&self) -> f64 {
         f64::from(self.cells.sizes.typical())
     }
 
     /// The edge of a cell. An instance with a longer diagonal is oversized.
+    #[doc(hidden)]
     pub fn cell_size(&self) -> f64 {
         self.cells.cell_size()
     }
@@ -219,6 +222,7 @@ impl World {
     }
 
     /// The clusters of the coarsest cut that shows every instance.
+    #[doc(hidden)]
     pub fn root_clusters(&self) -> u64 {
         self.root_clusters
     }
@@ -229,11 +233,13 @@ impl World {
     }
 
     /// The blocks, which between them list each instance once.
+    #[doc(hidden)]
     pub fn blocks(&self) -> &[Block] {
         &self.cells.blocks
     }
 
     /// A number that no other world of this process has.
+    #[doc(hidden)]
     pub fn id(&self) -> u64 {
         self.id
     }
@@ -244,11 +250,13 @@ impl World {
     }
 
     /// Rises when instances come, go or change model.
+    #[doc(hidden)]
     pub fn topology_version(&self) -> u64 {
         self.topology_version
     }
 
     /// Rises when models come or go.
+    #[doc(hidden)]
     pub fn models_version(&self) -> u64 {
         self.models_version
     }
@@ -256,7 +264,7 @@ impl World {
     /// Widens an instance's bounds to hold a box of the world, until its object next moves.
     ///
     /// Any number of threads may call this at once, and no widening is lost. They take effect, on the instance and its
-    /// block, at the next change or [`Self::take_changes`].
+    /// block, at the next change or frame.
     pub fn widen(&self, instance: u32, bounds: [DVec3; 2]) -> Result<(), SceneError> {
         bounds.into_iter().try_for_each(|corner| error::require_point(corner, "bounds"))?;
         let Some(Some(Instance { position, .. })) = self.cells.instances.get(instance as usize) else {
@@ -270,11 +278,13 @@ impl World {
     }
 
     /// How often [`Self::take_changes`] has been called, by which a renderer knows that another took some.
+    #[doc(hidden)]
     pub fn takes(&self) -> u64 {
         self.takes
     }
 
     /// Replaces `into` with what changed since the last call. It allocates nothing when nothing did.
+    #[doc(hidden)]
     pub fn take_changes(&mut self, into: &mut Changes) {
         self.takes += 1;
         self.apply_widenings();

@@ -29,6 +29,7 @@ impl ObjectId {
     }
 
     /// The id with this [`index`](Self::index), as [`Changes`](super::Changes) lists them.
+    #[doc(hidden)]
     pub fn from_index(index: u32) -> Self {
         Self(index)
     }
@@ -56,6 +57,7 @@ impl Grid {
     }
 
     /// How far the outermost copies lie from the centre.
+    #[doc(hidden)]
     pub fn half_span(&self) -> DVec3 {
         (self.middle() * self.spacing).abs()
     }
@@ -73,6 +75,9 @@ impl Grid {
 }
 
 /// A model in the world. It makes one instance for each copy of its grid and each placement in its container.
+///
+/// Make one from `..Object::new(model)`, as it will gain fields. The same goes for its [`Overrides`], [`Motion`] and
+/// [`Survey`], which have defaults.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Object {
     /// What users call it.

@@ -193,6 +193,7 @@ pub enum Hold {
 
 /// How often an application need update the objects that no view saw.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum UpdatePolicy {
     /// On every tick.
     #[default]

@@ -36,10 +36,11 @@ pub struct Recipe {
 
 impl Recipe {
     /// The source that names the built-in island.
+    #[doc(hidden)]
     pub const ISLAND: &str = "demo:island";
 
     /// The version of the format that this crate reads.
-    pub const VERSION: u32 = 1;
+    pub(crate) const VERSION: u32 = 1;
 
     /// The built-in island.
     pub fn island() -> Self {
@@ -75,6 +76,7 @@ impl Recipe {
     }
 
     /// Tells a recipe, even a broken one, from a scene file: only a recipe has `[world]`, or the tables of its land.
+    #[doc(hidden)]
     pub fn is_recipe(text: &str) -> bool {
         let text: &str = text.trim_start_matches('\u{feff}');
         let is_header = |line: &str| {
@@ -93,7 +95,7 @@ impl Recipe {
     }
 
     /// The distance between the samples of the finest tiles: a power of two.
-    pub fn finest_step(&self) -> f64 {
+    pub(crate) fn finest_step(&self) -> f64 {
         self.step
     }
 

@@ -92,6 +92,7 @@ fn planned(
 
 impl Recipe {
     /// Cameras at eye height along the recipe's route, evenly spaced, through which a flight stays above the ground.
+    #[doc(hidden)]
     pub fn walk(&self) -> Result<Vec<Camera>, String> {
         let field: Field = Field::new(self);
         let mut eyes: Vec<DVec3> = evenly(&planned(&field, self, None, None)?.0);

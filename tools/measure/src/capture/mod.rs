@@ -28,6 +28,7 @@ use record::{Input, Record, StoredScene, StoredShot, StoredView};
 
 /// One picture of a capture that has been written.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Captured {
     /// Its pose's name.
     pub name: String,

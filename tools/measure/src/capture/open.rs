@@ -15,6 +15,7 @@ use crate::secrets::public;
 use crate::{Loaded, MeasureError, Scene, Watcher, open_source, terrain, without_secrets};
 
 /// A capture's folder, with its inputs open.
+#[non_exhaustive]
 pub struct Capture {
     /// One for a capture; for a comparison, one for each side.
     pub scenes: Vec<Scene>,

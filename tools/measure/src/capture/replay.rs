@@ -16,6 +16,7 @@ const OF_CELLS: &[&str] =
 
 /// How a capture came out when it was drawn again.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Replay {
     /// A sentence for each input, device, counter and picture that differs.
     pub differences: Vec<String>,
@@ -25,6 +26,7 @@ pub struct Replay {
 
 /// One picture, drawn again.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct ReplayedShot {
     /// Its pose's name, or its side.
     pub name: String,
