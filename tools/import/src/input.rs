@@ -98,6 +98,7 @@ impl Input {
                 break false;
             }
         };
+        limits::LINE_BYTES.check(length as u64)?;
         (self.line_start, self.line_end) = (self.start, self.start + length);
         self.after_return = is_ended && self.buffer[self.line_end] == b'\r';
         self.start = self.line_end + usize::from(is_ended);

@@ -8,6 +8,7 @@
 mod bytes;
 mod colour;
 mod companion;
+mod decode;
 mod error;
 mod gltf;
 mod input;

@@ -1,4 +1,4 @@
-//! Every limit of import, with its reason. `docs/import.md` lists them for users.
+//! Every limit of import, with its reason. `docs/limits.md` lists them for users.
 
 use crate::error::{Cause, Result};
 
@@ -20,8 +20,16 @@ pub(crate) const CORNERS: Limit = Limit(1 << 16, "corners in a polygon");
 pub(crate) const LINE_BYTES: Limit = Limit(1 << 26, "bytes in a line");
 /// The largest image that desktop GPUs all sample. Decoded, it takes 1 GiB.
 pub(crate) const TEXTURE_SIDE: Limit = Limit(1 << 14, "texels along a side");
-/// A glTF accessor with no buffer view is all zeros, so the file's size does not bound it.
-pub(crate) const UNSTORED_ELEMENTS: Limit = Limit(1 << 24, "elements in an accessor that has no buffer view");
+/// A PNG at best stores 8,256 texels in a byte. Only WebP does better, and is not held to this.
+pub(crate) const TEXELS_PER_BYTE: u64 = 8256;
+/// A glTF accessor with no buffer view is all zeros, so the file's size does not bound it. Each use of one counts.
+pub(crate) const UNSTORED_ELEMENTS: Limit = Limit(1 << 20, "elements in accessors that have no buffer view");
+/// It is held whole, and several times over once parsed.
+pub(crate) const JSON_BYTES: Limit = Limit(1 << 31, "bytes of JSON");
+/// No meshopt codec packs tighter: a byte of header stands for at most 256 elements of four bytes.
+pub(crate) const MESHOPT_RATIO: u64 = 1024;
+/// Each instance of a node has a copy of its name, so a longer one is cut.
+pub(crate) const NODE_NAME_BYTES: usize = 256;
 
 impl Limit {
     #[inline]

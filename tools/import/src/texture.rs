@@ -1,15 +1,15 @@
 //! Textures, which stay encoded until their mips are asked for.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, Cursor, Seek};
+use std::io::{BufReader, Cursor};
 use std::path::{Path, PathBuf};
 
-use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, imageops};
+use image::{DynamicImage, ImageFormat, imageops};
 use vgeo_container::{TextureUse, Wrap};
 
 use crate::bytes::Bytes;
-use crate::error::{Fault, ImportError, Result, malformed};
-use crate::limits;
+use crate::decode::decode;
+use crate::error::{Fault, ImportError};
 use crate::mips::{self, Content, Mip};
 use crate::model::Model;
 
@@ -37,7 +37,7 @@ impl Texture {
     }
 
     /// Decodes the image and filters it down to 1×1, finest first. Level `n` has sides of `max(1, side >> n)`.
-    pub fn mips(&self) -> std::result::Result<Vec<Mip>, ImportError> {
+    pub fn mips(&self) -> Result<Vec<Mip>, ImportError> {
         let mut texels = self.decode(&self.image)?.into_rgba8();
         let (width, height) = texels.dimensions();
         if let Some(opacity) = &self.opacity {
@@ -55,7 +55,7 @@ impl Texture {
         Ok(mips::chain(Mip { width, height, rgba: texels.into_raw() }, self.content))
     }
 
-    fn decode(&self, image: &Image) -> std::result::Result<DynamicImage, ImportError> {
+    fn decode(&self, image: &Image) -> Result<DynamicImage, ImportError> {
         match image {
             Image::File(path) => {
                 crate::refuse_lfs_pointer(path)?;
@@ -68,29 +68,6 @@ impl Texture {
                 .map_err(|fault| fault.in_file(Path::new(&self.name))),
         }
     }
-}
-
-/// `format` is for TGA, which has no signature.
-fn decode(encoded: impl BufRead + Seek, format: Option<ImageFormat>) -> Result<DynamicImage> {
-    let undecodable = |error: ImageError| {
-        let reason = error.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
-        malformed!("it cannot be decoded as a PNG, JPEG, WebP, BMP or TGA image ({})", reason.trim_end_matches('.'))
-    };
-    let mut reader = ImageReader::new(encoded);
-    if let Some(format) = format {
-        reader.set_format(format);
-    }
-    // Four channels of 16 bits at the largest size, and as much again for the decoder.
-    let mut allowance = image::Limits::no_limits();
-    allowance.max_alloc = Some(limits::TEXTURE_SIDE.0.pow(2) * 16);
-    reader.limits(allowance);
-    let decoder = reader.with_guessed_format()?.into_decoder().map_err(undecodable)?;
-    let (width, height) = decoder.dimensions();
-    limits::TEXTURE_SIDE.check(width.max(height).into())?;
-    if width.min(height) == 0 {
-        return Err(malformed!("the image has no texels"));
-    }
-    DynamicImage::from_decoder(decoder).map_err(undecodable)
 }
 
 impl Model {

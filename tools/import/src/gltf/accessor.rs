@@ -6,7 +6,6 @@ use super::buffers::Buffers;
 use super::schema::{self, item};
 use crate::bytes::Bytes;
 use crate::error::{Result, malformed, quoted};
-use crate::limits;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Component {
@@ -102,7 +101,7 @@ impl Accessor {
             let length = count.checked_sub(1).map_or(0, |last| last.saturating_mul(stride).saturating_add(size));
             bytes = Some(all.part(accessor.byte_offset, length)?);
         } else {
-            limits::UNSTORED_ELEMENTS.check(count)?;
+            buffers.count_unstored(count)?;
         }
         let mut sparse = Vec::new();
         if let Some(changes) = &accessor.sparse {

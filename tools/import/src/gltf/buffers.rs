@@ -11,6 +11,7 @@ use super::schema::{Document, item};
 use crate::bytes::Bytes;
 use crate::companion::why_absent;
 use crate::error::{Result, malformed, quoted};
+use crate::limits;
 use crate::model::Model;
 
 pub(super) struct Buffers<'a> {
@@ -21,6 +22,9 @@ pub(super) struct Buffers<'a> {
     buffers: HashMap<usize, Bytes>,
     /// Kept, because gltfpack packs many meshes into one view.
     decoded_views: HashMap<usize, Bytes>,
+    /// The bytes that have been decoded from each buffer. Views may overlap, so each one's own size bounds nothing.
+    decoded_bytes: HashMap<usize, u64>,
+    unstored_elements: u64,
     /// Holds only the files that were looked for.
     sought: Model,
 }
@@ -33,12 +37,20 @@ impl<'a> Buffers<'a> {
             binary,
             buffers: HashMap::new(),
             decoded_views: HashMap::new(),
+            decoded_bytes: HashMap::new(),
+            unstored_elements: 0,
             sought: Model::default(),
         }
     }
 
     pub fn into_companions(self) -> Vec<PathBuf> {
         self.sought.companions
+    }
+
+    /// Notes a use of elements that no buffer holds.
+    pub fn count_unstored(&mut self, elements: u64) -> Result<()> {
+        self.unstored_elements = self.unstored_elements.saturating_add(elements);
+        limits::UNSTORED_ELEMENTS.check(self.unstored_elements)
     }
 
     pub fn view(&mut self, index: usize) -> Result<Bytes> {
@@ -48,8 +60,15 @@ impl<'a> Buffers<'a> {
             return self.buffer(view.buffer)?.part(view.byte_offset, view.byte_length).map_err(within);
         };
         if !self.decoded_views.contains_key(&index) {
-            let encoded = self.buffer(packed.buffer)?.part(packed.byte_offset, packed.byte_length).map_err(within)?;
-            self.decoded_views.insert(index, meshopt::decode(packed, &encoded.read_all()?).map_err(within)?.into());
+            let buffer: Bytes = self.buffer(packed.buffer)?.clone();
+            let encoded: Bytes = buffer.part(packed.byte_offset, packed.byte_length).map_err(within)?;
+            let decoded: Vec<u8> = meshopt::decode(packed, &encoded.read_all()?).map_err(within)?;
+            let total: &mut u64 = self.decoded_bytes.entry(packed.buffer).or_default();
+            *total += decoded.len() as u64;
+            if *total > buffer.len() * limits::MESHOPT_RATIO {
+                return Err(malformed!("its meshopt views decode to more than buffer {} can hold", packed.buffer));
+            }
+            self.decoded_views.insert(index, decoded.into());
         }
         Ok(self.decoded_views[&index].clone())
     }

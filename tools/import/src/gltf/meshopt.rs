@@ -6,12 +6,10 @@ use bytemuck::{Pod, Zeroable, pod_collect_to_vec};
 
 use super::schema::Meshopt;
 use crate::error::{Result, malformed, quoted};
-
-/// No codec packs tighter: a byte of header stands for at most 256 elements of four bytes.
-const GREATEST_RATIO: u64 = 1024;
+use crate::limits;
 
 pub(super) fn decode(view: &Meshopt, encoded: &[u8]) -> Result<Vec<u8>> {
-    if view.count.saturating_mul(view.byte_stride.max(1)) > encoded.len() as u64 * GREATEST_RATIO {
+    if view.count.saturating_mul(view.byte_stride.max(1)) > encoded.len() as u64 * limits::MESHOPT_RATIO {
         return Err(malformed!(
             "{} elements are claimed, more than {} packed bytes can hold",
             view.count,

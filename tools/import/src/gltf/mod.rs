@@ -17,6 +17,7 @@ use std::path::Path;
 use crate::bytes::Bytes;
 use crate::error::{Cause, Fault, Result, malformed, quoted};
 use crate::input::text_reader;
+use crate::limits;
 use crate::model::{MeshSink, Model};
 use buffers::Buffers;
 use schema::Document;
@@ -75,6 +76,7 @@ pub(crate) fn read(path: &Path, sink: &mut dyn MeshSink) -> Result<Model> {
 fn open(path: &Path) -> Result<(Document, Option<Bytes>)> {
     let file = Bytes::of_file(path)?;
     if !file.read(0, file.len().min(4))?.eq_ignore_ascii_case(b"glTF") {
+        limits::JSON_BYTES.check(file.len())?;
         let mut text = Vec::new();
         text_reader(File::open(path)?).read_to_end(&mut text)?;
         return Ok((parse(&text, true)?, None));
@@ -100,6 +102,7 @@ fn open(path: &Path) -> Result<(Document, Option<Bytes>)> {
         file.part(at + 8, word(at)?).map(Some).map_err(|fault| fault.within("a chunk's header"))
     };
     let json = chunk(12, b"JSON")?.ok_or_else(|| malformed!("its first chunk is not JSON"))?;
+    limits::JSON_BYTES.check(json.len())?;
     let text = json.read_all()?;
     // Some writers pad with zeros, not spaces.
     let end = text.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);

@@ -37,6 +37,8 @@ pub(super) fn place(document: &Document, buffers: &mut Buffers, model: &mut Mode
         if node.skin.is_some() {
             model.warn("skins are ignored: the model is read at rest".into());
         }
+        let name: &str = node.name.as_deref().unwrap_or_default();
+        let name: &str = &name[..name.floor_char_boundary(limits::NODE_NAME_BYTES)];
         let mut add = |world_from_mesh: DAffine3| {
             if !world_from_mesh.is_finite() {
                 return model.warn("instances whose transforms are not finite are left out".into());
@@ -45,7 +47,7 @@ pub(super) fn place(document: &Document, buffers: &mut Buffers, model: &mut Mode
                 meshes.push(mesh);
                 meshes.len() as u32 - 1
             });
-            model.placements.push(Placement { name: node.name.clone().unwrap_or_default(), mesh, world_from_mesh });
+            model.placements.push(Placement { name: name.to_owned(), mesh, world_from_mesh });
         };
         match instancing(node) {
             None => add(world_from_node),
@@ -126,6 +128,9 @@ fn for_each_instance(
 ) -> Result<()> {
     let mut open = |name| instancing.attributes.get(name).map(|&index| Accessor::open(buffers, index)).transpose();
     let (translations, rotations, scales) = (open("TRANSLATION")?, open("ROTATION")?, open("SCALE")?);
+    if translations.is_none() && rotations.is_none() && scales.is_none() {
+        buffers.count_unstored(count)?;
+    }
     for batch in batches(0..count) {
         let read = |accessor: &Option<Accessor>, absent: f64| match accessor {
             Some(accessor) => accessor.read(batch.clone(), |element| element),

@@ -1,6 +1,6 @@
 //! MTL files, taken to the metallic-roughness model. Nothing that is wrong with one stops the model from loading.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use vgeo_container::{Alpha, Material, TextureUse, Wrap};
@@ -42,7 +42,9 @@ struct Definition {
 pub(super) fn add_materials(model: &mut Model, obj: &Path, libraries: &[String], uses: &[MaterialUse]) {
     let mut definitions = Vec::new();
     let mut all_found = true;
-    for library in libraries.iter().filter(|library| !library.is_empty()) {
+    // Some exporters name the library again for each object.
+    let (mut named, mut read): (HashSet<&str>, HashSet<PathBuf>) = Default::default();
+    for library in libraries.iter().filter(|library| !library.is_empty() && named.insert(library)) {
         // One name with spaces in it, or several names.
         let mut paths: Vec<_> = model.find(obj, library).into_iter().collect();
         if paths.is_empty() {
@@ -53,7 +55,7 @@ pub(super) fn add_materials(model: &mut Model, obj: &Path, libraries: &[String],
             model.warn(format!("the material file {name} {reason}, so its materials are plain"));
             all_found = false;
         }
-        for path in paths {
+        for path in paths.into_iter().filter(|path| read.insert(path.canonicalize().unwrap_or_else(|_| path.clone()))) {
             if let Err(fault) = read_library(model, &path, &mut definitions) {
                 model.warn(fault.in_file(&path).to_string());
             }

@@ -38,6 +38,7 @@ pub(crate) fn read(path: &Path, sink: &mut dyn MeshSink) -> Result<Model> {
         return Err(malformed!("its {} element has no vertex_indices list", element.name));
     }
     limits::VERTICES.check(vertices.count)?;
+    surfaces().try_for_each(|element| limits::TRIANGLES.check(element.count))?;
 
     let layout = Layout {
         normal: vertices.has_all(Role::Normal, 3),

@@ -30,13 +30,13 @@ impl File {
         file
     }
 
-    fn push(&mut self, array: &str, value: Value) -> usize {
+    pub fn push(&mut self, array: &str, value: Value) -> usize {
         let array = self.json[array].as_array_mut().unwrap();
         array.push(value);
         array.len() - 1
     }
 
-    fn view<T: Pod>(&mut self, items: &[T]) -> usize {
+    pub fn view<T: Pod>(&mut self, items: &[T]) -> usize {
         let view = json!({"buffer": 0, "byteOffset": self.binary.len(), "byteLength": size_of_val(items)});
         self.binary.extend(cast_slice(items));
         self.binary.resize(self.binary.len().next_multiple_of(4), 0);

@@ -2,6 +2,7 @@
 
 mod damage;
 mod gltf;
+mod limits;
 mod obj;
 mod ply;
 mod shared_data;
