@@ -63,6 +63,8 @@ impl Layout {
         let relief: f64 = self.heights[1] - self.heights[0];
         // Ground that is very steep for its spacing needs a coarser one to fit a cluster's 23 bits.
         let least: f64 = if self.last.is_some() { relief / f64::from(1 << 19) } else { relief / f64::from(1 << 23) };
+        // So does ground that is very high for it, since heights are rounded to the grid in an f64.
+        let least: f64 = least.max(self.heights[0].abs().max(self.heights[1].abs()) / (1_u64 << 48) as f64);
         (self.step_at(level) * QUADS as f64 / 65_536.0).max(least).log2().ceil().exp2()
     }
 

@@ -18,6 +18,9 @@ pub(super) const SURVEY_FOOT: f64 = 1200.0 / 3937.0;
 const EARTH_RADIUS: f64 = 6_378_137.0;
 const EARTH_INVERSE_FLATTENING: f64 = 298.257_223_563;
 
+/// What a scene may give as a spacing.
+const SPACINGS: std::ops::RangeInclusive<f64> = 1e-6..=1e9;
+
 /// GeoTIFF's keys, by their numbers.
 #[derive(Clone, Copy)]
 enum Key {
@@ -99,9 +102,9 @@ impl Georeference {
         let middle: DVec2 = map.transform_point2(dvec2(size[0].into(), size[1].into()) / 2.0);
         let spacing: Option<[f64; 2]> = (self.metres_in_map_unit(middle.y))
             .map(|metres| [map.x_axis, map.y_axis].map(|step| (step * metres).length()))
-            .filter(|spacing| spacing.iter().all(|step| step.is_normal()));
+            .filter(|spacing| spacing.iter().all(|step| SPACINGS.contains(step)));
         if spacing.is_none() {
-            warnings.push("the spacing that it states cannot be turned into metres, and is ignored".into());
+            warnings.push("the spacing that it states does not come to 1e-6 to 1e9 metres, and is ignored".into());
         }
         spacing
     }

@@ -9,6 +9,11 @@ pub(super) const MAX_SIDE: u32 = 1 << 16;
 /// Past any height. Writers mark gaps with the least `f32`, and round it in many ways when they declare it.
 const MAX_MAGNITUDE: f32 = 1e30;
 
+/// A tile's bounds are squared in `f32`, which needs room to spare.
+const MAX_HEIGHT: f32 = 1e12;
+/// Only a sparse TIFF whose tiles are over 512 on a side, and nearly all left out, holds more.
+const MAX_SAMPLES_PER_BYTE: u64 = 1 << 15;
+
 /// How SRTM, and much that is made from it, marks a gap. No ground is so deep.
 const VOID: f32 = -32_768.0;
 
@@ -58,13 +63,15 @@ pub(super) struct Grid {
 }
 
 /// Refuses a size that a header states, before anything is allocated for it.
-pub(super) fn check_size([columns, rows]: [u32; 2]) -> Result<(), Cause> {
+pub(super) fn check_size([columns, rows]: [u32; 2], file_bytes: u64) -> Result<(), Cause> {
     let rule: String = if columns.min(rows) < 2 {
         "a terrain needs at least 2 each way".into()
     } else if columns.max(rows) > MAX_SIDE {
         format!("a side may have at most {MAX_SIDE}, so crop or resample it")
     } else if u64::from(columns) * u64::from(rows) > MAX_SAMPLES {
         format!("the most in all is {MAX_SAMPLES}, so crop or resample it")
+    } else if u64::from(columns) * u64::from(rows) > file_bytes.saturating_mul(MAX_SAMPLES_PER_BYTE) {
+        format!("its {file_bytes} bytes cannot hold so many, so it may be cut short")
     } else {
         return Ok(());
     };
@@ -149,6 +156,11 @@ impl Grid {
             samples.iter().fold([f32::NAN; 2], |[least, greatest], &sample| [least.min(sample), greatest.max(sample)]);
         if extremes[0].is_nan() {
             return Err("every sample in it is marked as no data".into());
+        }
+        if let Some(height) = extremes.iter().find(|height| height.abs() > MAX_HEIGHT) {
+            return Err(format!(
+                "it has a sample of {height:e}, and the limit is ±{MAX_HEIGHT:e}, so declare that as no data or rescale it"
+            ));
         }
         let ends: [f32; 2] = match storage {
             Storage::Unsigned { bits: bits @ ..=16 } => {

@@ -59,7 +59,7 @@ impl Raster {
         let file_bytes: u64 = file.get_ref().metadata().map_err(unreadable)?.len();
         let grid: grid::Grid = match file.fill_buf().map_err(unreadable)? {
             [] => return Err("the file is empty".into()),
-            [0x89, b'P', b'N', b'G', ..] => png::read(&mut file)?,
+            [0x89, b'P', b'N', b'G', ..] => png::read(&mut file, file_bytes)?,
             [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => tiff::read(&mut file, file_bytes)?,
             start if start.starts_with(b"version https://git-lfs") => {
                 return Err("it is a Git LFS pointer, so fetch the raster itself with `git lfs pull`".into());

@@ -5,16 +5,26 @@ use std::io::{BufRead, Seek};
 use png::{BitDepth, ColorType, Decoder, DecodingError, Reader, Transformations};
 
 use super::grid::{Channel, Grid, Storage, check_size};
-use super::{Cause, unreadable};
+use super::{CUT_SHORT, Cause, unreadable};
 
-pub(super) fn read<R: BufRead + Seek>(file: R) -> Result<Grid, Cause> {
+/// Deflate at best stores 258 bytes in two bits.
+const MAX_RATIO: u64 = 1032;
+
+pub(super) fn read<R: BufRead + Seek>(file: R, file_bytes: u64) -> Result<Grid, Cause> {
     let mut decoder: Decoder<R> = Decoder::new(file);
     // A palette becomes its colours, a transparent key becomes alpha, and fewer than 8 bits become 8.
     decoder.set_transformations(Transformations::EXPAND);
     decoder.set_ignore_text_chunk(true);
     let size: [u32; 2] = decoder.read_header_info().map_err(cause)?.size().into();
-    check_size(size)?;
+    check_size(size, file_bytes)?;
     let mut reader: Reader<R> = decoder.read_info().map_err(cause)?;
+    // The decoder would panic.
+    if reader.info().palette.as_ref().is_some_and(|bytes| !bytes.len().is_multiple_of(3) || bytes.len() > 3 * 256) {
+        return Err("it is a damaged PNG: its palette is not 1 to 256 whole colours".into());
+    }
+    if reader.info().raw_bytes() as u64 > file_bytes.saturating_mul(MAX_RATIO) {
+        return Err(CUT_SHORT.into());
+    }
     let mut bytes: Vec<u8> = vec![0; reader.output_buffer_size().ok_or("it is too large for this machine")?];
     reader.next_frame(&mut bytes).map_err(cause)?;
 

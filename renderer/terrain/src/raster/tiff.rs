@@ -13,6 +13,8 @@ use super::{CUT_SHORT, Cause, unreadable};
 
 /// Holds the largest raster as a single strip of `f64`.
 const MAX_CHUNK_BYTES: usize = 1 << 31;
+/// Zstandard, the tightest of the codecs, at best stores a block of 128 KiB in four bytes.
+const MAX_RATIO: u64 = 1 << 15;
 /// More than a mask and the overviews of the largest raster come to.
 const MAX_IMAGES: usize = 64;
 
@@ -64,7 +66,7 @@ pub(super) fn read<R: Read + Seek>(file: R, file_bytes: u64) -> Result<Grid, Cau
 impl Layout {
     fn read<R: Read + Seek>(decoder: &mut Decoder<R>, file_bytes: u64) -> Result<Self, Cause> {
         let size: [u32; 2] = decoder.dimensions().map_err(cause)?.into();
-        check_size(size)?;
+        check_size(size, file_bytes)?;
         let chunk_size: [u32; 2] = decoder.chunk_dimensions().into();
         let places: [Tag; 2] = match decoder.get_chunk_type() {
             ChunkType::Strip => [Tag::StripOffsets, Tag::StripByteCounts],
@@ -98,8 +100,12 @@ impl Layout {
         let channels: Vec<Channel> = channels(photometric, bands, &extras)?;
         let channels_in_chunk: usize = if is_planar { 1 } else { channels.len() };
         let chunk_samples: u64 = u64::from(chunk_size[0].min(MAX_SIDE)) * u64::from(chunk_size[1].min(size[1]));
-        if chunk_size[0] > MAX_SIDE || chunk_samples * bands as u64 * u64::from(bits / 8) > MAX_CHUNK_BYTES as u64 {
+        let decoded_bytes: u64 = chunk_samples * bands as u64 * u64::from(bits / 8);
+        if chunk_size[0] > MAX_SIDE || decoded_bytes > MAX_CHUNK_BYTES as u64 {
             return Err("its strips or tiles are too large, so write it again with smaller tiles".into());
+        }
+        if decoded_bytes > file_bytes.saturating_mul(MAX_RATIO) {
+            return Err("a strip or tile of it is larger than the file can hold, so it may be cut short".into());
         }
         Ok(Self {
             size,

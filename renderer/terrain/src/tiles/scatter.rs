@@ -69,7 +69,7 @@ pub(super) fn plants(grown: &Grown, key: Key) -> Vec<Plant> {
 fn levels(grown: &Grown, rule: &ScatterRule, model: &Container) -> [i32; 2] {
     let size: f64 = (model.summary().bounds[1] - model.summary().bounds[0]).max_element() * rule.scale[1];
     let level = |step: f64| (step / grown.recipe.finest_step()).log2().floor() as i32;
-    let by_size: i32 = level(2.0 * size).max(0);
+    let by_size: i32 = level(2.0 * size).clamp(0, u8::MAX.into());
     [by_size.min(level(MOST_SQUARES * rule.spacing / QUADS as f64)), by_size + FADING_LEVELS]
 }
 

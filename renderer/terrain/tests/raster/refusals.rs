@@ -4,11 +4,21 @@ use png::BitDepth::Sixteen;
 use png::ColorType::Grayscale;
 
 use crate::load;
-use crate::write::{FLOAT, SIGNED, Tiff, png};
+use crate::write::{FLOAT, SIGNED, Tiff, UNSIGNED, png};
 
 fn png_header(size: [u32; 2]) -> Vec<u8> {
     let mut file = Vec::new();
     drop(png::Encoder::new(&mut file, size[0], size[1]).write_header().unwrap());
+    file
+}
+
+/// A PNG whose one byte of data is never reached.
+fn png_start(side: u32, colour: png::ColorType, palette_bytes: usize) -> Vec<u8> {
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, side, side);
+    encoder.set_color(colour);
+    encoder.set_palette(vec![0; palette_bytes]);
+    encoder.write_header().unwrap().write_chunk(png::chunk::IDAT, &[0]).unwrap();
     file
 }
 
@@ -36,6 +46,13 @@ fn each_refusal_gives_its_reason() {
         (tiff([2, 2]).shorts(259, &[34887]).bytes(), "LERC"),
         (tiff([2, 2]).shorts(258, &[12]).bytes(), "12-bit"),
         (tiff([2, 2]).shorts(262, &[3]).bytes(), "palette"),
+        (png_start(2, png::ColorType::Indexed, 4), "whole colours"),
+        (png_start(1024, png::ColorType::Rgba, 3), "the file is cut short"),
+        (png_header([16_384, 16_384]), "bytes cannot hold so many"),
+        (Tiff::new::<u8>([16_384, 16_384], UNSIGNED, &[&[]]).bytes(), "bytes cannot hold so many"),
+        (tiff([1024, 1024]).shorts(277, &[100]).bytes(), "larger than the file can hold"),
+        (tiff([1024, 1024]).shorts(277, &[1000]).bytes(), "smaller tiles"),
+        (Tiff::new([2, 2], FLOAT, &[&[0.0, 1.0, 2.0, 4e19_f32]]).bytes(), "sample of 4e19, and the limit is ±1e12"),
     ] {
         let cause = load(&file).unwrap_err();
         assert!(cause.contains(reason), "{cause}");
@@ -65,5 +82,14 @@ fn a_damaged_file_is_refused_or_keeps_every_promise() {
             assert!(raster.full_scale[0] < raster.full_scale[1]);
             assert!(raster.spacing.iter().flatten().all(|step| step.is_finite() && *step > 0.0));
         }
+    }
+}
+
+#[test]
+fn a_spacing_that_no_scene_could_give_is_ignored() {
+    for spacing in [1e-7, 1e10] {
+        let raster = load(&Tiff::new([2, 2], FLOAT, &[&[0.0_f32; 4]]).doubles(33550, &[spacing; 3]).bytes()).unwrap();
+        assert_eq!(raster.spacing, None);
+        crate::assert_warns(&raster, &["is ignored"]);
     }
 }
