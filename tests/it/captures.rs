@@ -178,6 +178,7 @@ fn a_record_that_cannot_be_used_is_named_with_the_cause() {
     let sound = record(&folder, "shot");
     for (pointer, value, words) in [
         ("/version", Value::from(2), "its version is 2"),
+        ("/scenes", vec![sound["scenes"][0].clone(); 3].into(), "3 scenes, and the limit is 2"),
         ("/shots/0/scene", 5.into(), "each shot's scene"),
         ("/shots/0/picture", "../ring.vgeo".into(), "not the name of a file in"),
         ("/shots/0/settings/lod.threshold", "soft".into(), "lod.threshold cannot be 'soft'"),
@@ -189,6 +190,8 @@ fn a_record_that_cannot_be_used_is_named_with_the_cause() {
         folder.write("shot/capture.json", edited.to_string());
         folder.run("replay shot").failed(1, &["shot/", words]);
     }
+    fs::File::create(folder.at("shot/capture.json")).unwrap().set_len((1 << 30) + 1).unwrap();
+    folder.run("replay shot").failed(1, &["shot/capture.json", "over the limit of 1024 MiB"]);
     folder.run("replay absent").failed(1, &["absent/capture.json"]);
 }
 

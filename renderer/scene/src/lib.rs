@@ -30,7 +30,7 @@ pub use world::{
 #[doc(hidden)]
 pub use {
     file::{DEMO, absolute_source, folder_of, is_demo, resolve_typed},
-    file::{camera as read_camera, fields, nearest, replace_file},
+    file::{camera as read_camera, fields, nearest, replace_file, text},
     reference::{CutCluster, reference_cut},
     terrain::{HORIZON_BINS, Horizon, Origin, Terrain, Tiling, Viewer, terrain_of},
     world::{BLOCK_INSTANCES, Block, Changes, Hold, Parts, Rules, transformed, union},

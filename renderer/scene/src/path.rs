@@ -1,5 +1,7 @@
 //! Named cameras, and flights from one to the next.
 
+use std::collections::BTreeMap;
+
 use glam::{DQuat, DVec3};
 
 use crate::world::error::require;
@@ -32,8 +34,8 @@ impl CameraPath {
 
     /// Its stops, or the first name that is not among `cameras`.
     pub fn stops(&self, cameras: &[NamedCamera]) -> Result<Vec<Camera>, &str> {
-        let find = |name: &str| cameras.iter().find(|named| named.name == name).map(|named| named.camera);
-        self.cameras.iter().map(|name| find(name).ok_or(name.as_str())).collect()
+        let by_name: BTreeMap<&String, Camera> = cameras.iter().map(|named| (&named.name, named.camera)).collect();
+        self.cameras.iter().map(|name| by_name.get(name).copied().ok_or(name.as_str())).collect()
     }
 }
 

@@ -296,7 +296,7 @@ impl Settings {
         let key: String = key.trim().to_ascii_lowercase();
         let Some(setting) = Self::TABLE.iter().find(|setting| setting.key == key) else {
             let keys = Self::TABLE.iter().map(|setting| setting.key);
-            let nearest: &str = keys.min_by_key(|known| strsim::damerau_levenshtein(known, &key)).unwrap_or_default();
+            let nearest: &str = crate::nearest(&key, keys).unwrap_or_default();
             return Err(SettingError::Unknown { key, nearest });
         };
         (setting.read)(self, value.trim()).ok_or_else(|| SettingError::Value {

@@ -29,9 +29,11 @@ pub struct Fields<'a> {
 
 /// The one of `known` that is most like `word`.
 pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let word: String = word.to_lowercase().chars().take(256).collect();
+    // A comparison takes the product of the two lengths, in time and in memory.
+    let start = |text: &str| text.chars().take(64).flat_map(char::to_lowercase).collect::<String>();
+    let word: String = start(word);
     known.into_iter().min_by_key(|known| {
-        let known: String = known.to_lowercase();
+        let known: String = start(known);
         let abbreviated: bool = word.len() >= 3 && (known.starts_with(&word) || word.starts_with(&known));
         (!abbreviated, strsim::damerau_levenshtein(&known, &word))
     })

@@ -4,11 +4,11 @@ pub mod fields;
 mod read;
 mod replace;
 mod sources;
+pub mod text;
 mod write;
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use thiserror::Error;
@@ -23,8 +23,6 @@ use crate::{CameraPath, Layer, Lighting, NamedCamera, Object, Overrides, Setting
 const VERSION: u32 = 1;
 /// Three quarters of these hold all the tiles that `terrain.memory_mib` allows by default.
 const TERRAIN_SLOTS: u32 = 8192;
-/// About two million objects; parsing takes some tens of times the file's size in memory.
-const MAX_BYTES: u64 = 256 << 20;
 
 /// Why a scene file could not be read or written. It displays as one sentence that starts with the file.
 #[derive(Debug, Error)]
@@ -79,6 +77,10 @@ pub struct SceneFile {
 }
 
 impl SceneFile {
+    /// About two million objects; parsing takes some tens of times the file's size in memory.
+    #[doc(hidden)]
+    pub const MAX_MIB: u64 = 256;
+
     /// A world's objects, layers and overrides. An object with no `source` is given its container's name.
     pub fn of_world(world: &World) -> Self {
         let objects = world.objects().map(|(_, object)| {
@@ -100,12 +102,7 @@ impl SceneFile {
     /// Reads a file. No source is opened, so one that is missing is no error.
     pub fn load(path: &Path) -> Result<Self, SceneFileError> {
         let read = || -> io::Result<String> {
-            let (file, mut text) = (File::open(path)?, String::new());
-            if file.metadata()?.len() > MAX_BYTES
-                || file.take(MAX_BYTES + 1).read_to_string(&mut text)? as u64 > MAX_BYTES
-            {
-                return Err(too_large());
-            }
+            let text: String = text::read_text(path, Self::MAX_MIB)?;
             if text.trim().is_empty() { Err(io::Error::other("the file is empty")) } else { Ok(text) }
         };
         Self::parse(&read().map_err(|cause| SceneFileError::Read { path: path.to_owned(), cause })?, path)
@@ -132,13 +129,9 @@ impl SceneFile {
         let text: String = self.to_text(path);
         let saved: io::Result<()> = match read::scene(&text, Path::new(""), |at| at) {
             Err(fault) => Err(io::Error::other(fault.message)),
-            Ok(_) if text.len() as u64 > MAX_BYTES => Err(too_large()),
-            Ok(_) => replace_file(path, |out| out.write_all(text.as_bytes())),
+            Ok(_) => text::check_size(text.len() as u64, Self::MAX_MIB)
+                .and_then(|()| replace_file(path, |out| out.write_all(text.as_bytes()))),
         };
         saved.map_err(|cause| SceneFileError::Write { path: path.to_owned(), cause })
     }
-}
-
-fn too_large() -> io::Error {
-    io::Error::other(format!("it is over the limit of {} MiB", MAX_BYTES >> 20))
 }

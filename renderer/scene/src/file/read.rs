@@ -11,6 +11,8 @@ use super::{SceneFile, VERSION, sources};
 use crate::{Camera, CameraError, CameraPath, Circuit, CustomBounds, Grid, Layer, MAX_INSTANCES, Motion, NamedCamera};
 use crate::{Object, Overrides, Projection, SceneError, Settings, Spin, Survey};
 
+/// Setting a layer visits every object.
+const MAX_LAYERS: usize = 4096;
 const TOP_KEYS: &[&str] = &["version", "object", "layer", "overrides", "camera", "path", "settings", "terrain"];
 const OBJECT_KEYS: &[&str] = &[
     "name",
@@ -69,6 +71,9 @@ pub(super) fn scene(text: &str, folder: &Path, line_of: impl Fn(usize) -> usize)
     }
     let mut names: BTreeSet<String> = BTreeSet::new();
     for fields in top.tables("layer", "[[layer]]")? {
+        if scene.layers.len() == MAX_LAYERS {
+            return Err(fields.fault("", format_args!("a scene has at most {MAX_LAYERS} layers")));
+        }
         let name: String = new_name(fields.only(&["name", "hidden", "overrides"])?, &mut names)?;
         let hidden: bool = fields.switch("hidden")?.unwrap_or(false);
         scene.layers.insert(name, Layer { hidden, overrides: overrides(fields)? });

@@ -87,6 +87,34 @@ fn an_error_names_the_file_the_line_and_the_key() {
 }
 
 #[test]
+fn a_scene_past_a_limit_is_refused() {
+    let layers = |count: u32| (0..count).map(|at| format!("[[layer]]\nname = '{at}'\n")).collect::<String>();
+    assert_eq!(parse(&layers(4096)).unwrap().layers.len(), 4096);
+    for (text, words) in [
+        (layers(4097), "line 8193: a scene has at most 4096 layers"),
+        (format!("a = {}{}", "[".repeat(81), "]".repeat(81)), "not valid TOML"),
+        (format!("[settings]\n{}b = 1", "a.".repeat(81)), "not valid TOML"),
+        ("[[object]]\nsource = 'a'\nposition = [2e15, 0, 0]".into(), "within ±1e15"),
+        ("[[object]]\nsource = 'a'\nscale = 2e12".into(), "from 1e-12 to 1e12"),
+    ] {
+        let message = parse(&text).unwrap_err().to_string();
+        assert!(message.contains(words), "{message}");
+    }
+    let file = tempfile::NamedTempFile::new().unwrap();
+    file.as_file().set_len((256 << 20) + 1).unwrap();
+    assert!(SceneFile::load(file.path()).unwrap_err().to_string().ends_with("over the limit of 256 MiB"));
+    assert!(SceneFile::load(file.path().parent().unwrap()).unwrap_err().to_string().ends_with("not a plain file"));
+}
+
+#[test]
+fn a_hint_is_found_among_very_long_names() {
+    let name = |letter: &str| letter.repeat(1 << 20);
+    let camera = |letter| format!("[[camera]]\nname = '{}'\neye = [0, 0, 1]\ntarget = [0, 0, 0]\n", name(letter));
+    let text = format!("{}{}[[path]]\nname = 'p'\ncameras = ['{}c']", camera("a"), camera("b"), name("b"));
+    assert!(parse(&text).unwrap_err().to_string().contains("did you mean 'bbb"));
+}
+
+#[test]
 fn no_truncation_of_a_scene_panics() {
     let refused = EVERY_KEY.char_indices().filter(|&(end, _)| parse(&EVERY_KEY[..end]).is_err()).count();
     assert!(refused > EVERY_KEY.len() / 2);

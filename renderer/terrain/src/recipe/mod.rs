@@ -5,18 +5,17 @@ mod read;
 mod rules;
 mod table;
 
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::Path;
 
 use glam::{DVec2, DVec3};
+use vgeo_scene::text::{check_size, read_text};
 use vgeo_scene::{NamedCamera, fields, folder_of};
 
 use crate::{Field, TerrainError};
 pub(crate) use parts::*;
 
 const OWN_TABLES: [&str; 6] = ["world", "coast", "mountains", "biome", "feature", "scatter"];
-const MAX_BYTES: usize = 1 << 20;
+const MAX_MIB: u64 = 1;
 
 /// A world without bounds, as its file describes it. Its [`Field`] gives the ground.
 #[derive(Clone, Debug)]
@@ -49,24 +48,15 @@ impl Recipe {
 
     /// Reads a file.
     pub fn load(path: &Path) -> Result<Self, TerrainError> {
-        let read = || -> io::Result<String> {
-            let mut bytes: Vec<u8> = Vec::new();
-            File::open(path)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-            if bytes.len() > MAX_BYTES {
-                return Err(io::Error::other(TOO_LARGE));
-            }
-            String::from_utf8(bytes).map_err(|_| io::Error::other("a recipe is TOML text in UTF-8, and this is not"))
-        };
-        let text = read().map_err(|cause| TerrainError::File { path: path.to_owned(), cause: cause.to_string() })?;
-        Self::parse(&text, path)
+        Self::parse(&read_text(path, MAX_MIB).map_err(|cause| unusable(path, cause))?, path)
     }
 
     /// Reads the text of a recipe that lies at `path`.
     pub fn parse(text: &str, path: &Path) -> Result<Self, TerrainError> {
         let text: &str = text.trim_start_matches('\u{feff}');
-        if text.len() > MAX_BYTES || text.trim().is_empty() {
-            let cause: &str = if text.len() > MAX_BYTES { TOO_LARGE } else { "the file is empty" };
-            return Err(TerrainError::File { path: path.to_owned(), cause: cause.to_owned() });
+        check_size(text.len() as u64, MAX_MIB).map_err(|cause| unusable(path, cause))?;
+        if text.trim().is_empty() {
+            return Err(unusable(path, "the file is empty"));
         }
         read::recipe(text, &folder_of(path)).map_err(|fault| TerrainError::Invalid {
             path: path.to_owned(),
@@ -136,4 +126,6 @@ impl Recipe {
     }
 }
 
-const TOO_LARGE: &str = "a recipe is at most 1 MiB, and this is larger";
+fn unusable(path: &Path, cause: impl ToString) -> TerrainError {
+    TerrainError::File { path: path.to_owned(), cause: cause.to_string() }
+}

@@ -12,6 +12,7 @@ use std::sync::Arc;
 use serde_json::Value;
 use vgeo_container::{Container, is_url};
 use vgeo_frame::ViewOptions;
+use vgeo_scene::text::read_text;
 use vgeo_scene::{Object, SceneFile, is_demo};
 
 pub use open::{Capture, CapturedView};
@@ -84,8 +85,9 @@ fn hex(hash: u64) -> String {
     format!("{hash:016x}")
 }
 
+/// Of a scene file.
 fn file_hash(path: &Path) -> Option<String> {
-    std::fs::read(path).ok().map(|bytes| hex(xxhash_rust::xxh3::xxh3_64(&bytes)))
+    read_text(path, SceneFile::MAX_MIB).ok().map(|text| hex(xxhash_rust::xxh3::xxh3_64(text.as_bytes())))
 }
 
 /// Gathers a record while its files are written.

@@ -1,6 +1,6 @@
 //! Opening a capture or a comparison again.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -133,7 +133,7 @@ fn open_input(
 
 fn open_terrain(folder: &Path, name: &str, input: &Input) -> Result<Arc<Container>, MeasureError> {
     let mut opened: BTreeMap<&str, Arc<Container>> = BTreeMap::new();
-    for part in input.scatter.iter().flatten() {
+    for part in input.scatter.iter().flatten().collect::<BTreeSet<&String>>() {
         opened.insert(part, Arc::new(Container::open_excerpt(&folder.join(part))?));
     }
     let model = |nth: usize, source: &str| {

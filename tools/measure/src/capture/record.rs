@@ -1,12 +1,12 @@
 //! `capture.json`: all that is needed to draw a folder's pictures again. `docs/measuring.md` lists its keys.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use vgeo_frame::{Section, ViewOptions};
+use vgeo_scene::text::read_text;
 use vgeo_scene::{Camera, Mode, ObjectId, Projection, Settings, World};
 
 use crate::MeasureError;
@@ -14,7 +14,9 @@ use crate::MeasureError;
 pub(super) const FILE: &str = "capture.json";
 pub(super) const VERSION: u64 = 1;
 /// Some thousands of bytes for each of the most pictures along a path.
-const MAX_BYTES: u64 = 1 << 30;
+const MAX_MIB: u64 = 1024;
+/// One for each side of a comparison. Each may fill a world.
+const MAX_SCENES: usize = 2;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Record {
@@ -165,10 +167,7 @@ impl StoredView {
 impl Record {
     pub fn read(path: &Path) -> Result<Self, MeasureError> {
         let read = || -> Result<Self, Box<dyn std::error::Error>> {
-            if fs::metadata(path)?.len() > MAX_BYTES {
-                return Err(format!("it is over the limit of {} MiB", MAX_BYTES >> 20).into());
-            }
-            let json: Value = serde_json::from_str(fs::read_to_string(path)?.trim_start_matches('\u{feff}'))?;
+            let json: Value = serde_json::from_str(read_text(path, MAX_MIB)?.trim_start_matches('\u{feff}'))?;
             // A later version may have other keys, so the version comes first.
             if json["version"] != VERSION {
                 return Err(format!("its version is {}, and this vgeo reads version {VERSION}", json["version"]).into());
@@ -183,6 +182,9 @@ impl Record {
     fn check(&self) -> Result<(), String> {
         if self.shots.is_empty() || self.shots.iter().any(|shot| shot.scene >= self.scenes.len()) {
             return Err("it needs at least one shot, and each shot's scene".into());
+        }
+        if self.scenes.len() > MAX_SCENES {
+            return Err(format!("it has {} scenes, and the limit is {MAX_SCENES}", self.scenes.len()));
         }
         let bundles = self.scenes.iter().flat_map(|scene| &scene.inputs);
         let bundles = bundles.flat_map(|input| input.scatter.iter().flatten().chain(&input.bundle));
