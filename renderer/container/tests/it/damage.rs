@@ -12,7 +12,7 @@ fn refusal(bytes: &[u8]) -> String {
 }
 
 /// A sound file with some bytes replaced and its hashes made true again.
-fn forged(changes: &[(usize, &[u8])]) -> Vec<u8> {
+pub fn forged(changes: &[(usize, &[u8])]) -> Vec<u8> {
     let mut file = Fixture::new().write(Codec::Zstd).bytes;
     let hashes = Hashes::locate(&file);
     for &(at, bytes) in changes {

@@ -5,6 +5,7 @@ mod excerpt;
 mod fixture;
 #[cfg(feature = "http")]
 mod http;
+mod limits;
 mod oracle;
 mod round_trip;
 mod rules;
