@@ -47,10 +47,14 @@ uint position_bits(Payload payload) {
 vec3 position_of(Payload payload, uint vertex) {
     uvec3 widths = position_widths(payload);
     uint bit = vertex * position_bits(payload);
-    uvec3 window = uvec3(bits_at(payload, bit), 0, 0);
+    uvec4 words = uvec4(payload.words.at[bit / 32], payload.words.at[bit / 32 + 1], 0, 0);
     if (position_bits(payload) > 32) {
-        window.yz = uvec2(bits_at(payload, bit + 32), bits_at(payload, bit + 64));
+        words.z = payload.words.at[bit / 32 + 2];
     }
+    if (position_bits(payload) > 64) {
+        words.w = payload.words.at[bit / 32 + 3];
+    }
+    uvec3 window = uvec3(funnel(words.x, words.y, bit % 32), funnel(words.y, words.z, bit % 32), funnel(words.z, words.w, bit % 32));
     uvec2 rest = uvec2(funnel(window.x, window.y, widths.x), funnel(window.y, window.z, widths.x));
     uvec3 steps = uvec3(window.x, rest.x, funnel(rest.x, rest.y, widths.y)) & ((uvec3(1) << widths) - 1);
     return payload.origin + vec3(ivec3(steps)) * uintBitsToFloat(payload.flags >> STEP_SHIFT << 23);
@@ -62,58 +66,4 @@ uint triangles_start(Payload payload) {
 
 uvec3 corners_of(Payload payload, uint triangle) {
     return (uvec3(bits_at(payload, triangles_start(payload) * 32 + triangle * 24)) >> uvec3(0, 8, 16)) & 0xFFu;
-}
-
-// The attribute sections have headers, and are read in order: each reader moves `at` on to the next section.
-uint attributes_start(Payload payload) {
-    return triangles_start(payload) + words_for(payload.triangle_count * 24);
-}
-
-// Normals at three corners, as columns; zero without any.
-mat3 read_normals(Payload payload, inout uint at, uvec3 corners) {
-    mat3 normals = mat3(0);
-    if (has(payload.flags, HAS_NORMALS)) {
-        uint header = payload.words.at[at];
-        uvec2 widths = (uvec2(header) >> uvec2(24, 28)) & 0xFu;
-        [[unroll]] for (int i = 0; i < 3; i++) {
-            uint bits = bits_at(payload, (at + 1) * 32 + corners[i] * (widths.x + widths.y));
-            uvec2 code = ((uvec2(header) >> uvec2(0, 12)) & 0xFFFu) + (uvec2(bits, bits >> widths.x) & ((uvec2(1) << widths) - 1));
-            vec2 folded = vec2(ivec2(code)) / float((1 << (NORMAL_BITS - 1)) - 1) - 1;
-            float z = 1 - abs(folded.x) - abs(folded.y);
-            folded += mix(vec2(min(z, 0)), vec2(-min(z, 0)), lessThan(folded, vec2(0)));
-            normals[i] = normalize(vec3(folded, z));
-        }
-        at += 1 + words_for(payload.vertex_count * (widths.x + widths.y));
-    }
-    return normals;
-}
-
-uint skip_uvs(Payload payload, uint at, uint flag) {
-    uint widths = payload.words.at[at + 2];
-    return has(payload.flags, flag) ? at + 3 + words_for(payload.vertex_count * ((widths & 0xFFu) + (widths >> 8 & 0xFFu))) : at;
-}
-
-// One set of texture coordinates at three corners, as columns; zero if `flag` is not set.
-mat3x2 read_uvs(Payload payload, inout uint at, uvec3 corners, uint flag) {
-    mat3x2 uvs = mat3x2(0);
-    if (has(payload.flags, flag)) {
-        ivec2 base = ivec2(payload.words.at[at], payload.words.at[at + 1]);
-        uvec3 header = (uvec3(payload.words.at[at + 2]) >> uvec3(0, 8, 16)) & 0xFFu;
-        [[unroll]] for (int i = 0; i < 3; i++) {
-            uint bit = (at + 3) * 32 + corners[i] * (header.x + header.y);
-            uvec2 steps = uvec2(bits_at(payload, bit), bits_at(payload, bit + header.x)) & ((uvec2(1) << header.xy) - 1);
-            uvs[i] = vec2(base + ivec2(steps)) * uintBitsToFloat(header.z << 23);
-        }
-    }
-    at = skip_uvs(payload, at, flag);
-    return uvs;
-}
-
-// Colours at three corners as stored, as columns; white without any.
-mat3x4 read_colours(Payload payload, uint at, uvec3 corners) {
-    uvec3 colours = uvec3(NONE);
-    if (has(payload.flags, HAS_COLOURS)) {
-        colours = uvec3(payload.words.at[at + corners.x], payload.words.at[at + corners.y], payload.words.at[at + corners.z]);
-    }
-    return mat3x4(unpackUnorm4x8(colours.x), unpackUnorm4x8(colours.y), unpackUnorm4x8(colours.z));
 }

@@ -2,20 +2,25 @@
 
 #include "reads/placed"
 #include "reads/visible"
-#include "reads/lens"
 #include "common/space.glsl"
-#include "common/payload.glsl"
+#include "common/attributes.glsl"
+#include "common/ray.glsl"
 
 struct Triangle {
     uvec2 entry;
     Placed instance;
     uint material;
     Payload payload;
-    // Each has a column for each corner. Positions are in view space, normals in the mesh's.
-    mat3 positions;
+    Sections sections;
+    // The first corner, in view space.
+    vec3 corner;
+    // From there to each corner, as columns, over `size`: products of these neither overflow nor vanish at any scale.
+    mat3 spans;
+    float size;
+    // Each has a column for each corner. Normals are in the mesh's space.
     mat3 normals;
     mat3x2 uvs[2];
-    mat3x4 colours;
+    uvec3 colours;
 };
 
 // Reads what all the triangles of a cluster share.
@@ -24,24 +29,21 @@ void read_cluster(inout Triangle triangle, uint id) {
     triangle.instance = placed[placed_of(triangle.entry)];
     triangle.material = triangle.instance.mesh.first_material + u16_at(cluster_record(triangle.entry.y), CLUSTER_MATERIAL);
     triangle.payload = payload_of(triangle.entry.y);
+    triangle.sections = sections_of(triangle.payload);
 }
 
 void read_corners(inout Triangle triangle, uint id, bool with_uvs) {
     Payload payload = triangle.payload;
     uvec3 corners = corners_of(payload, low_bits(id, TRIANGLE_BITS));
-    [[unroll]] for (int i = 0; i < 3; i++) {
-        triangle.positions[i] = view_from_local(triangle.instance, position_of(payload, corners[i]));
-    }
-    uint at = attributes_start(payload);
-    triangle.normals = read_normals(payload, at, corners);
-    if (with_uvs) {
-        triangle.uvs[0] = read_uvs(payload, at, corners, HAS_UV0);
-        triangle.uvs[1] = read_uvs(payload, at, corners, HAS_UV1);
-    } else {
-        triangle.uvs[0] = triangle.uvs[1] = mat3x2(0);
-        at = skip_uvs(payload, skip_uvs(payload, at, HAS_UV0), HAS_UV1);
-    }
-    triangle.colours = read_colours(payload, at, corners);
+    vec3 first = position_of(payload, corners.x);
+    vec3 one = position_of(payload, corners.y) - first, other = position_of(payload, corners.z) - first;
+    triangle.corner = triangle.instance.linear * first + triangle.instance.position;
+    triangle.size = dot(abs(one) + abs(other), vec3(triangle.instance.scale)) + 1e-37;
+    triangle.spans = mat3(vec3(0), triangle.instance.linear * one, triangle.instance.linear * other) * (1 / triangle.size);
+    triangle.normals = normals_of(payload, triangle.sections, corners);
+    triangle.uvs[0] = with_uvs ? uvs_of(payload, triangle.sections.uvs[0], HAS_UV0, corners) : mat3x2(0);
+    triangle.uvs[1] = with_uvs ? uvs_of(payload, triangle.sections.uvs[1], HAS_UV1, corners) : mat3x2(0);
+    triangle.colours = colours_of(payload, triangle.sections, corners);
 }
 
 Triangle triangle_of(uint id, bool with_uvs) {
@@ -58,20 +60,34 @@ struct Weights {
     vec3 along_y;
 };
 
-Weights weights_at(Triangle triangle, uvec2 pixel) {
-    mat3 corners;
-    [[unroll]] for (int i = 0; i < 3; i++) {
-        vec4 projected = project(lens.pixel_from_view, triangle.positions[i]);
-        corners[i] = vec3(projected.xy - (vec2(pixel) + 0.5) * projected.w, projected.w);
-    }
-    corners *= 1 / max(abs(corners[0].z), max(abs(corners[1].z), abs(corners[2].z)));
-    mat3 edges = transpose(mat3(cross(corners[1], corners[2]), cross(corners[2], corners[0]), cross(corners[0], corners[1])));
-    vec3 sums = vec3(1) * edges;
-    if (abs(sums.z) < 1e-20) {
-        return Weights(vec3(1.0 / 3), vec3(0), vec3(0));
-    }
+// The weights times their sum. They are linear in each of `offset`, a ray's origin from the first corner, and `direction`.
+vec3 raw_weights(mat3 spans, vec3 offset, vec3 direction, float sum) {
+    vec3 moment = cross(offset, direction);
+    vec2 others = vec2(-dot(spans[2], moment), dot(spans[1], moment));
+    return vec3(sum - others.x - others.y, others);
+}
+
+vec3 weights_along(Triangle triangle, Ray ray, Ray step, vec3 at, float sum) {
+    float gain = dot(cross(triangle.spans[1], triangle.spans[2]), step.direction);
+    vec3 by_turn = raw_weights(triangle.spans, (ray.origin - triangle.corner) / triangle.size, step.direction, gain);
+    return (by_turn + raw_weights(triangle.spans, step.origin / triangle.size, ray.direction, 0) - at * gain) / sum;
+}
+
+Weights weights_at(Triangle triangle, Ray ray) {
+    float sum = dot(cross(triangle.spans[1], triangle.spans[2]), ray.direction);
     // Snapping can put the centre of a covered pixel just outside the triangle, which is far outside a sliver.
-    vec3 at = max(edges[2] / sums.z, 0);
-    at /= at.x + at.y + at.z;
-    return Weights(at, (edges[0] - at * sums.x) / sums.z, (edges[1] - at * sums.y) / sums.z);
+    vec3 at = max(raw_weights(triangle.spans, (ray.origin - triangle.corner) * (1 / triangle.size), ray.direction, sum) * (sum < 0 ? -1 : 1), 1e-30);
+    at *= 1 / (at.x + at.y + at.z);
+    sum = abs(sum) < 1e-12 ? 1e30 : sum;
+    return Weights(at, weights_along(triangle, ray, ray_step(vec2(1, 0)), at, sum), weights_along(triangle, ray, ray_step(vec2(0, 1)), at, sum));
+}
+
+vec3 point_at(Triangle triangle, Weights weights) {
+    return triangle.corner + triangle.spans * weights.at * triangle.size;
+}
+
+// The vertex colour, with red, green and blue in sRGB.
+vec4 colour_at(Triangle triangle, Weights weights) {
+    uvec3 colours = triangle.colours;
+    return mat3x4(unpackUnorm4x8(colours.x), unpackUnorm4x8(colours.y), unpackUnorm4x8(colours.z)) * weights.at;
 }

@@ -3,15 +3,8 @@
 #include "reads/textures"
 #include "reads/texels"
 #include "common/words.glsl"
+#include "common/srgb.glsl"
 #include "common/surface.glsl"
-
-vec3 linear_from_srgb(vec3 colour) {
-    return mix(pow((colour + 0.055) / 1.055, vec3(2.4)), colour / 12.92, lessThan(colour, vec3(0.04045)));
-}
-
-vec3 srgb_from_linear(vec3 colour) {
-    return mix(1.055 * pow(colour, vec3(1 / 2.4)) - 0.055, colour * 12.92, lessThan(colour, vec3(0.0031308)));
-}
 
 ivec2 wrapped(vec2 texel, vec2 size, uvec2 wrap) {
     vec2 tile = floor((texel + 0.5) / size), inside = texel - tile * size;

@@ -13,23 +13,13 @@
 #include "reads/page_table"
 #include "reads/stand_ins"
 #include "reads/sprites"
+#include "common/ray.glsl"
 #include "far/cover.glsl"
 
 layout(local_size_x = WORKGROUP) in;
 layout(constant_id = 0) const bool COUNTS_OVERDRAW = false;
 
 const uint LAST_VIEW = SPRITE_VIEWS - 1;
-
-// A step of one along it is a step of one in depth.
-struct Ray {
-    vec3 origin;
-    vec3 direction;
-};
-
-Ray ray_through(ivec2 pixel) {
-    vec3 across = mat2x3(lens.basis) * ((vec2(pixel) + 0.5 - vec2(lens.size) / 2) * vec2(1, -1) / lens.focal);
-    return lens.orthographic != 0 ? Ray(across, -lens.basis[2]) : Ray(vec3(0), across - lens.basis[2]);
-}
 
 // An instance, ready for rays.
 struct Target {

@@ -29,15 +29,15 @@ bool exists(Triangle triangle, uvec2 pixel, uint depth) {
     if (!needs_triangle()) {
         return true;
     }
-    Weights weights = weights_at(triangle, pixel);
+    Weights weights = weights_at(triangle, ray_through(pixel));
     bool is_kept = true;
     for (uint i = 0; HAS_SECTIONS && i < lens.section_count; i++) {
-        is_kept = is_kept && dot(lens.sections[i], vec4(triangle.positions * weights.at, 1)) >= 0;
+        is_kept = is_kept && dot(lens.sections[i], vec4(point_at(triangle, weights), 1)) >= 0;
     }
     if (CLASS == CLASS_BLENDED) {
         return is_kept;
     }
-    float alpha = materials[triangle.material].base_colour.a * (triangle.colours * weights.at).a;
+    float alpha = materials[triangle.material].base_colour.a * colour_at(triangle, weights).a;
     float cutoff = materials[triangle.material].cutoff;
     TextureUse map = materials[triangle.material].maps[0];
     if (cutoff > 0 && is_ready(map)) {

@@ -2,8 +2,9 @@
 // triangles. It covers the same pixels as the graphics pipeline, by the same top-left rule.
 
 #include "raster/fragment.glsl"
+#include "raster/block.glsl"
 
-layout(local_size_x_id = 2) in;
+layout(local_size_x_id = 4) in;
 
 shared ivec2 points[MAX_CLUSTER_VERTICES];
 shared float depths[MAX_CLUSTER_VERTICES];
@@ -17,8 +18,8 @@ struct Tie {
     uint met;
 };
 
-// Goes on with a triangle from pixel number `done` of its box; false if it stopped at a tie.
-bool fill(Payload payload, uint id, uint sides, inout int done, inout Tie tie) {
+// Goes on with a triangle from a place in its box; false if it stopped at a tie.
+bool fill(Payload payload, uint id, uint sides, inout ivec3 cursor, inout Tie tie) {
     uvec3 corners = corners_of(payload, low_bits(id, TRIANGLE_BITS));
     ivec2 a = points[corners.x], b = points[corners.y], c = points[corners.z];
     vec3 depth = vec3(depths[corners.x], depths[corners.y], depths[corners.z]);
@@ -30,7 +31,7 @@ bool fill(Payload payload, uint id, uint sides, inout int done, inout Tie tie) {
     int area = (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
     // Only a container that lies about its longest edge gets past the limit.
     bool is_small = all(lessThanEqual(uvec2(most - least), uvec2((MAX_COMPUTE_EDGE + 16) * PIXEL)));
-    int count = area != 0 && has(sides, area < 0 ? 1 : 2) && is_small ? size.x * size.y : 0;
+    size.y = area != 0 && has(sides, area < 0 ? 1 : 2) && is_small && size.x > 0 ? size.y : 0;
 
     // Edge i faces corner i. Its function is that corner's weight times the area, and not negative inside.
     ivec2 centre = first * PIXEL + PIXEL / 2;
@@ -41,17 +42,19 @@ bool fill(Payload payload, uint id, uint sides, inout int done, inout Tie tie) {
     precise vec2 slope = (depth.yz - depth.x) / float(abs(area));
 
     Triangle triangle;
-    if (needs_triangle() && count > 0) {
+    if (needs_triangle() && size.y > 0) {
         triangle = triangle_of(id, CLASS == CLASS_MASKED);
     }
-    ivec2 offset = ivec2(0, int((float(done) + 0.5) / float(max(size.x, 1))));
-    offset.x = done - offset.y * size.x;
-    while (done < count && tie.at == NONE) {
-        ivec3 edges = origin + (along_x * offset.x + along_y * offset.y) * PIXEL;
-        if (all(greaterThanEqual(edges, bias))) {
-            uvec2 pixel = uvec2(first + offset);
-            precise float z = depth.x + (float(edges.y) * slope.x + float(edges.z) * slope.y);
+    while (cursor.y < size.y && tie.at == NONE) {
+        ivec3 at_corner = origin + (along_x * cursor.x + along_y * cursor.y) * PIXEL;
+        uint left = covered(at_corner - bias, along_x * PIXEL, along_y * PIXEL, size - cursor.xy) & uint(cursor.z);
+        while (left != 0 && tie.at == NONE) {
+            ivec2 offset = offset_of(findLSB(left));
+            ivec2 edges = at_corner.yz + (along_x.yz * offset.x + along_y.yz * offset.y) * PIXEL;
+            uvec2 pixel = uvec2(first + cursor.xy + offset);
+            precise float z = depth.x + (float(edges.x) * slope.x + float(edges.y) * slope.y);
             uvec2 mine = uvec2(id, floatBitsToUint(max(z, 1e-37)));
+            left &= left - 1;
             if (CLASS == CLASS_OPAQUE || exists(triangle, pixel, mine.y)) {
                 uint at = pixel.y * lens.size.x + pixel.x;
                 count_overdraw(at);
@@ -59,8 +62,7 @@ bool fill(Payload payload, uint id, uint sides, inout int done, inout Tie tie) {
                 tie = Tie(met.y == mine.y ? at : NONE, mine.y, id, met.x);
             }
         }
-        done++;
-        offset = offset.x + 1 < size.x ? ivec2(offset.x + 1, offset.y) : ivec2(0, offset.y + 1);
+        cursor = left != 0 ? ivec3(cursor.xy, left) : next_block(cursor.xy, size.x);
     }
     return tie.at == NONE;
 }
@@ -82,12 +84,12 @@ void main() {
     barrier();
 
     uint triangle = gl_LocalInvocationIndex;
-    int done = 0;
+    ivec3 cursor = FIRST_BLOCK;
     while (triangle < triangle_count) {
         Tie tie = Tie(NONE, 0, 0, 0);
-        while (triangle < triangle_count && fill(payload, index << TRIANGLE_BITS | triangle, sides, done, tie)) {
+        while (triangle < triangle_count && fill(payload, index << TRIANGLE_BITS | triangle, sides, cursor, tie)) {
             triangle += gl_WorkGroupSize.x;
-            done = 0;
+            cursor = FIRST_BLOCK;
         }
         if (tie.at != NONE) {
             settle_tie(tie.at, tie.depth, tie.mine, tie.met);

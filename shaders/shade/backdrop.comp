@@ -3,10 +3,12 @@
 #include "writes/picture"
 #include "shade/light.glsl"
 
-layout(local_size_x = WORKGROUP) in;
+layout(local_size_x = TILE, local_size_y_id = 3) in;
+
+const uint ROWS = TILE / gl_WorkGroupSize.y;
 
 vec3 backdrop(uvec2 pixel) {
-    vec2 from_centre = vec2(pixel) + 0.5 - vec2(lens.size) / 2;
+    vec2 from_centre = vec2(ivec2(pixel)) + 0.5 - vec2(lens.size) / 2;
     if (IS_OUTDOORS) {
         vec3 direction = normalize(lens.basis * vec3(from_centre * vec2(1, -1), lens.orthographic != 0 ? -float(lens.size.y) : -lens.focal));
         return tone_mapped(HAS_TERRAIN ? sky_along(direction, 0) : surroundings(direction, 0));
@@ -17,8 +19,8 @@ vec3 backdrop(uvec2 pixel) {
 }
 
 void main() {
-    uint at = INVOCATION_INDEX;
-    if (at < lens.size.x * lens.size.y) {
-        picture[at] = encoded(backdrop(uvec2(at % lens.size.x, at / lens.size.x)));
+    uvec2 pixel = gl_GlobalInvocationID.xy * uvec2(1, ROWS);
+    for (uint end = min(pixel.y + ROWS, lens.size.y); pixel.x < lens.size.x && pixel.y < end; pixel.y++) {
+        picture[pixel.y * lens.size.x + pixel.x] = encoded(backdrop(pixel));
     }
 }

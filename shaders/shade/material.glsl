@@ -37,14 +37,14 @@ Surface bare_surface(uint material) {
                    materials[material].roughness, 1, materials[material].flags);
 }
 
-Surface surface_at(Surface surface, Triangle triangle, Weights weights, vec3 to_eye) {
-    mat3 spans = mat3(vec3(0), triangle.positions[1] - triangle.positions[0], triangle.positions[2] - triangle.positions[0]);
-    spans *= 1 / max(length(spans[1]) + length(spans[2]), 1e-30);
-    vec3 face = unit(cross(spans[1], spans[2]), to_eye) * (has(triangle.instance.flags, PLACED_MIRRORED) ? -1 : 1);
-    vec4 tint = triangle.colours * weights.at;
-
-    surface.colour *= vec4(linear_from_srgb(tint.rgb), tint.a);
-    surface.normal = unit(normal_matrix(triangle.instance) * (triangle.normals * weights.at), face);
+Surface surface_at(Surface surface, Triangle triangle, mat3 view_from_normal, Weights weights, vec3 to_eye) {
+    vec3 face = cross(triangle.spans[1], triangle.spans[2]) * (has(triangle.instance.flags, PLACED_MIRRORED) ? -1 : 1);
+    vec3 smooth_normal = view_from_normal * (triangle.normals * weights.at);
+    surface.normal = unit(dot(smooth_normal, smooth_normal) > 1e-30 ? smooth_normal : face, to_eye);
+    if (has(triangle.payload.flags, HAS_COLOURS)) {
+        vec4 tint = colour_at(triangle, weights);
+        surface.colour *= vec4(linear_from_srgb(tint.rgb), tint.a);
+    }
 
     // One loop over the maps that are present keeps a single copy of the filter in the shader.
     uint present = HAS_TEXTURES ? surface.flags >> MATERIAL_MAPS_SHIFT : 0;
@@ -63,7 +63,7 @@ Surface surface_at(Surface surface, Triangle triangle, Weights weights, vec3 to_
             surface.metallic *= value.b;
         } else if (role == NORMAL) {
             vec3 bend = (value.xyz * 2 - 1) * vec3(vec2(materials[triangle.material].normal_scale), 1);
-            surface.normal = bent_normal(surface.normal, bend, spans, weights, uv);
+            surface.normal = bent_normal(surface.normal, bend, triangle.spans, weights, uv);
         } else if (role == OCCLUSION) {
             surface.occlusion = mix(1, value.r, materials[triangle.material].occlusion_strength);
         } else {

@@ -18,20 +18,22 @@ layout(constant_id = 0) const bool IS_OPAQUE = true;
 uint last_id = NONE;
 Triangle triangle;
 Surface bare;
+mat3 view_from_normal;
 
 vec3 shade(uvec2 pixel, uvec2 found, vec3 behind) {
     if (found.x >> TRIANGLE_BITS != last_id >> TRIANGLE_BITS) {
         read_cluster(triangle, found.x);
         bare = bare_surface(triangle.material);
+        view_from_normal = normal_matrix(triangle.instance);
     }
     if (found.x != last_id) {
         read_corners(triangle, found.x, HAS_TEXTURES);
     }
     last_id = found.x;
-    Weights weights = weights_at(triangle, pixel);
-    vec3 point = triangle.positions * weights.at;
-    vec3 to_eye = lens.orthographic != 0 ? lens.basis[2] : unit(lens.eye - point, lens.basis[2]);
-    Surface surface = surface_at(bare, triangle, weights, to_eye);
+    Ray ray = ray_through(pixel);
+    Weights weights = weights_at(triangle, ray);
+    vec3 point = point_at(triangle, weights), to_eye = -normalize(ray.direction);
+    Surface surface = surface_at(bare, triangle, view_from_normal, weights, to_eye);
     surface.colour.a = IS_OPAQUE ? 1 : clamp(surface.colour.a, 0, 1);
     if (HAS_TERRAIN && has(triangle.instance.flags, PLACED_GRAINY)) {
         add_grain(surface, point, to_eye);

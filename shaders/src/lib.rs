@@ -1,4 +1,8 @@
 //! The shaders of vgeo as embedded SPIR-V, and the layouts that they share with the host.
+//!
+//! It serves `vgeo-frame` alone, and any of it may change.
+
+#![doc(hidden)]
 
 #[cfg(feature = "compiler")]
 mod compiler;

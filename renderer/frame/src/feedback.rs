@@ -5,7 +5,7 @@ use vgeo_gpu::{FRAMES_IN_FLIGHT, Frames, Gpu, GpuError, Memory, Recorder};
 use vgeo_scene::World;
 use vgeo_shaders::layout::{State, Wanted};
 
-use crate::recipe::Recipe;
+use crate::setup::Setup;
 use crate::store::{Store, room_for};
 use crate::targets::Targets;
 
@@ -104,7 +104,7 @@ impl Default for Feedback {
 
 impl Feedback {
     /// Gives a new frame the oldest mailbox, whose own frame has finished.
-    pub fn open(&mut self, gpu: &Gpu, ticket: Ticket, recipe: &Recipe, seen_bytes: u64) -> Result<&Mailbox, GpuError> {
+    pub fn open(&mut self, gpu: &Gpu, ticket: Ticket, setup: &Setup, seen_bytes: u64) -> Result<&Mailbox, GpuError> {
         self.mailboxes.rotate_left(1);
         let [.., mailbox] = &mut self.mailboxes;
         mailbox.state.fit(gpu, "counters", size_of::<State>() as u64, Memory::Host)?;
@@ -112,7 +112,7 @@ impl Feedback {
         mailbox.wanted.fit(
             gpu,
             "page requests",
-            (room_for(recipe.pages as usize) * size_of::<Wanted>()) as u64,
+            (room_for(setup.pages as usize) * size_of::<Wanted>()) as u64,
             Memory::Host,
         )?;
         mailbox.ticket = Some(ticket);

@@ -17,14 +17,15 @@ mod pipelines;
 mod probe;
 mod projector;
 mod readback;
-mod recipe;
 mod renderer;
 mod report;
 mod residency;
+mod setup;
 mod stock;
 mod store;
 mod targets;
 mod textures;
+mod tuning;
 mod uniforms;
 mod view;
 

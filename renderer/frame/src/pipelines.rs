@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use vgeo_gpu::{Gpu, GpuError, Pipeline, Route, Use};
-use vgeo_shaders::constants::TILE;
 use vgeo_shaders::resources::{Reach, Resource};
 use vgeo_shaders::{Code, Shader};
+
+use crate::tuning::Tuning;
 
 /// A compute shader, or the fragment shader of the graphics pipeline, with its specialisation constants.
 pub(crate) type Variant = (Shader, [u32; 3]);
@@ -31,11 +32,15 @@ impl Pipelines {
         })
     }
 
+    pub fn variants(&self) -> impl Iterator<Item = Variant> + '_ {
+        self.made.keys().copied()
+    }
+
     /// The same pipelines from other code.
     #[cfg(feature = "reload")]
     pub fn remade(&self, reloaded: HashMap<Shader, Code>) -> Result<Self, GpuError> {
         let mut remade = Self { reloaded, reloads: self.reloads + 1, ..Self::new(&self.gpu) };
-        self.made.keys().try_for_each(|&variant| remade.get(variant).map(drop))?;
+        self.variants().try_for_each(|variant| remade.get(variant).map(drop))?;
         Ok(remade)
     }
 }
@@ -43,9 +48,7 @@ impl Pipelines {
 fn make(gpu: &Gpu, reloaded: &HashMap<Shader, Code>, (shader, constants): Variant) -> Result<Pipeline, GpuError> {
     let code_of = |shader: Shader| reloaded.get(&shader).cloned().unwrap_or_else(|| shader.code());
     let (code, label): (Code, String) = (code_of(shader), format!("{shader:?} {constants:?}"));
-    // The fourth constant is the height of a workgroup that takes a tile: see `shade/tile.glsl`.
-    let constants: [u32; 4] =
-        [constants[0], constants[1], constants[2], if gpu.info().is_software() { 1 } else { TILE }];
+    let constants: [u32; 7] = Tuning::of(gpu.info()).constants(constants);
     if matches!(shader, Shader::Fragment | Shader::FragmentInTwoPasses) {
         let vertex: Code = code_of(Shader::Vertex);
         Pipeline::graphics(gpu, &label, [&vertex.spirv, &code.spirv], uses_of(&[&vertex, &code]), &constants)

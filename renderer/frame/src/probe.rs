@@ -125,7 +125,7 @@ impl Renderer {
             )?;
             let mut frame = self.frames.begin()?;
             asked.write(&mut frame, 0, some)?;
-            let passes = Passes::new(&mut frame, &mut self.tools, &self.stock, &view.memory.targets, &last.recipe);
+            let passes = Passes::new(&mut frame, &mut self.tools, &self.stock, &view.memory.targets, &last.setup);
             passes.probe([&asked, &answered], some.len() as u32)?;
             frame.submit()?;
             answers.extend(self.read(&answered, 0, some.len() as u64)?.iter().map(|answer| unpack(answer, last)));

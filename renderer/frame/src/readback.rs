@@ -51,14 +51,14 @@ pub struct Pick {
 impl Renderer {
     /// The picture, as sRGB bytes: red, green, blue and alpha, row by row from the top.
     pub fn read_picture(&mut self, view: &View) -> Result<Vec<u8>, RenderError> {
-        self.read(&view.memory.targets.picture, 0, self.last_of(view)?.recipe.pixels() * 4)
+        self.read(&view.memory.targets.picture, 0, self.last_of(view)?.setup.pixels() * 4)
     }
 
     /// The distance along the view axis to the nearest surface at each pixel's centre, glass included; 0 where there is none.
     pub fn read_depth(&mut self, view: &View) -> Result<Vec<f32>, RenderError> {
         let last: &Last = self.last_of(view)?;
         let range = last.seen_through.ranges();
-        Ok(self.nearest(view, 0, last.recipe.pixels())?.into_iter().map(|[_, depth]| range(depth) as f32).collect())
+        Ok(self.nearest(view, 0, last.setup.pixels())?.into_iter().map(|[_, depth]| range(depth) as f32).collect())
     }
 
     /// The clusters that were drawn, in ascending order.
@@ -66,7 +66,7 @@ impl Renderer {
         let (last, targets) = (self.last_of(view)?, &view.memory.targets);
         let state: State = self.read(&targets.state, 0, 1)?[0];
         let visible: Vec<[u32; 2]> =
-            self.read(&targets.visible, 0, state.visible_count.min(last.recipe.capacity).into())?;
+            self.read(&targets.visible, 0, state.visible_count.min(last.setup.capacity).into())?;
         let placed: Vec<Placed> =
             self.read(&targets.placed, 0, state.launches.0[LAUNCH_PLACED as usize].count.into())?;
         let drawn = visible.into_iter().filter(|[tags, _]| tags >> TAG_CULLED_SHIFT == 0);
@@ -79,7 +79,7 @@ impl Renderer {
     /// What is at a pixel, counted from the top left; `None` for the backdrop, or outside the picture.
     pub fn pick(&mut self, view: &View, [x, y]: [u32; 2]) -> Result<Option<Pick>, RenderError> {
         let (last, targets) = (self.last_of(view)?, &view.memory.targets);
-        let [width, height]: [u32; 2] = last.recipe.size;
+        let [width, height]: [u32; 2] = last.setup.size;
         if x >= width || y >= height {
             return Ok(None);
         }
@@ -96,8 +96,8 @@ impl Renderer {
     pub fn read_stand_ins(&mut self, view: &View) -> Result<Vec<([u32; 2], Pick)>, RenderError> {
         let (last, targets) = (self.last_of(view)?, &view.memory.targets);
         let state: State = self.read(&targets.state, 0, 1)?[0];
-        let first: u32 = state.visible_count.min(last.recipe.capacity);
-        let count: u32 = state.stand_in_count.min(last.recipe.visible_room() - first);
+        let first: u32 = state.visible_count.min(last.setup.capacity);
+        let count: u32 = state.stand_in_count.min(last.setup.visible_room() - first);
         if count == 0 {
             return Ok(Vec::new());
         }
@@ -105,10 +105,10 @@ impl Renderer {
         let placed: Vec<Placed> =
             self.read(&targets.placed, 0, state.launches.0[LAUNCH_PLACED as usize].count.into())?;
         let mut found: Vec<([u32; 2], Pick)> = Vec::new();
-        for (at, [id, depth]) in (0..).zip(self.nearest(view, 0, last.recipe.pixels())?) {
+        for (at, [id, depth]) in (0..).zip(self.nearest(view, 0, last.setup.pixels())?) {
             let nth: Option<u32> = (id >> TRIANGLE_BITS).checked_sub(first).filter(|_| depth != 0);
             if let Some(&entry) = nth.and_then(|nth| entries.get(nth as usize)) {
-                let pixel: [u32; 2] = [at % last.recipe.size[0], at / last.recipe.size[0]];
+                let pixel: [u32; 2] = [at % last.setup.size[0], at / last.setup.size[0]];
                 let cluster: DrawnCluster = self.named(last, entry, &placed[place_of(entry) as usize])?;
                 found.push((pixel, picked(last, pixel, [id, depth], cluster)));
             }
@@ -165,7 +165,7 @@ fn place_of([tags, _]: [u32; 2]) -> u32 {
 
 fn picked(last: &Last, pixel: [u32; 2], [id, depth]: [u32; 2], cluster: DrawnCluster) -> Pick {
     let range: f64 = last.seen_through.ranges()(depth);
-    let (origin, direction) = last.seen_through.camera.ray(last.recipe.size, pixel.map(|at| f64::from(at) + 0.5));
+    let (origin, direction) = last.seen_through.camera.ray(last.setup.size, pixel.map(|at| f64::from(at) + 0.5));
     Pick {
         cluster,
         triangle: (id % (1 << TRIANGLE_BITS)) as u8,

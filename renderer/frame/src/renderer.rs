@@ -106,6 +106,12 @@ impl Renderer {
         self.stock.residency.slots(&self.stock.models, self.tools.started)
     }
 
+    /// The shaders that frames have used, each with its variant's constants.
+    #[doc(hidden)]
+    pub fn variants(&self) -> impl Iterator<Item = (vgeo_shaders::Shader, [u32; 3])> + '_ {
+        self.tools.pipelines.variants()
+    }
+
     /// Draws from now on with the GLSL in a copy of the `shaders` folder. If it does not compile, nothing changes.
     #[cfg(feature = "reload")]
     pub fn reload_shaders(&mut self, folder: &std::path::Path) -> Result<(), RenderError> {

@@ -11,7 +11,7 @@ use crate::ViewOptions;
 use crate::instances::split;
 use crate::models::flags;
 use crate::projector::Projector;
-use crate::recipe::Recipe;
+use crate::setup::Setup;
 
 pub(crate) const NO_LAUNCH: Launch = Launch { x: 0, y: 1, z: 1, count: 0 };
 
@@ -44,7 +44,7 @@ pub(crate) fn first_state() -> State {
     State { launches: Array([NO_LAUNCH; LAUNCHES as usize]), ..State::zeroed() }
 }
 
-pub(crate) fn view(options: &ViewOptions, recipe: &Recipe, culling: &Projector, given: &Circumstances) -> View {
+pub(crate) fn view(options: &ViewOptions, setup: &Setup, culling: &Projector, given: &Circumstances) -> View {
     let (settings, detail): (&Settings, &Camera) = (&options.settings, options.detail_camera());
     let (eye, focal): (DVec3, f64) = (culling.camera.eye, detail.focal_px(options.size[1]));
     let culls: u32 = flags([
@@ -66,9 +66,9 @@ pub(crate) fn view(options: &ViewOptions, recipe: &Recipe, culling: &Projector, 
         probe_reach: frustum::reach(focal, given.probe),
         far_reach: frustum::reach(focal, settings.far_size * settings.lod_threshold.min(1.0)),
         far_hysteresis: if given.has_moved { settings.far_hysteresis } else { 0.0 },
-        visible_room: recipe.visible_room(),
+        visible_room: setup.visible_room(),
         flags: flags([
-            (recipe.has_stand_ins(), VIEW_HAS_STAND_INS),
+            (setup.has_stand_ins(), VIEW_HAS_STAND_INS),
             (given.has_horizon, VIEW_HAS_HORIZON),
             (settings.cull_enabled, culls),
             (settings.lod_metric == Metric::Distance, VIEW_BY_DISTANCE),
@@ -84,15 +84,15 @@ pub(crate) fn view(options: &ViewOptions, recipe: &Recipe, culling: &Projector, 
         preload,
         widest_preload: given.widest_preload.max(preload),
         steps: settings.cut_steps,
-        dispatches: recipe.dispatches,
-        capacity: recipe.capacity,
-        claim_count: recipe.claims(),
+        dispatches: setup.dispatches,
+        capacity: setup.capacity,
+        claim_count: setup.claims(),
         last_pixel_from_view: given.history.as_ref().unwrap_or(culling).matrix(eye),
-        mip_offsets: Array(std::array::from_fn(|mip| recipe.texels_before(mip as u32))),
+        mip_offsets: Array(std::array::from_fn(|mip| setup.texels_before(mip as u32))),
     }
 }
 
-pub(crate) fn lens(options: &ViewOptions, recipe: &Recipe, projector: &Projector) -> Lens {
+pub(crate) fn lens(options: &ViewOptions, setup: &Setup, projector: &Projector) -> Lens {
     let (origin, camera): (DVec3, &Camera) = (options.culling_camera().eye, &projector.camera);
     // Perspective stretches an edge most just past the picture's corner.
     let farthest_px: f64 = DVec2::from(options.size.map(f64::from)).length() / 2.0 + f64::from(MAX_COMPUTE_EDGE + 16);
@@ -109,7 +109,7 @@ pub(crate) fn lens(options: &ViewOptions, recipe: &Recipe, projector: &Projector
         basis: camera.basis().as_mat3().to_cols_array_2d(),
         orthographic: camera.is_orthographic().into(),
         focal: projector.focal() as f32,
-        compute_edge: (recipe.compute_edge_px / stretch) as f32,
+        compute_edge: (setup.compute_edge_px / stretch) as f32,
         sections: Array(sections),
         section_count: options.sections.len() as u32,
     }
@@ -117,7 +117,7 @@ pub(crate) fn lens(options: &ViewOptions, recipe: &Recipe, projector: &Projector
 
 pub(crate) fn look(
     options: &ViewOptions,
-    recipe: &Recipe,
+    setup: &Setup,
     projector: &Projector,
     (threshold, now): (f32, f64),
     (world, horizon): (&World, &Horizon),
@@ -129,7 +129,7 @@ pub(crate) fn look(
         [settings.shade_light_azimuth, settings.shade_light_elevation].map(|degrees| f64::from(degrees).to_radians());
     let light = DVec3::new(azimuth.sin() * elevation.cos(), elevation.sin(), azimuth.cos() * elevation.cos());
     Look {
-        light: if recipe.is_outdoors() { light } else { options.camera.basis() * light }.as_vec3().to_array(),
+        light: if setup.is_outdoors() { light } else { options.camera.basis() * light }.as_vec3().to_array(),
         exposure: settings.shade_exposure.exp2(),
         mode: options.mode as u32,
         opacity: settings.overlay_opacity,
@@ -138,7 +138,7 @@ pub(crate) fn look(
         back: projector.back as f32,
         depth_scale: projector.depth_scale() as f32,
         now: now as f32,
-        mip: settings.overlay_hzb_mip.min(recipe.mips() - 1),
+        mip: settings.overlay_hzb_mip.min(setup.mips() - 1),
         haze_fade: haze_range.map_or(0.0, |range| range.recip() as f32),
         haze: settings.shade_haze,
         grain_origin: options.culling_camera().eye.rem_euclid(DVec3::splat(GRAIN_PERIOD.into())).as_vec3().into(),

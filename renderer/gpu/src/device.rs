@@ -24,6 +24,9 @@ pub struct GpuOptions {
     pub validate: bool,
     /// Leaves 64-bit atomics unused, as on a device that lacks them.
     pub without_atomics_64: bool,
+    /// Takes a software device for a GPU, so that tests with no GPU reach the variants of the shaders that one gets.
+    #[doc(hidden)]
+    pub as_hardware: bool,
     /// Treats the device as full once this many bytes of buffers exist, to leave room for others.
     pub memory_limit_bytes: Option<u64>,
 }
@@ -51,6 +54,7 @@ impl Gpu {
     }
 
     /// Opens a device that can also present to windows of a display.
+    #[doc(hidden)]
     pub fn for_display(options: &GpuOptions, display: RawDisplayHandle) -> Result<Self, GpuError> {
         Self::open(options, Some(display))
     }
@@ -60,6 +64,9 @@ impl Gpu {
         let instance = Instance::new(validate, display)?;
         let mut info: DeviceInfo = physical::choose(&instance, options.device.as_deref())?;
         info.atomics_64 &= !options.without_atomics_64;
+        if options.as_hardware && info.is_software() {
+            info.kind = "virtual";
+        }
 
         let queues =
             [vk::DeviceQueueCreateInfo::default().queue_family_index(info.queue_family).queue_priorities(&[1.0])];

@@ -28,8 +28,6 @@ pub struct DeviceInfo {
     pub atomics_64: bool,
     /// Invocations that run in step.
     pub subgroup_size: u32,
-    /// Bits below a pixel to which the graphics pipeline snaps vertices.
-    pub subpixel_bits: u32,
     /// The most bytes of a buffer that a shader can bind.
     pub max_binding_bytes: u64,
     /// The most bytes in one allocation.
@@ -144,7 +142,6 @@ fn describe(instance: &Instance, index: usize, raw: vk::PhysicalDevice) -> Devic
         missing: needs.into_iter().filter(|(met, _)| !met).map(|(_, need)| need).collect(),
         atomics_64: features.shader_int64 == vk::TRUE && features_12.shader_buffer_int64_atomics == vk::TRUE,
         subgroup_size: properties_11.subgroup_size,
-        subpixel_bits: limits.sub_pixel_precision_bits,
         max_binding_bytes: limits.max_storage_buffer_range.into(),
         max_allocation_bytes: properties_11.max_memory_allocation_size,
         max_picture_side: limits.max_framebuffer_width.min(limits.max_framebuffer_height),

@@ -13,7 +13,7 @@ use crate::store::Store;
 impl<'a> Passes<'a, '_> {
     pub(super) fn cull_instances(&mut self) -> Result<(), GpuError> {
         self.frame.pass(c"instances");
-        self.dispatch((Shader::CullBlocks, [0; 3]), [self.recipe.blocks, 0, 0, 0], over(self.recipe.blocks))?;
+        self.dispatch((Shader::CullBlocks, [0; 3]), [self.setup.blocks, 0, 0, 0], over(self.setup.blocks))?;
         self.launch((Shader::CullInstances, [0; 3]), [0; 4], LAUNCH_BLOCKS)
     }
 
@@ -24,22 +24,22 @@ impl<'a> Passes<'a, '_> {
 
     pub(super) fn cut(&mut self, stage: u32) -> Result<(), GpuError> {
         self.frame.pass(if stage < STAGE_RESCUE { c"cut" } else { c"rescue" });
-        let (seed, walk): (Shader, Shader) = match self.recipe.traversal {
+        let (seed, walk): (Shader, Shader) = match self.setup.traversal {
             Traversal::Descent => (Shader::SeedDescent, Shader::WalkDescent),
             Traversal::Frontier => (Shader::SeedFrontier, Shader::WalkFrontier),
             _ => (Shader::SeedBvh, Shader::WalkBvh),
         };
         self.control(stage)?;
-        if self.recipe.claims() > 0 && stage != STAGE_LATE && stage != STAGE_ROOTS {
+        if self.setup.claims() > 0 && stage != STAGE_LATE && stage != STAGE_ROOTS {
             self.launch((Shader::ClearClaims, [0; 3]), [0; 4], LAUNCH_CLAIMS)?;
         }
         let queues = &self.targets.queues;
         self.bind(Resource::QueueOut, &queues[0]);
-        if stage == STAGE_LATE || stage == STAGE_EARLY && self.recipe.traversal == Traversal::Frontier {
+        if stage == STAGE_LATE || stage == STAGE_EARLY && self.setup.traversal == Traversal::Frontier {
             self.launch((seed, [0; 3]), [stage, 0, LAUNCH_RESUME, 0], LAUNCH_RESUME)?;
         }
         self.launch((seed, [0; 3]), [stage, 0, LAUNCH_STARTS, 0], LAUNCH_STARTS)?;
-        for queue in (0..self.recipe.dispatches).filter(|_| stage != STAGE_ROOTS) {
+        for queue in (0..self.setup.dispatches).filter(|_| stage != STAGE_ROOTS) {
             self.bind(Resource::QueueIn, &queues[queue as usize % 2]);
             self.bind(Resource::QueueOut, &queues[(queue as usize + 1) % 2]);
             self.launch((walk, [0; 3]), [stage, queue + 1, 0, 0], LAUNCH_QUEUE + queue)?;
@@ -55,7 +55,7 @@ impl<'a> Passes<'a, '_> {
     pub(super) fn gather(&mut self, mailbox: &'a Mailbox) -> Result<(), GpuError> {
         self.frame.pass(c"requests");
         self.bind(Resource::Wanted, &mailbox.wanted);
-        self.dispatch((Shader::Gather, [0; 3]), [self.recipe.pages, 0, 0, 0], over(self.recipe.pages))
+        self.dispatch((Shader::Gather, [0; 3]), [self.setup.pages, 0, 0, 0], over(self.setup.pages))
     }
 
     /// Answers questions about a frame that has finished.

@@ -17,7 +17,7 @@ impl Passes<'_, '_> {
     /// Comes after the solids, which no stand-in behind them is then listed for.
     pub(super) fn draw_stand_ins(&mut self) -> Result<(), GpuError> {
         self.frame.pass(c"far");
-        let constants: [u32; 3] = [(self.recipe.mode == Mode::Overdraw).into(), 0, 0];
+        let constants: [u32; 3] = [(self.setup.mode == Mode::Overdraw).into(), 0, 0];
         self.launch((Shader::DrawStandIns, constants), [0; 4], LAUNCH_FAR_INSTANCES)?;
         self.launch((Shader::TraceCells, constants), [0; 4], LAUNCH_TRACED_CELLS)
     }

@@ -16,7 +16,7 @@ use vgeo_shaders::resources::Resource;
 
 use crate::feedback::Mailbox;
 use crate::pipelines::{Pipelines, Variant};
-use crate::recipe::Recipe;
+use crate::setup::Setup;
 use crate::stock::Stock;
 use crate::store::Store;
 use crate::targets::Targets;
@@ -47,7 +47,7 @@ pub(crate) struct Passes<'a, 'frame> {
     pipelines: &'a mut Pipelines,
     spare: &'a Buffer,
     targets: &'a Targets,
-    recipe: &'a Recipe,
+    setup: &'a Setup,
     bound: [Option<&'a Buffer>; Resource::ALL.len()],
 }
 
@@ -57,10 +57,10 @@ impl<'a, 'frame> Passes<'a, 'frame> {
         tools: &'a mut Tools,
         stock: &'a Stock,
         targets: &'a Targets,
-        recipe: &'a Recipe,
+        setup: &'a Setup,
     ) -> Self {
         let bound: [Option<&Buffer>; Resource::ALL.len()] = [Some(&tools.spare); Resource::ALL.len()];
-        let mut passes = Self { frame, pipelines: &mut tools.pipelines, spare: &tools.spare, targets, recipe, bound };
+        let mut passes = Self { frame, pipelines: &mut tools.pipelines, spare: &tools.spare, targets, setup, bound };
         for (resource, store) in [
             (Resource::Pool, stock.residency.pool()),
             (Resource::PageTable, &stock.residency.page_table),
@@ -78,7 +78,7 @@ impl<'a, 'frame> Passes<'a, 'frame> {
             (Resource::Blocks, &stock.instances.blocks),
             (Resource::Objects, &stock.instances.objects),
             (Resource::View, &targets.view),
-            (Resource::Lens, if recipe.is_frozen { &targets.culling_lens } else { &targets.lens }),
+            (Resource::Lens, if setup.is_frozen { &targets.culling_lens } else { &targets.lens }),
             (Resource::Look, &targets.look),
             (Resource::State, &targets.state),
             (Resource::LiveBlocks, &targets.live_blocks),
@@ -105,7 +105,7 @@ impl<'a, 'frame> Passes<'a, 'frame> {
             (Resource::Overdraw, &targets.overdraw),
             (Resource::Pyramid, &targets.pyramid),
             (Resource::Tiles, &targets.tiles),
-            (Resource::Shaded, if recipe.antialiases { &targets.shaded } else { &targets.picture }),
+            (Resource::Shaded, if setup.antialiases { &targets.shaded } else { &targets.picture }),
             (Resource::Picture, &targets.picture),
         ] {
             passes.bind(resource, store);
@@ -117,14 +117,14 @@ impl<'a, 'frame> Passes<'a, 'frame> {
     pub fn record(mut self, mailbox: &'a Mailbox, is_shown: bool) -> Result<(), GpuError> {
         self.cull_instances()?;
         self.cut(STAGE_EARLY)?;
-        if self.recipe.has_occlusion {
+        if self.setup.has_occlusion {
             self.clear();
             self.draw_solids()?;
             self.build_pyramid()?;
             self.cut(STAGE_LATE)?;
         }
         (STAGE_RESCUE..=STAGE_ROOTS).try_for_each(|stage| self.cut(stage))?;
-        if self.recipe.has_stand_ins() {
+        if self.setup.has_stand_ins() {
             self.sort_far_cells()?;
         }
         self.gather(mailbox)?;
@@ -133,26 +133,26 @@ impl<'a, 'frame> Passes<'a, 'frame> {
             return Ok(());
         }
 
-        if self.recipe.is_frozen {
+        if self.setup.is_frozen {
             self.bind(Resource::Lens, &self.targets.lens);
             self.rebin(false)?;
         }
-        if self.recipe.is_frozen || !self.recipe.has_occlusion {
+        if self.setup.is_frozen || !self.setup.has_occlusion {
             self.clear();
         } else {
             self.frame.pass(c"raster");
             self.launch((Shader::ClearLayer, [0; 3]), [0; 4], LAUNCH_PIXELS)?;
         }
         self.draw_solids()?;
-        if self.recipe.has_stand_ins() {
+        if self.setup.has_stand_ins() {
             self.draw_stand_ins()?;
             mailbox.post_seen(self.frame, self.targets);
         }
-        if self.recipe.mode == Mode::Hzb && !self.recipe.has_occlusion {
+        if self.setup.mode == Mode::Hzb && !self.setup.has_occlusion {
             self.build_pyramid()?;
         }
         self.draw_blended()?;
-        if self.recipe.has_culled_layer() {
+        if self.setup.has_culled_layer() {
             self.rebin(true)?;
             self.bind(Resource::Layer, &self.targets.culled);
             self.clear();

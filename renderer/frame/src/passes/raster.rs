@@ -26,7 +26,7 @@ impl Passes<'_, '_> {
         self.frame.pass(c"raster");
         self.control(STEP_DRAW)?;
         self.draw_class(CLASS_OPAQUE, 0)?;
-        if self.recipe.has_masks {
+        if self.setup.has_masks {
             self.draw_class(CLASS_MASKED, 0)?;
         }
         Ok(())
@@ -36,7 +36,7 @@ impl Passes<'_, '_> {
     pub(super) fn draw_blended(&mut self) -> Result<(), GpuError> {
         let targets = self.targets;
         self.bind(Resource::Opaque, &targets.opaque);
-        for (layer, store) in (0..self.recipe.blend_layers).zip(&targets.blended) {
+        for (layer, store) in (0..self.setup.blend_layers).zip(&targets.blended) {
             self.frame.pass(c"blend");
             self.frame.fill(store.buffer(), 0);
             self.bind(Resource::Layer, store);
@@ -48,16 +48,16 @@ impl Passes<'_, '_> {
 
     fn draw_class(&mut self, class: u32, layer: u32) -> Result<(), GpuError> {
         let extras: u32 = flags([
-            (self.recipe.mode == Mode::Overdraw, RASTER_COUNTS_OVERDRAW),
-            (self.recipe.has_sections && class != CLASS_OPAQUE, RASTER_HAS_SECTIONS),
+            (self.setup.mode == Mode::Overdraw, RASTER_COUNTS_OVERDRAW),
+            (self.setup.has_sections && class != CLASS_OPAQUE, RASTER_HAS_SECTIONS),
         ]);
-        let constants: [u32; 3] = [class, extras, self.recipe.raster_workgroup];
+        let constants: [u32; 3] = [class, extras, 0];
         self.bind(Resource::Bins, &self.targets.bins[class as usize]);
-        if self.recipe.compute_edge_px > 0.0 {
+        if self.setup.compute_edge_px > 0.0 {
             self.launch((Shader::Raster, constants), [layer, 0, 0, 0], LAUNCH_RASTER + class)?;
         }
         let (shader, draws): (Shader, u32) =
-            if self.recipe.has_atomics_64 { (Shader::Fragment, 1) } else { (Shader::FragmentInTwoPasses, 2) };
+            if self.setup.has_atomics_64 { (Shader::Fragment, 1) } else { (Shader::FragmentInTwoPasses, 2) };
         let arguments =
             (self.targets.state.buffer(), (offset_of!(State, draws) + class as usize * size_of::<Draw>()) as u64);
         for draw in 0..draws {
@@ -65,7 +65,7 @@ impl Passes<'_, '_> {
                 self.pipelines.get((shader, constants))?,
                 &self.bound,
                 [layer, draw, 0, 0],
-                self.recipe.size,
+                self.setup.size,
                 arguments,
             )?;
         }
@@ -74,8 +74,8 @@ impl Passes<'_, '_> {
 
     pub(super) fn build_pyramid(&mut self) -> Result<(), GpuError> {
         self.frame.pass(c"hzb");
-        for mip in (0..self.recipe.mips()).step_by(2) {
-            let [x, y]: [u32; 2] = self.recipe.mip_size(mip + 1).map(|side| side.div_ceil(8));
+        for mip in (0..self.setup.mips()).step_by(2) {
+            let [x, y]: [u32; 2] = self.setup.mip_size(mip + 1).map(|side| side.div_ceil(8));
             self.dispatch((Shader::Reduce, [(mip == 0).into(), 0, 0]), [mip, 0, 0, 0], Groups::Direct(x, y))?;
         }
         Ok(())

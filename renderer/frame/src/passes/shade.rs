@@ -11,9 +11,9 @@ use crate::uniforms::NO_LAUNCH;
 
 impl Passes<'_, '_> {
     pub(super) fn shade(&mut self) -> Result<(), GpuError> {
-        let (targets, recipe) = (self.targets, self.recipe);
-        let shader: Shader = if recipe.mode == Mode::Shaded { Shader::Shade } else { Shader::ShadeOverlay };
-        let covers_all: bool = matches!(recipe.mode, Mode::Hzb | Mode::Horizon);
+        let (targets, setup) = (self.targets, self.setup);
+        let shader: Shader = if setup.mode == Mode::Shaded { Shader::Shade } else { Shader::ShadeOverlay };
+        let covers_all: bool = matches!(setup.mode, Mode::Hzb | Mode::Horizon);
         self.frame.pass(c"backdrop");
         for picture in [&targets.shaded, &targets.picture].into_iter().filter_map(|store| store.get()) {
             self.frame.copy((targets.backdrop.buffer(), 0), (picture, 0), picture.size());
@@ -25,24 +25,27 @@ impl Passes<'_, '_> {
             self.bind(Resource::Layer, store);
             self.find_tiles(false, is_opaque && covers_all)?;
             self.frame.pass(c"shade");
-            self.launch((shader, [is_opaque.into(), recipe.has_textures.into(), recipe.sky]), [0; 4], LAUNCH_TILES)?;
+            self.launch((shader, [is_opaque.into(), setup.has_textures.into(), setup.sky]), [0; 4], LAUNCH_TILES)?;
             layers += 1;
         }
         self.bind(Resource::Layer, &targets.opaque);
         self.bind(Resource::Nearer, &targets.blended[0]);
-        if recipe.antialiases {
+        if setup.antialiases {
             if layers > 1 {
-                self.find_tiles(true, covers_all || recipe.has_culled_layer())?;
+                self.find_tiles(true, covers_all || setup.has_culled_layer())?;
             }
             self.frame.pass(c"antialias");
             self.launch((Shader::Antialias, [0; 3]), [0; 4], LAUNCH_TILES)?;
         }
-        if recipe.outlines {
+        if setup.outlines {
             self.frame.pass(c"outline");
-            let [x, y]: [u32; 2] = recipe.size.map(|side| side.div_ceil(TILE));
-            self.dispatch((Shader::Outline, [0; 3]), [recipe.blend_layers, 0, 0, 0], Groups::Direct(x, y))?;
+            self.dispatch((Shader::Outline, [0; 3]), [setup.blend_layers, 0, 0, 0], self.over_tiles())?;
         }
         Ok(())
+    }
+
+    fn over_tiles(&self) -> Groups<'static> {
+        Groups::Direct(self.setup.size[0].div_ceil(TILE), self.setup.size[1].div_ceil(TILE))
     }
 
     fn find_tiles(&mut self, with_glass: bool, takes_all: bool) -> Result<(), GpuError> {
@@ -52,7 +55,7 @@ impl Passes<'_, '_> {
         self.dispatch(
             (Shader::FindTiles, [(with_glass && !takes_all).into(), 0, 0]),
             [takes_all.into(), 0, 0, 0],
-            over(self.recipe.tiles()),
+            over(self.setup.tiles()),
         )
     }
 
@@ -61,7 +64,7 @@ impl Passes<'_, '_> {
         let held = (self.bound[Resource::Lens as usize], self.bound[Resource::Picture as usize]);
         self.bind(Resource::Lens, &self.targets.lens);
         self.bind(Resource::Picture, &self.targets.backdrop);
-        self.dispatch((Shader::Backdrop, [0, 0, self.recipe.sky]), [0; 4], over(self.recipe.pixels() as u32))?;
+        self.dispatch((Shader::Backdrop, [0, 0, self.setup.sky]), [0; 4], self.over_tiles())?;
         (self.bound[Resource::Lens as usize], self.bound[Resource::Picture as usize]) = held;
         Ok(())
     }

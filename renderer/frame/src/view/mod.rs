@@ -8,7 +8,7 @@ use vgeo_scene::{Camera, Horizon, ObjectId, World};
 use crate::feedback::{Feedback, Ticket};
 use crate::floor::Floor;
 use crate::projector::Projector;
-use crate::recipe::Recipe;
+use crate::setup::Setup;
 use crate::stock::Stock;
 use crate::targets::Targets;
 use crate::{Report, ViewOptions};
@@ -48,7 +48,7 @@ type Backdrop = ([u32; 2], Option<(Camera, f32, u32)>, u32);
 /// The last frame that was recorded.
 pub(crate) struct Last {
     options: ViewOptions,
-    pub recipe: Recipe,
+    pub setup: Setup,
     pub ticket: Ticket,
     pub seen_through: Projector,
     pub culled_through: Projector,

@@ -9,7 +9,7 @@ use crate::feedback::{TerrainCounts, Ticket};
 use crate::floor::STEP;
 use crate::passes::{Passes, Tools};
 use crate::projector::Projector;
-use crate::recipe::Recipe;
+use crate::setup::Setup;
 use crate::stock::Stock;
 use crate::store::room_for;
 use crate::targets::Targets;
@@ -39,18 +39,18 @@ impl View {
         let least: u32 = if world.has_terrain() { room_for(roots as usize) as u32 } else { roots };
         let capacity: u32 =
             options.settings.cut_list_size.max(memory.grown).min(options.settings.cut_list_limit).max(least);
-        let recipe = Recipe::new(
+        let setup = Setup::new(
             options,
             world,
             tools.gpu.info(),
             (stock.features(), stock.residency.page_count() as u32),
             capacity,
         );
-        memory.targets.fit(&tools.gpu, frame, &recipe)?;
+        memory.targets.fit(&tools.gpu, frame, &setup)?;
         memory.targets.frontiers.swap(0, 1);
         is_repeat &= !memory.upload_object_bits(frame, options, world)?;
 
-        memory.find_horizon(frame, options, world, recipe.instances)?;
+        memory.find_horizon(frame, options, world, setup.instances)?;
 
         let mut ticket = Ticket {
             frame: frame.number(),
@@ -66,14 +66,14 @@ impl View {
         };
         let last: Option<Last> = memory.last.take();
         let is_alike = |last: &&Last| {
-            last.recipe == recipe
+            last.setup == setup
                 && last.ticket.revision == stock.revision
                 && last.ticket.threshold() == ticket.threshold()
         };
         let repeats: u32 =
             last.as_ref().filter(|last| is_repeat && is_alike(last)).map_or(0, |last| last.repeats.saturating_add(1));
         let may_be_last: bool = (ticket.terrain.pending == 0 || stock.residency.is_frozen)
-            && repeats >= recipe.frames_to_converge()
+            && repeats >= setup.frames_to_converge()
             && (!may_skip || last.is_some() && stock.backlog().coming == 0);
         ticket.has_converged = may_be_last;
 
@@ -87,11 +87,11 @@ impl View {
             probe: Ticket { pool_floor: ticket.pool_floor / STEP, ..ticket }.threshold(),
             history: last
                 .as_ref()
-                .filter(|last| last.recipe.has_occlusion && last.recipe.size == recipe.size)
+                .filter(|last| last.setup.has_occlusion && last.setup.size == setup.size)
                 .map(|last| last.culled_through),
-            has_frontier: recipe.traversal == Traversal::Frontier
+            has_frontier: setup.traversal == Traversal::Frontier
                 && last.as_ref().is_some_and(|last| {
-                    (last.recipe.traversal, last.recipe.capacity, last.topology_version, last.ticket.layout)
+                    (last.setup.traversal, last.setup.capacity, last.topology_version, last.ticket.layout)
                         == (Traversal::Frontier, capacity, world.topology_version(), stock.layout)
                 }),
             has_moved: memory.has_moved,
@@ -100,27 +100,27 @@ impl View {
             widest_preload: stock.instances.widest_preload,
         };
         let targets: &Targets = &memory.targets;
-        targets.view.write(frame, 0, &[uniforms::view(options, &recipe, &culled_through, &given)])?;
-        targets.lens.write(frame, 0, &[uniforms::lens(options, &recipe, &seen_through)])?;
-        if recipe.is_frozen {
-            targets.culling_lens.write(frame, 0, &[uniforms::lens(options, &recipe, &culled_through)])?;
+        targets.view.write(frame, 0, &[uniforms::view(options, &setup, &culled_through, &given)])?;
+        targets.lens.write(frame, 0, &[uniforms::lens(options, &setup, &seen_through)])?;
+        if setup.is_frozen {
+            targets.culling_lens.write(frame, 0, &[uniforms::lens(options, &setup, &culled_through)])?;
         }
         targets.look.write(
             frame,
             0,
-            &[uniforms::look(options, &recipe, &seen_through, (threshold, tools.now()), (world, &memory.horizon))],
+            &[uniforms::look(options, &setup, &seen_through, (threshold, tools.now()), (world, &memory.horizon))],
         )?;
         targets.state.write(frame, 0, &[uniforms::first_state()])?;
         if options.track_seen {
             frame.fill(targets.seen.buffer(), 0);
         }
         let seen_bytes: u64 = if options.track_seen { targets.seen.buffer().size() } else { 0 };
-        let mailbox = memory.feedback.open(&tools.gpu, ticket, &recipe, seen_bytes)?;
+        let mailbox = memory.feedback.open(&tools.gpu, ticket, &setup, seen_bytes)?;
         let tools_version: u32 = tools.pipelines.reloads;
-        let mut passes = Passes::new(frame, tools, stock, targets, &recipe);
+        let mut passes = Passes::new(frame, tools, stock, targets, &setup);
         let backdrop: Backdrop = (
             options.size,
-            recipe.is_outdoors().then_some((options.camera, options.settings.shade_exposure, recipe.sky)),
+            setup.is_outdoors().then_some((options.camera, options.settings.shade_exposure, setup.sky)),
             tools_version,
         );
         if memory.backdrop.replace(backdrop) != Some(backdrop) {
@@ -133,7 +133,7 @@ impl View {
         let (world_version, topology_version): (u64, u64) = (world.version(), world.topology_version());
         memory.last = Some(Last {
             options,
-            recipe,
+            setup,
             ticket,
             seen_through,
             culled_through,

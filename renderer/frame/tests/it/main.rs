@@ -14,5 +14,6 @@ mod shared_data;
 mod streaming;
 mod terrain;
 mod tiles;
+mod variants;
 mod views;
 mod world;

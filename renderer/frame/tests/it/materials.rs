@@ -15,7 +15,7 @@ use crate::raster::each_rasteriser;
 use crate::rig::{Rig, covered, differing, from};
 
 /// A glTF square from -1 to 1, with one image the right way up on it.
-fn square(material: Value, image: &RgbaImage) -> Arc<Container> {
+pub fn square(material: Value, image: &RgbaImage) -> Arc<Container> {
     let folder = tempfile::tempdir().unwrap();
     let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, -1.0], [1.0, 1.0], [-1.0, 1.0_f32]];
     let vertices = corners.map(|[x, y]| [x, y, 0.0, (x + 1.0) / 2.0, (1.0 - y) / 2.0]);
@@ -36,7 +36,7 @@ fn square(material: Value, image: &RgbaImage) -> Arc<Container> {
     Arc::new(Container::open_path(&output).unwrap())
 }
 
-fn unlit(mode: &str) -> Value {
+pub fn unlit(mode: &str) -> Value {
     json!({"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}, "alphaMode": mode, "extensions": {"KHR_materials_unlit": {}}})
 }
 

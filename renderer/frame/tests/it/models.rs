@@ -1,6 +1,6 @@
 //! Meshes made in code, each built once.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
 
 use glam::{DAffine3, DVec2, DVec3};
@@ -27,8 +27,9 @@ pub fn wall(name: &str, material: Material) -> Made {
     Made::new(name, sheet(1, |at| at.extend(0.0)), material)
 }
 
+/// Beside the test program, wherever that has been copied to.
 pub fn scratch(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("frame-{name}"))
+    std::env::current_exe().unwrap().with_file_name(format!("frame-{name}"))
 }
 
 /// `place` is given points of the square from -1 to 1.

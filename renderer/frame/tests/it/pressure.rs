@@ -1,7 +1,7 @@
 //! Views that want more than the pool or the device has.
 
 use vgeo_frame::RenderError;
-use vgeo_gpu::{GpuError, GpuOptions};
+use vgeo_gpu::GpuError;
 
 use crate::cut::TRAVERSALS;
 use crate::models::BALL;
@@ -45,7 +45,7 @@ fn the_threshold_moves_in_small_steps() {
 
 #[test]
 fn a_device_that_is_short_of_memory_gets_a_smaller_pool() {
-    let mut rig = Rig::on(GpuOptions { memory_limit_bytes: Some(100 << 20), ..GpuOptions::default() });
+    let mut rig = Rig::on(|options| options.memory_limit_bytes = Some(100 << 20));
     rig.add(&BALL.container, |_| {});
     assert!(covered(&rig.set("stream.slots=4096").settle().depth()) > 9000);
     assert!(matches!(&rig.renderer.messages()[..], [only] if only.contains("4096")));

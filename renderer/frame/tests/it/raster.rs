@@ -4,7 +4,6 @@ use fastrand::Rng;
 use glam::{DAffine3, DQuat, DVec3};
 use vgeo_container::Material;
 use vgeo_frame::{RenderError, Section};
-use vgeo_gpu::GpuOptions;
 use vgeo_scene::{Camera, Mode};
 
 use crate::models::{BALL, Made, PEBBLE, WALL, sheet};
@@ -16,7 +15,7 @@ pub fn each_rasteriser(mut test: impl FnMut(&mut Rig, &str)) {
     for (name, without_atomics_64) in
         [("raster.mode=compute", false), ("raster.mode=hardware", false), ("raster.mode=auto", true)]
     {
-        test(Rig::on(GpuOptions { without_atomics_64, ..GpuOptions::default() }).set(name), name);
+        test(Rig::on(|options| options.without_atomics_64 = without_atomics_64).set(name), name);
     }
 }
 

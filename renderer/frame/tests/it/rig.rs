@@ -22,11 +22,14 @@ pub struct Rig {
 
 impl Rig {
     pub fn new() -> Self {
-        Self::on(GpuOptions::default())
+        Self::on(|_| {})
     }
 
-    pub fn on(options: GpuOptions) -> Self {
-        let gpu = Gpu::new(&GpuOptions { validate: true, ..options }).unwrap();
+    pub fn on(edit: impl FnOnce(&mut GpuOptions)) -> Self {
+        let mut options = GpuOptions::default();
+        options.validate = true;
+        edit(&mut options);
+        let gpu = Gpu::new(&options).unwrap();
         let view = View::new(ViewOptions::new(from([0.0, 0.0, 3.0]), [256, 160]));
         let mut rig = Self { world: World::new(), view, renderer: Renderer::new(&gpu).unwrap(), gpu };
         rig.set("stream.slots=256");

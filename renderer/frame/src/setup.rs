@@ -7,9 +7,10 @@ use vgeo_shaders::constants::{MAX_COMPUTE_EDGE, MAX_DISPATCHES, MAX_LIST, SKY_HA
 use crate::ViewOptions;
 use crate::models::Features;
 use crate::store::room_for;
+use crate::tuning::Tuning;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Recipe {
+pub(crate) struct Setup {
     pub size: [u32; 2],
     pub mode: Mode,
     pub traversal: Traversal,
@@ -32,14 +33,13 @@ pub(crate) struct Recipe {
     pub has_atomics_64: bool,
     /// The longest edge that the compute rasteriser takes, in pixels; 0 if it is not used.
     pub compute_edge_px: f64,
-    pub raster_workgroup: u32,
     pub instances: u32,
     pub blocks: u32,
     pub objects: u32,
     pub pages: u32,
 }
 
-impl Recipe {
+impl Setup {
     pub fn new(
         options: &ViewOptions,
         world: &World,
@@ -52,8 +52,7 @@ impl Recipe {
             _ if !device.atomics_64 => 0.0,
             RasterMode::Hardware => 0.0,
             RasterMode::Compute => f64::from(MAX_COMPUTE_EDGE),
-            _ if device.is_software() => f64::from(MAX_COMPUTE_EDGE),
-            _ => 32.0,
+            _ => f64::from(Tuning::of(device).compute_edge_px),
         };
         let dispatches: u32 = match settings.cut_traversal {
             Traversal::Bvh => features.bvh_depth.saturating_sub(1).div_ceil(settings.cut_steps.min(2)),
@@ -87,8 +86,6 @@ impl Recipe {
             outlines: !options.outlined.is_empty(),
             has_atomics_64: device.atomics_64,
             compute_edge_px,
-            // A software device runs a workgroup's subgroups as coroutines, which cost more than a loop.
-            raster_workgroup: if device.is_software() { device.subgroup_size } else { 64 },
             instances: world.instances().len() as u32,
             blocks: world.blocks().len() as u32,
             objects: world.object_slots(),

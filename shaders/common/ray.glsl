@@ -1,0 +1,20 @@
+// The ray through a pixel's centre, in view space.
+
+#include "reads/lens"
+
+// A step of one along it is a step of one in depth.
+struct Ray {
+    vec3 origin;
+    vec3 direction;
+};
+
+// What a ray gains when it moves this many pixels.
+Ray ray_step(vec2 pixels) {
+    vec3 across = mat2x3(lens.basis) * (pixels * vec2(1, -1) / lens.focal);
+    return lens.orthographic != 0 ? Ray(across, vec3(0)) : Ray(vec3(0), across);
+}
+
+Ray ray_through(uvec2 pixel) {
+    Ray ray = ray_step(vec2(ivec2(pixel)) + 0.5 - vec2(lens.size) / 2);
+    return Ray(ray.origin + lens.eye, ray.direction - lens.basis[2]);
+}
