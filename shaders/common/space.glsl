@@ -38,6 +38,11 @@ float farthest_corner(Placed instance, Box box, vec4 plane) {
     return height;
 }
 
+// The `PLACED_` bits that do not depend on the view.
+uint placed_flags(Instance instance) {
+    return instance.flags | (determinant(instance.linear * (1 / instance.scale)) < 0 ? PLACED_MIRRORED : 0);
+}
+
 uint placed_of(uvec2 entry) {
     return low_bits(entry.x, PLACED_BITS);
 }

@@ -64,8 +64,7 @@ void main() {
         return;
     }
 
-    uint flags = culls | instance.flags | (is_sunk ? PLACED_SUNK : 0);
-    flags |= determinant(instance.linear * (1 / instance.scale)) < 0 ? PLACED_MIRRORED : 0;
+    uint flags = culls | placed_flags(instance) | (is_sunk ? PLACED_SUNK : 0);
     flags |= has(object.flags, OBJECT_NO_STREAMING) ? PLACED_NO_STREAMING : 0;
     flags |= has(own_culls, CULL_OCCLUSION) && is_hidden(mat3(1), vec3(0), bounds, STAGE_EARLY) ? PLACED_DEFERRED : 0;
     uint place = offer(LAUNCH_PLACED, WORKGROUP, NONE);

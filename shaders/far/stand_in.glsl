@@ -101,8 +101,7 @@ uint enter(uint index, uint first, uint count) {
         return NONE;
     }
     uint place = atomicAdd(state.launches[LAUNCH_PLACED].count, 1);
-    uint flags = instance.flags | (determinant(instance.linear * (1 / instance.scale)) < 0 ? PLACED_MIRRORED : 0);
-    placed[place] = Placed(instance.linear, difference(instance.position, view.eye), instance.scale, flags, 0, mesh, index, instance.object, vec3(0), vec3(0));
+    placed[place] = Placed(instance.linear, difference(instance.position, view.eye), instance.scale, placed_flags(instance), 0, mesh, index, instance.object, vec3(0), vec3(0));
     for (uint nth = 0; nth < count; nth++) {
         visible[entry + nth] = uvec2(place | TAG_STAND_IN, slot << IN_PAGE_BITS | (stand_ins[instance.mesh].first_cluster + first + nth));
     }

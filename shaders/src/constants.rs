@@ -16,7 +16,7 @@ crate::glsl::constants! {
     MAX_LIST = 1 << 24;
     /// Workgroups along x, past which a launch grows along y; devices need only take 65,535.
     LAUNCH_WIDTH = 32_768;
-    /// Invocations in a workgroup of every kernel but the compute rasteriser.
+    /// Invocations in a workgroup of the kernels that work through a list.
     WORKGROUP = 64;
     /// Instances in a block.
     BLOCK_INSTANCES = 64;

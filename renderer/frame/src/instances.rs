@@ -8,8 +8,9 @@ use vgeo_shaders::constants::*;
 use vgeo_shaders::layout::{Block, Instance, Object, Split};
 
 use crate::far::Far;
-use crate::models::{Models, flags};
+use crate::models::Models;
 use crate::store::Store;
+use crate::uniforms::flags;
 
 /// Elements packed at once, which bounds the memory that an upload takes beside its staging.
 const BATCH: usize = 16_384;

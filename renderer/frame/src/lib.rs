@@ -6,10 +6,12 @@
 
 mod error;
 mod far;
+mod faults;
 mod feedback;
 mod floor;
 mod instances;
 mod loader;
+mod materials;
 mod models;
 mod options;
 mod passes;

@@ -3,17 +3,15 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use bytemuck::Zeroable;
 use range_alloc::RangeAllocator;
 use vgeo_container::{Alpha, BvhNode, Container};
 use vgeo_gpu::{Gpu, Recorder};
 use vgeo_scene::{Instance, ModelId};
-use vgeo_shaders::constants::{CLASS_BLENDED, CLASS_MASKED, CLASS_OPAQUE, IN_PAGE_BITS, NONE};
-use vgeo_shaders::constants::{MATERIAL_MAPS_SHIFT, MATERIAL_TWO_SIDED, MATERIAL_UNLIT};
-use vgeo_shaders::glsl::Array;
-use vgeo_shaders::layout::{Material, Mesh, TextureUse};
+use vgeo_shaders::constants::IN_PAGE_BITS;
+use vgeo_shaders::layout::{Material, Mesh};
 
 use crate::RenderError;
+use crate::materials::packed;
 use crate::store::Store;
 
 /// What each shared table holds, and the most entries that keep it within the 128 MiB that every device can bind.
@@ -155,41 +153,4 @@ impl Features {
             bvh_depth: container.meshes().iter().map(|mesh| mesh.bvh_depth).fold(self.bvh_depth, u32::max),
         }
     }
-}
-
-fn packed(material: &vgeo_container::Material, first_texture: u32) -> Material {
-    let (class, cutoff): (u32, f32) = match material.alpha {
-        Alpha::Opaque => (CLASS_OPAQUE, 0.0),
-        Alpha::Mask(cutoff) => (CLASS_MASKED, cutoff),
-        Alpha::Blend => (CLASS_BLENDED, 0.0),
-    };
-    let present: u32 = material.textures.iter().rev().fold(0, |bits, map| bits << 1 | u32::from(map.is_some()));
-    let maps: [TextureUse; 5] = material.textures.map(|map| match map {
-        None => TextureUse { index: NONE, ..TextureUse::zeroed() },
-        Some(map) => TextureUse {
-            index: first_texture + map.texture,
-            uv_set: map.uv_set.into(),
-            wrap: map.wrap.map(|wrap| wrap as u32),
-            row_u: map.transform[0],
-            row_v: map.transform[1],
-        },
-    });
-    Material {
-        flags: class
-            | present << MATERIAL_MAPS_SHIFT
-            | flags([(material.two_sided, MATERIAL_TWO_SIDED), (material.unlit, MATERIAL_UNLIT)]),
-        base_colour: material.base_colour,
-        emissive: material.emissive,
-        metallic: material.metallic,
-        roughness: material.roughness,
-        normal_scale: material.normal_scale,
-        occlusion_strength: material.occlusion_strength,
-        cutoff,
-        maps: Array(maps),
-    }
-}
-
-/// The OR of the bits whose conditions hold.
-pub(crate) fn flags<const N: usize>(bits: [(bool, u32); N]) -> u32 {
-    bits.into_iter().filter(|(holds, _)| *holds).fold(0, |all, (_, bit)| all | bit)
 }

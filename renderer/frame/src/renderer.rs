@@ -6,7 +6,7 @@ use vgeo_container::PageId;
 use vgeo_gpu::{FRAMES_IN_FLIGHT, Frames, Gpu};
 use vgeo_scene::{ModelId, Viewer, World};
 
-use crate::loader::Messages;
+use crate::faults::Messages;
 use crate::passes::Tools;
 use crate::stock::Stock;
 use crate::{RenderError, ResidentPage, View};

@@ -7,9 +7,10 @@ use vgeo_gpu::{Gpu, Recorder};
 use vgeo_scene::{Settings, World};
 
 use crate::RenderError;
+use crate::faults::{Backlog, Messages};
 use crate::floor::{Floor, STEP};
 use crate::instances::Instances;
-use crate::loader::{Backlog, Loader, Messages};
+use crate::loader::Loader;
 use crate::models::{Features, Models};
 use crate::residency::Residency;
 use crate::textures::Textures;

@@ -10,7 +10,8 @@ use vgeo_scene::ModelId;
 use vgeo_shaders::glsl::Array;
 use vgeo_shaders::layout::Texture;
 
-use crate::loader::{Backlog, Failure, Messages, Request, Work};
+use crate::faults::{Backlog, Failure, Messages};
+use crate::loader::{Request, Work};
 use crate::models::Models;
 use crate::store::Store;
 

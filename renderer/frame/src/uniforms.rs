@@ -9,7 +9,6 @@ use vgeo_shaders::layout::{Launch, Lens, Look, State, View};
 
 use crate::ViewOptions;
 use crate::instances::split;
-use crate::models::flags;
 use crate::projector::Projector;
 use crate::setup::Setup;
 
@@ -144,4 +143,9 @@ pub(crate) fn look(
         grain_origin: options.culling_camera().eye.rem_euclid(DVec3::splat(GRAIN_PERIOD.into())).as_vec3().into(),
         horizon: bytemuck::cast(horizon.slopes),
     }
+}
+
+/// The OR of the bits whose conditions hold.
+pub(crate) fn flags<const N: usize>(bits: [(bool, u32); N]) -> u32 {
+    bits.into_iter().filter(|(holds, _)| *holds).fold(0, |all, (_, bit)| all | bit)
 }

@@ -62,7 +62,7 @@ struct Soak {
 
 impl Soak {
     fn open_a_model(&mut self) {
-        let hills = "[world]\nview_distance = 30\n[mountains]\nheight = 2\nwavelength = 40\n";
+        let hills = "[world]\nview_distance = 100\n[mountains]\nheight = 2\nwavelength = 50\n";
         let is_terrain = self.rng.u8(..10) == 0 && !self.rig.world.has_terrain();
         let container = match is_terrain {
             true => open_recipe("hills", Recipe::parse(hills, Path::new("hills.toml")).unwrap(), |_, _| unreachable!()),

@@ -10,7 +10,7 @@ use vgeo_shaders::layout::{Draw, State};
 use vgeo_shaders::resources::Resource;
 
 use super::Passes;
-use crate::models::flags;
+use crate::uniforms::flags;
 
 impl Passes<'_, '_> {
     /// Empties the layer that is bound.

@@ -9,7 +9,7 @@ use super::Residency;
 use super::pages::Status;
 use super::pool::{Pool, Rule, SLOT_BYTES, Tenant};
 use crate::RenderError;
-use crate::loader::Messages;
+use crate::faults::Messages;
 use crate::models::Models;
 
 impl Residency {

@@ -16,7 +16,8 @@ use vgeo_scene::{ModelId, World};
 use vgeo_shaders::constants::{WANT_NEEDED, WANT_RANK_SHIFT};
 use vgeo_shaders::layout::Wanted;
 
-use crate::loader::{Backlog, Messages, Request, Work};
+use crate::faults::{Backlog, Messages};
+use crate::loader::{Request, Work};
 use crate::models::{Model, Models};
 use crate::store::Store;
 use pages::{Pages, Status};

@@ -6,7 +6,7 @@ use vgeo_container::{Page, PageId};
 use vgeo_scene::ModelId;
 use vgeo_shaders::constants::NO_SLOT;
 
-use crate::loader::Failure;
+use crate::faults::Failure;
 use crate::models::{Model, Models};
 
 #[derive(Default)]

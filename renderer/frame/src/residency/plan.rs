@@ -8,7 +8,7 @@ use vgeo_scene::{Hold, ModelId};
 use vgeo_shaders::constants::{WANT_NEEDED, WANT_PROBE, WANT_RANK_SHIFT};
 
 use super::pages::Pages;
-use crate::loader::Backlog;
+use crate::faults::Backlog;
 use crate::models::Models;
 
 /// All that asks for pages.
