@@ -43,7 +43,7 @@ impl Recipe {
 
     /// The built-in island.
     pub fn island() -> Self {
-        Self::parse(include_str!("../../island.toml"), Path::new(Self::ISLAND)).expect("the island is a valid recipe")
+        Self::parse(vgeo_assets::ISLAND, Path::new(Self::ISLAND)).expect("the island is a valid recipe")
     }
 
     /// Reads a file.

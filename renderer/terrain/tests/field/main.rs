@@ -10,7 +10,7 @@ use std::path::Path;
 use glam::DVec3;
 use vgeo_terrain::{Field, Recipe};
 
-const ISLAND: &str = include_str!("../../island.toml");
+const ISLAND: &str = vgeo_assets::ISLAND;
 
 /// Continents with everything that the island lacks: a raised sea, a ceiling, ranges in places, and unlike biomes.
 const CONTINENTS: &str = r#"
