@@ -1,4 +1,6 @@
 //! The vgeo editor. `docs/editor.md` is its guide.
+//!
+//! The `vgeo` command starts it. The crate has no interface of its own, and what it exports may change in any release.
 
 #![forbid(unsafe_code)]
 
@@ -27,9 +29,10 @@ use vgeo_scene::{SettingError, Settings};
 
 /// What the editor starts with.
 #[derive(Clone, Debug, Default)]
+#[doc(hidden)]
 pub struct Launch {
     /// Containers, URLs, meshes, scenes or `demo`, opened as one scene. With none, the scene is empty; the
-    /// `vgeo` command passes `demo` then.
+    /// `vgeo` command passes `demo:scene` then.
     pub inputs: Vec<String>,
     /// Which device draws.
     pub gpu: GpuOptions,
@@ -45,6 +48,7 @@ pub struct Launch {
 /// Why the editor could not start, or had to stop. It displays as one sentence.
 #[derive(Debug, Error)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub enum EditorError {
     /// There is nowhere to open a window.
     #[error("there is no display to open the editor on ({0}); `vgeo render INPUT -o OUT.png` draws without one")]
@@ -61,6 +65,7 @@ pub enum EditorError {
 }
 
 /// Opens the editor's window, and returns when it closes.
+#[doc(hidden)]
 pub fn run(launch: Launch) -> Result<(), EditorError> {
     launch.settings.iter().try_for_each(|(key, value)| Settings::default().set(key, value))?;
     window::run(launch)

@@ -17,6 +17,9 @@ use crate::measuring::{Findings, Plan};
 use crate::render::{Frame, Stage};
 use crate::viewing::Viewing;
 
+/// Why a tool is refused while a mesh is still being built.
+pub const NOT_ON_A_PREVIEW: &str = "A preview cannot be measured or captured. Wait for the build, or cancel it.";
+
 const MOST_MESSAGES: usize = 500;
 const LONGEST_MESSAGE: usize = 1200;
 

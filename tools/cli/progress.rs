@@ -22,15 +22,18 @@ impl Bar {
         self.0.set_position((fraction * STEPS as f32) as u64);
         self.0.set_message(plain(&format!("{doing} {to}")));
     }
+
+    /// Shows progress, and returns whether to go on.
+    pub fn hear(&self, doing: &str, to: &str, fraction: f32) -> bool {
+        self.show(doing, to, fraction);
+        !interrupt::is_pending()
+    }
 }
 
 /// Runs a job with a bar that shows how far it has come.
 pub fn watched<T>(job: impl FnOnce(Watcher<'_>) -> T) -> T {
     let bar: Bar = Bar::new();
-    job(&|Progress { source, stage, fraction }: Progress<'_>| {
-        bar.show(stage, source, fraction);
-        !interrupt::is_pending()
-    })
+    job(&|Progress { source, stage, fraction, .. }: Progress<'_>| bar.hear(stage, source, fraction))
 }
 
 /// Opens inputs as one scene, showing any build, and warns of what is missing.

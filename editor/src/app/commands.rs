@@ -80,7 +80,7 @@ impl Editor {
     }
 
     pub(super) fn inspect(&mut self, subject: Option<Subject>) {
-        let Some(subject) = subject else {
+        let Some(subject) = subject.filter(|_| !self.state.sources.has_previews()) else {
             self.state.inspection = None;
             return;
         };

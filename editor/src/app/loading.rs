@@ -1,27 +1,39 @@
 //! Opening and adding. A load that fails or is cancelled leaves the scene as it was.
 
-use std::mem::discriminant;
-use std::path::Path;
 use std::sync::Arc;
 
-use vgeo_builder::EXTENSIONS;
 use vgeo_measure::{MeasureError, route_path};
 use vgeo_scene::Camera;
 
 use super::Editor;
 use crate::document::{Document, History};
-use crate::files::{KnownFile, Opened, Orphan, Task, scene_path};
+use crate::files::{KnownFile, Opened, Orphan, Task};
 use crate::state::{Dialog, Next, Severity, file_name};
 use crate::viewing::{Viewing, Walk};
 
 const MOST_RECENT: usize = 10;
 
 impl Editor {
+    /// Runs a task, and `then` if it succeeds. A failure is shown.
     pub(super) fn load<T: Send + 'static>(
         &mut self,
         task: Task,
         job: impl FnOnce(&Task) -> Result<T, MeasureError> + Send + 'static,
         then: impl FnOnce(&mut Self, T) + Send + 'static,
+    ) {
+        self.attempt(task, job, |editor, result| match result {
+            Ok(loaded) => then(editor, loaded),
+            Err(MeasureError::Cancelled) => {}
+            Err(error) => editor.state.say(Severity::Error, error.to_string()),
+        });
+    }
+
+    /// Runs a task, and `then` however it ends.
+    pub(super) fn attempt<T: Send + 'static>(
+        &mut self,
+        task: Task,
+        job: impl FnOnce(&Task) -> Result<T, MeasureError> + Send + 'static,
+        then: impl FnOnce(&mut Self, Result<T, MeasureError>) + Send + 'static,
     ) {
         let task: Arc<Task> = Arc::new(task);
         let replaced = self.state.tasks.iter().filter(|other| task.purpose.is_some() && other.purpose == task.purpose);
@@ -32,18 +44,14 @@ impl Editor {
             move || job(&own),
             move |editor, result| {
                 editor.state.tasks.retain(|other| !Arc::ptr_eq(other, &task));
-                match result {
-                    _ if task.is_cancelled() => {}
-                    Ok(loaded) => then(editor, loaded),
-                    Err(error) => editor.state.say(Severity::Error, error.to_string()),
-                }
+                then(editor, if task.is_cancelled() { Err(MeasureError::Cancelled) } else { result });
             },
         );
     }
 
     pub(super) fn open(&mut self, inputs: Vec<String>, orphan: Option<Arc<Orphan>>) {
         let task: Task = Task::new(Some("open".to_owned()), &inputs[0]);
-        let read = move |task: &Task| Ok(Opened { orphan, ..Opened::read(&inputs, task)? });
+        let read = move |task: &Task| Ok(Opened { orphan, ..Opened::read_soon(&inputs, task)? });
         self.load(task, read, |editor, opened| {
             let show = |editor: &mut Self| editor.once_saved(Next::Show(Arc::new(opened)));
             // These dialogs are not about the present scene, so it may be replaced behind them.
@@ -56,11 +64,12 @@ impl Editor {
         let task: Task = Task::new(None, &inputs[0]);
         self.load(
             task,
-            move |task| Opened::read(&inputs, task),
+            move |task| Opened::read_soon(&inputs, task),
             |editor, opened| {
                 let was_empty: bool = editor.state.document().objects.is_empty();
                 let left_out: Vec<String> = editor.state.document().not_taken_from(&opened.document);
                 editor.state.sources.merge(&opened.sources);
+                editor.build_previewed();
                 if editor.edit("Add", |document| document.append(&opened.document)) {
                     editor.frame_box(opened.bounds.filter(|_| was_empty));
                     editor.announce("Added", &opened);
@@ -114,6 +123,7 @@ impl Editor {
         self.scratch = Default::default();
         self.known_file = KnownFile::new(opened.stamp.clone());
         self.reopen(opened.capture.clone());
+        self.build_previewed();
         match &opened.orphan {
             Some(orphan) => self.adopt(orphan.clone()),
             None => self.announce("Opened", opened),
@@ -148,46 +158,5 @@ impl Editor {
         self.state.recent.retain(|other| other != input);
         self.state.recent.insert(0, input.to_owned());
         self.state.recent.truncate(MOST_RECENT);
-    }
-
-    /// Asks the system for a file. With no desktop portal nothing comes back, and the dialog stays for typing.
-    pub(super) fn browse(&mut self) {
-        let dialog: Option<Dialog> = self.state.dialog.clone();
-        let picker = rfd::FileDialog::new();
-        let picker =
-            match self.state.recent.first().and_then(|input| Path::new(input).parent()).filter(|it| it.is_absolute()) {
-                Some(folder) => picker.set_directory(folder),
-                None => picker,
-            };
-        let saving: bool = matches!(dialog, Some(Dialog::SaveAs(_) | Dialog::SaveAgain { .. }));
-        let choose = move || match saving {
-            true => {
-                picker.add_filter("Scene", &["toml"]).set_file_name("scene.toml").save_file().map(|path| vec![path])
-            }
-            false => picker
-                .add_filter(
-                    "Meshes, containers, scenes and terrain",
-                    &[EXTENSIONS, vgeo_terrain::RASTER_EXTENSIONS, &["vgeo", "toml"]].concat(),
-                )
-                .pick_files(),
-        };
-        self.spawn(choose, move |editor, paths| {
-            let Some(paths) = paths.filter(|paths| !paths.is_empty()) else {
-                return editor
-                    .state
-                    .say(Severity::Note, "No file was chosen. If no file dialog appeared, type the path.");
-            };
-            let inputs: Vec<String> = paths.iter().map(|path| path.to_string_lossy().into_owned()).collect();
-            if editor.state.dialog.as_ref().map(discriminant) == dialog.as_ref().map(discriminant) {
-                editor.state.dialog = None;
-            }
-            match dialog {
-                Some(Dialog::SaveAs(next) | Dialog::SaveAgain { next, .. }) => {
-                    editor.save_as(scene_path(&inputs[0]), None, next)
-                }
-                Some(Dialog::Add) => editor.add(inputs),
-                _ => editor.open(inputs, None),
-            }
-        });
     }
 }

@@ -14,7 +14,7 @@ use crate::files::{Opened, Task};
 use crate::measuring::{Audited, Job, Occasion, OtherInput, Outcome, Plan, Swept, Viewpoints};
 use crate::panels::Pane;
 use crate::render::{Ask, Question, SideB};
-use crate::state::Severity;
+use crate::state::{NOT_ON_A_PREVIEW, Severity};
 use crate::ui::{counted, sentence};
 
 const WRITERS: [&str; 2] = ["capture", "report"];
@@ -54,6 +54,9 @@ fn doubts<'a>(measurements: impl IntoIterator<Item = &'a Measurement>) -> Vec<(b
 
 impl Editor {
     pub(super) fn measure(&mut self, job: Job) {
+        if self.state.sources.has_previews() && !matches!(job, Job::SaveAudit | Job::SaveSweep | Job::Replay(_)) {
+            return self.state.say(Severity::Error, NOT_ON_A_PREVIEW);
+        }
         // A job that can fail is often a second try, and then the first one's error has been dealt with.
         if self.state.stopped.is_none() && !matches!(job, Job::Explain(_) | Job::Compare | Job::Revisit(_)) {
             self.state.banner = None;

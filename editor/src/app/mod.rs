@@ -1,11 +1,15 @@
 //! The editor without its window: one state, the commands that change it, and the threads that work for it.
 
 mod actions;
+mod browsing;
 mod commands;
+mod copying;
 mod drawing;
 mod input;
+mod keeping;
 mod loading;
 mod measuring;
+mod previewing;
 mod questions;
 mod reloading;
 mod reopening;
@@ -189,9 +193,12 @@ impl Editor {
     fn watch(&self) {
         let other: Option<&OtherInput> = self.state.plan.b_input.as_ref();
         let inputs = self.state.inputs.iter().chain(other.map(|other| &other.name));
-        let names = self.state.sources.names().chain(other.into_iter().flat_map(|other| other.sources.names()));
-        let scenes = inputs.filter(|input| vgeo_measure::is_scene(input)).cloned().map(Watched::Scene);
-        let sources = names.flat_map(|name| [Watched::Source(name.into()), Watched::Beside(name.into())]);
+        let names: BTreeSet<&str> =
+            self.state.sources.names().chain(other.into_iter().flat_map(|other| other.sources.names())).collect();
+        // A recipe is a source.
+        let is_scene = |input: &&String| vgeo_measure::is_toml(input) && !names.contains(input.as_str());
+        let scenes = inputs.filter(is_scene).cloned().map(Watched::Scene);
+        let sources = names.iter().flat_map(|&name| [Watched::Source(name.into()), Watched::Beside(name.into())]);
         let all: BTreeSet<Watched> =
             scenes.chain(sources).chain(self.launch.shaders.clone().map(Watched::Shaders)).collect();
         self.watcher.watch(all);

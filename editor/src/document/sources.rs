@@ -6,15 +6,22 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3};
 use vgeo_container::Container;
 use vgeo_measure::Scene;
-use vgeo_scene::{Object, terrain_of, transformed, union};
+use vgeo_scene::{ModelId, Object, terrain_of, transformed, union};
 
 use super::Key;
 
-type Opened = Result<Arc<Container>, String>;
+#[derive(Clone)]
+enum Source {
+    Open(Arc<Container>),
+    /// A coarse copy, which is shown while the container builds.
+    Preview(Arc<Container>),
+    /// And why.
+    Missing(String),
+}
 
-/// Each source's container, or why it is missing. Undoing leaves them be. Copies are equal until one is changed.
+/// What each source has led to. Undoing leaves them be. Copies are equal until one is changed.
 #[derive(Clone, Default)]
-pub struct Sources(Arc<BTreeMap<String, Opened>>);
+pub struct Sources(Arc<BTreeMap<String, Source>>);
 
 impl PartialEq for Sources {
     fn eq(&self, other: &Self) -> bool {
@@ -23,36 +30,58 @@ impl PartialEq for Sources {
 }
 
 impl Sources {
-    pub fn of_scene(scene: &Scene) -> Self {
-        let container = |model| scene.world.model(model).expect("a scene's sources have live models").clone();
-        let each =
-            scene.sources().map(|(source, model)| (source.to_owned(), model.map(container).map_err(str::to_owned)));
-        Self(Arc::new(each.collect()))
+    /// `previews` are the content hashes of the containers that are no more than that.
+    pub fn of_scene(scene: &Scene, previews: &[u64]) -> Self {
+        let source = |model: Result<ModelId, &str>| match model
+            .map(|model| scene.world.model(model).expect("a scene's sources have live models").clone())
+        {
+            Ok(container) if previews.contains(&container.content_hash()) => Source::Preview(container),
+            Ok(container) => Source::Open(container),
+            Err(why) => Source::Missing(why.to_owned()),
+        };
+        Self(Arc::new(scene.sources().map(|(name, model)| (name.to_owned(), source(model))).collect()))
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.0.keys().map(String::as_str)
     }
 
+    /// What is drawn for a source.
     pub fn get(&self, source: &str) -> Option<&Arc<Container>> {
-        self.0.get(source)?.as_ref().ok()
+        match self.0.get(source)? {
+            Source::Open(container) | Source::Preview(container) => Some(container),
+            Source::Missing(_) => None,
+        }
     }
 
     pub fn why_missing(&self, source: &str) -> Option<&str> {
-        self.0.get(source)?.as_ref().err().map(String::as_str)
+        if let Source::Missing(why) = self.0.get(source)? { Some(why) } else { None }
+    }
+
+    /// The sources that only a preview stands for.
+    pub fn previewed(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().filter(|(_, source)| matches!(source, Source::Preview(_))).map(|(name, _)| name.as_str())
+    }
+
+    pub fn has_previews(&self) -> bool {
+        self.previewed().next().is_some()
     }
 
     pub fn set(&mut self, source: &str, container: Arc<Container>) {
-        Arc::make_mut(&mut self.0).insert(source.to_owned(), Ok(container));
+        Arc::make_mut(&mut self.0).insert(source.to_owned(), Source::Open(container));
+    }
+
+    pub fn set_missing(&mut self, source: &str, why: String) {
+        Arc::make_mut(&mut self.0).insert(source.to_owned(), Source::Missing(why));
     }
 
     /// Takes in another's sources. An open container stays, with its pages, unless the other's differs from it.
     pub fn merge(&mut self, other: &Self) {
-        for (source, opened) in other.0.iter() {
+        for (name, source) in other.0.iter() {
             let is_kept =
-                |old: &Arc<Container>| !opened.as_ref().is_ok_and(|new| new.content_hash() != old.content_hash());
-            if !self.get(source).is_some_and(is_kept) {
-                Arc::make_mut(&mut self.0).insert(source.clone(), opened.clone());
+                |old: &Arc<Container>| other.get(name).is_none_or(|new| new.content_hash() == old.content_hash());
+            if !self.get(name).is_some_and(is_kept) {
+                Arc::make_mut(&mut self.0).insert(name.clone(), source.clone());
             }
         }
     }

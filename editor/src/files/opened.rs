@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::DVec3;
-use vgeo_measure::{Capture, MeasureError, Scene, is_scene};
+use vgeo_container::Container;
+use vgeo_measure::{Capture, Loaded, MeasureError, Scene, is_toml, open_source, preview_source};
 use vgeo_scene::absolute_source;
 
 use super::{Orphan, Stamp, Task};
@@ -28,23 +29,47 @@ pub struct Opened {
 }
 
 impl Opened {
+    /// Waits for every build.
     pub fn read(inputs: &[String], task: &Task) -> Result<Self, MeasureError> {
+        Self::read_with(inputs, task, |_| Ok(None))
+    }
+
+    /// Takes a preview of each large mesh that has yet to be built.
+    pub fn read_soon(inputs: &[String], task: &Task) -> Result<Self, MeasureError> {
+        Self::read_with(inputs, task, |source| preview_source(source, &|progress| task.hear(progress)))
+    }
+
+    fn read_with(
+        inputs: &[String],
+        task: &Task,
+        preview: impl Fn(&str) -> Result<Option<Arc<Container>>, MeasureError>,
+    ) -> Result<Self, MeasureError> {
         let stamp: Option<Stamp> = match inputs {
             [only] if Capture::is_at(Path::new(only)) || Path::new(only).is_dir() => {
                 return Self::read_capture(inputs, task);
             }
-            [only] if is_scene(only) => Stamp::of(Path::new(&absolute_source(only))),
+            [only] if is_toml(only) => Stamp::of(Path::new(&absolute_source(only))),
             _ => None,
         };
-        Ok(Self { stamp, ..Self::of_scene(inputs, &Scene::open(inputs, &|progress| task.hear(progress))?) })
+        let mut previews: Vec<u64> = Vec::new();
+        let open = |source: &str| match preview(source)? {
+            Some(preview) => {
+                previews.push(preview.content_hash());
+                Ok(preview)
+            }
+            None => open_source(source, &|progress| task.hear(progress)),
+        };
+        let scene: Scene = Scene::of(Loaded::open(inputs, open)?)?;
+        // A recipe is not the scene's own file, which saving may replace.
+        Ok(Self { stamp: stamp.filter(|_| scene.file.is_some()), ..Self::of_scene(inputs, &scene, &previews) })
     }
 
     fn read_capture(inputs: &[String], task: &Task) -> Result<Self, MeasureError> {
         let Capture { mut scenes, views, is_comparison, was_moving, differences, .. } =
             Capture::open(Path::new(&inputs[0]), &|progress| task.hear(progress))?;
         scenes[0].settings = views[0].options.settings;
-        let mut opened: Self = Self::of_scene(inputs, &scenes[0]);
-        let second: Option<Self> = scenes.get(1).map(|scene| Self::of_scene(inputs, scene));
+        let mut opened: Self = Self::of_scene(inputs, &scenes[0], &[]);
+        let second: Option<Self> = scenes.get(1).map(|scene| Self::of_scene(inputs, scene, &[]));
         let other: Option<OtherInput> = second.filter(|it| !it.document.has_same_world(&opened.document)).map(|it| {
             let name: String = it.sources.names().collect::<Vec<&str>>().join(", ");
             OtherInput { name, document: it.document, sources: it.sources }
@@ -58,7 +83,7 @@ impl Opened {
         Ok(opened)
     }
 
-    fn of_scene(inputs: &[String], scene: &Scene) -> Self {
+    fn of_scene(inputs: &[String], scene: &Scene, previews: &[u64]) -> Self {
         let mut document: Document = scene.to_file().into();
         // A layer that objects only name has a row in the outliner too.
         for (_, object) in document.objects.iter().filter(|(_, object)| !object.layer.is_empty()) {
@@ -66,7 +91,7 @@ impl Opened {
                 document.layers.insert(object.layer.clone(), Default::default());
             }
         }
-        let sources: Sources = Sources::of_scene(scene);
+        let sources: Sources = Sources::of_scene(scene, previews);
         let shown = document.objects.iter().filter(|(_, object)| !object.hidden && !document.hides_layer_of(object));
         Self {
             bounds: sources.bounds_of(shown, 0.0).or_else(|| sources.bounds_of(document.objects.iter(), 0.0)),

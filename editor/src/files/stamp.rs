@@ -1,17 +1,18 @@
 //! Tells whether a scene file still holds what the editor last read or wrote.
 
 use std::fs::File;
-use std::hash::{DefaultHasher, Hasher};
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use vgeo_scene::{SceneFile, SceneFileError};
+use xxhash_rust::xxh3::Xxh3;
 
 /// A file, with the bytes that it had at one time.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Stamp {
     pub path: PathBuf,
+    /// A recovery file keeps it, so it must not vary with the compiler.
     pub(super) hash: u64,
 }
 
@@ -21,15 +22,15 @@ impl Stamp {
         if !path.is_file() {
             return None;
         }
-        let mut hasher: DefaultHasher = DefaultHasher::new();
+        let mut hasher: Xxh3 = Xxh3::new();
         if let Ok(mut reader) = File::open(path).map(BufReader::new) {
             while let Ok(bytes @ [_, ..]) = reader.fill_buf() {
-                hasher.write(bytes);
+                hasher.update(bytes);
                 let count: usize = bytes.len();
                 reader.consume(count);
             }
         }
-        Some(Self { path: path.to_owned(), hash: hasher.finish() })
+        Some(Self { path: path.to_owned(), hash: hasher.digest() })
     }
 }
 

@@ -1,6 +1,6 @@
 //! Paths as people type and paste them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
 
@@ -18,7 +18,10 @@ fn input_of(line: &str) -> String {
     let line: &str =
         ['"', '\''].iter().find_map(|&quote| line.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(line);
     if let Some(path) = line.strip_prefix("file://") {
-        return percent_decode_str(path.strip_prefix("localhost").unwrap_or(path)).decode_utf8_lossy().into_owned();
+        let path: &str = path.strip_prefix("localhost").unwrap_or(path);
+        // A URL has a slash before a drive's letter.
+        let path: &str = path.strip_prefix('/').filter(|rest| Path::new(rest).is_absolute()).unwrap_or(path);
+        return percent_decode_str(path).decode_utf8_lossy().into_owned();
     }
     match line.strip_prefix("~/").zip(dirs::home_dir()) {
         Some((rest, home)) => home.join(rest).to_string_lossy().into_owned(),

@@ -20,6 +20,9 @@ pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
     else {
         return hint(ui, "Select an object to see its container.");
     };
+    if state.sources.previewed().any(|previewed| previewed == source) {
+        return hint(ui, "Its container is still being built.");
+    }
     let summary: &Summary = container.summary();
     ui.spacing_mut().item_spacing.y = 3.0;
     ui.add(egui::Label::new(egui::RichText::new(file_name(source)).strong()).truncate())

@@ -39,15 +39,21 @@ pub struct Stage {
 }
 
 impl Stage {
-    /// The same as a scene of its own, for a job that draws beside the view.
-    pub fn to_scene(&self) -> Result<Scene, MeasureError> {
+    /// The document, with whatever isolation leaves out hidden.
+    pub fn to_file(&self) -> SceneFile {
         let mut file: SceneFile = self.document.to_file();
         for (object, (key, _)) in file.objects.iter_mut().zip(self.document.objects.iter()) {
             object.hidden = self.isolated.as_ref().map_or(object.hidden, |shown| !shown.contains(&key));
         }
+        file
+    }
+
+    /// The same as a scene of its own, for a job that draws beside the view.
+    pub fn to_scene(&self) -> Result<Scene, MeasureError> {
         let missing = |source: &str| self.sources.why_missing(source).unwrap_or(source).to_owned();
-        let mut scene: Scene = Scene::default();
-        scene.add(Loaded::of(file, |source| self.sources.get(source).cloned().ok_or_else(|| missing(source))))?;
+        let mut scene: Scene = Scene::of(Loaded::of(self.to_file(), |source| {
+            self.sources.get(source).cloned().ok_or_else(|| missing(source))
+        }))?;
         scene.world.set_time(self.seconds);
         Ok(scene)
     }

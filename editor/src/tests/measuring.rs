@@ -112,6 +112,11 @@ fn each_side_of_a_comparison_is_what_its_settings_draw_alone() {
     let index =
         ((at.y - rig.view().min.y) as usize * rig.picture().image.width() + (at.x - rig.view().min.x) as usize) * 4;
     assert!(rig.shows(&format!("b: {}, {}, {}", b[index], b[index + 1], b[index + 2])));
+    let long = "A refusal that is as wide as the view. ".repeat(4);
+    rig.run(Command::Refuse(long.clone()));
+    let magnifier = egui_kittest::kittest::Queryable::get_by_label_contains(&rig.harness, "; b: ").rect();
+    assert!(!magnifier.intersects(rig.node(&long).rect()) && rig.view().contains_rect(magnifier));
+    rig.run(Command::DismissBanner);
     let camera = rig.state().viewing.camera();
     rig.drag(PointerButton::Primary, rig.view().center(), rig.view().lerp_inside([0.25, 0.5]));
     assert!((rig.state().plan.wipe - 0.25).abs() < 0.01 && rig.state().viewing.camera() == camera);

@@ -98,7 +98,8 @@ pub fn status_bar(ui: &mut Ui, state: &State, out: &mut Commands) {
                     ui.label(format!("{:.1} ms", frame.ms))
                         .on_hover_text("The last frame, by the clock, with the GPU's work finished.");
                     ui.separator();
-                    ui.label(counted(report.counters.triangles_drawn, "triangle"))
+                    let noun: &str = if state.sources.has_previews() { "preview triangle" } else { "triangle" };
+                    ui.label(counted(report.counters.triangles_drawn, noun))
                         .on_hover_text("Triangles drawn in the last frame.");
                 }
                 if state.drawing {
@@ -119,7 +120,7 @@ fn tasks(ui: &mut Ui, state: &State) {
         let (text, fraction): (String, f32) = task.progress();
         ui.visuals_mut().extreme_bg_color = ui.visuals().widgets.inactive.bg_fill;
         ui.add(ProgressBar::new(fraction).desired_width(140.0).desired_height(8.0).corner_radius(3));
-        if ui.small_button("Cancel").on_hover_text("Stops this load, and leaves the scene as it is.").clicked() {
+        if ui.small_button("Cancel").on_hover_text("Stops this job.").clicked() {
             task.cancel();
         }
         let more: String = if running.len() > 1 { format!(", and {} more", running.len() - 1) } else { String::new() };

@@ -20,7 +20,8 @@ fn badge(ui: &mut Ui, colour: Color32, text: impl Into<String>) {
     card(ui, Color32::TRANSPARENT, |ui| _ = ui.add(Label::new(RichText::new(text).color(colour)).wrap()));
 }
 
-pub fn notices(ui: &mut Ui, rect: Rect, state: &State, out: &mut Commands) {
+/// Returns the room that they took.
+pub fn notices(ui: &mut Ui, rect: Rect, state: &State, out: &mut Commands) -> Rect {
     let ui: &mut Ui = &mut ui.new_child(UiBuilder::new().id_salt("notices").max_rect(rect.shrink(8.0)));
     if let Some(why) = &state.stopped {
         card(ui, ERROR, |ui| {
@@ -42,6 +43,7 @@ pub fn notices(ui: &mut Ui, rect: Rect, state: &State, out: &mut Commands) {
         });
     }
     missing_sources(ui, state);
+    previews(ui, state);
     if state.drawing && state.bounds().is_none() && !state.document().objects.is_empty() {
         let text: &str = "Preparing the first picture. Compiling the shaders for this device can take some seconds.";
         badge(ui, ui.visuals().text_color(), text);
@@ -83,6 +85,16 @@ pub fn notices(ui: &mut Ui, rect: Rect, state: &State, out: &mut Commands) {
         .isolated
         .iter()
         .for_each(|shown| badge(ui, FROZEN, format!("Isolated: {}", ui::counted(shown.len() as u64, "object"))));
+    ui.min_rect()
+}
+
+fn previews(ui: &mut Ui, state: &State) {
+    let names: Vec<&str> = state.sources.previewed().map(file_name).collect();
+    if !names.is_empty() {
+        card(ui, WARNING, |ui| {
+            ui.colored_label(WARNING, format!("Coarse preview of {}, until the build ends", names.join(", ")));
+        });
+    }
 }
 
 /// Stays for as long as an object lacks its source.

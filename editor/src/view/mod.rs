@@ -76,17 +76,19 @@ pub fn show(ui: &mut Ui, state: &State, scratch: &mut Scratch, out: &mut Command
     if state.document().objects.is_empty() || state.frame.is_none() || fixed.is_some() {
         ui.painter().rect_filled(whole, 0.0, ui.visuals().extreme_bg_color);
     }
+    let mut pointed: Option<(Rect, [f32; 2])> = None;
     if state.document().objects.is_empty() {
         hud::welcome(ui, whole, state, out);
     } else {
         for (index, &rect) in rects.iter().enumerate() {
             let ui: &mut Ui = &mut ui.new_child(UiBuilder::new().id_salt(index).max_rect(rect));
             ui.shrink_clip_rect(rect);
-            show_half(ui, index, state, scratch, out);
+            pointed = show_half(ui, index, state, scratch, out).map(|at| (rect, at)).or(pointed);
         }
         hud::legends(ui, whole, state);
     }
-    hud::notices(ui, whole, state, out);
+    let notices: Rect = hud::notices(ui, whole, state, out);
+    pointed.into_iter().for_each(|(half, at)| compared::magnify(ui, half, notices, at, state));
     if !ui.input(|input| input.pointer.any_down()) {
         scratch.view.gesture = None;
     }
@@ -98,8 +100,9 @@ fn fitted(size: [u32; 2], room: Rect, pixels_per_point: f32) -> Rect {
     Rect::from_center_size(room.center(), size * (room.size() / size).min_elem().min(1.0))
 }
 
-/// `place` is 1 on the right. Both sides of a comparison have the first camera.
-fn show_half(ui: &mut Ui, place: usize, state: &State, scratch: &mut Scratch, out: &mut Commands) {
+/// `place` is 1 on the right. Both sides of a comparison have the first camera. Returns where the pointer is, as a
+/// fraction of the picture.
+fn show_half(ui: &mut Ui, place: usize, state: &State, scratch: &mut Scratch, out: &mut Commands) -> Option<[f32; 2]> {
     let (rect, index): (Rect, usize) = (ui.max_rect(), if state.viewing.split { place } else { 0 });
     let response: Response = ui.allocate_rect(rect, Sense::CLICK | Sense::DRAG);
     response.widget_info(|| WidgetInfo::labeled(WidgetType::Image, true, ["Picture", "Second picture"][place]));
@@ -129,10 +132,10 @@ fn show_half(ui: &mut Ui, place: usize, state: &State, scratch: &mut Scratch, ou
         drawn.point(about).map(|at| ui.painter().circle(at, 3.0, Color32::WHITE, Stroke::new(1.0, Color32::BLACK)));
     }
     hud::axes(ui, &live);
-    response.hover_pos().into_iter().for_each(|at| compared::magnify(ui, drawn.fraction(at), state));
     if state.viewing.split && state.viewing.active == index {
         ui.painter().rect_stroke(rect, 0.0, Stroke::new(1.0, ACCENT), StrokeKind::Inside);
     }
+    response.hover_pos().map(|at| drawn.fraction(at))
 }
 
 fn paint_picture(painter: &Painter, texture: &TextureHandle, rect: Rect) {

@@ -13,7 +13,7 @@ use crate::command::{Command, Commands};
 use crate::document::Change;
 use crate::measuring::Job;
 use crate::render::{Lines, Question};
-use crate::state::State;
+use crate::state::{NOT_ON_A_PREVIEW, State};
 use crate::viewing::Tool;
 
 /// Points of drag for half a turn, and of scroll for a factor of e.
@@ -137,6 +137,9 @@ impl Half<'_> {
         let camera: Option<usize> = state.document().cameras.iter().position(|named| is_hit(named.camera.eye));
         out.view(move |viewing| viewing.active = half);
         match (state.viewing.tool, camera.filter(|_| state.viewing.lines.contains(&Lines::Frusta))) {
+            (Tool::Measure, _) if state.sources.has_previews() => {
+                out.push(Command::Refuse(NOT_ON_A_PREVIEW.to_owned()))
+            }
             (Tool::Measure, _) => self.surface(at).into_iter().for_each(|point| {
                 out.view(move |viewing| {
                     viewing.ruler.truncate(viewing.ruler.len() % 2);

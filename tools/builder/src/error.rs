@@ -1,13 +1,16 @@
 //! Why a build fails.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use vgeo_container::ContainerError;
 use vgeo_import::ImportError;
 
+use crate::progress::Reporter;
+
 /// Why a build failed, in one sentence that names the file and the cause.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum BuildError {
     /// The mesh file could not be read.
     #[error(transparent)]
@@ -45,6 +48,24 @@ pub(crate) enum Fault {
 }
 
 pub(crate) type Result<T> = std::result::Result<T, Fault>;
+
+impl Fault {
+    /// The error of the model called `name`, whose files were being written at `path`.
+    pub fn named(self, name: &str, path: &Path, reporter: &Reporter) -> BuildError {
+        match self {
+            _ if reporter.cancelled() => BuildError::Cancelled,
+            Self::Unbuildable(cause) => BuildError::Unbuildable { name: name.into(), cause },
+            Self::Spill(cause) => BuildError::Io { path: path.into(), cause },
+            Self::Named(error) => error,
+        }
+    }
+}
+
+impl From<ImportError> for Fault {
+    fn from(cause: ImportError) -> Self {
+        Self::Named(cause.into())
+    }
+}
 
 impl From<io::Error> for Fault {
     fn from(cause: io::Error) -> Self {

@@ -14,6 +14,7 @@ mod pages;
 mod partition;
 mod patch;
 mod pipeline;
+mod preview;
 mod progress;
 mod shape;
 mod simplify;
@@ -28,17 +29,22 @@ mod wedge;
 
 use std::path::{Path, PathBuf};
 
-pub use cache::{cached, cached_demo, cached_prop};
+#[doc(hidden)]
+pub use cache::{cached, cached_demo, cached_prop, preview, preview_demo};
+#[doc(hidden)]
 pub use demo::PROPS;
 pub use error::BuildError;
 use error::Fault;
 pub use progress::{Progress, Watcher};
 use source::sink::Sink;
 pub use vgeo_container::Codec;
-pub use vgeo_import::{EXTENSIONS, MeshSink, Model, Placement, Vertices, is_mesh_path, refuse_lfs_pointer};
+#[doc(hidden)]
+pub use vgeo_import::{EXTENSIONS, is_mesh_path, refuse_lfs_pointer};
+pub use vgeo_import::{ImportError, MeshSink, Model, Placement, Vertices};
 
-/// How to build. Only `precision` and `codec` change the container.
+/// How to build: take the default, and set what should differ. Only `precision` and `codec` change the container.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct BuildOptions {
     /// By default, one for each core.
     pub threads: Option<usize>,
@@ -54,6 +60,7 @@ pub struct BuildOptions {
 
 /// What a build has to say beside its container.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Built {
     /// What was skipped or assumed, a sentence each. The container holds them too.
     pub warnings: Vec<String>,
@@ -68,7 +75,7 @@ pub fn build_file(mesh: &Path, output: &Path, options: &BuildOptions, watcher: W
         return Err(BuildError::Unbuildable { name, cause: "the container would overwrite it".into() });
     }
     let read = |sink: &mut Sink| {
-        let model = vgeo_import::read(mesh, sink).map_err(|error| Fault::Named(error.into()))?;
+        let model = vgeo_import::read(mesh, sink)?;
         memory::check_cap(options.memory_bytes, sink.meshes.iter().map(|mesh| mesh.triangles).sum())?;
         Ok(model)
     };

@@ -11,14 +11,14 @@ use crate::error::{BuildError, Fault, Result};
 use crate::hierarchy::{self, Front};
 use crate::leaves::{Leaves, Tally, leaves};
 use crate::pages::{Assembler, Contents, MeshDraft};
-use crate::progress::{READING, Reporter, WRITING, Watcher};
-use crate::source::sink::{Sink, SourceMesh};
+use crate::progress::{Reporter, WRITING, Watcher};
+use crate::source::sink::{self, Sink, SourceMesh};
 use crate::source::survey::Bounds;
 use crate::store::Store;
 use crate::{BuildOptions, Built, textures};
 
 /// What a build keeps to when it is given no cap.
-const DEFAULT_MEMORY_BYTES: u64 = 2_000_000_000;
+pub(crate) const DEFAULT_MEMORY_BYTES: u64 = 2_000_000_000;
 /// About what one thread holds while it welds a chunk. A cap also limits the threads, to a half of it together.
 const THREAD_BYTES: u64 = 32 << 20;
 /// Far more threads than any machine has: a guard against a slip of the keyboard.
@@ -42,12 +42,7 @@ pub(crate) fn build(
     watcher: Watcher,
 ) -> std::result::Result<Built, BuildError> {
     let reporter = Reporter::new(watcher);
-    run(read, output, options, &reporter).map_err(|fault| match fault {
-        _ if reporter.cancelled() => BuildError::Cancelled,
-        Fault::Unbuildable(cause) => BuildError::Unbuildable { name: name.into(), cause },
-        Fault::Spill(cause) => BuildError::Io { path: output.into(), cause },
-        Fault::Named(error) => error,
-    })
+    run(read, output, options, &reporter).map_err(|fault| fault.named(name, output, &reporter))
 }
 
 fn run(
@@ -63,14 +58,8 @@ fn run(
     let memory_bytes = options.memory_bytes.unwrap_or(DEFAULT_MEMORY_BYTES);
     let mut assembler = Assembler::create(output, options.codec)?;
     let folder = output.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    // A quarter, as the allocator may keep what one stage frees while the next takes as much again.
-    let store = Store::new(folder, usize::try_from(memory_bytes / 4).unwrap_or(usize::MAX));
-
-    reporter.report(READING, 0.0)?;
-    let mut sink = Sink::new(&store, reporter);
-    let model = read(&mut sink);
-    let Sink { meshes, spill_error, .. } = sink;
-    let mut model = spill_error.map_or(model, |error| Err(error.into()))?;
+    let store: Store = store(folder, memory_bytes);
+    let (meshes, mut model): (Vec<SourceMesh>, Model) = sink::fill(&store, reporter, read)?;
 
     pool.install(|| {
         let threads = rayon::current_num_threads();
@@ -86,6 +75,11 @@ fn run(
         assembler.finish(contents, &|done| reporter.report(WRITING, done).is_ok())?;
         Ok(Built { warnings, companions })
     })
+}
+
+/// It holds a quarter of the cap, as the allocator may keep what one stage frees while the next takes as much again.
+pub(crate) fn store(folder: &Path, memory_bytes: u64) -> Store {
+    Store::new(folder, usize::try_from(memory_bytes / 4).unwrap_or(usize::MAX))
 }
 
 fn thread_pool(options: &BuildOptions) -> Result<rayon::ThreadPool> {

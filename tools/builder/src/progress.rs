@@ -8,6 +8,7 @@ use crate::error::{BuildError, Fault, Result};
 
 /// How far a build has come.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Progress {
     /// What it is doing, in a word.
     pub stage: &'static str,
@@ -22,6 +23,7 @@ pub type Watcher<'a> = &'a (dyn Fn(Progress) -> bool + Sync);
 pub(crate) struct Stage(&'static str, Range<f32>);
 
 pub(crate) const READING: Stage = Stage("reading", 0.0..0.04);
+pub(crate) const PREVIEWING: Stage = Stage("previewing", 0.04..0.05);
 pub(crate) const TEXTURING: Stage = Stage("textures", 0.04..0.06);
 pub(crate) const CLUSTERING: Stage = Stage("clustering", 0.06..0.2);
 pub(crate) const SIMPLIFYING: Stage = Stage("simplifying", 0.2..0.9);

@@ -10,12 +10,12 @@ use indicatif::HumanBytes;
 use serde_json::Value;
 use vgeo_builder::{BuildOptions, Codec, Progress, Watcher, build_file, cached_demo, is_mesh_path};
 use vgeo_container::{Container, Summary};
-use vgeo_measure::{is_scene, summary_json};
+use vgeo_measure::{is_toml, summary_json};
 use vgeo_scene::{DEMO, replace_file};
 
 use crate::options::{check_output, values};
 use crate::output::{Outcome, WrongCall, warn};
-use crate::progress::watched;
+use crate::progress::Bar;
 use crate::text::{counted, plain};
 use crate::{interrupt, peak};
 
@@ -24,7 +24,7 @@ use crate::{interrupt, peak};
 #[command(after_help = "\
 Examples:
   vgeo build statue.ply -o statue.vgeo
-  vgeo build survey.obj -o survey.vgeo --precision 0.0005 --memory 1GB --threads 4")]
+  vgeo build statue.ply -o survey.vgeo --precision 0.0005 --memory 1GB --threads 4")]
 pub struct Build {
     /// A glTF, GLB, OBJ, PLY or STL file, or `demo`
     mesh: PathBuf,
@@ -53,18 +53,16 @@ enum CodecName {
 
 impl Build {
     pub fn run(self) -> anyhow::Result<Outcome> {
-        if is_mesh_path(&self.output) || is_scene(&self.output.to_string_lossy()) {
+        if is_mesh_path(&self.output) || is_toml(&self.output.to_string_lossy()) {
             bail!(WrongCall::new(format_args!("{}: a container's name ends in .vgeo", self.output.display())));
         }
         check_output(&self.output, [])?;
         let start: Instant = Instant::now();
         let source: String = self.mesh.display().to_string();
         interrupt::defer()?;
-        watched(|watcher| {
-            self.build(&|Progress { stage, fraction }| {
-                watcher(vgeo_measure::Progress { source: &source, stage, fraction })
-            })
-        })?;
+        let bar: Bar = Bar::new();
+        self.build(&|Progress { stage, fraction, .. }| bar.hear(stage, &source, fraction))?;
+        drop(bar);
         let seconds: f64 = start.elapsed().as_secs_f64();
 
         let container: Container = Container::open_path(&self.output)?;
@@ -97,12 +95,11 @@ impl Build {
             }
             return copy(&cached_demo(watcher)?, &self.output);
         }
-        let options = BuildOptions {
-            threads: self.threads.map(usize::from),
-            precision: self.precision,
-            codec: if self.codec == CodecName::Zstd { Codec::Zstd } else { Codec::None },
-            memory_bytes: self.memory,
-        };
+        let mut options: BuildOptions = BuildOptions::default();
+        options.threads = self.threads.map(usize::from);
+        options.precision = self.precision;
+        options.codec = if self.codec == CodecName::Zstd { Codec::Zstd } else { Codec::None };
+        options.memory_bytes = self.memory;
         build_file(&self.mesh, &self.output, &options, watcher)?;
         Ok(())
     }

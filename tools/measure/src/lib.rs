@@ -1,5 +1,7 @@
-//! Opening scenes, and measuring what the renderer does with them: one implementation for the editor and the command.
-//! `docs/measuring.md` describes the tools and their methods.
+//! Opens any input as a [`Scene`]: containers, URLs, meshes, scene files and terrain.
+//!
+//! The crate also holds the measuring tools that the editor and the `vgeo` command share, which `docs/measuring.md`
+//! describes. Their interface is the command's. What this documentation hides may change in any release.
 
 #![forbid(unsafe_code)]
 
@@ -16,8 +18,10 @@ mod folder;
 mod load;
 mod measurement;
 mod picture;
+mod progress;
 mod scene;
 mod secrets;
+mod source;
 mod stage;
 mod stops;
 mod summary;
@@ -26,25 +30,29 @@ mod sweep;
 mod terrain;
 mod tour;
 
-pub use audit::{Audit, BoundCheck, TrueError};
-pub use bench::{Bench, BenchReport, BenchRun, BenchScene};
-pub use capture::{Capture, Captured, CapturedView, Replay, ReplayedShot, capture};
-pub use command::render_command;
-pub use compare::{Change, Comparison, Side, Step};
-pub use difference::{Difference, heat};
 pub use error::MeasureError;
-pub use explain::{Chain, Decision, Explanation, Subject, explain};
-pub use export::{ClusterOfInstance, MeshFormat, export_cut};
-pub use folder::Folder;
-pub use load::{DEMO_SCENE, Loaded, Progress, Watcher, is_scene, open_source};
-pub use measurement::{Measurement, Stopwatch, Timing, drawn_cut};
-pub use picture::{save_depth, save_png};
+pub use progress::{Progress, Watcher};
 pub use scene::Scene;
-pub use secrets::without_secrets;
-pub use stage::{Pose, Shot, Stage};
-pub use stops::standard_stops;
-pub use summary::{summarise, summary_json};
-pub use surface::cast_ray;
-pub use sweep::{Cost, Sweep, SweepPoint, Variation};
-pub use terrain::route_path;
-pub use tour::{Route, Tour};
+
+#[doc(hidden)]
+pub use {
+    audit::{Audit, BoundCheck, TrueError},
+    bench::{Bench, BenchReport, BenchRun, BenchScene},
+    capture::{Capture, Captured, CapturedView, Replay, ReplayedShot, capture},
+    command::render_command,
+    compare::{Change, Comparison, Side, Step},
+    difference::{Difference, heat},
+    explain::{Chain, Decision, Explanation, Subject, explain},
+    export::{ClusterOfInstance, MeshFormat, export_cut},
+    folder::Folder,
+    load::Loaded,
+    measurement::{Measurement, Stopwatch, Timing, drawn_cut},
+    picture::{save_depth, save_png},
+    secrets::without_secrets,
+    source::{DEMO_SCENE, is_scene, is_toml, open_source, preview_source},
+    stage::{Pose, Shot, Stage},
+    summary::{summarise, summary_json},
+    sweep::{Cost, Sweep, SweepPoint, Variation},
+    terrain::route_path,
+    tour::{Route, Tour},
+};

@@ -8,8 +8,8 @@ use vgeo_container::{Container, is_url};
 use vgeo_scene::{Camera, CameraPath, MAX_INSTANCES, ModelId, NamedCamera, Object, ObjectId, Overrides, SceneError};
 use vgeo_scene::{SceneFile, Settings, Survey, Terrain, World, terrain_of};
 
-use crate::load::identity;
-use crate::{Loaded, MeasureError, Watcher, is_scene, without_secrets};
+use crate::source::identity;
+use crate::{Loaded, MeasureError, Watcher, open_source, without_secrets};
 
 struct Source {
     identity: PathBuf,
@@ -34,15 +34,18 @@ pub struct Scene {
 }
 
 impl Scene {
-    /// Opens containers, URLs, meshes, scenes and `demo` as one scene. See [`Loaded::open`].
+    /// Opens containers, URLs, meshes, scenes, terrain and `demo` as one scene. A mesh is built into the user's cache on
+    /// first use. An input that cannot be read is an error; a source of a scene that cannot be read is only
+    /// [missing](Self::missing).
     pub fn open(inputs: &[impl AsRef<str>], watcher: Watcher<'_>) -> Result<Self, MeasureError> {
-        let mut scene: Self = Self::default();
-        scene.add(Loaded::open(inputs, watcher)?)?;
-        if let [only] = inputs
-            && is_scene(only.as_ref())
-        {
-            scene.file = std::path::absolute(only.as_ref()).ok();
-        }
+        Self::of(Loaded::open(inputs, |source| open_source(source, watcher))?)
+    }
+
+    /// A scene of nothing else.
+    #[doc(hidden)]
+    pub fn of(mut loaded: Loaded) -> Result<Self, MeasureError> {
+        let mut scene = Self { file: loaded.file.take(), ..Self::default() };
+        scene.add(loaded)?;
         Ok(scene)
     }
 
@@ -50,6 +53,7 @@ impl Scene {
     ///
     /// Cameras and paths whose names are taken get a number. Layers and scene overrides that are already set stay,
     /// and settings that an input changes replace those here.
+    #[doc(hidden)]
     pub fn add(&mut self, mut loaded: Loaded) -> Result<Vec<ObjectId>, MeasureError> {
         self.check_room(&loaded)?;
         for (source, container) in std::mem::take(&mut loaded.sources) {
@@ -81,7 +85,7 @@ impl Scene {
     }
 
     /// Gives a source a container, as when its file has changed or has come back. Its objects follow.
-    pub fn set_source(&mut self, source: &str, container: Arc<Container>) -> Result<ModelId, MeasureError> {
+    fn set_source(&mut self, source: &str, container: Arc<Container>) -> Result<ModelId, MeasureError> {
         let refused = |cause: SceneError| MeasureError::Refused { place: source.to_owned(), cause };
         let identity: PathBuf = identity(source);
         let same_file = self.sources.iter().filter(|(name, known)| *name == source || known.identity == identity);
@@ -102,12 +106,13 @@ impl Scene {
         Ok(model)
     }
 
-    /// The model that a source now has. An object kept for undoing needs this again, as a reload changes it.
-    pub fn model_of(&self, source: &str) -> Option<ModelId> {
+    /// The model that a source now has.
+    fn model_of(&self, source: &str) -> Option<ModelId> {
         self.sources.get(source)?.model.as_ref().ok().copied().filter(|&model| self.world.model(model).is_some())
     }
 
     /// Every source that has been opened, with its model or the sentence that says why it is missing.
+    #[doc(hidden)]
     pub fn sources(&self) -> impl Iterator<Item = (&str, Result<ModelId, &str>)> {
         self.sources
             .iter()
@@ -134,6 +139,7 @@ impl Scene {
     }
 
     /// A sentence for each terrain, which says what it is.
+    #[doc(hidden)]
     pub fn describe_terrains(&self) -> Vec<String> {
         self.terrains()
             .map(|(object, terrain, survey)| format!("'{}' is {}", object.name, terrain.describe(&survey)))
@@ -188,6 +194,7 @@ impl Scene {
 
     /// The same scene at the same time, sharing its containers, for another renderer or thread.
     /// Its objects keep their order, and are numbered afresh from 0.
+    #[doc(hidden)]
     pub fn duplicate(&self) -> Result<Self, MeasureError> {
         let file: SceneFile = self.to_file();
         let source = |((_, object), saved): ((ObjectId, &Object), &Object)| {
@@ -196,8 +203,8 @@ impl Scene {
             (saved.source.clone(), container.cloned().ok_or_else(|| why().unwrap_or_else(|| saved.source.clone())))
         };
         let sources = self.world.objects().zip(&file.objects).map(source).collect();
-        let mut copy = Self { file: self.file.clone(), ..Self::default() };
-        copy.add(Loaded { inputs: vec![("the scene".into(), file)], sources })?;
+        let mut copy: Self =
+            Self::of(Loaded { inputs: vec![("the scene".into(), file)], sources, file: self.file.clone() })?;
         copy.world.set_time(self.world.time());
         Ok(copy)
     }

@@ -133,7 +133,7 @@ impl Pose {
 
 impl Shot {
     /// The pixels that show a surface.
-    pub fn covered_pixels(&self) -> usize {
+    pub(crate) fn covered_pixels(&self) -> usize {
         self.depth.iter().filter(|&&depth| depth != 0.0).count()
     }
 

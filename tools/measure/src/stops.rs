@@ -24,7 +24,7 @@ struct Spot {
 
 /// Eight places on the surface, twice round, seen face on and obliquely by turns from 0.12 bounding radii; then `rest`,
 /// at the first again, and `framing`, from 2.8 radii. The same world always gives the same stops.
-pub fn standard_stops(world: &World) -> Result<Vec<NamedCamera>, MeasureError> {
+pub(crate) fn standard_stops(world: &World) -> Result<Vec<NamedCamera>, MeasureError> {
     let [min, max] = world.extent().ok_or(MeasureError::NoSurface)?;
     let (centre, radius): (DVec3, f64) = ((min + max) / 2.0, min.distance(max) / 2.0);
     // The first surface met on coming from outside, towards a point and against a direction.

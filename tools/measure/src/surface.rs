@@ -97,7 +97,7 @@ pub(crate) fn least(
 }
 
 /// How many steps of `direction` from `origin` the nearest finest triangle of an object that is not hidden lies.
-pub fn cast_ray(world: &World, origin: DVec3, direction: DVec3) -> Result<Option<f64>, ContainerError> {
+pub(crate) fn cast_ray(world: &World, origin: DVec3, direction: DVec3) -> Result<Option<f64>, ContainerError> {
     let mut nearest: f64 = f64::INFINITY;
     for (entry, _, instance) in instances_along(world, origin, direction) {
         if entry >= nearest {

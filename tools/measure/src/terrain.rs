@@ -12,8 +12,7 @@ use vgeo_container::{Container, is_url};
 use vgeo_scene::{Camera, World, terrain_of};
 use vgeo_terrain::{Recipe, is_raster_path, open_raster, open_recipe};
 
-use crate::load::has_extension;
-use crate::{MeasureError, Watcher, open_source};
+use crate::{MeasureError, Watcher, is_toml, open_source};
 
 /// More than the largest recipe.
 const RECIPE_BYTES: u64 = 2 << 20;
@@ -30,8 +29,7 @@ pub(crate) fn is_recipe(path: &Path) -> bool {
 
 /// Whether a source can only be a terrain, if it is anything.
 pub(crate) fn is_terrain(source: &str) -> bool {
-    let path: &Path = Path::new(source);
-    source == Recipe::ISLAND || !is_url(source) && (is_raster_path(path) || has_extension(path, "toml"))
+    source == Recipe::ISLAND || is_toml(source) || !is_url(source) && is_raster_path(Path::new(source))
 }
 
 /// Opens a recipe, with the models that it scatters, or a raster.

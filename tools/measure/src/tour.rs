@@ -5,7 +5,8 @@ use vgeo_frame::{Renderer, View};
 use vgeo_scene::{Camera, CameraPath, NamedCamera, World, fly};
 
 use crate::measurement::{OF_HISTORY, entry, object, shortest};
-use crate::{MeasureError, Measurement, Scene, Timing, standard_stops};
+use crate::stops::standard_stops;
+use crate::{MeasureError, Measurement, Scene, Timing};
 
 /// Counters that are a level, not an amount of work, so that their sum would mean nothing.
 const GAUGES: &[&str] = &[
@@ -33,7 +34,7 @@ impl Route {
     /// The usual [`Self::frames_per_leg`].
     pub const FRAMES_PER_LEG: u32 = 12;
 
-    /// A scene's path of this name, or else [`standard_stops`].
+    /// A scene's path of this name, or else the standard tour.
     pub fn of(scene: &Scene, path: Option<&str>) -> Result<Self, MeasureError> {
         let (stops, seconds_per_leg) = match path.map(|name| scene.path(name)).transpose()? {
             None => (standard_stops(&scene.world)?, CameraPath::SECONDS_PER_LEG),

@@ -3,8 +3,12 @@
 //! An entry is a container and a record beside it. The record lists the files that the container was made from, is
 //! locked by whoever checks or builds the entry, and has the time of the entry's last use as its own.
 
+mod record;
+#[cfg(test)]
+mod tests;
+
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Read, Seek, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 use std::{env, thread};
@@ -12,7 +16,10 @@ use std::{env, thread};
 use vgeo_container::Container;
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::error::Fault;
+use crate::source::sink::Sink;
 use crate::{BuildError, BuildOptions, Built, Progress, Watcher, build_file, build_with, demo};
+use record::{Draft, modified};
 
 /// Stands for the way that this builder builds: it is the content hash of one small build, and a test holds it to that.
 const FINGERPRINT: u64 = 0x704e_8997_62bf_217f;
@@ -46,6 +53,20 @@ pub fn cached_prop(name: &str, watcher: Watcher) -> Option<Result<PathBuf, Build
     Some(Cache::of_user().and_then(|cache| cache.entry(&entry, None, watcher, build)))
 }
 
+/// A coarse copy of a mesh file, to show until [`cached`] has built it. Nothing if the cache has its container, or if it
+/// is too small to need one.
+pub fn preview(mesh: &Path, watcher: Watcher) -> Result<Option<Container>, BuildError> {
+    let Some(folder) = Cache::of_user()?.lacking(&stem(mesh), Some(mesh))? else { return Ok(None) };
+    let read = |sink: &mut Sink| Ok(vgeo_import::read(mesh, sink)?);
+    crate::preview::build(&mesh.display().to_string(), read, &folder, watcher)
+}
+
+/// As [`preview`], for [`cached_demo`].
+pub fn preview_demo(watcher: Watcher) -> Result<Option<Container>, BuildError> {
+    let Some(folder) = Cache::of_user()?.lacking("demo", None)? else { return Ok(None) };
+    crate::preview::build("demo", |sink| demo::generate(sink).map_err(Fault::from), &folder, watcher)
+}
+
 struct Cache {
     folder: PathBuf,
     limit_bytes: u64,
@@ -67,8 +88,20 @@ impl Cache {
     }
 
     fn mesh(&self, mesh: &Path, watcher: Watcher) -> Result<PathBuf, BuildError> {
-        let name = mesh.file_stem().unwrap_or_default().to_string_lossy();
-        self.entry(&name, Some(mesh), watcher, |output| build_file(mesh, output, &BuildOptions::default(), watcher))
+        self.entry(&stem(mesh), Some(mesh), watcher, |output| {
+            build_file(mesh, output, &BuildOptions::default(), watcher)
+        })
+    }
+
+    /// The cache's folder, to spill into, unless the entry is ready. It waits for no one who is building that.
+    fn lacking(self, name: &str, mesh: Option<&Path>) -> Result<Option<PathBuf>, BuildError> {
+        let container: PathBuf = self.folder.join(entry_name(name, mesh));
+        let record = File::open(container.with_extension(RECORD_EXTENSION));
+        if record.is_ok_and(|mut record| is_ready(&container, &mut record, mesh)) {
+            return Ok(None);
+        }
+        fs::create_dir_all(&self.folder).map_err(|cause| BuildError::Io { path: self.folder.clone(), cause })?;
+        Ok(Some(self.folder))
     }
 
     fn entry(
@@ -84,18 +117,10 @@ impl Cache {
         fs::create_dir_all(&self.folder).map_err(unwritable)?;
         let mut record = lock(&record_path, watcher).map_err(unwritable)?.ok_or(BuildError::Cancelled)?;
 
-        let home = mesh.and_then(Path::parent).unwrap_or(Path::new(""));
-        if !is_current(&mut record, home, mesh) || Container::open_path(&container).is_err() {
-            record.set_len(0).and_then(|()| record.rewind()).map_err(unwritable)?;
-            let (began, mut text) = (SystemTime::now(), first_line(mesh));
-            let built = build(&container).inspect_err(|_| remove(&record_path))?;
-            for companion in &built.companions {
-                // One that changed during the build may have been read before the change.
-                let changed = modified(companion).is_some_and(|time| (began..SystemTime::now()).contains(&time));
-                let stamp = if changed { "unknown".into() } else { stamp(companion) };
-                text += &format!("{stamp}\t{}\n", companion.strip_prefix(home).unwrap_or(companion).display());
-            }
-            record.write_all((text + "end").as_bytes()).map_err(unwritable)?;
+        if !is_ready(&container, &mut record, mesh) {
+            let draft: Draft = Draft::begin(&mut record, mesh).map_err(unwritable)?;
+            let built: Built = build(&container).inspect_err(|_| remove(&record_path))?;
+            draft.finish(&mut record, &built.companions).map_err(unwritable)?;
         }
         // Failing here costs only the entry's place in the queue.
         _ = record.set_modified(SystemTime::now());
@@ -127,6 +152,14 @@ impl Cache {
     }
 }
 
+fn is_ready(container: &Path, record: &mut File, mesh: Option<&Path>) -> bool {
+    record::is_current(record, mesh) && Container::open_path(container).is_ok()
+}
+
+fn stem(mesh: &Path) -> String {
+    mesh.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
 /// One name for each mesh file and each builder, so that two versions of vgeo never replace each other's entries.
 fn entry_name(name: &str, mesh: Option<&Path>) -> String {
     let BuildOptions { precision, codec, .. } = BuildOptions::default();
@@ -155,30 +188,6 @@ fn lock(path: &Path, watcher: Watcher) -> io::Result<Option<File>> {
     }
 }
 
-fn first_line(mesh: Option<&Path>) -> String {
-    mesh.map(stamp).unwrap_or_default() + "\n"
-}
-
-/// Whether a record is whole, and every file in it is as it was. Companions are named from `home`.
-fn is_current(record: &mut File, home: &Path, mesh: Option<&Path>) -> bool {
-    let mut text = String::new();
-    let is_unchanged = |line: &str| line.split_once('\t').is_some_and(|(old, path)| old == stamp(&home.join(path)));
-    record.read_to_string(&mut text).is_ok()
-        && (text.strip_prefix(&first_line(mesh)).and_then(|text| text.strip_suffix("end")))
-            .is_some_and(|companions| companions.lines().all(is_unchanged))
-}
-
-/// Differs once a file has changed, appeared or gone, at no cost in reading it.
-fn stamp(path: &Path) -> String {
-    let Ok(metadata) = path.metadata() else { return "absent".into() };
-    let time = metadata.modified().ok().and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok());
-    format!("{} {}", metadata.len(), time.unwrap_or_default().as_nanos())
-}
-
-fn modified(path: &Path) -> Option<SystemTime> {
-    path.metadata().ok()?.modified().ok()
-}
-
 /// Removes an entry whose record the caller has locked. A container that is open elsewhere may refuse, and then it
 /// keeps its record, to be tried again.
 fn remove(record: &Path) {
@@ -187,6 +196,3 @@ fn remove(record: &Path) {
         _ = fs::remove_file(record);
     }
 }
-
-#[cfg(test)]
-mod tests;

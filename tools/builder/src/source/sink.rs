@@ -2,9 +2,10 @@
 
 use std::io;
 
-use glam::Vec3A;
-use vgeo_import::{MeshSink, Vertices};
+use glam::{DVec3, Vec3A};
+use vgeo_import::{MeshSink, Model, Vertices};
 
+use crate::error::Result;
 use crate::progress::{READING, Reporter};
 use crate::store::{Blob, Store, item};
 use crate::wedge::Wedge;
@@ -34,12 +35,33 @@ pub(crate) struct SourceMesh {
     pub highest_material: u16,
 }
 
+impl SourceMesh {
+    /// Of a vertex in one of the blocks.
+    pub fn position(&self, vertex: u32) -> io::Result<DVec3> {
+        let (block, index) = (vertex as usize / BLOCK_VERTICES, vertex as usize % BLOCK_VERTICES);
+        Ok(item(&self.vertex_blocks[block].positions.read_part(index * size_of::<DVec3>(), size_of::<DVec3>())?, 0))
+    }
+}
+
+/// Has `read` put a model's meshes into the store.
+pub(crate) fn fill(
+    store: &Store,
+    reporter: &Reporter,
+    read: impl FnOnce(&mut Sink) -> Result<Model>,
+) -> Result<(Vec<SourceMesh>, Model)> {
+    reporter.report(READING, 0.0)?;
+    let (meshes, mesh, positions, wedges, triangles) = Default::default();
+    let mut sink = Sink { store, reporter, meshes, spill_error: None, mesh, positions, wedges, triangles };
+    let model: Result<Model> = read(&mut sink);
+    Ok((sink.meshes, sink.spill_error.map_or(model, |error| Err(error.into()))?))
+}
+
 pub(crate) struct Sink<'a> {
     store: &'a Store,
     reporter: &'a Reporter<'a>,
     pub meshes: Vec<SourceMesh>,
     /// A failure of the store, which is no fault of the file being read.
-    pub spill_error: Option<io::Error>,
+    spill_error: Option<io::Error>,
     mesh: SourceMesh,
     positions: Vec<[f64; 3]>,
     /// Stops short where the rest are plain.
@@ -47,12 +69,7 @@ pub(crate) struct Sink<'a> {
     triangles: Vec<SourceTriangle>,
 }
 
-impl<'a> Sink<'a> {
-    pub fn new(store: &'a Store, reporter: &'a Reporter<'a>) -> Self {
-        let (meshes, mesh, positions, wedges, triangles) = Default::default();
-        Self { store, reporter, meshes, spill_error: None, mesh, positions, wedges, triangles }
-    }
-
+impl Sink<'_> {
     fn flush_vertices(&mut self) -> io::Result<()> {
         if !self.positions.is_empty() {
             let positions = put(self.store, &self.positions, &mut self.spill_error)?;
@@ -140,12 +157,10 @@ impl MeshSink for Sink<'_> {
     }
 
     fn position(&mut self, vertex: u32) -> io::Result<[f64; 3]> {
-        const BYTES: usize = size_of::<[f64; 3]>();
         self.check_vertex(vertex)?;
-        let (block, index) = (vertex as usize / BLOCK_VERTICES, vertex as usize % BLOCK_VERTICES);
-        match self.mesh.vertex_blocks.get(block) {
-            Some(block) => Ok(item(&block.positions.read_part(index * BYTES, BYTES)?, 0)),
-            None => Ok(self.positions[index]),
+        match (vertex as usize).checked_sub(self.mesh.vertex_blocks.len() * BLOCK_VERTICES) {
+            Some(pending) => Ok(self.positions[pending]),
+            None => self.mesh.position(vertex).map(Into::into),
         }
     }
 

@@ -53,7 +53,11 @@ fn small_meshes_share_pages() {
 #[test]
 fn the_codec_changes_the_size_and_the_precision_the_grid() {
     let source = panel(100);
-    let build = |codec, precision| source.try_build(&BuildOptions { codec, precision, ..BuildOptions::default() });
+    let build = |codec, precision| {
+        let mut options = BuildOptions::default();
+        (options.codec, options.precision) = (codec, precision);
+        source.try_build(&options)
+    };
     let [packed, plain, coarse] = [(Codec::Zstd, None), (Codec::None, None), (Codec::Zstd, Some(1e-3))]
         .map(|(codec, precision)| build(codec, precision).unwrap());
     assert!(plain.leaves() == packed.leaves() && plain.container.bytes() > packed.container.bytes());

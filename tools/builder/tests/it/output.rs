@@ -14,7 +14,8 @@ fn the_bytes_depend_on_neither_the_threads_nor_the_memory() {
     let output = folder.path().join("out.vgeo");
     for source in [ball(120, 2), bolts(500)] {
         let built = [(1, None), (8, None), (16, None), (2, Some(1 << 20))].map(|(threads, memory_bytes)| {
-            let options = BuildOptions { threads: Some(threads), memory_bytes, ..BuildOptions::default() };
+            let mut options = BuildOptions::default();
+            (options.threads, options.memory_bytes) = (Some(threads), memory_bytes);
             source.write(&output, &options, &|_| true).unwrap();
             fs::read(&output).unwrap()
         });
@@ -53,7 +54,8 @@ fn another_thread_cancels_at_any_stage_and_the_folder_is_as_it_was_throughout() 
             }
             !stop.load(Ordering::Relaxed)
         };
-        let spilling = BuildOptions { memory_bytes: Some(1 << 16), ..BuildOptions::default() };
+        let mut spilling = BuildOptions::default();
+        spilling.memory_bytes = Some(1 << 16);
         std::thread::scope(|scope| {
             let build = scope.spawn(|| source.write(&output, &spilling, &watcher));
             meeting.wait();

@@ -5,7 +5,7 @@ use vgeo_scene::{Settings, World};
 
 use super::surfaces::faces;
 use crate::difference::changed;
-use crate::load::tell;
+use crate::progress::tell;
 use crate::surface::placed;
 use crate::{MeasureError, Shot, Stage, Watcher};
 

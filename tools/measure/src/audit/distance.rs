@@ -11,7 +11,7 @@ use vgeo_scene::{Camera, Part, World, frustum};
 
 use super::patches::{Cache, Reader};
 use super::surfaces::{Body, Hit, Surface, Surfaces};
-use crate::load::tell;
+use crate::progress::tell;
 use crate::{ClusterOfInstance, MeasureError, Watcher};
 
 /// Pixels on each side of the squares that are measured together, and so share pages.

@@ -13,8 +13,8 @@ use vgeo_scene::{Metric, Mode, Settings};
 pub use distance::{BoundCheck, TrueError};
 
 use crate::difference::heat;
-use crate::load::tell;
 use crate::measurement::shortest;
+use crate::progress::tell;
 use crate::{Folder, MeasureError, Measurement, Shot, Stage, Watcher};
 
 /// What an audit found.
@@ -104,7 +104,7 @@ impl Audit {
 
     /// Whether the error is what the metric promises: all of it within the threshold for `distance`, and 99% for
     /// `appearance`, which is only an estimate.
-    pub fn is_within_threshold(&self) -> bool {
+    fn is_within_threshold(&self) -> bool {
         let is_bound: bool = self.shot.options.settings.lod_metric == Metric::Distance;
         // Two rays that meet one triangle agree only to rounding.
         (if is_bound { self.error.max } else { self.error.p99 }) <= self.threshold_px() + 1e-3

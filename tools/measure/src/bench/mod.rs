@@ -16,7 +16,7 @@ use vgeo_frame::{Settled, View, ViewOptions};
 use vgeo_gpu::{DeviceInfo, Gpu};
 use vgeo_scene::{Camera, DEMO};
 
-use crate::load::tell;
+use crate::progress::tell;
 use crate::{Folder, MeasureError, Progress, Shot, Stage, Stopwatch, Watcher, open_source};
 pub use run::BenchRun;
 pub use scenes::BenchScene;

@@ -19,8 +19,8 @@ pub use open::{Capture, CapturedView};
 pub(crate) use record::StoredCamera;
 pub use replay::{Replay, ReplayedShot};
 
-use crate::load::tell;
 use crate::picture::write_depth;
+use crate::progress::tell;
 use crate::secrets::public;
 use crate::stage::require_poses;
 use crate::{Folder, MeasureError, Measurement, Pose, Scene, Shot, Stage, Watcher};

@@ -188,6 +188,6 @@ fn open_scene(
         return Err(MeasureError::unreadable(&path)(format!("it shows {source}, which the record does not list")));
     }
     let mut scene: Scene = Scene::default();
-    scene.add(Loaded { inputs: vec![(path.display().to_string(), file)], sources })?;
+    scene.add(Loaded { inputs: vec![(path.display().to_string(), file)], sources, file: None })?;
     Ok(scene)
 }

@@ -5,9 +5,9 @@ use vgeo_gpu::Gpu;
 use vgeo_scene::Mode;
 
 use super::{Capture, CapturedView};
-use crate::load::tell;
 use crate::measurement::{OF_HISTORY, shortest};
 use crate::picture::{read_depth, read_png};
+use crate::progress::tell;
 use crate::{Difference, Folder, MeasureError, Measurement, Shot, Stage, Timing, Watcher};
 
 /// Counters that follow how instances lie in cells, which for a terrain follows the order in which its tiles came.

@@ -7,8 +7,8 @@ use vgeo_frame::{View, ViewOptions};
 use vgeo_scene::Settings;
 
 use crate::capture::Writer;
-use crate::load::tell;
 use crate::measurement::Stopwatch;
+use crate::progress::tell;
 use crate::stage::require_poses;
 use crate::{Difference, Folder, MeasureError, Measurement, Pose, Shot, Stage, Watcher};
 

@@ -12,7 +12,7 @@ use vgeo_container::{ClusterRecord, Container, Page, PageId};
 use vgeo_scene::{Instance, ModelId, World, replace_file, transformed};
 
 use crate::MeasureError;
-use crate::load::has_extension;
+use crate::source::has_extension;
 use crate::surface::{corners, placed};
 
 /// A cluster of one instance: the instance's index, the page, and the cluster's index there.

@@ -8,8 +8,8 @@ use serde_json::{Map, Value, json};
 use vgeo_frame::ViewOptions;
 use vgeo_scene::Settings;
 
-use crate::load::tell;
 use crate::measurement::shortest;
+use crate::progress::tell;
 use crate::stage::require_poses;
 use crate::{Difference, Folder, MeasureError, Measurement, Pose, Stage, Watcher};
 
@@ -86,7 +86,7 @@ pub struct Sweep {
 
 impl Sweep {
     /// The most combinations in a sweep.
-    pub const MAX_POINTS: usize = 1024;
+    const MAX_POINTS: usize = 1024;
 
     /// Draws every combination of values from each pose, and holds it against `options` at `lod.threshold` 0.
     pub fn take(

@@ -1,17 +1,18 @@
-//! What the measuring tools are set to do, and what they found. The tools themselves are `vgeo-measure`'s.
+//! What the measuring tools are set to do. The tools themselves are `vgeo-measure`'s.
+
+mod findings;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use egui::TextureHandle;
-use vgeo_frame::ViewOptions;
-use vgeo_measure::{Audit, CapturedView, Cost, Explanation, MeasureError, Pose, Scene, Sweep, Variation};
+use vgeo_measure::{Cost, MeasureError, Pose, Scene, Variation};
 use vgeo_scene::{Camera, Settings};
 
 use crate::document::{Document, Sources};
 use crate::render::{Question, SideB, Stage};
 use crate::state::State;
+pub use findings::{Audited, Explained, Findings, Occasion, Outcome, Reopened, Swept};
 
 pub enum Job {
     Explain(Question),
@@ -136,107 +137,6 @@ impl Plan {
         let values = |text: &str| text.replace(',', " ").split_whitespace().map(str::to_owned).collect();
         self.varied.iter().map(|(key, text)| ((*key).to_owned(), values(text))).collect()
     }
-}
-
-/// A capture that was opened as the scene.
-pub struct Reopened {
-    pub path: PathBuf,
-    pub views: Vec<CapturedView>,
-    pub is_comparison: bool,
-    /// Side b's input, where it is not side a's.
-    pub other: Option<OtherInput>,
-}
-
-/// What the view was asked to show when something was measured.
-pub struct Occasion {
-    stage: Stage,
-    options: ViewOptions,
-}
-
-impl Occasion {
-    pub fn now(state: &State) -> Self {
-        Self { stage: state.stage(), options: state.options() }
-    }
-
-    /// Whether the view is the same, apart from the selection and what `overlook` copies from then to now.
-    fn lasts(&self, state: &State, overlook: impl FnOnce(&ViewOptions, &mut ViewOptions)) -> bool {
-        let mut options: ViewOptions = state.options();
-        options.outlined = self.options.outlined.clone();
-        overlook(&self.options, &mut options);
-        self.stage == state.stage() && self.options == options
-    }
-}
-
-pub struct Explained {
-    pub explanation: Explanation,
-    pub of: Occasion,
-}
-
-impl Explained {
-    pub fn fits(&self, state: &State) -> bool {
-        self.of.lasts(state, |then, now| now.mode = then.mode)
-    }
-}
-
-pub struct Swept {
-    pub sweep: Arc<Sweep>,
-    pub of: Occasion,
-    pub from: Viewpoints,
-}
-
-impl Swept {
-    /// Why its figures may not be what was asked, a sentence each.
-    pub fn doubts(&self) -> impl Iterator<Item = String> {
-        let all = [(self.sweep.empty, "The pictures are empty."), (!self.sweep.settled, "Streaming did not settle.")];
-        let own = all.into_iter().filter(|(holds, _)| *holds).map(|(_, text)| text.to_owned());
-        own.chain(self.sweep.warnings.iter().cloned())
-    }
-
-    /// Applying one of its points changes nothing that it measured.
-    pub fn fits(&self, state: &State) -> bool {
-        let is_varied = |key: &str| self.sweep.points[0].settings.iter().any(|(varied, _)| varied == key);
-        self.of.lasts(state, |then, now| {
-            for setting in Settings::TABLE.iter().filter(|setting| is_varied(setting.key)) {
-                _ = now.settings.set(setting.key, &setting.get(&then.settings));
-            }
-            if self.from != Viewpoints::View {
-                now.camera = then.camera;
-            }
-        })
-    }
-}
-
-pub struct Audited {
-    pub audit: Arc<Audit>,
-    pub heat_map: TextureHandle,
-    pub of: Occasion,
-}
-
-impl Audited {
-    /// Whether the heat map lies pixel for pixel on the view as it is now.
-    pub fn fits(&self, state: &State) -> bool {
-        let is_of_this_camera: bool = self.of.options.camera == self.audit.shot.options.camera;
-        self.of.lasts(state, |_, _| {}) && is_of_this_camera && !state.viewing.comparing
-    }
-}
-
-/// What was last written or replayed.
-pub struct Outcome {
-    pub path: PathBuf,
-    /// A sentence each, with whether it is bad news.
-    pub lines: Vec<(bool, String)>,
-}
-
-#[derive(Default)]
-pub struct Findings {
-    pub explained: Option<Explained>,
-    /// The fraction of the width and height that Explain was last asked about, if it was a pixel.
-    pub asked_at: Option<[f32; 2]>,
-    pub audited: Option<Audited>,
-    pub swept: Option<Swept>,
-    pub outcome: Option<Outcome>,
-    /// With the index of the picture that was last shown.
-    pub reopened: Option<(Arc<Reopened>, usize)>,
 }
 
 impl State {
