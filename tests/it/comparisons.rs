@@ -1,7 +1,5 @@
 //! `compare` and `sweep`.
 
-use std::os::unix::fs::MetadataExt;
-
 use serde_json::Value;
 
 use crate::mesh::Mesh;
@@ -74,7 +72,7 @@ fn only_a_comparison_in_motion_shows_the_cost_of_streaming() {
 /// Opens a page in headless Chromium, with a script added, and gives the screenshot and the final document.
 fn browse(folder: &Folder, page: &str, script: &str) -> (image::RgbImage, String) {
     folder.write("alone/page.html", format!("{page}<script>{script}</script>"));
-    let sandbox = if folder.at("alone").metadata().unwrap().uid() == 0 { "--no-sandbox" } else { "" };
+    let sandbox = if folder.shell("id -u").output().unwrap().stdout == b"0\n" { "--no-sandbox" } else { "" };
     let flags = "--headless --disable-gpu --no-first-run --disable-background-networking --disable-component-update \
                  --disable-sync --disable-quic --no-proxy-server --host-resolver-rules='MAP * ~NOTFOUND' --hide-scrollbars \
                  --user-data-dir=profile --window-size=700,900 --screenshot=page.png --dump-dom";

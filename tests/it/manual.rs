@@ -1,6 +1,6 @@
 //! The manual keeps up with the command.
 
-use crate::support::Folder;
+use crate::support::{Folder, Ran};
 
 #[test]
 fn the_page_of_settings_is_the_one_that_the_command_prints() {
@@ -19,7 +19,7 @@ fn every_default_that_settings_lists_can_be_set() {
 }
 
 #[test]
-fn every_command_and_flag_is_in_the_manual() {
+fn every_command_and_flag_is_in_the_manual_and_every_command_has_examples() {
     let (folder, manual) = (Folder::new(), include_str!("../../docs/command-line.md"));
     let help = folder.run("--help").out;
     let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
@@ -29,6 +29,7 @@ fn every_command_and_flag_is_in_the_manual() {
     for command in commands.into_iter().chain([""]) {
         assert!(manual.contains(&format!("`vgeo {command}")), "{command}");
         let help = folder.run(&format!("{command} --help")).out;
+        assert!(help.contains(&format!("Examples:\n  vgeo {command}")), "{command} has no examples");
         let words = help.split(|letter: char| !letter.is_alphanumeric() && letter != '-');
         words.filter(|word| word.starts_with("--")).for_each(|flag| assert!(manual.contains(flag), "{command} {flag}"));
     }
@@ -46,4 +47,19 @@ fn every_link_and_picture_of_the_manual_exists() {
         broken.extend(absent.map(|link| format!("{}: {link}", page.display())));
     }
     assert!(broken.is_empty(), "{broken:#?}");
+}
+
+#[test]
+fn bash_completes_commands_and_flags_and_the_version_prints() {
+    let folder = Folder::new();
+    folder.write("vgeo.bash", folder.run("completions bash").out);
+    for (words, nth, completed) in [("vgeo ren", 1, "render"), ("vgeo render --dep", 2, "--depth")] {
+        let script = format!(
+            "source vgeo.bash; COMP_WORDS=({words}); COMP_CWORD={nth}; \
+             _vgeo vgeo ${{COMP_WORDS[{nth}]}} ${{COMP_WORDS[{nth}-1]}}; echo ${{COMPREPLY[@]}}"
+        );
+        let ran = Ran::from(folder.shell(&format!("bash -c '{script}'")).output().unwrap());
+        assert_eq!(ran.out.trim(), completed, "{}", ran.err);
+    }
+    assert_eq!(folder.run("--version").out, concat!("vgeo ", env!("CARGO_PKG_VERSION"), "\n"));
 }

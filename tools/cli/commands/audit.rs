@@ -17,7 +17,7 @@ use crate::text::{count, counted, table};
 #[command(after_help = "\
 Examples:
   vgeo audit statue.vgeo
-  vgeo audit hall.toml --camera close --set lod.metric=distance -o audit")]
+  vgeo audit demo --eye 0,2,3 --target 0,2,0 --set lod.metric=distance -o audit")]
 pub struct Audit {
     /// A new folder for the picture, the heat map of the error, and the JSON
     #[arg(short, long, value_name = "DIR")]

@@ -17,9 +17,9 @@ use crate::text::{count, plain, table};
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
-  vgeo capture hall.toml --camera close --size 3840x2160 -o close
-  vgeo capture hall.toml --path walk --steps 120 -o walk
-  vgeo capture city.vgeo --eye 9,2,4 --target 0,2,0 --bundle -o bug")]
+  vgeo capture demo --size 3840x2160 -o poster
+  vgeo capture demo:scene --path walk --steps 3 -o walk
+  vgeo capture statue.vgeo --eye 3,2,4 --target 0,2,0 --bundle -o bug")]
 pub struct Capture {
     /// The folder to write, which must be new or empty
     #[arg(short, long, value_name = "DIR")]

@@ -21,8 +21,8 @@ With two inputs, the first is side a and the second side b. Cameras and paths ar
 
 Examples:
   vgeo compare statue.vgeo --a lod.threshold=0 --b lod.threshold=2 lod.metric=distance -o detail
-  vgeo compare old.vgeo new.vgeo --max-flip 0.01 -o rebuilt
-  vgeo compare hall.toml --path walk --moving --b stream.preload=15 -o preload")]
+  vgeo compare statue.vgeo survey.vgeo --max-flip 0.05 -o rebuilt
+  vgeo compare demo:scene --path walk --steps 3 --moving --b stream.preload=15 -o preload")]
 pub struct Compare {
     /// The folder to write, which must be new or empty
     #[arg(short, long, value_name = "DIR")]

@@ -9,6 +9,10 @@ use crate::text::table;
 
 /// List the Vulkan devices, and what each lacks
 #[derive(Args)]
+#[command(after_help = "\
+Examples:
+  vgeo devices
+  vgeo devices --json")]
 pub struct Devices {}
 
 impl Devices {

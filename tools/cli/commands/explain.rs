@@ -18,9 +18,9 @@ use crate::text::plain;
 #[command(group = ArgGroup::new("subject").required(true).args(["pixel", "object", "cluster"]))]
 #[command(after_help = "\
 Examples:
-  vgeo explain hall.toml --camera close --pixel 640,300
-  vgeo explain hall.toml --camera close --object statue
-  vgeo explain hall.toml --camera above --cull-camera close --pixel 200,410")]
+  vgeo explain demo --pixel 640,300
+  vgeo explain demo:scene --camera aisle --object satellite
+  vgeo explain demo:scene --camera aisle --cull-camera carving --pixel 200,410")]
 pub struct Explain {
     /// A pixel, counted from 0,0 at the top left
     #[arg(long, value_name = "X,Y", value_parser = values::indices::<2>, allow_hyphen_values = true)]

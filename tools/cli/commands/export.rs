@@ -16,7 +16,7 @@ use crate::stage::{conclude, describe, open_view};
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
-  vgeo export statue.vgeo --eye 0,1,4 --target 0,1,0 -o seen.ply
+  vgeo export demo --eye 0,1,4 --target 0,1,0 -o seen.ply
   vgeo export statue.vgeo --set cull.enabled=off --set lod.threshold=4 -o whole.glb")]
 pub struct Export {
     /// The mesh to write, a .ply or a .glb

@@ -19,7 +19,7 @@ const STUCK_LISTED: usize = 10;
 #[command(after_help = "\
 Examples:
   vgeo info statue.vgeo
-  vgeo info hall.toml --json")]
+  vgeo info demo:scene --json")]
 pub struct Info {
     #[arg(value_name = "INPUT", required = true, help = INPUT)]
     inputs: Vec<String>,

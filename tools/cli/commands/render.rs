@@ -16,7 +16,7 @@ use crate::stage::{conclude, describe, open_view};
 Examples:
   vgeo render demo -o demo.png
   vgeo render statue.vgeo --eye -1,2,3 --target 0,1,0 --mode clusters -o clusters.png
-  vgeo render hall.toml --camera close --set lod.threshold=0 --depth z.exr --frames 20 --json -o close.png")]
+  vgeo render demo:scene --camera carving --set lod.threshold=2 --depth z.exr --frames 5 --json -o carving.png")]
 pub struct Render {
     /// The picture to write
     #[arg(short, long, value_name = "OUT.png", value_parser = values::file("png"))]

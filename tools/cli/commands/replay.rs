@@ -18,7 +18,7 @@ use crate::text::plain;
 #[command(after_help = "\
 Examples:
   vgeo replay bug
-  vgeo replay golden/close -o what-changed")]
+  vgeo replay bug -o what-changed")]
 pub struct Replay {
     /// A folder that `capture` or `compare` wrote
     #[arg(value_name = "DIR")]

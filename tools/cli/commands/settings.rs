@@ -17,6 +17,10 @@ match in any letter case, and a switch also takes `true` and `false`.
 
 /// List every setting, with its default and meaning
 #[derive(Args)]
+#[command(after_help = "\
+Examples:
+  vgeo settings
+  vgeo settings --markdown > settings.md")]
 pub struct ListSettings {
     /// Print the manual's page of settings, modes and counters
     #[arg(long)]

@@ -16,8 +16,8 @@ use crate::text::{count, plain, table};
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
-  vgeo sweep statue.vgeo --vary lod.threshold=0.5,1,2,4 --max-flip 0.01 -o detail
-  vgeo sweep hall.toml --path walk --vary lod.threshold=1,2 --vary lod.metric=appearance,distance -o both")]
+  vgeo sweep statue.vgeo --vary lod.threshold=0.5,1,2,4 --max-flip 0.01 -o thresholds
+  vgeo sweep demo --vary lod.threshold=1,2 --vary lod.metric=appearance,distance -o both")]
 pub struct Sweep {
     /// The folder to write, which must be new or empty
     #[arg(short, long, value_name = "DIR")]

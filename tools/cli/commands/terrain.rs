@@ -17,10 +17,10 @@ use crate::text::{count, table};
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
-  vgeo terrain audit island.toml
+  vgeo terrain audit demo:island
   vgeo terrain hash demo:island --threads 8 --json
-  vgeo terrain query island.toml --at -1062,1872 --at 0,300,0
-  vgeo terrain route island.toml --from -800,1700 --to -600,1200 --max-slope 25")]
+  vgeo terrain query demo:island --at -1062,1872 --at 0,300,0
+  vgeo terrain route demo:island --from -800,1700 --to -600,1200 --max-slope 25")]
 pub struct Terrain {
     #[command(subcommand)]
     job: Job,

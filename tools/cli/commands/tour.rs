@@ -32,7 +32,7 @@ The standard tour goes twice round eight places close to the surface, then rests
 
 Examples:
   vgeo tour statue.vgeo --set stream.slots=1024
-  vgeo tour hall.toml --path walk --json")]
+  vgeo tour demo:scene --path walk --leg-frames 2 --json")]
 pub struct Tour {
     /// One of the scene's paths, whose cameras are the stops
     #[arg(long, value_name = "NAME")]

@@ -13,7 +13,7 @@ use crate::text::{count, plain};
 #[command(after_help = "\
 Examples:
   vgeo validate statue.vgeo
-  vgeo validate https://example.com/statue.vgeo --json")]
+  vgeo validate statue.vgeo --json")]
 pub struct Validate {
     /// A container, by its path or an http(s) URL
     #[arg(value_name = "FILE.vgeo")]
