@@ -111,19 +111,6 @@ fn a_bundle_holds_the_textures_in_view_and_no_others() {
 }
 
 #[test]
-fn a_capture_of_version_1_still_replays() {
-    let (folder, fixture) = (Folder::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/capture-1"));
-    let replay = folder.run(&format!("replay '{fixture}' --json")).json();
-    // Another driver, or new lighting, changes colours; the cut and the depth stay.
-    let was: Value = serde_json::from_slice(&fs::read(format!("{fixture}/capture.json")).unwrap()).unwrap();
-    assert_eq!(counter(&replay["shots"][0], "triangles_drawn"), counter(&was["shots"][0], "triangles_drawn"));
-    assert!(
-        replay["shots"][0]["settled"] == true && replay["shots"][0]["flip_mean"].as_f64().unwrap() < 0.1,
-        "{replay}"
-    );
-}
-
-#[test]
 fn all_cameras_and_a_path_give_a_picture_each() {
     let folder = Folder::with_yard();
     let cameras = folder.json("capture yard.toml --all-cameras --size 80x50 -o cameras");

@@ -18,3 +18,4 @@ mod streaming;
 mod support;
 mod terrain;
 mod terrain_field;
+mod version_1;

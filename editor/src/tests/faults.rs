@@ -55,13 +55,10 @@ fn unsaved_work_is_recovered_after_a_crash() {
 }
 
 #[test]
-fn a_recovery_file_of_version_1_is_offered() {
-    let folder = rig::folder();
-    std::fs::create_dir_all(folder.path().join("state/recovery")).unwrap();
-    std::fs::write(folder.path().join("state/recovery/1-1.json"), include_str!("fixtures/recovery-1.json")).unwrap();
-    std::fs::write(folder.path().join("state/recovery/1-1.toml"), "version = 1").unwrap();
+fn a_recovery_file_can_be_discarded() {
+    let folder = tempfile::tempdir().unwrap();
+    rig::copy(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/fixtures/version-1").as_ref(), folder.path());
     let mut rig = Rig::start(folder, &[], |_| {});
-    assert!(rig.shows("without saving /scans/court.toml"));
     rig.click("Discard");
     rig.until(|rig| recovery_files(rig) == 0);
 }

@@ -151,20 +151,9 @@ fn unsaved_work_is_asked_about_and_saving_never_replaces_a_mesh() {
 
 #[test]
 fn changed_shaders_are_used_and_a_broken_one_leaves_the_last_good() {
-    fn copy(from: &Path, to: &Path) {
-        std::fs::create_dir(to).unwrap();
-        for entry in std::fs::read_dir(from).unwrap().map(Result::unwrap) {
-            let target = to.join(entry.file_name());
-            if entry.path().is_dir() {
-                copy(&entry.path(), &target)
-            } else {
-                _ = std::fs::copy(entry.path(), target).unwrap()
-            }
-        }
-    }
     let folder = rig::folder();
     let shaders = folder.path().join("shaders");
-    copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../shaders"), &shaders);
+    rig::copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../shaders"), &shaders);
     let mut rig = Rig::start(folder, &["row.toml"], |launch| launch.shaders = Some(shaders.clone()));
     rig.editor().state.viewing.mode = vgeo_scene::Mode::Normals;
     let middle = |rig: &Rig| rig.picture().image[(rig.picture().image.width() / 2, rig.picture().image.height() / 2)];

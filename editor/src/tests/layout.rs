@@ -32,20 +32,8 @@ fn the_layout_and_recent_files_are_remembered() {
 }
 
 #[test]
-fn saved_state_of_version_1_is_read() {
-    let rig = with_state(include_str!("fixtures/editor-1.json"));
-    assert!(
-        rig.shows("The pool is empty")
-            && !rig.shows("Outliner")
-            && rig.shows("court.toml")
-            && rig.state().messages.is_empty()
-    );
-    assert_eq!(Remembered::read(&rig.path("state")).unwrap().window.unwrap().size, [1400, 800]);
-}
-
-#[test]
 fn unreadable_state_falls_back_to_the_defaults() {
-    let good = include_str!("fixtures/editor-1.json");
+    let good = include_str!("../../../tests/fixtures/version-1/state/editor.json");
     let changes =
         [("\"version\": 1", "\"version\": 2"), ("pool", "view"), ("0.7", "-1"), ("1.0", "0"), ("pool", "pond")];
     let folder = rig::folder();

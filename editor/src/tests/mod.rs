@@ -6,10 +6,12 @@ mod files;
 mod inspecting;
 mod layout;
 mod measuring;
+mod previews;
 mod rig;
 mod saving;
 mod scene;
 mod settings;
-#[cfg(target_os = "linux")]
 mod terrain;
+mod version_1;
+#[cfg(target_os = "linux")]
 mod window;

@@ -78,6 +78,19 @@ pub fn folder() -> TempDir {
     folder
 }
 
+/// Copies a folder, with all that is in it.
+pub fn copy(from: &Path, to: &Path) {
+    std::fs::create_dir_all(to).unwrap();
+    for entry in std::fs::read_dir(from).unwrap().map(Result::unwrap) {
+        let target = to.join(entry.file_name());
+        if entry.path().is_dir() {
+            copy(&entry.path(), &target)
+        } else {
+            _ = std::fs::copy(entry.path(), target).unwrap()
+        }
+    }
+}
+
 pub fn launch(folder: &Path, inputs: &[&str]) -> Launch {
     Launch {
         inputs: inputs.iter().map(|name| folder.join(name).display().to_string()).collect(),

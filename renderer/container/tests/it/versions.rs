@@ -9,7 +9,7 @@ use crate::oracle;
 
 #[test]
 fn a_container_of_version_1_still_reads_the_same() {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/version-1.vgeo");
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/version-1/container.vgeo");
     assert_eq!(std::fs::read(&path).unwrap()[8..12], 1_u32.to_le_bytes());
     let container = Container::open_path(&path).unwrap();
     assert_eq!(container.validate().unwrap(), []);

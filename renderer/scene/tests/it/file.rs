@@ -7,7 +7,7 @@ use glam::DVec3;
 use vgeo_scene::{CameraPath, Object, Projection, SceneFile, SceneFileError, replace_file};
 
 /// A scene of format 1 with every key. It never changes: a later format gets a fixture of its own.
-const EVERY_KEY: &str = include_str!("../fixtures/version-1.toml");
+const EVERY_KEY: &str = include_str!("../../../../tests/fixtures/version-1/every-key.toml");
 
 fn parse(text: &str) -> Result<SceneFile, SceneFileError> {
     SceneFile::parse(text, Path::new("/scenes/hall.toml")).map(|scene| SceneFile { object_lines: vec![], ..scene })
