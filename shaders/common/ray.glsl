@@ -1,4 +1,4 @@
-// The ray through a pixel's centre, in view space.
+// The ray through a pixel's centre, in view space, and the section planes that it may pass.
 
 #include "reads/lens"
 
@@ -17,4 +17,12 @@ Ray ray_step(vec2 pixels) {
 Ray ray_through(uvec2 pixel) {
     Ray ray = ray_step(vec2(ivec2(pixel)) + 0.5 - vec2(lens.size) / 2);
     return Ray(ray.origin + lens.eye, ray.direction - lens.basis[2]);
+}
+
+bool passes_sections(vec3 point) {
+    bool is_kept = true;
+    for (uint i = 0; i < lens.section_count; i++) {
+        is_kept = is_kept && dot(lens.sections[i], vec4(point, 1)) >= 0;
+    }
+    return is_kept;
 }

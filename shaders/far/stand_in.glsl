@@ -76,11 +76,7 @@ uvec2 meet(Target target, Ray ray) {
     steps += clamp((float(texel >> 16) / 32768 - 1 - point.x) / along.x, inside.x, inside.y);
     // The last bits settle ties between instances, whatever the order in which they are drawn.
     uint depth = depth_of(ray, steps) & ~63u | target.seed >> 26;
-    bool is_kept = texel != 0;
-    for (uint i = 0; i < lens.section_count; i++) {
-        is_kept = is_kept && dot(lens.sections[i], vec4(ray.origin + ray.direction * steps, 1)) >= 0;
-    }
-    return is_kept ? uvec2(texel, depth) : uvec2(0);
+    return texel != 0 && passes_sections(ray.origin + ray.direction * steps) ? uvec2(texel, depth) : uvec2(0);
 }
 
 uint depth_at(ivec2 pixel) {

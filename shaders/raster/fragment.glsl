@@ -31,8 +31,8 @@ bool exists(Triangle triangle, uvec2 pixel, uint depth) {
     }
     Weights weights = weights_at(triangle, ray_through(pixel));
     bool is_kept = true;
-    for (uint i = 0; HAS_SECTIONS && i < lens.section_count; i++) {
-        is_kept = is_kept && dot(lens.sections[i], vec4(point_at(triangle, weights), 1)) >= 0;
+    if (HAS_SECTIONS) {
+        is_kept = passes_sections(point_at(triangle, weights));
     }
     if (CLASS == CLASS_BLENDED) {
         return is_kept;

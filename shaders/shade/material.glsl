@@ -37,18 +37,9 @@ Surface bare_surface(uint material) {
                    materials[material].roughness, 1, materials[material].flags);
 }
 
-Surface surface_at(Surface surface, Triangle triangle, mat3 view_from_normal, Weights weights, vec3 to_eye) {
-    vec3 face = cross(triangle.spans[1], triangle.spans[2]) * (has(triangle.instance.flags, PLACED_MIRRORED) ? -1 : 1);
-    vec3 smooth_normal = view_from_normal * (triangle.normals * weights.at);
-    surface.normal = unit(dot(smooth_normal, smooth_normal) > 1e-30 ? smooth_normal : face, to_eye);
-    if (has(triangle.payload.flags, HAS_COLOURS)) {
-        vec4 tint = colour_at(triangle, weights);
-        surface.colour *= vec4(linear_from_srgb(tint.rgb), tint.a);
-    }
-
+void apply_maps(inout Surface surface, Triangle triangle, Weights weights) {
     // One loop over the maps that are present keeps a single copy of the filter in the shader.
-    uint present = HAS_TEXTURES ? surface.flags >> MATERIAL_MAPS_SHIFT : 0;
-    for (; present != 0; present &= present - 1) {
+    for (uint present = surface.flags >> MATERIAL_MAPS_SHIFT; present != 0; present &= present - 1) {
         uint role = findLSB(present);
         TextureUse map = materials[triangle.material].maps[role];
         if (!is_ready(map)) {
@@ -69,6 +60,21 @@ Surface surface_at(Surface surface, Triangle triangle, mat3 view_from_normal, We
         } else {
             surface.emissive *= value.rgb;
         }
+    }
+}
+
+Surface surface_at(Surface surface, Triangle triangle, mat3 view_from_normal, Weights weights, vec3 to_eye) {
+    vec3 face = cross(triangle.spans[1], triangle.spans[2]) * (has(triangle.instance.flags, PLACED_MIRRORED) ? -1 : 1);
+    vec3 smooth_normal = view_from_normal * (triangle.normals * weights.at);
+    surface.normal = unit(dot(smooth_normal, smooth_normal) > 1e-30 ? smooth_normal : face, to_eye);
+    if (has(triangle.payload.flags, HAS_COLOURS)) {
+        vec4 tint = colour_at(triangle, weights);
+        surface.colour *= vec4(linear_from_srgb(tint.rgb), tint.a);
+    }
+
+    // An older lavapipe runs a loop's body once even when it has no turns, so this must be a branch on the constant.
+    if (HAS_TEXTURES) {
+        apply_maps(surface, triangle, weights);
     }
     bool is_back = has(surface.flags, MATERIAL_TWO_SIDED) && dot(face, to_eye) < 0;
     surface.normal *= is_back ? -1 : 1;
