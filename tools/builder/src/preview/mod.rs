@@ -18,8 +18,8 @@ use crate::store::Store;
 use crate::{BuildOptions, Progress, Watcher, build_with, pipeline};
 use clustering::Coarse;
 
-/// A smaller model is built in about two seconds, and is not worth reading twice.
-const LEAST_TRIANGLES: u64 = 1_000_000;
+/// A smaller model is built in about a second, and is not worth reading twice.
+const LEAST_TRIANGLES: u64 = 500_000;
 /// What the meshes of a preview share, by their sizes.
 const TRIANGLES: u64 = 1 << 17;
 /// What each mesh may keep whatever its share, so that it still has a shape.
