@@ -61,7 +61,9 @@ fn every_cluster_is_drawn_just_if_it_passes_every_test() {
     folder.json("build sided.gltf -o sided.vgeo");
     let scene = vgeo_measure::Scene::open(&[folder.at("sided.vgeo").to_str().unwrap()], &|_| true).unwrap();
     let container = scene.world.models().next().unwrap().1.clone();
-    let gpu = vgeo_gpu::Gpu::new(&vgeo_gpu::GpuOptions { validate: true, ..Default::default() }).unwrap();
+    let mut options = vgeo_gpu::GpuOptions::default();
+    options.validate = true;
+    let gpu = vgeo_gpu::Gpu::new(&options).unwrap();
     let mut stage = vgeo_measure::Stage::new(&gpu, scene).unwrap();
     let camera = vgeo_scene::Camera::looking_at(glam::DVec3::new(0.7, 0.1, 2.2), glam::DVec3::X * 0.9);
     let mut verdicts = std::collections::BTreeSet::new();

@@ -68,7 +68,8 @@ enum Command {
 
 impl Cli {
     fn run(self) -> anyhow::Result<Outcome> {
-        let gpu = GpuOptions { device: self.device, ..GpuOptions::default() };
+        let mut gpu: GpuOptions = GpuOptions::default();
+        gpu.device = self.device;
         let Some(command) = self.command else { return self.editor.run(gpu) };
         if self.editor != edit::Edit::default() {
             anyhow::bail!(WrongCall::new("the command comes first, and its inputs and flags after it"));

@@ -73,6 +73,18 @@ fn a_view_that_the_device_has_no_room_for_says_so_and_comes_back() {
 }
 
 #[test]
+fn a_window_of_no_size_or_at_another_scale_comes_back_with_its_picture() {
+    let mut rig = Rig::open(&["row.toml"]);
+    let first = rig.picture().image.clone();
+    rig.harness.set_size([0.0, 0.0].into());
+    rig.steps();
+    rig.harness.set_size([1280.0, 720.0].into()).set_pixels_per_point(2.0);
+    rig.until(|rig| rig.picture().image.width().abs_diff(2 * first.width()) <= 4);
+    rig.harness.set_pixels_per_point(1.0);
+    rig.until(|rig| rig.picture().image == first);
+}
+
+#[test]
 fn no_run_of_actions_clicks_and_sizes_breaks_it_or_its_history() {
     let mut rig = Rig::open(&["row.toml"]);
     let start = rig.state().document().clone();

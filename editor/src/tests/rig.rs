@@ -92,9 +92,11 @@ pub fn copy(from: &Path, to: &Path) {
 }
 
 pub fn launch(folder: &Path, inputs: &[&str]) -> Launch {
+    let mut gpu = GpuOptions::default();
+    gpu.validate = true;
     Launch {
         inputs: inputs.iter().map(|name| folder.join(name).display().to_string()).collect(),
-        gpu: GpuOptions { validate: true, ..Default::default() },
+        gpu,
         state: Some(folder.join("state")),
         ..Default::default()
     }

@@ -8,6 +8,9 @@ use std::time::{Duration, Instant};
 
 use egui::{Pos2, Rect};
 use vgeo_scene::SceneFile;
+use x11rb::connection::Connection;
+use x11rb::protocol::xproto::{AtomEnum, PropMode};
+use x11rb::wrapper::ConnectionExt;
 
 use super::rig::{self, Rig};
 
@@ -37,7 +40,7 @@ fn editor(folder: &Path, inputs: &str) -> Command {
     command.args(["--exact", "tests::window::editor_process", "--ignored", "--nocapture"]);
     command.env("VGEO_TEST_FOLDER", folder).env("VGEO_TEST_INPUTS", inputs).env("VGEO_CACHE", folder.join("cache"));
     command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
-    command.env("WINIT_X11_SCALE_FACTOR", "1").stdout(Stdio::null());
+    command.env_remove("WINIT_X11_SCALE_FACTOR").stdout(Stdio::null());
     command
 }
 
@@ -58,12 +61,24 @@ impl Desktop {
         let mut server =
             Running(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb is installed"));
         let number = BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
-        Self {
+        let desktop = Self {
             editor: None,
             _server: server,
             display: format!(":{number}"),
             folder: folder.into(),
             window: String::new(),
+        };
+        desktop.set_dpi(96);
+        desktop
+    }
+
+    /// With no settings daemon to tell it, the editor's window hears of it by a property of its own.
+    fn set_dpi(&self, dpi: u32) {
+        let (server, screen) = x11rb::connect(Some(&self.display)).unwrap();
+        for window in [server.setup().roots[screen].root].into_iter().chain(self.window.parse()) {
+            let (name, text) = (AtomEnum::RESOURCE_MANAGER, format!("Xft.dpi: {dpi}\n"));
+            let change = server.change_property8(PropMode::REPLACE, window, name, AtomEnum::STRING, text.as_bytes());
+            change.unwrap().check().unwrap();
         }
     }
 
@@ -189,6 +204,11 @@ fn the_window_opens_orbits_toggles_a_cull_saves_a_camera_saves_and_reopens() {
         desktop.xdotool(&format!("windowsize {window} {size} sleep 0.1"));
     }
     desktop.xdotool(&format!("windowunmap {window} sleep 0.2 windowmap --sync {window} windowfocus {window}"));
+    desktop.until(is_the_picture);
+    desktop.set_dpi(48);
+    desktop.until(|desktop| desktop.xdotool(&format!("getwindowgeometry {window}")).ends_with("640x360"));
+    desktop.until(|desktop| has_a_model(&desktop.pixels(middle * 0.5)));
+    desktop.set_dpi(96);
     desktop.until(is_the_picture);
     fs::write(path("egg.obj"), rig::sphere_obj(0.05, 8)).unwrap();
     desktop.until(|desktop| !has_a_model(&desktop.pixels(middle)));

@@ -33,6 +33,7 @@ mod view;
 
 pub use error::RenderError;
 pub use options::{Section, ViewOptions};
+#[doc(hidden)]
 pub use probe::{Answer, Clearance, Facing, Occlusion, Question};
 pub use readback::{DrawnCluster, Pick};
 pub use renderer::{Renderer, Settled};

@@ -99,6 +99,7 @@ pub struct Occlusion {
 
 impl Renderer {
     /// Answers each question as the view's last frame decided it. The world must not have changed since.
+    #[doc(hidden)]
     pub fn probe(&mut self, world: &World, view: &View, questions: &[Question]) -> Result<Vec<Answer>, RenderError> {
         let last: &Last = self.last_of(view)?;
         if self.stock.world.is_none_or(|(id, _)| id != world.id()) || last.world_version != world.version() {

@@ -93,6 +93,7 @@ impl Renderer {
     }
 
     /// Each pixel whose nearest surface is a stand-in, row by row from the top.
+    #[doc(hidden)]
     pub fn read_stand_ins(&mut self, view: &View) -> Result<Vec<([u32; 2], Pick)>, RenderError> {
         let (last, targets) = (self.last_of(view)?, &view.memory.targets);
         let state: State = self.read(&targets.state, 0, 1)?[0];

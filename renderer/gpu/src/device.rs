@@ -15,14 +15,16 @@ use crate::instance::Instance;
 use crate::pipeline_cache::PipelineCache;
 use crate::{DeviceInfo, GpuError, physical};
 
-/// How to open a device.
+/// How to open a device. Start from the default.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct GpuOptions {
     /// An index or part of a name, as `vgeo devices` lists them. Without it the best usable device is taken.
     pub device: Option<String>,
     /// Runs the validation layer, with synchronisation checks. `VGEO_VALIDATE=1` in the environment does the same.
     pub validate: bool,
     /// Leaves 64-bit atomics unused, as on a device that lacks them.
+    #[doc(hidden)]
     pub without_atomics_64: bool,
     /// Takes a software device for a GPU, so that tests with no GPU reach the variants of the shaders that one gets.
     #[doc(hidden)]
