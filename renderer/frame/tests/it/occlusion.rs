@@ -123,6 +123,20 @@ fn a_slit_of_one_pixel_is_seen_through_wherever_it_falls() {
 }
 
 #[test]
+fn a_box_across_the_near_plane_is_kept_though_all_its_corners_are_hidden_or_behind_the_eye() {
+    let mut rig = Rig::new();
+    rig.add(&WALL.container, |wall| wall.scale = DVec3::splat(50.0));
+    rig.add(&WALL.container, |floor| {
+        (floor.position.y, floor.rotation, floor.scale) = (-0.2, DQuat::from_rotation_x(1.57), DVec3::splat(20.0))
+    });
+    let mut pair = Pair::new(rig);
+    for _ in 0..3 {
+        assert_eq!((pair.frame(), pair.rig.counters().instances_drawn), (0, 2));
+    }
+    assert!(pair.rig.depth()[256 * 159] < 1.0);
+}
+
+#[test]
 fn what_a_moving_occluder_uncovers_is_drawn_in_that_frame() {
     let mut rig = Rig::with(&PEBBLE.container);
     let wall = rig.add(&WALL.container, |object| (object.position, object.scale) = (DVec3::Z * 1.5, DVec3::splat(3.0)));
