@@ -1,5 +1,6 @@
 //! Elevation rasters, read from small files that the tests write.
 
+mod extremes;
 mod geotiff;
 mod image;
 mod refusals;
