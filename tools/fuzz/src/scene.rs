@@ -15,7 +15,7 @@ static MODEL: LazyLock<Arc<Container>> =
     LazyLock::new(|| Arc::new(crate::fixture::open_bytes(&crate::container::SOUND).unwrap()));
 
 pub fn seeds() -> Vec<Vec<u8>> {
-    [include_str!("../../../renderer/scene/tests/fixtures/version-1.toml"), include_str!("../seeds/scene.toml")]
+    [include_str!("../../../tests/fixtures/version-1/every-key.toml"), include_str!("../seeds/scene.toml")]
         .map(Vec::from)
         .into()
 }
