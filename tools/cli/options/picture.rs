@@ -29,7 +29,7 @@ pub struct PictureArgs {
     /// The shaded picture, or an overlay
     #[arg(long, value_name = "NAME", default_value = "shaded", value_parser = modes(), ignore_case = true)]
     mode: Mode,
-    /// Cull as from another camera: its name, or eye=X,Y,Z:target=X,Y,Z[:up=X,Y,Z][:fov=50|:ortho=HEIGHT]
+    /// Cull as from another camera: its name, or `eye=X,Y,Z:target=X,Y,Z[:up=X,Y,Z][:fov=50|:ortho=HEIGHT]`
     #[arg(long, value_name = "CAMERA", value_parser = CameraArgs::parse_word)]
     cull_camera: Option<CameraArgs>,
     /// Choose detail as from another camera, given in the same way
