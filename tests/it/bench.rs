@@ -27,8 +27,8 @@ fn every_scene_is_drawn_still_and_moving_and_its_figures_follow_from_its_frames(
             let mut frames = frames_ms(run);
             frames.sort_by(f64::total_cmp);
             assert_eq!(frames.len(), 4);
-            assert!((number(&run["median_ms"]) - (frames[1] + frames[2]) / 2.0).abs() < 1e-9);
-            assert_eq!(number(&run["worst_ms"]), frames[3]);
+            assert!((number(&run["ms"]["frame"]) - (frames[1] + frames[2]) / 2.0).abs() < 1e-9);
+            assert_eq!(number(&run["frame_spread_ms"]["max"]), frames[3]);
             assert!(number(&run["ms"]["raster"]) > 0.0 && number(&run["triangles"]) > 0.0);
             assert!(number(&run["device_bytes"]) > 160.0 * 100.0 * 12.0 && number(&run["covered_pixels"]) > 1600.0);
             assert_eq!(folder.picture(&format!("pictures/{scene}-{motion}.png")).dimensions(), (160, 100));
@@ -67,6 +67,7 @@ fn the_text_has_a_row_for_each_run_and_what_cannot_be_run_is_refused() {
         assert!(text.contains(words), "{words}: {text}");
     }
     folder.run("bench --scene dragon").failed(2, &["dragon"]);
+    folder.run("bench --scene whole --model demo").failed(2, &["crowd and million"]);
     folder.run("bench --model absent.ply -o pictures").failed(1, &["absent.ply"]);
     assert!(folder.list("").is_empty());
 }

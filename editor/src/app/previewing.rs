@@ -48,7 +48,7 @@ impl Editor {
             Err(MeasureError::Cancelled) => {
                 state
                     .sources
-                    .set_missing(source, format!("{source}: its build was cancelled; open it again to build it"));
+                    .set_missing(source, format!("{source}: its build was cancelled; reopen the scene to build it"));
             }
             Err(error) => state.sources.set_missing(source, error.to_string()),
         }

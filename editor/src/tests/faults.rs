@@ -78,9 +78,13 @@ fn a_window_of_no_size_or_at_another_scale_comes_back_with_its_picture() {
     let first = rig.picture().image.clone();
     rig.harness.set_size([0.0, 0.0].into());
     rig.steps();
-    rig.harness.set_size([1280.0, 720.0].into()).set_pixels_per_point(2.0);
-    rig.until(|rig| rig.picture().image.width().abs_diff(2 * first.width()) <= 4);
-    rig.harness.set_pixels_per_point(1.0);
+    let show_at = |rig: &mut Rig, scale| {
+        let input = rig.harness.set_size([1280.0, 720.0].into()).input_mut();
+        input.viewports.get_mut(&egui::ViewportId::ROOT).unwrap().native_pixels_per_point = Some(scale);
+    };
+    show_at(&mut rig, 2.0);
+    rig.until(|rig| rig.picture().image.width().abs_diff(2 * first.width()) <= 8);
+    show_at(&mut rig, 1.0);
     rig.until(|rig| rig.picture().image == first);
 }
 

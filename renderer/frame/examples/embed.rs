@@ -7,10 +7,10 @@ use std::f64::consts::TAU;
 use std::sync::Arc;
 use std::time::Duration;
 
-use glam::{DQuat, DVec3};
 use vgeo_container::Container;
 use vgeo_frame::{Renderer, View, ViewOptions};
 use vgeo_gpu::{Gpu, GpuOptions};
+use vgeo_scene::glam::{DQuat, DVec3};
 use vgeo_scene::{Camera, ModelId, Object, ObjectId, World};
 
 const SIZE: [u32; 2] = [1280, 720];

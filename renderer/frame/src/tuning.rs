@@ -1,7 +1,7 @@
 //! Every choice that differs between a software device and a GPU. None changes which pixels are covered.
 
 use vgeo_gpu::DeviceInfo;
-use vgeo_shaders::constants::{MAX_COMPUTE_EDGE, TILE};
+use vgeo_shaders::constants::{CLASS_OPAQUE, MAX_COMPUTE_EDGE, TILE};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Tuning {
@@ -9,8 +9,8 @@ pub(crate) struct Tuning {
     pub compute_edge_px: u32,
     /// The height of a workgroup that takes a tile; each invocation goes down the rest of its column.
     tile_workgroup_height: u32,
-    /// Invocations that share a cluster.
-    raster_workgroup: u32,
+    /// Invocations that share an opaque cluster, and one whose fragments are tested.
+    raster_workgroups: [u32; 2],
     /// The pixels of a triangle's box that are tested at once: powers of two, and at most 32 in all.
     raster_block: [u32; 2],
 }
@@ -22,7 +22,9 @@ impl Tuning {
             Self {
                 compute_edge_px: MAX_COMPUTE_EDGE,
                 tile_workgroup_height: 1,
-                raster_workgroup: device.subgroup_size,
+                // Fewer would be faster, but lavapipe silently ends an invocation's loops after 65,535 turns in all. A
+                // triangle has up to some 2,600 pixels to visit, each of 5 turns at a tie, or 22 with a mask and sections.
+                raster_workgroups: [32, 128],
                 raster_block: [4, 8],
             }
         } else {
@@ -30,15 +32,16 @@ impl Tuning {
             Self {
                 compute_edge_px: 32,
                 tile_workgroup_height: TILE,
-                raster_workgroup: device.subgroup_size.max(64),
+                raster_workgroups: [device.subgroup_size.max(64); 2],
                 raster_block: [2, 2],
             }
         }
     }
 
-    /// A pipeline's specialisation constants: its variant's three, and then the device's.
+    /// A pipeline's specialisation constants: its variant's three, and then the device's. A rasteriser's first is its class.
     pub fn constants(&self, [first, second, third]: [u32; 3]) -> [u32; 7] {
         let [width, height]: [u32; 2] = self.raster_block;
-        [first, second, third, self.tile_workgroup_height, self.raster_workgroup, width, height]
+        let raster_workgroup: u32 = self.raster_workgroups[usize::from(first != CLASS_OPAQUE)];
+        [first, second, third, self.tile_workgroup_height, raster_workgroup, width, height]
     }
 }

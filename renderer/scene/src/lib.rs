@@ -17,6 +17,8 @@ mod world;
 
 pub use camera::{Camera, CameraError, Projection};
 pub use file::{SceneFile, SceneFileError};
+/// The vector types of this interface.
+pub use glam;
 pub use mode::Mode;
 pub use motion::{Circuit, Motion, Spin};
 pub use path::{CameraPath, NamedCamera, fly};

@@ -11,11 +11,11 @@ use vgeo_gpu::{Gpu, GpuOptions};
 use vgeo_measure::{BenchReport, BenchRun, BenchScene, Folder, Measurement};
 
 use crate::options::values;
-use crate::output::Outcome;
-use crate::peak;
+use crate::output::{Outcome, WrongCall};
 use crate::progress::watched;
 use crate::stage::{conclude, pass_times};
 use crate::text::{count, table};
+use crate::{interrupt, peak};
 
 /// Time a fixed set of generated scenes, still and moving
 #[derive(Args)]
@@ -70,6 +70,11 @@ impl Bench {
         bench.least_time = self.seconds.unwrap_or(bench.least_time);
         (bench.size, bench.settings, bench.model) = (self.size, self.set, self.model);
         (bench.frames, bench.triangles) = (self.frames, self.triangles);
+        if bench.model.is_some() && !bench.scenes.iter().any(|it| matches!(it, BenchScene::Crowd | BenchScene::Million))
+        {
+            anyhow::bail!(WrongCall::new("--model is for the scenes crowd and million, and --scene has neither"));
+        }
+        interrupt::defer()?;
         let pictures: Option<Folder> = self.output.as_deref().map(Folder::create).transpose()?;
         let gpu: Gpu = Gpu::new(gpu)?;
         let report: BenchReport = watched(|watcher| bench.run(&gpu, pictures, watcher))?;

@@ -79,6 +79,23 @@ fn coincident_faces_have_the_same_winner_on_every_run() {
 }
 
 #[test]
+fn a_full_cluster_of_the_largest_triangles_is_drawn_whole_through_ties_and_sections() {
+    let grid = Made::new("coarse-grid", sheet(8, |at| at.extend(0.0)), Material::default());
+    let mut rig = Rig::with(&grid.container);
+    rig.add(&grid.container, |_| {});
+    (rig.view.options.size, rig.view.options.mode) = ([330, 330], Mode::Instances);
+    rig.look(Camera { projection: vgeo_scene::Projection::Orthographic { height: 2.05 }, ..from([0.0, 0.0, 3.0]) });
+    for sections in [0, 8] {
+        rig.view.options.sections = vec![Section { point: DVec3::X * 0.99, normal: glam::Vec3::NEG_X }; sections];
+        let piped = rig.set("lod.threshold=0 raster.mode=hardware").settle().picture();
+        let computed = rig.set("raster.mode=compute").settle().picture();
+        assert_eq!((rig.counters().clusters_compute, rig.counters().triangles_drawn), (2, 256));
+        assert!(covered(&rig.depth()) >= 320 * 320);
+        assert_eq!(differing(&computed, &piped), 0, "{sections} sections");
+    }
+}
+
+#[test]
 fn a_mirrored_uneven_one_sided_model_matches_the_ray_tracer_at_the_origin_and_at_1e9() {
     let (scale, rotation) = (DVec3::new(-1.4, 0.6, 1.0), DQuat::from_rotation_z(0.4));
     // Mirroring turns the corners round, and the outside is still the front.

@@ -23,7 +23,7 @@ pub fn absolute_source(source: &str) -> String {
     resolve(source, &folder_of(Path::new("")))
 }
 
-/// [`resolve`] for a scene's source, in which `\` parts folders too, unless a file has that very name.
+/// `resolve` for a scene's source, in which `\` parts folders too, unless a file has that very name.
 pub fn resolve_typed(source: &str, folder: &Path) -> String {
     let is_windows: bool = source.contains('\\') && !is_url(source) && !folder.join(source).exists();
     if is_windows { resolve(&source.replace('\\', "/"), folder) } else { resolve(source, folder) }

@@ -123,7 +123,7 @@ impl World {
         }
     }
 
-    #[doc(hidden)]
+    /// Sleeps until the tiles that are being made have come, or for `timeout`. With none, it returns at once.
     pub fn wait_for_terrain(&self, timeout: Duration) {
         self.shown_grounds().for_each(|(_, _, tiling)| tiling.wait(timeout));
     }

@@ -47,8 +47,6 @@ impl BenchRun {
         let mut json: Value = json!({
             "scene": self.scene.word(),
             "moving": self.moving,
-            "median_ms": self.measurement.frame_ms(),
-            "worst_ms": self.measurement.frame_spread_ms[1],
             "lowest_fps": self.lowest_fps(),
             "triangles": self.triangles,
             "device_bytes": self.device_bytes,
