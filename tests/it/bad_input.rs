@@ -81,6 +81,17 @@ fn faces_that_index_attributes_which_the_file_lacks_load_with_a_warning() {
 }
 
 #[test]
+fn a_scene_of_more_root_clusters_than_a_cut_can_hold_is_refused() {
+    let folder = Folder::new();
+    let part = |nth: u32| format!("usemtl m{nth}\nv {nth} 0 0\nv {nth}.5 0 0\nv {nth} 1 0\nf -3 -2 -1\n");
+    let material = |nth: u32| format!("newmtl m{nth}\nKd 0.{nth:03} 0 0\n");
+    folder.write("parts.mtl", (0..200).map(material).collect::<String>());
+    folder.write("parts.obj", "mtllib parts.mtl\n".to_owned() + &(0..200).map(part).collect::<String>());
+    folder.write("many.toml", "[[object]]\nsource = 'parts.obj'\ngrid = { count = [300, 1, 300], spacing = 300 }");
+    folder.run("render many.toml --size 8x8 -o out.png").failed(1, &["too many root clusters"]);
+}
+
+#[test]
 fn a_wrong_call_exits_with_2_and_says_what_is_right() {
     let folder = Folder::with_ring();
     for (flags, words) in [
@@ -89,6 +100,11 @@ fn a_wrong_call_exits_with_2_and_says_what_is_right() {
         ("--set lod.threshold=nan", "a number from 0"),
         ("--mode pretty", "pretty"),
         ("--size 0x10", "each from 1"),
+        ("--size 16385x1", "each from 1 to 16384"),
+        ("--frames 1000001", "1000000"),
+        ("--time 2e12", "within ±1e12"),
+        ("--timeout 2e9", "from 0 to 1e9"),
+        ("--eye 2e15,0,0 --target 0,0,0", "within ±1e15"),
         ("--eye 1,2 --target 0,0,0", "three numbers"),
         ("--eye nan,0,0 --target 0,0,0", "finite"),
         ("--eye 1,2,3 --target 1,2,3", "eye is on its target"),
