@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::mesh::Mesh;
 use crate::server::{Reply, serve_signed};
-use crate::support::{CLOSE, Folder, Ran, WHOLE, counter};
+use crate::support::{CLOSE, Folder, WHOLE, counter};
 
 fn record(folder: &Folder, name: &str) -> Value {
     serde_json::from_slice(&folder.read(&format!("{name}/capture.json"))).unwrap()
@@ -146,11 +146,19 @@ fn no_folder_is_overwritten_or_left_half_written() {
         }
         folder.run(&format!("{command} absent.vgeo -o new")).failed(1, &["absent.vgeo"]);
     }
-    for name in ["new", "vacant"] {
-        // A limit on the size of files fails a write just as a full disk does.
-        let mut limited = folder.shell(&format!("trap '' XFSZ; ulimit -f 200; exec vgeo capture ring.vgeo -o {name}"));
-        Ran::from(limited.env("MESA_SHADER_CACHE_DISABLE", "true").output().unwrap())
-            .failed(1, &[name, "cannot be written"]);
+    // Here the pictures' paths are the longest that Linux takes, so only the record, whose name is longer, fails. A
+    // limit on the size of files would not do: newer lavapipes keep their memory in one.
+    let (far, length) = (Folder::new(), 4095 - "/.vgeo-XXXXXX/picture.png".len());
+    let mut deep = far.at("").canonicalize().unwrap();
+    while let room @ 1.. = length - deep.as_os_str().len() {
+        deep.push("d".repeat(if room > 200 { 100 } else { room - 1 }));
+    }
+    fs::create_dir_all(&deep).unwrap();
+    for output in [deep.join("new"), deep.clone()] {
+        folder
+            .run(&format!("capture ring.vgeo -o {}", output.display()))
+            .failed(1, &["capture.json", "cannot be written"]);
+        assert_eq!(fs::read_dir(&deep).unwrap().count(), 0);
     }
     assert_eq!(folder.list(""), ["ring.vgeo", "taken", "vacant"]);
     assert!(folder.list("taken") == ["notes"] && folder.list("vacant").is_empty());
