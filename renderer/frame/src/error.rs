@@ -35,8 +35,13 @@ pub enum RenderError {
     #[error("a view takes at most 8 section planes, each with a finite point and a normal that is not zero")]
     Sections,
     /// The world has more of something than the renderer can index.
-    #[error("the scene has too many {0} for one renderer")]
-    TooMany(&'static str),
+    #[error("the scene has too many {what} for one renderer, whose limit is {limit}")]
+    TooMany {
+        /// What was counted.
+        what: &'static str,
+        /// The most that it takes.
+        limit: u32,
+    },
     /// The view has no frame of this renderer, or later frames of other views have replaced its pages.
     #[error("the view must be drawn again before it can be read")]
     NotDrawn,

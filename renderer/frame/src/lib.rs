@@ -10,6 +10,7 @@ mod faults;
 mod feedback;
 mod floor;
 mod instances;
+mod limits;
 mod loader;
 mod materials;
 mod models;

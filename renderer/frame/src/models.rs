@@ -11,12 +11,9 @@ use vgeo_shaders::constants::IN_PAGE_BITS;
 use vgeo_shaders::layout::{Material, Mesh};
 
 use crate::RenderError;
+use crate::limits::TABLES;
 use crate::materials::packed;
 use crate::store::Store;
-
-/// What each shared table holds, and the most entries that keep it within the 128 MiB that every device can bind.
-const TABLES: [(&str, u32); 5] =
-    [("pages", 1 << 23), ("BVH nodes", 1 << 30), ("meshes", 1 << 22), ("materials", 1 << 18), ("textures", 1 << 20)];
 
 pub(crate) struct Model {
     pub id: ModelId,
@@ -27,7 +24,7 @@ pub(crate) struct Model {
 
 impl Model {
     pub fn first_page(&self) -> u32 {
-        self.ranges[0].start
+        self.ranges[1].start
     }
 
     pub fn pages(&self) -> Range<u32> {
@@ -39,7 +36,7 @@ impl Model {
     }
 
     pub fn first_texture(&self) -> u32 {
-        self.ranges[4].start
+        self.ranges[3].start
     }
 }
 
@@ -67,7 +64,7 @@ impl Models {
     pub fn new() -> Self {
         Self {
             list: Vec::new(),
-            spaces: TABLES.map(|(_, limit)| RangeAllocator::new(0..limit)),
+            spaces: TABLES.map(|table| RangeAllocator::new(0..table.most)),
             features: Features::default(),
             nodes: Store::default(),
             meshes: Store::default(),
@@ -112,14 +109,12 @@ impl Models {
         container: &Arc<Container>,
     ) -> Result<&Model, RenderError> {
         let (nodes, meshes, materials) = (container.nodes(), container.meshes(), container.materials());
-        let counts =
-            [container.page_count() as usize, nodes.len(), meshes.len(), materials.len(), container.textures().len()];
         let mut ranges: [Range<u32>; 5] = Default::default();
-        for (table, range) in ranges.iter_mut().enumerate() {
-            let found = self.spaces[table].allocate_range(counts[table].max(1) as u32);
-            *range = found.map_err(|_| RenderError::TooMany(TABLES[table].0))?;
+        for ((table, space), range) in TABLES.iter().zip(&mut self.spaces).zip(&mut ranges) {
+            // The totals fit, so only gaps can fail this, and the next frame starts again with none.
+            *range = space.allocate_range(table.share(container)).map_err(|_| table.refusal())?;
         }
-        let [first_page, first_node, first_mesh, first_material, first_texture] =
+        let [first_node, first_page, first_mesh, first_texture, first_material] =
             ranges.clone().map(|range| range.start);
         let meshes = meshes.iter().map(|mesh| Mesh {
             first_page,
@@ -129,11 +124,11 @@ impl Models {
             root_group: mesh.root_page.0 << IN_PAGE_BITS | u32::from(mesh.root_group),
         });
         let materials: Vec<Material> = materials.iter().map(|material| packed(material, first_texture)).collect();
-        self.nodes.reserve::<BvhNode>(gpu, frame, "BVH nodes", ranges[1].end as usize)?;
+        self.nodes.reserve::<BvhNode>(gpu, frame, "BVH nodes", ranges[0].end as usize)?;
         self.nodes.write(frame, first_node as usize, nodes)?;
         self.meshes.reserve::<Mesh>(gpu, frame, "meshes", ranges[2].end as usize)?;
         self.meshes.write(frame, first_mesh as usize, &meshes.collect::<Vec<Mesh>>())?;
-        self.materials.reserve::<Material>(gpu, frame, "materials", ranges[3].end as usize)?;
+        self.materials.reserve::<Material>(gpu, frame, "materials", ranges[4].end as usize)?;
         self.materials.write(frame, first_material as usize, &materials)?;
 
         self.features = self.features.with(container);

@@ -10,6 +10,7 @@ use crate::RenderError;
 use crate::faults::{Backlog, Messages};
 use crate::floor::{Floor, STEP};
 use crate::instances::Instances;
+use crate::limits;
 use crate::loader::Loader;
 use crate::models::{Features, Models};
 use crate::residency::Residency;
@@ -66,8 +67,10 @@ impl Stock {
         (settings, now): (&Settings, f64),
         messages: &mut Messages,
     ) -> Result<(), RenderError> {
+        limits::check_instances(world)?;
         frame.pass(c"upload");
         if self.world.replace((world.id(), world.models_version())) != self.world {
+            limits::check_models(world)?;
             self.exchange_models(gpu, frame, world, messages)?;
         }
         self.instances.update(gpu, frame, world, &self.models)?;

@@ -2,7 +2,6 @@
 
 use vgeo_gpu::{Gpu, Recorder};
 use vgeo_scene::Settings;
-use vgeo_shaders::constants::NO_SLOT;
 use vgeo_shaders::layout::Demand;
 
 use super::Residency;
@@ -27,9 +26,6 @@ impl Residency {
         let asked: usize = setting.max(roots);
         if asked == self.slots_asked && roots <= present {
             return Ok(false);
-        }
-        if roots > NO_SLOT as usize {
-            return Err(RenderError::TooMany("root pages"));
         }
         let room = match Pool::allocate(gpu, asked, roots.max(present + 1).min(asked)) {
             Err(_) if present >= roots.max(1) => None,

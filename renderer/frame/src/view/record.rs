@@ -2,7 +2,6 @@
 
 use vgeo_gpu::{GpuError, Recorder};
 use vgeo_scene::{Horizon, Traversal, World};
-use vgeo_shaders::constants::MAX_LIST;
 
 use super::{Backdrop, Last, Memory, View};
 use crate::feedback::{TerrainCounts, Ticket};
@@ -31,10 +30,7 @@ impl View {
             memory.floor.unlock();
         }
         // The last rescue draws the roots, so the lists always have room for those.
-        let roots: u32 = u32::try_from(world.root_clusters())
-            .ok()
-            .filter(|&roots| roots <= MAX_LIST)
-            .ok_or(RenderError::TooMany("root clusters"))?;
+        let roots: u32 = u32::try_from(world.root_clusters()).expect("the stock has checked their limit");
         // Terrain changes their number on most frames, and the lists should not follow each time.
         let least: u32 = if world.has_terrain() { room_for(roots as usize) as u32 } else { roots };
         let capacity: u32 =

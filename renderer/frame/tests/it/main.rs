@@ -3,6 +3,7 @@
 mod cut;
 mod far;
 mod land;
+mod limits;
 mod materials;
 mod models;
 mod occlusion;
