@@ -28,6 +28,10 @@ pub(crate) const UNSTORED_ELEMENTS: Limit = Limit(1 << 20, "elements in accessor
 pub(crate) const JSON_BYTES: Limit = Limit(1 << 31, "bytes of JSON");
 /// No meshopt codec packs tighter: a byte of header stands for at most 256 elements of four bytes.
 pub(crate) const MESHOPT_RATIO: u64 = 1024;
+/// A Draco primitive is decoded whole, and can pack to almost nothing, so the file's size does not bound it.
+pub(crate) const DRACO_TRIANGLES: u64 = 512_000_000;
+/// Of its attributes, likewise.
+pub(crate) const DRACO_BYTES: u64 = 2 << 30;
 /// Each instance of a node has a copy of its name, so a longer one is cut.
 pub(crate) const NODE_NAME_BYTES: usize = 256;
 

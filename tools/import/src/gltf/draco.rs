@@ -1,11 +1,12 @@
 //! Primitives packed by `KHR_draco_mesh_compression`.
 
-use draco_core::{DataType, DecodeLimits, DecoderBuffer, Mesh, MeshDecoder, PointIndex};
+use draco_core::{DataType, DecodeLimits, DecoderBuffer, DracoError, ErrorKind, Mesh, MeshDecoder, PointIndex};
 
 use super::accessor::{Accessor, Component};
 use super::buffers::Buffers;
 use super::schema::{self, item};
-use crate::error::{Result, malformed};
+use crate::error::{Cause, Fault, Result, malformed};
+use crate::limits::{DRACO_BYTES, DRACO_TRIANGLES};
 
 /// A primitive, decoded whole: Draco has no way to read a part.
 pub(super) struct Decoded<'a> {
@@ -18,10 +19,10 @@ impl<'a> Decoded<'a> {
         let view = buffers.view(extension.buffer_view)?;
         let encoded = view.read_all()?;
         let mut mesh = Mesh::new();
-        let mut input = DecoderBuffer::new(&encoded).with_limits(DecodeLimits::default());
-        MeshDecoder::new()
-            .decode(&mut input, &mut mesh)
-            .map_err(|error| malformed!("the Draco data is damaged ({error})"))?;
+        let limits: DecodeLimits =
+            DecodeLimits::default().with_max_faces(DRACO_TRIANGLES).with_max_decoded_bytes(DRACO_BYTES);
+        let mut input = DecoderBuffer::new(&encoded).with_limits(limits);
+        MeshDecoder::new().decode(&mut input, &mut mesh).map_err(refusal)?;
         Ok(Self { mesh, extension })
     }
 
@@ -56,4 +57,12 @@ impl<'a> Decoded<'a> {
         let is_normalised = item(&document.accessors, index, "accessor")?.normalized;
         Ok(Some(Accessor::packed(bytes.into(), component, width, is_normalised)))
     }
+}
+
+fn refusal(error: DracoError) -> Fault {
+    if error.kind() != ErrorKind::LimitExceeded {
+        return malformed!("the Draco data is damaged ({error})");
+    }
+    let limit: String = format!("{DRACO_TRIANGLES} triangles and {DRACO_BYTES} bytes of attributes");
+    Cause::Unsupported(format!("a Draco primitive is over the limit of {limit}, so split it")).into()
 }

@@ -1,11 +1,11 @@
 //! Materials and their textures. Only those that a drawn primitive uses are kept.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use vgeo_container::{Alpha, Material, TextureUse, Wrap};
 
 use super::buffers::{Buffers, Uri};
-use super::schema::{self, TextureInfo, item};
+use super::schema::{self, Primitive, TextureInfo, item};
 use crate::error::Result;
 use crate::limits;
 use crate::mips::Content;
@@ -15,28 +15,32 @@ use crate::texture::{Image, Texture};
 /// The alpha that stands for clear, wholly transmissive glass: enough to keep its reflections and its outline.
 const GLASS_ALPHA: f32 = 0.25;
 
-#[derive(Default)]
+/// The file's index; with none, whether the vertices have colours.
+type Key = (Option<usize>, bool);
+
+fn key(primitive: &Primitive) -> Key {
+    (primitive.material, primitive.material.is_none() && primitive.attributes.contains_key("COLOR_0"))
+}
+
 pub(super) struct Materials {
-    /// By the file's index; with none, by whether the vertices have colours.
-    numbers: HashMap<(Option<usize>, bool), u16>,
+    numbers: HashMap<Key, u16>,
     /// With its name, or nothing for one that is missing.
     images: HashMap<usize, Option<(String, Image)>>,
 }
 
 impl Materials {
+    /// For these primitives and no others. Too many materials are refused here, before any geometry is read.
+    pub fn of(drawn: &[&Primitive]) -> Result<Self> {
+        limits::MATERIALS.check(drawn.iter().copied().map(key).collect::<HashSet<Key>>().len() as u64)?;
+        Ok(Self { numbers: HashMap::new(), images: HashMap::new() })
+    }
+
     /// The model's number for a primitive's material, which is added if it is new.
-    pub fn number(
-        &mut self,
-        buffers: &mut Buffers,
-        model: &mut Model,
-        index: Option<usize>,
-        has_colours: bool,
-    ) -> Result<u16> {
-        let key = (index, has_colours && index.is_none());
+    pub fn number(&mut self, buffers: &mut Buffers, model: &mut Model, primitive: &Primitive) -> Result<u16> {
+        let key @ (index, has_colours): Key = key(primitive);
         if let Some(&number) = self.numbers.get(&key) {
             return Ok(number);
         }
-        limits::MATERIALS.check(model.materials.len() as u64 + 1)?;
         let plain = Material { two_sided: false, ..Material::default() };
         let material = match index {
             Some(index) => {

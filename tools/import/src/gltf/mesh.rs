@@ -37,12 +37,14 @@ pub(super) fn send_all(
     model: &mut Model,
     sink: &mut dyn MeshSink,
 ) -> Result<()> {
-    let mut total: u64 = 0;
+    let (mut total, mut drawn): (u64, Vec<&Primitive>) = (0, Vec::new());
     for primitive in meshes.iter().flat_map(|&mesh| &document.meshes[mesh].primitives) {
-        total = total.saturating_add(triangle_count(document, primitive)?);
+        let triangles: u64 = triangle_count(document, primitive)?;
+        total = total.saturating_add(triangles);
+        drawn.extend((triangles > 0).then_some(primitive));
     }
     limits::TRIANGLES.check(total)?;
-    let mut materials = Materials::default();
+    let mut materials: Materials = Materials::of(&drawn)?;
     let mut sender = Sender { sink, vertex_count: 0, triangles_sent: 0, total };
     for &index in meshes {
         let mesh = &document.meshes[index];
@@ -56,8 +58,7 @@ pub(super) fn send_all(
             if !primitive.targets.is_empty() {
                 model.warn("morph targets are ignored: the model is read at rest".into());
             }
-            let has_colours = primitive.attributes.contains_key("COLOR_0");
-            let material = materials.number(buffers, model, primitive.material, has_colours)?;
+            let material: u16 = materials.number(buffers, model, primitive)?;
             // Texture coordinates that nothing reads would only cost bytes, and seams that hold simplification back.
             let textures = model.materials[usize::from(material)].textures;
             let uv_sets = [0, 1].map(|set| textures.iter().flatten().any(|texture| texture.uv_set == set));

@@ -95,7 +95,7 @@ impl File {
         .concat()
     }
 
-    fn read(&self) -> Loaded {
+    pub fn read(&self) -> Loaded {
         read("a.glb", self.glb())
     }
 }

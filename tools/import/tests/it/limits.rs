@@ -125,3 +125,30 @@ fn a_png_with_part_of_a_colour_in_its_palette_is_refused() {
     encoder.write_header().unwrap().write_image_data(&[0]).unwrap();
     assert!(texture_refusal(&image).contains("palette"));
 }
+
+#[test]
+fn a_gltf_file_is_refused_for_its_materials_before_its_geometry_is_read() {
+    let using = |count: usize| {
+        let mut file = File::square();
+        file.json["materials"] = vec![json!({}); count].into();
+        let primitive = |nth| json!({"attributes": {"POSITION": 0}, "indices": 1, "material": nth});
+        file.json["meshes"][0]["primitives"] = (0..count).map(primitive).collect::<Value>();
+        file
+    };
+    assert_eq!(using(65_535).read().model.materials.len(), 65_535);
+    let mut file = using(65_536);
+    file.json["accessors"][0]["bufferView"] = 99.into();
+    assert_refused("a.glb", file.glb(), &["limit of 65535 materials"]);
+}
+
+#[test]
+fn a_draco_primitive_is_refused_by_its_header() {
+    let varint = |value: u32| [0, 7, 14, 21, 28].map(|shift| (value >> shift) as u8 & 127 | u8::from(shift < 28) << 7);
+    let count = varint(512_000_001);
+    // Edgebreaker's counts of vertices, faces, attributes, symbols and splits.
+    let header = [&b"DRACO\x02\x02\x01\x01\0\0\0"[..], &count, &count, &[0], &count, &[0; 9]].concat();
+    let mut file = crate::gltf::draco_packed();
+    let view = file.view(&header);
+    file.json["meshes"][0]["primitives"][0]["extensions"]["KHR_draco_mesh_compression"]["bufferView"] = view.into();
+    assert_refused("a.glb", file.glb(), &["limit of 512000000 triangles"]);
+}
