@@ -53,7 +53,13 @@ fn every_link_and_picture_of_the_manual_exists() {
 fn bash_completes_commands_and_flags_and_the_version_prints() {
     let folder = Folder::new();
     folder.write("vgeo.bash", folder.run("completions bash").out);
-    for (words, nth, completed) in [("vgeo ren", 1, "render"), ("vgeo render --dep", 2, "--depth")] {
+    for (words, nth, completed) in [
+        ("vgeo ren", 1, "render"),
+        ("vgeo render --dep", 2, "--depth"),
+        ("vgeo render --mode wire", 3, "wireframe"),
+        ("vgeo render --depth vg", 3, "vgeo.bash"),
+        ("vgeo render --set vg", 3, "vg"),
+    ] {
         let script = format!(
             "source vgeo.bash; COMP_WORDS=({words}); COMP_CWORD={nth}; \
              _vgeo vgeo ${{COMP_WORDS[{nth}]}} ${{COMP_WORDS[{nth}-1]}}; echo ${{COMPREPLY[@]}}"

@@ -46,7 +46,7 @@ pub struct Bench {
     #[arg(long, value_name = "N", default_value_t = usual().triangles, value_parser = clap::value_parser!(u32).range(2..=1_000_000_000))]
     triangles: u32,
     /// A mesh or a container for the crowd and the million to repeat
-    #[arg(long, value_name = "INPUT")]
+    #[arg(long, value_name = "INPUT", value_hint = clap::ValueHint::FilePath)]
     model: Option<String>,
     /// A new folder for a picture of the last frame of each run
     #[arg(short, long, value_name = "DIR")]
