@@ -14,6 +14,7 @@ mod measuring;
 mod panels;
 mod render;
 mod state;
+mod strokes;
 #[cfg(test)]
 mod tests;
 mod ui;

@@ -1,5 +1,6 @@
 //! The real window, on an X server of the test's own, driven by xdotool.
 
+use std::f64::consts::PI;
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
@@ -7,6 +8,7 @@ use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use egui::{Pos2, Rect};
+use glam::DVec3;
 use vgeo_scene::SceneFile;
 use x11rb::connection::Connection;
 use x11rb::protocol::xproto::{AtomEnum, PropMode};
@@ -140,6 +142,15 @@ impl Desktop {
         self.answered(&format!("mousemove {:.0} {:.0} sleep 0.3 click 1", at.x, at.y));
     }
 
+    /// Does all of it while the editor stands still, as it does in a slow frame.
+    fn in_one_frame(&self, words: &str) {
+        let editor = self.editor.as_ref().unwrap().0.id();
+        let signal = |name: &str| Command::new("sh").args(["-c", &format!("kill -{name} {editor}")]).status();
+        assert!(signal("STOP").unwrap().success());
+        self.xdotool(words);
+        assert!(signal("CONT").unwrap().success());
+    }
+
     fn quit(&mut self) {
         self.xdotool("key ctrl+q");
         assert!(self.editor.as_mut().unwrap().0.wait().unwrap().success(), "{}", self.log());
@@ -214,6 +225,26 @@ fn the_window_opens_orbits_toggles_a_cull_saves_a_camera_saves_and_reopens() {
     desktop.until(|desktop| !has_a_model(&desktop.pixels(middle)));
     desktop.quit();
     assert!(!desktop.log().contains("validation"), "{}", desktop.log());
+}
+
+#[test]
+fn a_slow_frame_keeps_a_drag_and_a_click_where_they_were_made() {
+    let (rig, folder) = (Rig::open(&["row.toml"]), rig::folder());
+    let (Pos2 { x, y }, switch) = (rig.view().center().round(), rig.node("cull.box").rect().center().round());
+    let mut desktop = Desktop::new(folder.path());
+    desktop.start(editor(folder.path(), "row.toml"));
+    desktop.until(|desktop| has_a_model(&desktop.pixels(Rect::from_center_size(Pos2 { x, y }, [100.0; 2].into()))));
+
+    let drag = format!("mousemove {x} {y} mousedown 1 mousemove {} {y} mouseup 1", x + 150.0);
+    desktop.in_one_frame(&format!("{drag} mousemove {} {} click 1 mousemove 600 10 key k", switch.x, switch.y));
+    desktop.until(|desktop| desktop.title() == "row.toml* - vgeo");
+    desktop.xdotool("key ctrl+s");
+    desktop.until(|desktop| desktop.title() == "row.toml - vgeo");
+    desktop.quit();
+    let saved = SceneFile::load(&folder.path().join("row.toml")).unwrap();
+    // 450 points are half a turn.
+    let (back, turned) = (saved.cameras.last().unwrap().camera.basis().z_axis, DVec3::Z.rotate_y(-PI / 3.0));
+    assert!(back.abs_diff_eq(turned, 1e-3) && !saved.settings.cull_box, "{back}, {}", saved.settings.cull_box);
 }
 
 #[test]
