@@ -14,7 +14,6 @@ mod measuring;
 mod panels;
 mod render;
 mod state;
-mod strokes;
 #[cfg(test)]
 mod tests;
 mod ui;

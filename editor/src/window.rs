@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use egui::epaint::ImageDelta;
-use egui::{Context, FullOutput, RawInput, TextureId, TextureOptions, ViewportId};
+use egui::{Context, FullOutput, TextureId, TextureOptions, ViewportId};
 use vgeo_gpu::{GpuError, GpuOptions, Screen};
 use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalSize, PhysicalPosition};
@@ -15,7 +15,7 @@ use winit::window::{Window, WindowAttributes, WindowId};
 
 use crate::app::Editor;
 use crate::files::WindowPlace;
-use crate::{EditorError, Launch, strokes};
+use crate::{EditorError, Launch};
 
 const USUAL_SIZE: [u16; 2] = [1600, 900];
 const LEAST_SIZE: [u16; 2] = [640, 400];
@@ -115,14 +115,8 @@ impl Host {
                 maximised,
             },
         });
-        let mut raw: RawInput = input.take_egui_input(window);
-        let taken: usize = strokes::one_frame_of(&raw.events, self.context.input(|input| input.pointer.latest_pos()));
-        if taken < raw.events.len() {
-            input.egui_input_mut().events = raw.events.split_off(taken);
-            window.request_redraw();
-        }
         let FullOutput { platform_output, mut textures_delta, shapes, pixels_per_point, .. } =
-            self.context.run_ui(raw, |ui| self.editor.frame(ui));
+            self.context.run_ui(input.take_egui_input(window), |ui| self.editor.frame(ui));
         input.handle_platform_output(window, platform_output);
         if *title != self.editor.state.title() {
             *title = self.editor.state.title();

@@ -8,6 +8,7 @@ use std::collections::VecDeque;
 use egui::{Event, InputState, Key};
 
 use super::Editor;
+use super::pacing::Pacer;
 use crate::action::Action;
 use crate::command::{Command, Commands};
 use crate::files::inputs_of;
@@ -30,7 +31,7 @@ impl Keys {
     }
 }
 
-fn is_typed(event: &Event) -> bool {
+pub fn is_typed(event: &Event) -> bool {
     matches!(event, Event::Key { .. } | Event::Text(_) | Event::Paste(_) | Event::Copy | Event::Cut | Event::Ime(_))
 }
 
@@ -79,7 +80,9 @@ impl Editor {
         if out.0.iter().any(|command| matches!(command, Command::Act(action) if is_about_files(*action))) {
             self.context.memory_mut(|memory| memory.stop_text_input());
         }
-        if !self.keys.queue.is_empty() || self.state.dialog.is_some() && self.keys.pause > 0 {
+        let keys_wait: bool = !self.keys.queue.is_empty() || self.state.dialog.is_some() && self.keys.pause > 0;
+        self.context.with_plugin(|pacer: &mut Pacer| pacer.keys_wait = keys_wait);
+        if keys_wait {
             self.context.request_repaint();
         }
         out

@@ -9,6 +9,7 @@ mod input;
 mod keeping;
 mod loading;
 mod measuring;
+mod pacing;
 mod previewing;
 mod questions;
 mod reloading;
@@ -105,6 +106,7 @@ impl Editor {
         state.recent = remembered.recent.clone();
         state.dialog = Orphan::find(&folder).map(|orphan| Dialog::Recover(Arc::new(orphan)));
         ui::dress(context);
+        context.add_plugin(pacing::Pacer::default());
         context.set_zoom_factor(remembered.zoom);
         let changes: Post = post.clone();
         let mut editor = Self {

@@ -1,5 +1,6 @@
 //! The editor as a user drives it: through egui_kittest with the real renderer, and in a real window under Xvfb.
 
+mod bursts;
 mod cameras;
 mod faults;
 mod files;

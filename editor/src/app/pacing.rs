@@ -1,0 +1,65 @@
+//! Spreads input that arrived in one slow frame over as many frames as it needs to act in its order.
+//!
+//! egui sees the pointer and the modifiers only as they are at the end of a frame, and a frame's keys go to whatever had
+//! the focus before it. Unpaced, a click would miss its widget, a drag would be lost or go on past its release, and
+//! Delete would remove what was clicked after it.
+
+use egui::{Context, Event, Plugin, Pos2, RawInput, Ui};
+
+use super::input::is_typed;
+
+/// How far a hand may shake. Giving such moves frames of their own would make a double click too slow to count.
+const SHAKE_POINTS: f32 = 3.0;
+
+#[derive(Default)]
+pub struct Pacer {
+    waiting: Vec<Event>,
+    /// Where the last frame released a button. A menu or a field that this opened takes input only in the frame after.
+    released_at: Option<Pos2>,
+    /// Keys of earlier frames have yet to act, and no button may overtake them.
+    pub keys_wait: bool,
+}
+
+impl Pacer {
+    /// How many of the waiting events this frame takes, given where the last one left the pointer.
+    fn share(&self, start: Option<Pos2>) -> usize {
+        let is_far = |from: Option<Pos2>, to: Pos2| from.is_some_and(|from| from.distance(to) > SHAKE_POINTS);
+        let (mut button_at, mut has_moved, mut has_keys): (Option<Pos2>, bool, bool) = (None, false, self.keys_wait);
+        for (index, event) in self.waiting.iter().enumerate() {
+            match *event {
+                Event::PointerMoved(to) if is_far(button_at, to) => return index,
+                Event::PointerMoved(to) => has_moved |= is_far(start, to),
+                Event::PointerGone | Event::ModifiersChanged(_) if button_at.is_some() => return index,
+                Event::PointerButton { pos, .. } if has_keys || is_far(self.released_at, pos) => return index,
+                // A drag starts only in a frame that ends with its button down.
+                Event::PointerButton { pressed: false, .. } if has_moved && button_at.is_none() => return index,
+                Event::PointerButton { pos, .. } => button_at = Some(pos),
+                _ if is_typed(event) && button_at.or(self.released_at).is_some() => return index,
+                _ => has_keys |= is_typed(event),
+            }
+        }
+        self.waiting.len()
+    }
+}
+
+impl Plugin for Pacer {
+    fn debug_name(&self) -> &'static str {
+        "Pacer"
+    }
+
+    fn input_hook(&mut self, context: &Context, input: &mut RawInput) {
+        self.waiting.append(&mut input.events);
+        let share: usize = self.share(context.input(|input| input.pointer.latest_pos()));
+        input.events.extend(self.waiting.drain(..share));
+        self.released_at = input.events.iter().rev().find_map(|event| match *event {
+            Event::PointerButton { pos, pressed: false, .. } => Some(pos),
+            _ => None,
+        });
+    }
+
+    fn on_end_pass(&mut self, ui: &mut Ui) {
+        if !self.waiting.is_empty() {
+            ui.request_repaint();
+        }
+    }
+}
