@@ -4,7 +4,7 @@
 //! the focus before it. Unpaced, a click would miss its widget, a drag would be lost or go on past its release, and
 //! Delete would remove what was clicked after it.
 
-use egui::{Context, Event, Plugin, Pos2, RawInput, Ui};
+use egui::{Context, Event, Modifiers, Plugin, Pos2, RawInput, Ui};
 
 use super::input::is_typed;
 
@@ -21,15 +21,18 @@ pub struct Pacer {
 }
 
 impl Pacer {
-    /// How many of the waiting events this frame takes, given where the last one left the pointer.
-    fn share(&self, start: Option<Pos2>) -> usize {
+    /// How many of the waiting events this frame takes, given where the last one left the pointer and the modifiers.
+    fn share(&self, start: Option<Pos2>, mut modifiers: Modifiers) -> usize {
         let is_far = |from: Option<Pos2>, to: Pos2| from.is_some_and(|from| from.distance(to) > SHAKE_POINTS);
         let (mut button_at, mut has_moved, mut has_keys): (Option<Pos2>, bool, bool) = (None, false, self.keys_wait);
         for (index, event) in self.waiting.iter().enumerate() {
             match *event {
                 Event::PointerMoved(to) if is_far(button_at, to) => return index,
                 Event::PointerMoved(to) => has_moved |= is_far(start, to),
-                Event::PointerGone | Event::ModifiersChanged(_) if button_at.is_some() => return index,
+                Event::PointerGone if button_at.is_some() => return index,
+                // X11 repeats the modifiers round each button, and that must not cost a click a frame.
+                Event::ModifiersChanged(new) if new != modifiers && button_at.is_some() => return index,
+                Event::ModifiersChanged(new) => modifiers = new,
                 Event::PointerButton { pos, .. } if has_keys || is_far(self.released_at, pos) => return index,
                 // A drag starts only in a frame that ends with its button down.
                 Event::PointerButton { pressed: false, .. } if has_moved && button_at.is_none() => return index,
@@ -49,7 +52,7 @@ impl Plugin for Pacer {
 
     fn input_hook(&mut self, context: &Context, input: &mut RawInput) {
         self.waiting.append(&mut input.events);
-        let share: usize = self.share(context.input(|input| input.pointer.latest_pos()));
+        let share: usize = context.input(|last| self.share(last.pointer.latest_pos(), last.modifiers));
         input.events.extend(self.waiting.drain(..share));
         self.released_at = input.events.iter().rev().find_map(|event| match *event {
             Event::PointerButton { pos, pressed: false, .. } => Some(pos),

@@ -98,12 +98,12 @@ fn a_drag_keeps_its_gesture_and_ends_at_its_release() {
 }
 
 #[test]
-fn a_shaky_double_click_counts() {
+fn a_double_click_takes_one_frame_though_the_hand_shakes_and_the_modifiers_are_repeated() {
     let mut rig = Rig::open(&["row.toml"]);
     let at = rig.node("left").rect().center();
     let steps = [(0.0, true), (1.0, false), (2.0, true), (1.0, false)];
     let events = steps.map(|(shake, pressed)| button(at + vec2(shake, 0.0), PointerButton::Primary, pressed));
-    rig.harness.input_mut().events.extend(events.concat());
+    rig.harness.input_mut().events.extend(events.join(&Event::ModifiersChanged(Modifiers::NONE)));
     rig.harness.step();
     assert!((rig.state().viewing.camera().target.x + 3.0).abs() < 1e-3);
 }
