@@ -44,6 +44,7 @@ pub struct HttpSource {
 impl HttpSource {
     /// Learns the file's size, and that the server serves ranges, with one request.
     pub fn open(url: &str, options: HttpOptions) -> Result<Self, SourceError> {
+        _ = rustls::crypto::ring::default_provider().install_default();
         let config = Agent::config_builder()
             .http_status_as_error(false)
             .user_agent(concat!("vgeo/", env!("CARGO_PKG_VERSION")))
