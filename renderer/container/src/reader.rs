@@ -28,6 +28,7 @@ pub struct Container {
     first_mips: Vec<usize>,
     bytes_read: AtomicU64,
     pub(crate) is_excerpt: bool,
+    pub(crate) generator: Option<std::sync::Arc<dyn std::any::Any + Send + Sync>>,
 }
 
 impl Container {
@@ -62,6 +63,7 @@ impl Container {
             index,
             bytes_read: AtomicU64::new(0),
             is_excerpt: false,
+            generator: None,
         }
     }
 

@@ -4,9 +4,9 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use vgeo_container::Container;
-use vgeo_scene::{Camera, NamedCamera, Origin, Survey, Terrain, TerrainSource, Tiling};
+use vgeo_scene::{Camera, NamedCamera, Origin, Survey, Terrain, Tiling};
 
-use super::{Ground, Layout, Vertex};
+use super::{Ground, Layout, Vertex, stand_for};
 use crate::field::mix;
 use crate::tiles::{Key, QUADS, SIDE, Tiler, crowding};
 use crate::{Column, Field, Recipe};
@@ -30,10 +30,10 @@ pub fn open_recipe(
     name: &str,
     recipe: Recipe,
     mut open: impl FnMut(usize, &str) -> Result<Arc<Container>, String>,
-) -> Terrain {
+) -> Container {
     let models: Vec<_> = recipe.scatter().iter().enumerate().map(|(nth, rule)| open(nth, &rule.source)).collect();
     let hash: u64 = models.iter().flatten().fold(recipe.hash(), |hash, model| mix(hash, model.content_hash()));
-    Terrain::new(name, hash, Shared(Arc::new(Grown::new(recipe, models))))
+    stand_for(name, Shared(Arc::new(Grown::new(recipe, models))), hash)
 }
 
 impl Grown {
@@ -97,7 +97,7 @@ impl Ground for Grown {
 
 struct Shared(Arc<Grown>);
 
-impl TerrainSource for Shared {
+impl Terrain for Shared {
     fn bounds(&self, _: &Survey) -> [DVec3; 2] {
         *self.0.home.get_or_init(|| self.0.recipe.home())
     }
@@ -107,12 +107,8 @@ impl TerrainSource for Shared {
     }
 
     fn warnings(&self, _: &Survey) -> Vec<String> {
-        let missing = self.missing().into_iter();
+        let missing = self.0.models.iter().filter_map(|model| model.as_ref().err());
         missing.map(|why| format!("a model is missing, and is not scattered: {why}")).chain(crowding(&self.0)).collect()
-    }
-
-    fn missing(&self) -> Vec<String> {
-        self.0.models.iter().filter_map(|model| model.clone().err()).collect()
     }
 
     fn describe(&self, _: &Survey) -> String {
