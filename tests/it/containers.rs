@@ -6,6 +6,9 @@ use std::time::Duration;
 use crate::mesh::Mesh;
 use crate::support::{Folder, Ran, number};
 
+/// Enough of a container to be replaced by another.
+const OLD: &[u8] = b"\x89vGeoC\r\nold";
+
 #[test]
 fn build_and_info_give_the_counts_and_bounds_of_the_source() {
     let (folder, mesh) = (Folder::new(), Mesh::torus(120, 60));
@@ -81,13 +84,13 @@ fn validate_notices_a_changed_byte_anywhere_and_names_the_page() {
 fn an_interrupted_build_spares_the_old_file_and_leaves_no_other() {
     let folder = Folder::new();
     folder.write("large.ply", Mesh::torus(1500, 700).ply());
-    folder.write("out.vgeo", "old");
+    folder.write("out.vgeo", OLD);
     for signal in ["INT", "KILL"] {
         let build = folder.command("build large.ply -o out.vgeo --threads 1").stderr(Stdio::piped()).spawn().unwrap();
         std::thread::sleep(Duration::from_millis(300));
         assert!(folder.shell(&format!("kill -{signal} {}", build.id())).status().unwrap().success());
         assert_eq!(build.wait_with_output().unwrap().status.code(), None);
-        assert_eq!(folder.read("out.vgeo"), b"old");
+        assert_eq!(folder.read("out.vgeo"), OLD);
         assert_eq!(folder.list(""), ["large.ply", "out.vgeo"]);
     }
 }
@@ -96,10 +99,10 @@ fn an_interrupted_build_spares_the_old_file_and_leaves_no_other() {
 fn a_build_that_cannot_be_written_spares_the_old_file() {
     let folder = Folder::new();
     folder.write("torus.ply", Mesh::torus(120, 60).ply());
-    folder.write("out.vgeo", "old");
+    folder.write("out.vgeo", OLD);
     let limited = folder.shell("trap '' XFSZ; ulimit -f 16; exec vgeo build torus.ply -o out.vgeo").output().unwrap();
     Ran::from(limited).failed(1, &["out.vgeo", "cannot be written"]);
-    assert_eq!(folder.read("out.vgeo"), b"old");
+    assert_eq!(folder.read("out.vgeo"), OLD);
     assert_eq!(folder.list(""), ["out.vgeo", "torus.ply"]);
 }
 

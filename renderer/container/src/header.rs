@@ -12,7 +12,7 @@ pub(crate) const HEADER_BYTES: usize = size_of::<Header>();
 /// The index is read whole. A billion triangles need about a tenth of this.
 pub(crate) const MAX_INDEX_BYTES: u64 = 1 << 30;
 /// The high bit and the line end show a transfer that took the file for text.
-const MAGIC: [u8; 8] = *b"\x89vGeoC\r\n";
+pub(crate) const MAGIC: [u8; 8] = *b"\x89vGeoC\r\n";
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]

@@ -12,13 +12,14 @@ mod geometry;
 mod header;
 mod index;
 mod material;
+#[doc(hidden)]
+pub mod output;
 mod page;
 mod payload;
 mod reader;
 mod records;
 mod source;
 mod srgb;
-mod staged;
 mod tables;
 mod validate;
 mod writer;

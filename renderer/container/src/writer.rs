@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Seek, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
@@ -10,11 +10,12 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::codec::{encode_mip, encode_page};
 use crate::header::{HEADER_BYTES, Header, MAX_INDEX_BYTES};
 use crate::index::{Index, MipEntry};
-use crate::staged::{StagedFile, folder_of};
+use crate::output::{FileKind, Readers, StagedFile};
 use crate::{Cause, Codec, ContainerError, PAGE_BYTES, PageDraft, Tables, TextureInfo};
 
 /// A container being written. Nothing appears at its path, or beside it, before [`finish`](Self::finish).
 pub struct Writer {
+    path: PathBuf,
     staged: StagedFile,
     codec: Codec,
     index: Index,
@@ -22,22 +23,23 @@ pub struct Writer {
 }
 
 impl Writer {
-    /// Starts a container that will replace `path`.
+    /// Starts a container that will replace `path`. A file there must be a container, and not read-only.
     pub fn create(path: &Path, codec: Codec) -> Result<Self, ContainerError> {
-        let staged = StagedFile::create(path).map_err(|e| ContainerError::new(path.display(), Cause::write(e)))?;
-        let mut writer = Self { staged, codec, index: Index::default(), written: 0 };
+        let staged = FileKind::Container.check(path).and_then(|()| StagedFile::create(path, Readers::AsBefore));
+        let staged = staged.map_err(|e| ContainerError::new(path.display(), Cause::write(e)))?;
+        let mut writer = Self { path: path.to_owned(), staged, codec, index: Index::default(), written: 0 };
         writer.append(&[0; HEADER_BYTES])?;
         Ok(writer)
     }
 
     /// An error about this container.
     pub fn error(&self, cause: Cause) -> ContainerError {
-        ContainerError::new(self.staged.target.display(), cause)
+        ContainerError::new(self.path.display(), cause)
     }
 
     /// A nameless file on the container's own disk, which goes when it is closed.
     pub fn scratch_file(&self) -> Result<File, ContainerError> {
-        self.written_or(tempfile::tempfile_in(folder_of(&self.staged.target)))
+        self.written_or(tempfile::tempfile_in(self.staged.folder()))
     }
 
     /// Adds a texture as its RGBA8 mips, finest first and down to one texel. Textures come before all pages.

@@ -2,8 +2,8 @@
 
 pub mod fields;
 mod read;
-mod replace;
 mod sources;
+mod target;
 pub mod text;
 mod write;
 
@@ -15,8 +15,8 @@ use thiserror::Error;
 
 pub use fields::nearest;
 pub use read::camera;
-pub use replace::replace_file;
 pub use sources::{DEMO, absolute_source, folder_of, is_demo, resolve_typed};
+pub use vgeo_container::output::replace_file;
 
 use crate::{CameraPath, Layer, Lighting, NamedCamera, Object, Overrides, Settings, World};
 
@@ -124,8 +124,15 @@ impl SceneFile {
         write::scene(self, &sources::folder_of(path))
     }
 
-    /// Writes a file, through a temporary one. A scene that would not load again is refused.
+    /// Refuses a path at which [`Self::save`] would: a file that is read-only, or is not a scene.
+    #[doc(hidden)]
+    pub fn check_target(path: &Path) -> Result<(), SceneFileError> {
+        target::check(path).map_err(|cause| SceneFileError::Write { path: path.to_owned(), cause })
+    }
+
+    /// Writes a file, through a temporary one. It replaces only a scene, and refuses one that would not load again.
     pub fn save(&self, path: &Path) -> Result<(), SceneFileError> {
+        Self::check_target(path)?;
         let text: String = self.to_text(path);
         let saved: io::Result<()> = match read::scene(&text, Path::new(""), |at| at) {
             Err(fault) => Err(io::Error::other(fault.message)),

@@ -13,7 +13,8 @@ use crate::{Object, Overrides, Projection, SceneError, Settings, Spin, Survey};
 
 /// Setting a layer visits every object.
 const MAX_LAYERS: usize = 4096;
-const TOP_KEYS: &[&str] = &["version", "object", "layer", "overrides", "camera", "path", "settings", "terrain"];
+pub(super) const TOP_KEYS: &[&str] =
+    &["version", "object", "layer", "overrides", "camera", "path", "settings", "terrain"];
 const OBJECT_KEYS: &[&str] = &[
     "name",
     "source",

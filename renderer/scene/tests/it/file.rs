@@ -4,7 +4,8 @@ use std::fs;
 use std::path::Path;
 
 use glam::DVec3;
-use vgeo_scene::{CameraPath, Object, Projection, SceneFile, SceneFileError, replace_file};
+use vgeo_container::output::replace_file;
+use vgeo_scene::{CameraPath, Object, Projection, SceneFile, SceneFileError};
 
 /// A scene of format 1 with every key. It never changes: a later format gets a fixture of its own.
 const EVERY_KEY: &str = include_str!("../../../../tests/fixtures/version-1/every-key.toml");

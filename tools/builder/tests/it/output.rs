@@ -43,8 +43,9 @@ fn progress_rises_through_the_stages_to_one() {
 fn another_thread_cancels_at_any_stage_and_the_folder_is_as_it_was_throughout() {
     let (folder, source) = (tempfile::tempdir().unwrap(), panel(100));
     let output = folder.path().join("out.vgeo");
-    fs::write(&output, "the old one").unwrap();
-    let is_untouched = || fs::read_dir(&folder).unwrap().count() == 1 && fs::read(&output).unwrap() == b"the old one";
+    let old = b"\x89vGeoC\r\nthe old one";
+    fs::write(&output, old).unwrap();
+    let is_untouched = || fs::read_dir(&folder).unwrap().count() == 1 && fs::read(&output).unwrap() == old;
     for stage in ["reading", "clustering", "simplifying", "writing"] {
         let (meeting, stop) = (Barrier::new(2), AtomicBool::new(false));
         let watcher = |progress: Progress| {
