@@ -3,14 +3,14 @@
 use std::fmt;
 
 use crate::header::FORMAT_VERSION;
-use crate::{PageId, SourceError};
+use crate::{Location, PageId, SourceError};
 
 /// A container could not be read or written. It displays as one sentence with the file and the cause.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{name}: {cause}")]
 #[non_exhaustive]
 pub struct ContainerError {
-    /// The container's path or URL.
+    /// The container's path, or its URL without secrets.
     pub name: String,
     /// What went wrong.
     pub cause: Cause,
@@ -20,7 +20,7 @@ impl ContainerError {
     /// An error about the container called `name`.
     #[doc(hidden)]
     pub fn new(name: impl fmt::Display, cause: impl Into<Cause>) -> Self {
-        Self { name: name.to_string(), cause: cause.into() }
+        Self { name: Location::new(name.to_string()).to_string(), cause: cause.into() }
     }
 
     /// Whether the same request is worth making again later.
@@ -28,7 +28,7 @@ impl ContainerError {
         matches!(self.cause, Cause::Source(SourceError::Unavailable(_)))
     }
 
-    /// Whether the caller asked for the writing to stop.
+    /// Whether the caller asked for the writing or the opening to stop.
     pub fn is_cancelled(&self) -> bool {
         matches!(self.cause, Cause::Cancelled)
     }
@@ -73,8 +73,8 @@ pub enum Cause {
     /// The file system refused.
     #[error("the file cannot be written: {0}")]
     Write(String),
-    /// The caller asked for the writing to stop.
-    #[error("the build was cancelled")]
+    /// The caller asked for the writing or the opening to stop.
+    #[error("it was cancelled")]
     Cancelled,
 }
 

@@ -51,7 +51,7 @@ impl Header {
         if start.is_empty() {
             return Err(Cause::Empty);
         }
-        if !start.iter().zip(&MAGIC).all(|(found, magic)| found == magic) {
+        if !Self::has_magic(start) {
             return Err(Cause::Foreign);
         }
         let header: Self = bytemuck::try_pod_read_unaligned(start)
@@ -75,6 +75,19 @@ impl Header {
         }
         require!(size == expected, "header", "{} bytes follow its end", size - expected);
         Ok(header)
+    }
+
+    /// Whether a file that starts with these bytes, however few, may be a container.
+    pub fn has_magic(start: &[u8]) -> bool {
+        start.iter().zip(&MAGIC).all(|(found, magic)| found == magic)
+    }
+
+    /// The size of the file that a sound header belongs to.
+    #[cfg(feature = "http")]
+    pub fn stated_size(start: &[u8]) -> Option<u64> {
+        let header: Self = bytemuck::try_pod_read_unaligned(start).ok()?;
+        let size = header.index_offset.checked_add(header.index_bytes)?;
+        Self::parse(start, size).is_ok().then_some(size)
     }
 
     /// Whether the index may end in tables that this version does not know.

@@ -11,6 +11,7 @@ mod generated;
 mod geometry;
 mod header;
 mod index;
+mod location;
 mod material;
 #[doc(hidden)]
 pub mod output;
@@ -26,23 +27,22 @@ mod writer;
 
 pub use codec::Codec;
 pub use error::{Cause, ContainerError, Defect};
+pub use location::Location;
 pub use material::{Alpha, Material, TextureUse, Wrap};
 pub use reader::Container;
 pub use records::{Aabb, PageId, Sphere};
-#[doc(hidden)]
-#[cfg(feature = "http")]
-pub use source::{HttpOptions, HttpSource};
 pub use source::{PageSource, SourceError};
 pub use tables::{Level, Mesh, Placement, Stuck, Summary, TextureInfo};
 // For vgeo's own crates. They may change in any release.
 #[doc(hidden)]
 pub use {
     geometry::{Geometry, PackedCluster},
+    location::is_url,
     page::{Page, PageDraft},
     records::{BvhNode, ClusterRecord, GroupRecord, PageHeader, ParentRecord, encoding},
     records::{MAX_BVH_DEPTH, MAX_CLUSTER_TRIANGLES, MAX_CLUSTER_VERTICES, MAX_NODE_CHILDREN},
     records::{NORMAL_BITS, PAGE_BYTES, ROOT_ERROR},
-    source::{FileSource, is_url},
+    source::FileSource,
     srgb::linear_to_srgb,
     tables::{DirectoryEntry, Tables},
     writer::Writer,

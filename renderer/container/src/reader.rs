@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
 
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -11,16 +12,16 @@ use crate::excerpt::LEFT_OUT;
 use crate::header::{HEADER_BYTES, Header};
 use crate::index::{Index, PageLists};
 use crate::page::Expected;
-use crate::source::{FileSource, PageSource, SourceError, is_url, open_url};
+use crate::source::{FileSource, PageSource, SourceError, open_url};
 use crate::{BvhNode, Cause, ContainerError, Defect, DirectoryEntry, Material, Mesh, Page, PageId, Placement};
-use crate::{Summary, TextureInfo};
+use crate::{Location, Summary, TextureInfo};
 
 /// The most bytes of pages in one read: enough to hide a round trip, and little to lose when the read fails.
 const MAX_JOINED_BYTES: u64 = 2 << 20;
 
 /// An open container. Its index has been checked, and each page is checked as it is read.
 pub struct Container {
-    name: String,
+    location: Location,
     source: Box<dyn PageSource>,
     pub(crate) content_hash: u64,
     pub(crate) index: Index,
@@ -34,10 +35,20 @@ pub struct Container {
 impl Container {
     /// Opens a path or, with the feature `http`, an http(s) URL.
     pub fn open(location: &str) -> Result<Self, ContainerError> {
-        if !is_url(location) {
-            return Self::open_path(Path::new(location));
-        }
-        Self::from_source(location, open_url(location).map_err(|error| ContainerError::new(location, error))?)
+        let location = Location::new(location);
+        location.as_path().map_or_else(|| Self::open_url(&location, None, &|| true), Self::open_path)
+    }
+
+    /// Opens an http(s) URL, with the feature `http`. `keep_waiting` is asked every 50 ms, and cancels with `false`.
+    ///
+    /// The opening, and each later read, ends within `timeout`, or within a second if that is less. With none, a read
+    /// has a minute, and a second more for each 8 KiB that arrives.
+    pub fn open_url(
+        url: &Location,
+        timeout: Option<Duration>,
+        keep_waiting: &dyn Fn() -> bool,
+    ) -> Result<Self, ContainerError> {
+        open_url(url, timeout, keep_waiting).map_err(|cause| ContainerError::new(url, cause))
     }
 
     /// Opens a file.
@@ -48,14 +59,23 @@ impl Container {
 
     /// Opens any source of bytes with two reads: the header and the index. Errors call it `name`.
     pub fn from_source(name: &str, source: Box<dyn PageSource>) -> Result<Self, ContainerError> {
-        let (header, index) = read_index(&*source).map_err(|cause| ContainerError::new(name, cause))?;
-        let bytes_read = AtomicU64::new(HEADER_BYTES as u64 + header.index_bytes);
-        Ok(Self { bytes_read, ..Self::assemble(name, source, header.hash, index) })
+        Self::read(name.into(), source).map_err(|cause| ContainerError::new(name, cause))
     }
 
-    pub(crate) fn assemble(name: &str, source: Box<dyn PageSource>, content_hash: u64, index: Index) -> Self {
+    pub(crate) fn read(location: Location, source: Box<dyn PageSource>) -> Result<Self, Cause> {
+        let (header, index) = read_index(&*source)?;
+        let bytes_read = AtomicU64::new(HEADER_BYTES as u64 + header.index_bytes);
+        Ok(Self { bytes_read, ..Self::assemble(location, source, header.hash, index) })
+    }
+
+    pub(crate) fn assemble(
+        name: impl Into<Location>,
+        source: Box<dyn PageSource>,
+        content_hash: u64,
+        index: Index,
+    ) -> Self {
         Self {
-            name: name.to_owned(),
+            location: name.into(),
             source,
             content_hash,
             children: index.parents.inverted(),
@@ -67,9 +87,14 @@ impl Container {
         }
     }
 
-    /// Its path or URL.
+    /// Its path, or its URL without secrets.
     pub fn name(&self) -> &str {
-        &self.name
+        self.location.public()
+    }
+
+    /// What it was opened by.
+    pub fn location(&self) -> &Location {
+        &self.location
     }
 
     /// A hash that follows from every byte of the file.
@@ -184,7 +209,7 @@ impl Container {
         let why = if self.is_excerpt { ", as it is a capture's excerpt: open the original for this" } else { "" };
         let absent = |page: &PageId| Err(Cause::Absent(format!("page {}{why}", page.0)));
         let results = results.into_iter().zip(pages).map(|(result, page)| result.unwrap_or_else(|| absent(page)));
-        results.map(|result| result.map_err(|cause| ContainerError::new(&self.name, cause))).collect()
+        results.map(|result| result.map_err(|cause| ContainerError::new(&self.location, cause))).collect()
     }
 
     /// Reads one mip of a texture as rows of RGBA8, top row first.
@@ -205,7 +230,7 @@ impl Container {
                 .map_err(|defect| Defect { detail: format!("{which}: {}", defect.detail), ..defect })?
                 .into_owned())
         };
-        read().map_err(|cause| ContainerError::new(&self.name, cause))
+        read().map_err(|cause| ContainerError::new(&self.location, cause))
     }
 
     fn left_out(&self, hash: u64) -> bool {
@@ -236,7 +261,7 @@ impl Container {
 
 impl std::fmt::Debug for Container {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Container").field("name", &self.name).finish_non_exhaustive()
+        f.debug_struct("Container").field("name", &self.location).finish_non_exhaustive()
     }
 }
 

@@ -6,7 +6,7 @@ mod http;
 
 pub use file::FileSource;
 #[cfg(feature = "http")]
-pub use http::{HttpOptions, HttpSource};
+pub(crate) use http::open_url;
 
 /// Bytes that can be read in ranges, from several threads at once.
 pub trait PageSource: Send + Sync {
@@ -34,18 +34,11 @@ pub enum SourceError {
     RangeIgnored,
 }
 
-/// Whether a location is an http(s) URL rather than a path.
-pub fn is_url(location: &str) -> bool {
-    let scheme = location.split_once("://").map_or("", |(scheme, _)| scheme);
-    scheme.eq_ignore_ascii_case("http") || scheme.eq_ignore_ascii_case("https")
-}
-
-#[cfg(feature = "http")]
-pub(crate) fn open_url(url: &str) -> Result<Box<dyn PageSource>, SourceError> {
-    Ok(Box::new(HttpSource::open(url, HttpOptions::default())?))
-}
-
 #[cfg(not(feature = "http"))]
-pub(crate) fn open_url(_: &str) -> Result<Box<dyn PageSource>, SourceError> {
-    Err(SourceError::Failed("this program was built without the feature that opens URLs".into()))
+pub(crate) fn open_url(
+    _: &crate::Location,
+    _: Option<std::time::Duration>,
+    _: &dyn Fn() -> bool,
+) -> Result<crate::Container, crate::Cause> {
+    Err(SourceError::Failed("this program was built without the feature that opens URLs".into()).into())
 }

@@ -6,6 +6,7 @@ mod fixture;
 #[cfg(feature = "http")]
 mod http;
 mod limits;
+mod location;
 mod oracle;
 mod round_trip;
 mod rules;
