@@ -46,7 +46,10 @@ impl Secure {
         let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate().unwrap()).unwrap();
         let key = KeyPair::generate().unwrap();
         let certificate = CertificateParams::new(["127.0.0.1".into()]).unwrap().signed_by(&key, &authority).unwrap();
-        let config = ServerConfig::builder().with_no_client_auth();
+        #[allow(deprecated, reason = "it is the provider that the client is built with")]
+        let provider = Arc::new(rustls::crypto::ring::default_provider());
+        let config = ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions().unwrap();
+        let config = config.with_no_client_auth();
         let config = config.with_single_cert(vec![certificate.into()], key.serialize_der().try_into().unwrap());
         let config = Arc::new(config.unwrap());
         let address = listen(move |socket| {
