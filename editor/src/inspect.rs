@@ -104,7 +104,7 @@ impl Inspection {
         if self.subject.as_part.is_some() {
             return self.subject.as_part;
         }
-        state.sources.get(&object.source).filter(|now| Arc::ptr_eq(now, container))?;
+        state.sources.get(&object.source)?.container().filter(|now| Arc::ptr_eq(now, container))?;
         instance_transform(object, container, *nth, state.viewing.seconds)
     }
 

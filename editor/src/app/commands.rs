@@ -49,6 +49,9 @@ impl Editor {
         let before: Arc<Document> = self.state.document().clone();
         let mut after: Document = Document::clone(&before);
         edit(&mut after);
+        if after.objects.len() != before.objects.len() {
+            after.follow_defaults();
+        }
         if let Err(why) = after.check(&before, &self.state.sources) {
             self.state.say(Severity::Error, format!("{label} was refused: {why}"));
             return false;

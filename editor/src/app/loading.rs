@@ -88,15 +88,15 @@ impl Editor {
     /// Plans the selected recipe's route, and starts along it.
     pub(super) fn walk_route(&mut self) {
         let Some((_, object)) = self.state.primary() else { return };
-        let Some((container, position)) =
-            self.state.sources.get(&object.source).map(|it| (it.clone(), object.position))
+        let Some((terrain, position)) =
+            self.state.sources.get(&object.source).and_then(|it| Some((it.terrain()?.clone(), object.position)))
         else {
             return;
         };
         let task: Task = Task::new(Some("route".to_owned()), &object.source);
         self.load(
             task,
-            move |_| route_path(&container, position),
+            move |_| route_path(&terrain, position),
             |editor, (stops, seconds)| {
                 let viewing: &mut Viewing = &mut editor.state.viewing;
                 (viewing.walk, viewing.playhead) = (Some(Walk { stops: stops.into(), seconds, done: 0.0 }), None);

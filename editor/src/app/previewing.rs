@@ -1,9 +1,7 @@
 //! Builds the meshes that previews stand for, one at a time, and keeps a preview from being taken for its model.
 
-use std::sync::Arc;
-
-use vgeo_container::Container;
 use vgeo_measure::{MeasureError, open_source};
+use vgeo_scene::Model;
 
 use super::Editor;
 use crate::files::Task;
@@ -19,13 +17,13 @@ impl Editor {
         if state.tasks.iter().any(|task| task.purpose.as_deref() == Some(PURPOSE)) {
             return;
         }
-        let (preview, name): (Option<Arc<Container>>, String) = (state.sources.get(&source).cloned(), source.clone());
+        let (preview, name): (Option<Model>, String) = (state.sources.get(&source).cloned(), source.clone());
         self.attempt(
             Task::new(Some(PURPOSE.to_owned()), &source),
             move |task| open_source(&name, &|progress| task.hear(progress)),
             move |editor, built| {
                 // Another scene, or a reload, may have taken the preview's place.
-                if editor.state.sources.get(&source).map(Arc::as_ptr) == preview.as_ref().map(Arc::as_ptr) {
+                if editor.state.sources.get(&source) == preview.as_ref() {
                     editor.replace_preview(&source, built);
                 }
                 editor.build_previewed();
@@ -33,14 +31,14 @@ impl Editor {
         );
     }
 
-    fn replace_preview(&mut self, source: &str, built: Result<Arc<Container>, MeasureError>) {
+    fn replace_preview(&mut self, source: &str, built: Result<Model, MeasureError>) {
         let state = &mut self.state;
         state.banner.take_if(|text| text == NOT_ON_A_PREVIEW);
         state.samples.clear();
         match built {
             Ok(container) => {
                 state.say(Severity::Note, format!("Built {}.", file_name(source)));
-                for warning in &container.summary().warnings {
+                for warning in container.container().iter().flat_map(|built| &built.summary().warnings) {
                     state.say(Severity::Warning, format!("{source}: {warning}"));
                 }
                 state.sources.set(source, container);

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{DQuat, DVec3};
-use vgeo_scene::{Camera, CameraPath, Grid, NamedCamera, Object, Overrides, Settings};
+use vgeo_scene::{Camera, CameraPath, Grid, NamedCamera, Object, Overrides};
 
 use super::{Document, Key, Sources};
 
@@ -126,9 +126,8 @@ impl Document {
 
     /// Names what another document sets, and [`Self::append`] would leave as it is here.
     pub fn not_taken_from(&self, other: &Self) -> Vec<String> {
-        let settings = Settings::TABLE.iter().filter(|setting| {
-            [&self.settings, &Settings::default()].iter().all(|ours| setting.get(ours) != setting.get(&other.settings))
-        });
+        let chosen = other.settings.chosen(&other.defaults);
+        let settings = chosen.filter(|setting| setting.get(&self.settings) != setting.get(&other.settings));
         let overrides: bool = other.overrides != self.overrides && other.overrides != Overrides::default();
         let layers =
             other.layers.iter().filter(|(name, layer)| self.layers.get(*name).is_some_and(|own| own != *layer));

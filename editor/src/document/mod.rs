@@ -23,19 +23,29 @@ pub struct Document {
     pub cameras: Vec<NamedCamera>,
     pub paths: Vec<CameraPath>,
     pub settings: Settings,
+    /// What its settings are if nobody chooses any. They follow from its objects.
+    pub defaults: Settings,
 }
 
 impl From<SceneFile> for Document {
     fn from(SceneFile { objects, layers, overrides, cameras, paths, settings, .. }: SceneFile) -> Self {
-        Self { objects: objects.into_iter().collect(), layers, overrides, cameras, paths, settings }
+        let defaults = Settings::defaults_for(&objects);
+        Self { objects: objects.into_iter().collect(), layers, overrides, cameras, paths, settings, defaults }
     }
 }
 
 impl Document {
     pub fn to_file(&self) -> SceneFile {
-        let Self { objects, layers, overrides, cameras, paths, settings } = self.clone();
+        let Self { objects, layers, overrides, cameras, paths, settings, .. } = self.clone();
         let objects: Vec<Object> = objects.iter().map(|(_, object)| object.clone()).collect();
         SceneFile { objects, layers, overrides, cameras, paths, settings, ..SceneFile::default() }
+    }
+
+    /// After objects have come or gone: the settings that nobody chose take the defaults of what the scene now holds.
+    pub fn follow_defaults(&mut self) {
+        let defaults = Settings::defaults_for(self.objects.iter().map(|(_, object)| object));
+        self.settings = defaults.with_choices(&self.settings, &self.defaults);
+        self.defaults = defaults;
     }
 
     /// Whether both give the same picture from one camera under the same settings.

@@ -1,4 +1,4 @@
-//! The containers that objects' sources have led to, and where they put an object's geometry.
+//! The models that objects' sources have led to, and where they put an object's geometry.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -6,15 +6,15 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3};
 use vgeo_container::Container;
 use vgeo_measure::Scene;
-use vgeo_scene::{ModelId, Object, terrain_of, transformed, union};
+use vgeo_scene::{Model, ModelId, Object, transformed, union};
 
 use super::Key;
 
 #[derive(Clone)]
 enum Source {
-    Open(Arc<Container>),
+    Open(Model),
     /// A coarse copy, which is shown while the container builds.
-    Preview(Arc<Container>),
+    Preview(Model),
     /// And why.
     Missing(String),
 }
@@ -33,10 +33,10 @@ impl Sources {
     /// `previews` are the content hashes of the containers that are no more than that.
     pub fn of_scene(scene: &Scene, previews: &[u64]) -> Self {
         let source = |model: Result<ModelId, &str>| match model
-            .map(|model| scene.world.model(model).expect("a scene's sources have live models").clone())
+            .map(|model| scene.world.kind(model).expect("a scene's sources have live models").clone())
         {
-            Ok(container) if previews.contains(&container.content_hash()) => Source::Preview(container),
-            Ok(container) => Source::Open(container),
+            Ok(model) if previews.contains(&model.content_hash()) => Source::Preview(model),
+            Ok(model) => Source::Open(model),
             Err(why) => Source::Missing(why.to_owned()),
         };
         Self(Arc::new(scene.sources().map(|(name, model)| (name.to_owned(), source(model))).collect()))
@@ -47,9 +47,9 @@ impl Sources {
     }
 
     /// What is drawn for a source.
-    pub fn get(&self, source: &str) -> Option<&Arc<Container>> {
+    pub fn get(&self, source: &str) -> Option<&Model> {
         match self.0.get(source)? {
-            Source::Open(container) | Source::Preview(container) => Some(container),
+            Source::Open(model) | Source::Preview(model) => Some(model),
             Source::Missing(_) => None,
         }
     }
@@ -67,19 +67,18 @@ impl Sources {
         self.previewed().next().is_some()
     }
 
-    pub fn set(&mut self, source: &str, container: Arc<Container>) {
-        Arc::make_mut(&mut self.0).insert(source.to_owned(), Source::Open(container));
+    pub fn set(&mut self, source: &str, model: Model) {
+        Arc::make_mut(&mut self.0).insert(source.to_owned(), Source::Open(model));
     }
 
     pub fn set_missing(&mut self, source: &str, why: String) {
         Arc::make_mut(&mut self.0).insert(source.to_owned(), Source::Missing(why));
     }
 
-    /// Takes in another's sources. An open container stays, with its pages, unless the other's differs from it.
+    /// Takes in another's sources. An open model stays, with its pages, unless the other's differs from it.
     pub fn merge(&mut self, other: &Self) {
         for (name, source) in other.0.iter() {
-            let is_kept =
-                |old: &Arc<Container>| other.get(name).is_none_or(|new| new.content_hash() == old.content_hash());
+            let is_kept = |old: &Model| other.get(name).is_none_or(|new| new.content_hash() == old.content_hash());
             if !self.get(name).is_some_and(is_kept) {
                 Arc::make_mut(&mut self.0).insert(name.clone(), source.clone());
             }
@@ -87,7 +86,7 @@ impl Sources {
     }
 
     pub fn instances(&self, object: &Object) -> u128 {
-        object.grid.copies() * self.get(&object.source).map_or(0, |container| container.placements().len() as u128)
+        object.grid.copies() * self.get(&object.source).map_or(0, |model| model.placements().len() as u128)
     }
 
     /// The box round them all. It is tighter than the world's, which joins the boxes of turned meshes.
@@ -97,11 +96,8 @@ impl Sources {
 
     /// The box round an object with all its copies.
     pub fn bounds(&self, object: &Object, seconds: f64) -> Option<[DVec3; 2]> {
-        if let Some(terrain) = terrain_of(self.get(&object.source)?) {
-            return Some(terrain.bounds(&object.terrain.unwrap_or_default()).map(|corner| corner + object.position));
-        }
         let placed: DAffine3 = object.world_from_model(seconds);
-        let [min, max] = transformed(placed.matrix3, self.get(&object.source)?.summary().bounds);
+        let [min, max] = transformed(placed.matrix3, self.get(&object.source)?.bounds(object.terrain));
         Some([min + placed.translation - object.grid.half_span(), max + placed.translation + object.grid.half_span()])
     }
 }

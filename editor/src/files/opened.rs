@@ -4,9 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::DVec3;
-use vgeo_container::Container;
 use vgeo_measure::{Capture, Loaded, MeasureError, Scene, is_toml, open_source, preview_source};
-use vgeo_scene::absolute_source;
+use vgeo_scene::{Model, absolute_source};
 
 use super::{Orphan, Stamp, Task};
 use crate::document::{Document, Sources};
@@ -42,7 +41,7 @@ impl Opened {
     fn read_with(
         inputs: &[String],
         task: &Task,
-        preview: impl Fn(&str) -> Result<Option<Arc<Container>>, MeasureError>,
+        preview: impl Fn(&str) -> Result<Option<Model>, MeasureError>,
     ) -> Result<Self, MeasureError> {
         let stamp: Option<Stamp> = match inputs {
             [only] if Capture::is_at(Path::new(only)) || Path::new(only).is_dir() => {

@@ -15,10 +15,13 @@ const MOST_LISTED: usize = 20;
 
 pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
     let object = state.primary().or_else(|| state.document().objects.iter().next());
-    let Some((source, container)) =
+    let Some((source, model)) =
         object.and_then(|(_, object)| Some((&object.source, state.sources.get(&object.source)?)))
     else {
         return hint(ui, "Select an object to see its container.");
+    };
+    let Some(container) = model.container() else {
+        return hint(ui, "A terrain has no container: its tiles are made as the view needs them.");
     };
     if state.sources.previewed().any(|previewed| previewed == source) {
         return hint(ui, "Its container is still being built.");

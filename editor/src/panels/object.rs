@@ -2,7 +2,7 @@
 
 use egui::{DragValue, Id, Ui};
 use glam::{DQuat, DVec3, EulerRot};
-use vgeo_scene::{Object, terrain_of};
+use vgeo_scene::{Model, Object};
 
 use crate::action::Action;
 use crate::command::Commands;
@@ -41,15 +41,17 @@ pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
         let (keys, layer) = (state.viewing.selection.clone(), if index == 0 { "" } else { layers[index] }.to_owned());
         out.edit("Set the layer", move |document| document.each(&keys, |object| object.layer.clone_from(&layer)));
     }
-    let size: f64 =
-        state.sources.get(&object.source).map_or(1.0, |it| it.summary().bounds[0].distance(it.summary().bounds[1]));
+    let size: f64 = state
+        .sources
+        .get(&object.source)
+        .map_or(1.0, |it| it.bounds(object.terrain)[0].distance(it.bounds(object.terrain)[1]));
     let speed: f64 = size * object.scale.abs().max_element() / 300.0;
     if let Some(position) =
         vector(ui, "Position", "Where the model's origin lies in the world.", object.position, speed)
     {
         set(out, "Move", key, move |object| object.position = position);
     }
-    if let Some(terrain) = state.sources.get(&object.source).and_then(|container| terrain_of(container)) {
+    if let Some(terrain) = state.sources.get(&object.source).and_then(Model::terrain) {
         fact(ui, "Source", &object.source, file_name(&object.source));
         return super::terrain::show(ui, (key, object), terrain, state, out);
     }

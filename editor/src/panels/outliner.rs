@@ -297,7 +297,7 @@ fn layer(ui: &mut Ui, name: &str, layer: &Layer, state: &State, out: &mut Comman
 }
 
 fn instance(ui: &mut Ui, key: Key, object: &Object, nth: usize, state: &State, out: &mut Commands) {
-    let Some(container) = state.sources.get(&object.source) else { return };
+    let Some(container) = state.sources.get(&object.source).and_then(|model| model.container()) else { return };
     let placement = &container.placements()[nth % container.placements().len()];
     let inspected: bool = state.inspection.as_ref().is_some_and(|it| (it.subject.key, it.subject.nth) == (key, nth));
     let name: String = format!("#{} {}", thousands(nth as u64), placement.name);

@@ -148,9 +148,8 @@ impl Levels<'_> {
 
     fn bounds(&mut self, ui: &mut Ui, object: Option<&Object>, out: &mut Commands) {
         const FIELD: Field<CustomBounds> = |it| &mut it.bounds;
-        let container = object.and_then(|object| self.state.sources.get(&object.source));
-        let [min, max]: [DVec3; 2] =
-            container.map_or([DVec3::NEG_ONE, DVec3::ONE], |container| container.summary().bounds);
+        let bounds = object.and_then(|object| Some(self.state.sources.get(&object.source)?.bounds(object.terrain)));
+        let [min, max]: [DVec3; 2] = bounds.unwrap_or([DVec3::NEG_ONE, DVec3::ONE]);
         let shapes = [
             CustomBounds::Box { min, max },
             CustomBounds::Sphere { centre: min.midpoint(max), radius: min.distance(max) / 2.0 },

@@ -56,9 +56,9 @@ pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
     ui.horizontal_wrapped(|ui| {
         action_button(ui, Action::CopyCommand, state, out);
         let reset: Response =
-            ui.add_enabled(state.document().settings != Settings::default(), Button::new("Reset all"));
+            ui.add_enabled(state.document().settings != state.document().defaults, Button::new("Reset all"));
         if reset.on_hover_text("Gives every setting its default.").clicked() {
-            out.edit("Reset the settings", |document| document.settings = Settings::default());
+            out.edit("Reset the settings", |document| document.settings = document.defaults);
         }
     });
     let mut groups: Vec<&[Setting]> = Settings::TABLE.chunk_by(|one, other| group_of(one) == group_of(other)).collect();
@@ -84,7 +84,7 @@ pub fn by_key(ui: &mut Ui, key: &str, state: &State, out: &mut Commands) {
 
 fn field(ui: &mut Ui, setting: &Setting, state: &State, out: &mut Commands) {
     let (key, value, usual): (&'static str, String, String) =
-        (setting.key, setting.get(&state.document().settings), setting.get(&Settings::default()));
+        (setting.key, setting.get(&state.document().settings), setting.get(&state.document().defaults));
     let tip: String = format!("{key}\n{}\nIt takes {}; the default is {usual}.", setting.meaning, setting.kind);
     row(ui, &name_of(key), &tip, |ui, label| {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {

@@ -11,7 +11,7 @@ use crate::document::Key;
 use crate::state::State;
 use crate::ui::{action_button, counted, drag, fact, number, row, section};
 
-pub fn show(ui: &mut Ui, (key, object): (Key, &Object), terrain: &dyn Terrain, state: &State, out: &mut Commands) {
+pub fn show(ui: &mut Ui, (key, object): (Key, &Object), terrain: &Terrain, state: &State, out: &mut Commands) {
     let given: Survey = object.terrain.unwrap_or_default();
     match terrain.surveyed(&given) {
         Some(used) => {

@@ -1,11 +1,9 @@
 //! Keeps a world equal to a document, changing only what differs.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use glam::DVec3;
-use vgeo_container::Container;
-use vgeo_scene::{ModelId, Object, ObjectId, SceneError, World};
+use vgeo_scene::{Model, ModelId, Object, ObjectId, SceneError, World};
 
 use super::Stage;
 use crate::document::Key;
@@ -64,7 +62,7 @@ impl Mirror {
         }
         let unused = self
             .world
-            .models()
+            .kinds()
             .map(|(id, _)| id)
             .filter(|&id| !self.world.is_generated(id) && self.users[id.index()] == 0);
         unused.collect::<Vec<ModelId>>().into_iter().for_each(|id| self.world.remove_model(id));
@@ -101,14 +99,11 @@ impl Mirror {
         object.model.inspect(|model| self.users[model.index()] -= 1);
     }
 
-    fn model(&mut self, container: Arc<Container>) -> ModelId {
-        let known: Option<ModelId> = self
-            .world
-            .models()
-            .find(|&(id, open)| Arc::ptr_eq(open, &container) && !self.world.is_generated(id))
-            .map(|(id, _)| id);
+    fn model(&mut self, model: Model) -> ModelId {
+        let known: Option<ModelId> =
+            self.world.kinds().find(|&(id, open)| *open == model && !self.world.is_generated(id)).map(|(id, _)| id);
         known.unwrap_or_else(|| {
-            let id: ModelId = self.world.add_model(container);
+            let id: ModelId = self.world.add_model(model);
             self.users.resize(id.index() + 1, 0);
             id
         })

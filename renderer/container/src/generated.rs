@@ -1,9 +1,6 @@
 //! Containers that a program makes in memory, of clusters that have no coarser levels.
 
-use std::any::Any;
-use std::sync::Arc;
-
-use glam::{DVec3, Vec3};
+use glam::Vec3;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::codec::encode_page;
@@ -60,20 +57,6 @@ impl Container {
         summary.levels = vec![Level { clusters: summary.clusters, triangles, pages: summary.pages }];
         let hash: u64 = xxh3_64(bytemuck::cast_slice(&index.directory));
         Self::assemble(name, Box::new(InMemory(file)), hash, index)
-    }
-
-    /// Makes it stand for something whose geometry is made as views need it, with that thing's hash and bounds.
-    #[doc(hidden)]
-    pub fn standing_for(mut self, generator: Arc<dyn Any + Send + Sync>, hash: u64, bounds: [DVec3; 2]) -> Self {
-        (self.generator, self.content_hash) = (Some(generator), hash);
-        self.index.tables.summary = crate::Summary { bounds, ..Default::default() };
-        self
-    }
-
-    /// What it stands for, if anything.
-    #[doc(hidden)]
-    pub fn generator(&self) -> Option<&(dyn Any + Send + Sync)> {
-        self.generator.as_deref()
     }
 }
 

@@ -29,7 +29,6 @@ pub struct Container {
     first_mips: Vec<usize>,
     bytes_read: AtomicU64,
     pub(crate) is_excerpt: bool,
-    pub(crate) generator: Option<std::sync::Arc<dyn std::any::Any + Send + Sync>>,
 }
 
 impl Container {
@@ -83,7 +82,6 @@ impl Container {
             index,
             bytes_read: AtomicU64::new(0),
             is_excerpt: false,
-            generator: None,
         }
     }
 

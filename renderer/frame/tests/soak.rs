@@ -11,7 +11,6 @@ mod rig;
 
 use std::alloc::System;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use fastrand::Rng;
 use glam::{DQuat, DVec3};
@@ -64,12 +63,13 @@ impl Soak {
     fn open_a_model(&mut self) {
         let hills = "[world]\nview_distance = 100\n[mountains]\nheight = 2\nwavelength = 50\n";
         let is_terrain = self.rng.u8(..10) == 0 && !self.rig.world.has_terrain();
-        let container = match is_terrain {
-            true => open_recipe("hills", Recipe::parse(hills, Path::new("hills.toml")).unwrap(), |_, _| unreachable!()),
-            false => Container::open_path(self.rng.choice(&self.files).unwrap()).unwrap(),
+        let model: vgeo_scene::Model = match is_terrain {
+            true => open_recipe("hills", Recipe::parse(hills, Path::new("hills.toml")).unwrap(), |_, _| unreachable!())
+                .into(),
+            false => Container::open_path(self.rng.choice(&self.files).unwrap()).unwrap().into(),
         };
         let (position, rotation, side) = (in_cube(&mut self.rng) * 2.0, any_turn(&mut self.rng), self.rng.u32(1..8));
-        self.rig.add(&Arc::new(container), |object| match is_terrain {
+        self.rig.add(&model, |object| match is_terrain {
             true => object.position.y = -20.0,
             false if side < 6 => (object.position, object.rotation) = (position, rotation),
             false => {

@@ -4,10 +4,12 @@
 
 mod camera;
 mod choice;
+mod defaults;
 mod file;
 #[doc(hidden)]
 pub mod frustum;
 mod mode;
+mod model;
 mod motion;
 mod path;
 mod reference;
@@ -20,10 +22,11 @@ pub use file::{SceneFile, SceneFileError};
 /// The vector types of this interface.
 pub use glam;
 pub use mode::Mode;
+pub use model::Model;
 pub use motion::{Circuit, Motion, Spin};
 pub use path::{CameraPath, NamedCamera, fly};
 pub use settings::{Eviction, Kind, Lighting, Metric, RasterMode, Setting, SettingError, Settings, Traversal};
-pub use terrain::{Part, Survey, TerrainReport};
+pub use terrain::{Part, Survey, Terrain, TerrainReport};
 pub use world::{
     CustomBounds, Grid, Instance, Layer, Level, MAX_INSTANCES, ModelId, Object, ObjectId, Overrides, SceneError,
     UpdatePolicy, VisibilityCallback, World,
@@ -34,6 +37,6 @@ pub use {
     file::{DEMO, absolute_source, folder_of, is_demo, resolve_typed},
     file::{camera as read_camera, fields, nearest, replace_file, text},
     reference::{CutCluster, reference_cut},
-    terrain::{HORIZON_BINS, Horizon, Origin, Terrain, Tiling, Viewer, terrain_of},
+    terrain::{HORIZON_BINS, Horizon, Origin, TerrainSource, Tiling, Viewer},
     world::{BLOCK_INSTANCES, Block, Changes, Hold, Parts, Rules, transformed, union},
 };

@@ -43,7 +43,7 @@ pub fn reference_cut(
     {
         let rules = world.rules(instance.object);
         let origin: [Vec3; 3] = frustum::split(instance.position);
-        let placed = Placed {
+        let placed = VisibleInstance {
             linear: instance.linear,
             position: ((origin[0] - eye[0]) + (origin[1] - eye[1])) + (origin[2] - eye[2]),
             scale: instance.scale,
@@ -76,7 +76,7 @@ pub fn reference_cut(
 }
 
 /// An instance about the eye, and how its detail is chosen.
-struct Placed {
+struct VisibleInstance {
     linear: Mat3,
     position: Vec3,
     scale: f32,
@@ -88,7 +88,7 @@ fn dot(a: Vec3, b: Vec3) -> f32 {
     (a.x * b.x + a.y * b.y) + a.z * b.z
 }
 
-impl Placed {
+impl VisibleInstance {
     fn view_from_local(&self, [x, y, z]: [f32; 3]) -> Vec3 {
         ((self.linear.x_axis * x + self.linear.y_axis * y) + self.linear.z_axis * z) + self.position
     }

@@ -1,5 +1,7 @@
 //! What a world knows of terrain: a model whose instances are made as the views need them. `vgeo-terrain` makes them.
 
+use std::fmt;
+use std::ops::Deref;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -74,6 +76,8 @@ pub struct TerrainReport {
     pub bytes: u64,
     /// The setting that keeps a tile in view from being split, though its error is over the threshold.
     pub starved_by: Option<&'static str>,
+    /// The greatest error of such a tile, in pixels; 0 if there is none.
+    pub starved_px: f32,
     /// From the start until all the ground was first covered.
     pub covered_after: Option<Duration>,
     /// From the start until nothing was first pending.
@@ -120,14 +124,57 @@ pub struct Origin {
     pub models: Vec<Option<Arc<Container>>>,
 }
 
-/// A recipe or a raster. Its points are relative to its object's position.
+/// A recipe or a raster, as a [`Model`](crate::Model). `vgeo_terrain` opens them.
+pub struct Terrain {
+    name: String,
+    content_hash: u64,
+    source: Box<dyn TerrainSource>,
+}
+
+impl Terrain {
+    #[doc(hidden)]
+    pub fn new(name: &str, content_hash: u64, source: impl TerrainSource + 'static) -> Self {
+        Self { name: name.to_owned(), content_hash, source: Box::new(source) }
+    }
+
+    /// Its path, or the name of a built-in one.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// A hash of its recipe and the models that it scatters, or of its raster.
+    pub fn content_hash(&self) -> u64 {
+        self.content_hash
+    }
+}
+
 #[doc(hidden)]
-pub trait Terrain: Send + Sync {
+impl Deref for Terrain {
+    type Target = dyn TerrainSource;
+
+    fn deref(&self) -> &Self::Target {
+        &*self.source
+    }
+}
+
+impl fmt::Debug for Terrain {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Terrain").field("name", &self.name).finish_non_exhaustive()
+    }
+}
+
+/// What a [`Terrain`] is made from. Its points are relative to its object's position.
+#[doc(hidden)]
+pub trait TerrainSource: Send + Sync {
     /// The box to frame.
     fn bounds(&self, survey: &Survey) -> [DVec3; 2];
     /// The survey with what the file supplies filled in; `None` for a recipe.
     fn surveyed(&self, survey: &Survey) -> Option<Survey>;
     fn warnings(&self, survey: &Survey) -> Vec<String>;
+    /// Why each model that it would scatter is missing.
+    fn missing(&self) -> Vec<String> {
+        Vec::new()
+    }
     /// What it is, as part of a sentence.
     fn describe(&self, survey: &Survey) -> String;
     fn cameras(&self) -> &[NamedCamera];
@@ -154,10 +201,4 @@ pub trait Tiling: Send + Sync {
     fn find_horizon(&self, camera: &Camera, size: [u32; 2], near: f64, horizon: &mut Horizon);
     /// How far a point is from the true ground, water or feature.
     fn distance(&self, point: DVec3) -> f64;
-}
-
-/// The terrain that a container stands for, if it stands for one.
-#[doc(hidden)]
-pub fn terrain_of(container: &Container) -> Option<&dyn Terrain> {
-    container.generator()?.downcast_ref::<Box<dyn Terrain>>().map(|terrain| &**terrain)
 }

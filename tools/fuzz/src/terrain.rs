@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::DVec3;
 use png::{BitDepth, ColorType};
 use vgeo_container::{Container, PageId};
-use vgeo_scene::{Camera, Object, Settings, Survey, Viewer, World, terrain_of};
+use vgeo_scene::{Camera, Object, Settings, Survey, Terrain, Viewer, World};
 use vgeo_terrain::{Field, Raster, Recipe, open_raster, open_recipe};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -98,14 +98,13 @@ pub fn run_raster(input: &[u8]) {
 }
 
 /// Makes the tiles that a camera on the ground needs at once, and reads their pages through the container's checks.
-fn make_tiles(container: Container, survey: Survey) {
-    let terrain = terrain_of(&container).unwrap();
+fn make_tiles(terrain: Terrain, survey: Survey) {
     _ = (terrain.describe(&survey), terrain.warnings(&survey));
     let eye: DVec3 = DVec3::Y * (terrain.surface(&survey, 0.0, 0.0).unwrap_or(0.0) + 2.0);
     let viewer =
         Viewer { camera: Camera::looking_at(eye, eye + 1.0), size: [64; 2], threshold_px: 64.0, quad_px: 64.0 };
     let mut world: World = World::new();
-    let model = world.add_model(Arc::new(container));
+    let model = world.add_model(terrain);
     if world.add(Object { terrain: Some(survey), ..Object::new(model) }).is_ok() {
         let mut settings: Settings = Settings::default();
         settings.terrain_memory_mib = 1.0;

@@ -2,10 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use vgeo_container::Container;
-use vgeo_scene::{Object, SceneFile, Survey, absolute_source, terrain_of};
+use vgeo_scene::{Model, Object, SceneFile, Settings, Survey, absolute_source};
 
 use crate::secrets::public;
 use crate::source::identity;
@@ -16,14 +14,14 @@ pub struct Loaded {
     /// Each input as it was given, and as a scene.
     pub(crate) inputs: Vec<(String, SceneFile)>,
     /// Each source, or why it is missing.
-    pub(crate) sources: BTreeMap<String, Result<Arc<Container>, String>>,
+    pub(crate) sources: BTreeMap<String, Result<Model, String>>,
     /// The only input, if that was a scene file.
     pub(crate) file: Option<PathBuf>,
 }
 
 impl Loaded {
-    /// A scene whose sources are open already. `open` gives each one's container, or why it is missing.
-    pub fn of(scene: SceneFile, open: impl Fn(&str) -> Result<Arc<Container>, String>) -> Self {
+    /// A scene whose sources are open already. `open` gives each one's model, or why it is missing.
+    pub fn of(scene: SceneFile, open: impl Fn(&str) -> Result<Model, String>) -> Self {
         let sources = scene.objects.iter().map(|object| (object.source.clone(), open(&object.source))).collect();
         Self { inputs: vec![("the scene".into(), scene)], sources, file: None }
     }
@@ -31,7 +29,7 @@ impl Loaded {
     /// Reads inputs of any kind, and calls `open_source` once for each source.
     pub fn open(
         inputs: &[impl AsRef<str>],
-        mut open_source: impl FnMut(&str) -> Result<Arc<Container>, MeasureError>,
+        mut open_source: impl FnMut(&str) -> Result<Model, MeasureError>,
     ) -> Result<Self, MeasureError> {
         // Scenes are read first, so that a slip in one does not wait for a build.
         let read = |input: &str| match input {
@@ -44,19 +42,19 @@ impl Loaded {
             ([only], [Some(_)]) if only.as_ref() != DEMO_SCENE => std::path::absolute(only.as_ref()).ok(),
             _ => None,
         };
-        let mut opened: BTreeMap<PathBuf, Arc<Container>> = BTreeMap::new();
+        let mut opened: BTreeMap<PathBuf, Model> = BTreeMap::new();
         let mut open = |source: &str| match opened.get(&identity(source)) {
-            Some(container) => Ok(container.clone()),
-            None => open_source(source).inspect(|container| _ = opened.insert(identity(source), container.clone())),
+            Some(model) => Ok(model.clone()),
+            None => open_source(source).inspect(|model| _ = opened.insert(identity(source), model.clone())),
         };
-        let mut sources: BTreeMap<String, Result<Arc<Container>, String>> = BTreeMap::new();
+        let mut sources: BTreeMap<String, Result<Model, String>> = BTreeMap::new();
         let as_scene = |(input, scene): (&str, Option<SceneFile>)| -> Result<(String, SceneFile), MeasureError> {
             let scene: SceneFile = match scene {
                 Some(scene) => scene,
                 None => {
-                    let container: Arc<Container> = open(input)?;
-                    let scene: SceneFile = alone(input, &container);
-                    sources.insert(scene.objects[0].source.clone(), Ok(container));
+                    let model: Model = open(input)?;
+                    let scene: SceneFile = alone(input, &model);
+                    sources.insert(scene.objects[0].source.clone(), Ok(model));
                     scene
                 }
             };
@@ -68,7 +66,7 @@ impl Loaded {
             if !sources.contains_key(source) {
                 match open(source) {
                     Err(MeasureError::Cancelled) => return Err(MeasureError::Cancelled),
-                    container => sources.insert(source.clone(), container.map_err(|error| error.to_string())),
+                    model => sources.insert(source.clone(), model.map_err(|error| error.to_string())),
                 };
             }
         }
@@ -77,10 +75,10 @@ impl Loaded {
 }
 
 /// A scene of one object, named after its source.
-fn alone(source: &str, container: &Container) -> SceneFile {
+fn alone(source: &str, model: &Model) -> SceneFile {
     let shown: String = public(source.strip_prefix("demo:").unwrap_or(source));
     let name: String = Path::new(&shown).file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    let terrain = terrain_of(container);
+    let terrain = model.terrain();
     let object = Object {
         name,
         source: absolute_source(source),
@@ -89,5 +87,5 @@ fn alone(source: &str, container: &Container) -> SceneFile {
     };
     let cameras = terrain.map(|terrain| terrain.cameras().to_vec()).unwrap_or_default();
     let scene = SceneFile { objects: vec![object], cameras, ..SceneFile::default() };
-    SceneFile { settings: scene.usual_settings(), ..scene }
+    SceneFile { settings: Settings::defaults_for(&scene.objects), ..scene }
 }

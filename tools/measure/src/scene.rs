@@ -2,11 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use vgeo_container::{Container, is_url};
+use vgeo_container::is_url;
 use vgeo_scene::{Camera, CameraPath, MAX_INSTANCES, ModelId, NamedCamera, Object, ObjectId, Overrides, SceneError};
-use vgeo_scene::{SceneFile, Settings, Survey, Terrain, World, terrain_of};
+use vgeo_scene::{Model, SceneFile, Settings, Survey, Terrain, World};
 
 use crate::source::identity;
 use crate::{Loaded, MeasureError, Watcher, open_source, without_secrets};
@@ -56,6 +55,7 @@ impl Scene {
     #[doc(hidden)]
     pub fn add(&mut self, mut loaded: Loaded) -> Result<Vec<ObjectId>, MeasureError> {
         self.check_room(&loaded)?;
+        let defaults = self.default_settings();
         for (source, container) in std::mem::take(&mut loaded.sources) {
             match container {
                 Ok(container) => _ = self.set_source(&source, container)?,
@@ -66,10 +66,12 @@ impl Scene {
             }
         }
         let mut added: Vec<ObjectId> = Vec::new();
+        let input_defaults: Vec<_> =
+            loaded.inputs.iter().map(|(_, file)| Settings::defaults_for(&file.objects)).collect();
         for (input, file) in &mut loaded.inputs {
             for (nth, object) in std::mem::take(&mut file.objects).into_iter().enumerate() {
                 let model: Option<ModelId> = self.model_of(&object.source);
-                let is_terrain: bool = model.and_then(|model| terrain_of(self.world.model(model)?)).is_some();
+                let is_terrain: bool = model.and_then(|model| self.world.kind(model)?.terrain()).is_some();
                 let terrain: Option<Survey> = object.terrain.or(is_terrain.then(Survey::default));
                 match self.world.add(Object { model, terrain, ..object }) {
                     Ok(id) => added.push(id),
@@ -80,19 +82,28 @@ impl Scene {
                 }
             }
         }
-        loaded.inputs.into_iter().for_each(|(_, file)| self.merge(file));
+        self.settings = self.default_settings().with_choices(&self.settings, &defaults);
+        for ((_, file), defaults) in loaded.inputs.into_iter().zip(input_defaults) {
+            self.settings = self.settings.with_choices(&file.settings, &defaults);
+            self.merge(file);
+        }
         Ok(added)
     }
 
+    /// Its settings if nobody chose any.
+    pub fn default_settings(&self) -> Settings {
+        Settings::defaults_for(self.world.objects().map(|(_, object)| object))
+    }
+
     /// Gives a source a container, as when its file has changed or has come back. Its objects follow.
-    fn set_source(&mut self, source: &str, container: Arc<Container>) -> Result<ModelId, MeasureError> {
+    fn set_source(&mut self, source: &str, container: Model) -> Result<ModelId, MeasureError> {
         let refused = |cause: SceneError| MeasureError::Refused { place: source.to_owned(), cause };
         let identity: PathBuf = identity(source);
         let same_file = self.sources.iter().filter(|(name, known)| *name == source || known.identity == identity);
         let old: Option<ModelId> = same_file.filter_map(|(name, _)| self.model_of(name)).next();
         // The old container may no longer be readable even where the new one holds the same, so it always goes.
         let model: ModelId = match old {
-            Some(old) if self.world.model(old).is_some_and(|open| Arc::ptr_eq(open, &container)) => old,
+            Some(old) if self.world.kind(old) == Some(&container) => old,
             Some(old) => self.world.replace_model(old, container).map_err(refused)?,
             None => self.world.add_model(container),
         };
@@ -108,7 +119,7 @@ impl Scene {
 
     /// The model that a source now has.
     fn model_of(&self, source: &str) -> Option<ModelId> {
-        self.sources.get(source)?.model.as_ref().ok().copied().filter(|&model| self.world.model(model).is_some())
+        self.sources.get(source)?.model.as_ref().ok().copied().filter(|&model| self.world.kind(model).is_some())
     }
 
     /// Every source that has been opened, with its model or the sentence that says why it is missing.
@@ -160,9 +171,9 @@ impl Scene {
         each.chain((recipes.count() > 1).then(|| overlap.to_owned())).collect()
     }
 
-    fn terrains(&self) -> impl Iterator<Item = (&Object, &dyn Terrain, Survey)> {
+    fn terrains(&self) -> impl Iterator<Item = (&Object, &Terrain, Survey)> {
         let objects = self.world.objects().map(|(_, object)| object);
-        objects.filter_map(|object| Some((object, terrain_of(self.world.model(object.model?)?)?, object.terrain?)))
+        objects.filter_map(|object| Some((object, &**self.world.kind(object.model?)?.terrain()?, object.terrain?)))
     }
 
     /// The camera of this name.
@@ -199,7 +210,7 @@ impl Scene {
         let file: SceneFile = self.to_file();
         let source = |((_, object), saved): ((ObjectId, &Object), &Object)| {
             let why = || self.sources.get(&saved.source).and_then(|source| source.model.clone().err());
-            let container: Option<&Arc<Container>> = object.model.and_then(|model| self.world.model(model));
+            let container = object.model.and_then(|model| self.world.kind(model));
             (saved.source.clone(), container.cloned().ok_or_else(|| why().unwrap_or_else(|| saved.source.clone())))
         };
         let sources = self.world.objects().zip(&file.objects).map(source).collect();
@@ -247,10 +258,6 @@ impl Scene {
         }
         if *self.world.scene_overrides() == Overrides::default() && file.overrides != Overrides::default() {
             self.world.set_scene_overrides(file.overrides).expect(CHECKED);
-        }
-        for setting in Settings::TABLE.iter().filter(|each| each.get(&file.settings) != each.get(&Settings::default()))
-        {
-            self.settings.set(setting.key, &setting.get(&file.settings)).expect(CHECKED);
         }
         let mut taken: BTreeSet<String> = self.cameras.iter().map(|named| named.name.clone()).collect();
         let mut renamed: BTreeMap<String, String> = BTreeMap::new();

@@ -1,12 +1,11 @@
 //! Telling what kind of thing an input or a source names, and opening one source.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use vgeo_builder::{BuildError, cached, cached_demo, cached_prop, is_mesh_path, refuse_lfs_pointer};
 use vgeo_container::{Cause, Container, is_url};
-use vgeo_scene::{DEMO, SceneFile, is_demo};
+use vgeo_scene::{DEMO, Model, SceneFile, is_demo};
 
 use crate::{MeasureError, Progress, Watcher, terrain};
 
@@ -34,7 +33,7 @@ pub(crate) fn identity(source: &str) -> PathBuf {
 }
 
 /// Opens a container by path or URL, a recipe or a raster, or a mesh or `demo` through the cache, building it if need be.
-pub fn open_source(source: &str, watcher: Watcher<'_>) -> Result<Arc<Container>, MeasureError> {
+pub fn open_source(source: &str, watcher: Watcher<'_>) -> Result<Model, MeasureError> {
     let cancelled: AtomicBool = AtomicBool::new(false);
     let report = |stage: &'static str, fraction: f32| {
         let go_on: bool = watcher(Progress { source, stage, fraction });
@@ -42,8 +41,8 @@ pub fn open_source(source: &str, watcher: Watcher<'_>) -> Result<Arc<Container>,
     };
     let building = |progress: vgeo_builder::Progress| report(progress.stage, progress.fraction);
     let path: &Path = Path::new(source);
-    let open = || -> Result<Container, MeasureError> {
-        Ok(if is_url(source) {
+    let open = || -> Result<Model, MeasureError> {
+        let container = if is_url(source) {
             Container::open(source)?
         } else if source == DEMO {
             Container::open_path(&cached_demo(&building)?)?
@@ -51,7 +50,7 @@ pub fn open_source(source: &str, watcher: Watcher<'_>) -> Result<Arc<Container>,
             return Err(MeasureError::NestedScene(source.to_owned()));
         } else if terrain::is_terrain(source) {
             refuse_lfs_pointer(path).map_err(BuildError::from)?;
-            terrain::open(source, watcher)?
+            return Ok(terrain::open(source, watcher)?.into());
         } else if let Some(name) = source.strip_prefix("demo:") {
             let prop = cached_prop(name, &building).ok_or_else(|| MeasureError::UnknownDemo(source.to_owned()))?;
             Container::open_path(&prop?)?
@@ -63,16 +62,17 @@ pub fn open_source(source: &str, watcher: Watcher<'_>) -> Result<Arc<Container>,
                 Cause::Foreign if !has_extension(path, "vgeo") => MeasureError::UnknownKind(source.to_owned()),
                 _ => error.into(),
             })?
-        })
+        };
+        Ok(container.into())
     };
     match report("opening", 0.0).then(open) {
-        Some(opened) if !cancelled.load(Ordering::Relaxed) => opened.map(Arc::new),
+        Some(opened) if !cancelled.load(Ordering::Relaxed) => opened,
         _ => Err(MeasureError::Cancelled),
     }
 }
 
 /// A coarse copy of a large mesh that [`open_source`] would have to build first. Nothing for any other source.
-pub fn preview_source(source: &str, watcher: Watcher<'_>) -> Result<Option<Arc<Container>>, MeasureError> {
+pub fn preview_source(source: &str, watcher: Watcher<'_>) -> Result<Option<Model>, MeasureError> {
     let reading = |vgeo_builder::Progress { stage, fraction, .. }| watcher(Progress { source, stage, fraction });
     let preview = match source {
         DEMO => vgeo_builder::preview_demo(&reading),
@@ -81,6 +81,6 @@ pub fn preview_source(source: &str, watcher: Watcher<'_>) -> Result<Option<Arc<C
     };
     match preview {
         Err(BuildError::Cancelled) => Err(MeasureError::Cancelled),
-        preview => Ok(preview?.map(Arc::new)),
+        preview => Ok(preview?.map(Model::from)),
     }
 }

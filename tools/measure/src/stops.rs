@@ -1,7 +1,7 @@
 //! Where the standard tour stops, found from the geometry itself.
 
 use glam::{DAffine3, DVec3};
-use vgeo_scene::{Camera, Instance, NamedCamera, Object, ObjectId, World, terrain_of};
+use vgeo_scene::{Camera, Instance, NamedCamera, Object, ObjectId, World};
 
 use crate::MeasureError;
 use crate::surface::{Triangle, cast_ray, finest_groups, finest_triangles, placed};
@@ -93,7 +93,7 @@ fn samples(world: &World) -> Result<Vec<Spot>, MeasureError> {
 /// Points on a lattice over the middle of a terrain that is not hidden.
 fn terrain_spots(world: &World, id: ObjectId) -> Option<Vec<Spot>> {
     let object: &Object = world.object(id).filter(|_| !world.rules(id).hidden)?;
-    let (terrain, survey) = (terrain_of(world.model(object.model?)?)?, object.terrain.unwrap_or_default());
+    let (terrain, survey) = (world.kind(object.model?)?.terrain()?, object.terrain.unwrap_or_default());
     let ([min, max], side): ([DVec3; 2], usize) = (terrain.bounds(&survey), SAMPLES.isqrt());
     let spot = |nth: usize| {
         let part = DVec3::new((nth % side) as f64, 0.0, (nth / side) as f64) / (side - 1) as f64;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use glam::{DAffine3, DMat3, DVec3};
 use serde_json::{Value, json};
 use vgeo_container::{Container, Level, Summary};
-use vgeo_scene::{ModelId, Object, World, terrain_of, transformed, union};
+use vgeo_scene::{ModelId, Object, World, transformed, union};
 
 use crate::MeasureError;
 use crate::surface::{Triangle, least};
@@ -18,12 +18,9 @@ pub fn summarise(world: &World) -> Result<Summary, MeasureError> {
     let mut bounds: [DVec3; 2] = [DVec3::INFINITY, DVec3::NEG_INFINITY];
     for (id, object) in world.objects() {
         let Some((model, container)) = object.model.and_then(|model| Some((model, world.model(model)?))) else {
+            bounds = world.object_extent(id).map_or(bounds, |terrain| union(bounds, terrain));
             continue;
         };
-        if let Some(extent) = world.object_extent(id).filter(|_| terrain_of(container).is_some()) {
-            bounds = union(bounds, extent);
-            continue;
-        }
         let own: &Summary = container.summary();
         add(&mut total.source_triangles, own.source_triangles.saturating_mul(object.grid.copies() as u64));
         bounds = widen(bounds, container, object, object.world_from_model(world.time()))?;

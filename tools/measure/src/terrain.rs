@@ -9,7 +9,7 @@ use std::time::Duration;
 use glam::DVec3;
 use serde_json::{Value, json};
 use vgeo_container::{Container, is_url};
-use vgeo_scene::{Camera, World, terrain_of};
+use vgeo_scene::{Camera, Terrain, World};
 use vgeo_terrain::{Recipe, is_raster_path, open_raster, open_recipe};
 
 use crate::{MeasureError, Watcher, is_toml, open_source};
@@ -33,15 +33,17 @@ pub(crate) fn is_terrain(source: &str) -> bool {
 }
 
 /// Opens a recipe, with the models that it scatters, or a raster.
-pub(crate) fn open(source: &str, watcher: Watcher<'_>) -> Result<Container, MeasureError> {
+pub(crate) fn open(source: &str, watcher: Watcher<'_>) -> Result<Terrain, MeasureError> {
     let mut opened: Vec<(String, Arc<Container>)> = Vec::new();
     open_with(source, |_, model| {
+        let refusal = || format!("{model}: only a mesh or a container can be scattered");
         if is_terrain(model) {
-            return Err(format!("{model}: only a mesh or a container can be scattered"));
+            return Err(refusal());
         }
+        let open =
+            || open_source(model, watcher).map_err(|why| why.to_string())?.container().cloned().ok_or_else(refusal);
         let known: Option<Arc<Container>> = opened.iter().find(|(name, _)| name == model).map(|(_, it)| it.clone());
-        let container: Arc<Container> =
-            known.map_or_else(|| open_source(model, watcher), Ok).map_err(|why| why.to_string())?;
+        let container: Arc<Container> = known.map_or_else(open, Ok)?;
         opened.push((model.to_owned(), container.clone()));
         Ok(container)
     })
@@ -51,7 +53,7 @@ pub(crate) fn open(source: &str, watcher: Watcher<'_>) -> Result<Container, Meas
 pub(crate) fn open_with(
     source: &str,
     model: impl FnMut(usize, &str) -> Result<Arc<Container>, String>,
-) -> Result<Container, MeasureError> {
+) -> Result<Terrain, MeasureError> {
     let path: &Path = Path::new(source);
     Ok(match source {
         Recipe::ISLAND => open_recipe(source, Recipe::island(), model),
@@ -61,9 +63,9 @@ pub(crate) fn open_with(
 }
 
 /// Cameras at even distances along the route of a recipe that lies at `position`, and the seconds that it takes.
-pub fn route_path(container: &Container, position: DVec3) -> Result<(Vec<Camera>, f64), MeasureError> {
-    let walk = terrain_of(container).map_or(Err("it is no terrain".to_owned()), |terrain| terrain.walk());
-    let walk: Vec<Camera> = walk.map_err(|why| MeasureError::Impossible(format!("{}: {why}", container.name())))?;
+pub fn route_path(terrain: &Terrain, position: DVec3) -> Result<(Vec<Camera>, f64), MeasureError> {
+    let walk: Vec<Camera> =
+        terrain.walk().map_err(|why| MeasureError::Impossible(format!("{}: {why}", terrain.name())))?;
     let length: f64 = walk.windows(2).map(|pair| pair[0].eye.distance(pair[1].eye)).sum();
     let moved = |camera: Camera| Camera { eye: camera.eye + position, target: camera.target + position, ..camera };
     Ok((walk.into_iter().map(moved).collect(), (length / ROUTE_SPEED).max(1.0)))

@@ -1,7 +1,6 @@
 //! A renderer with a world and a view, which fails its test on any validation message.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::sync::Arc;
 use std::time::Duration;
 
 use fastrand::Rng;
@@ -9,7 +8,7 @@ use glam::{DQuat, DVec3};
 use vgeo_container::{Container, Geometry, PageId};
 use vgeo_frame::{Counters, DrawnCluster, Renderer, View, ViewOptions};
 use vgeo_gpu::{Gpu, GpuOptions};
-use vgeo_scene::{Camera, ModelId, Object, ObjectId, Projection, World};
+use vgeo_scene::{Camera, Model, ModelId, Object, ObjectId, Projection, World};
 
 pub const PATIENCE: Duration = Duration::from_secs(120);
 
@@ -36,18 +35,19 @@ impl Rig {
         rig
     }
 
-    pub fn with(container: &Arc<Container>) -> Self {
+    pub fn with(container: &(impl Clone + Into<Model>)) -> Self {
         let mut rig = Self::new();
         rig.add(container, |_| {});
         rig
     }
 
-    pub fn model(&mut self, container: &Arc<Container>) -> ModelId {
-        let known = self.world.models().find(|(_, known)| Arc::ptr_eq(known, container)).map(|(id, _)| id);
-        known.unwrap_or_else(|| self.world.add_model(container.clone()))
+    pub fn model(&mut self, model: &(impl Clone + Into<Model>)) -> ModelId {
+        let model = model.clone().into();
+        let known = self.world.kinds().find(|&(_, known)| *known == model).map(|(id, _)| id);
+        known.unwrap_or_else(|| self.world.add_model(model))
     }
 
-    pub fn add(&mut self, container: &Arc<Container>, edit: impl FnOnce(&mut Object)) -> ObjectId {
+    pub fn add(&mut self, container: &(impl Clone + Into<Model>), edit: impl FnOnce(&mut Object)) -> ObjectId {
         let mut object = Object::new(self.model(container));
         edit(&mut object);
         self.world.add(object).unwrap()

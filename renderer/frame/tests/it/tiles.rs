@@ -119,7 +119,7 @@ fn over_its_budget_a_terrain_keeps_the_nearest_detail_and_says_so() {
     assert!(rig.world.models().all(|(id, _)| (id.index() as u64) < budget * 16));
     let id = rig.terrain().0;
     rig.world.remove(id);
-    assert_eq!((rig.settle().world.models().count(), rig.world.instance_count(), rig.world.root_clusters()), (1, 0, 0));
+    assert_eq!((rig.settle().world.kinds().count(), rig.world.instance_count(), rig.world.root_clusters()), (1, 0, 0));
 }
 
 #[test]

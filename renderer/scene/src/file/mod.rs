@@ -18,11 +18,9 @@ pub use read::camera;
 pub use sources::{DEMO, absolute_source, folder_of, is_demo, resolve_typed};
 pub use vgeo_container::output::replace_file;
 
-use crate::{CameraPath, Layer, Lighting, NamedCamera, Object, Overrides, Settings, World};
+use crate::{CameraPath, Layer, NamedCamera, Object, Overrides, Settings, World};
 
 const VERSION: u32 = 1;
-/// Three quarters of these hold all the tiles that `terrain.memory_mib` allows by default.
-const TERRAIN_SLOTS: u32 = 8192;
 
 /// Why a scene file could not be read or written. It displays as one sentence that starts with the file.
 #[derive(Debug, Error)]
@@ -81,22 +79,15 @@ impl SceneFile {
     #[doc(hidden)]
     pub const MAX_MIB: u64 = 256;
 
-    /// A world's objects, layers and overrides. An object with no `source` is given its container's name.
+    /// A world's objects, layers and overrides. An object with no `source` is given its model's name.
     pub fn of_world(world: &World) -> Self {
         let objects = world.objects().map(|(_, object)| {
-            let container = object.model.and_then(|model| world.model(model)).filter(|_| object.source.is_empty());
-            let source: String = container.map_or_else(|| object.source.clone(), |found| absolute_source(found.name()));
+            let model = object.model.and_then(|model| world.kind(model)).filter(|_| object.source.is_empty());
+            let source: String = model.map_or_else(|| object.source.clone(), |found| absolute_source(found.source()));
             Object { model: None, source, ..object.clone() }
         });
         let (layers, overrides) = (world.layers().clone(), world.scene_overrides().clone());
         Self { objects: objects.collect(), layers, overrides, ..Self::default() }
-    }
-
-    /// The settings of this scene if it sets none: the defaults, but that terrain lies under the sun and has more slots.
-    #[doc(hidden)]
-    pub fn usual_settings(&self) -> Settings {
-        let outdoors = Settings { shade_lighting: Lighting::Sun, stream_slots: TERRAIN_SLOTS, ..Settings::default() };
-        if self.objects.iter().any(|object| object.terrain.is_some()) { outdoors } else { Settings::default() }
     }
 
     /// Reads a file. No source is opened, so one that is missing is no error.

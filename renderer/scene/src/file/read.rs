@@ -89,7 +89,7 @@ pub(super) fn scene(text: &str, folder: &Path, line_of: impl Fn(usize) -> usize)
         let name: String = new_name(fields.only(&["name", "cameras", "seconds"])?, &mut names)?;
         scene.paths.push(camera_path(fields, name, &cameras)?);
     }
-    scene.settings = scene.usual_settings();
+    scene.settings = Settings::defaults_for(&scene.objects);
     if let Some(fields) = top.table("settings", "[settings]")? {
         settings(fields, "", &mut scene.settings)?;
     }

@@ -24,7 +24,7 @@ pub(super) fn scene(scene: &SceneFile, folder: &Path) -> String {
     }
     document["camera"] = many(scene.cameras.iter().map(camera).collect());
     document["path"] = many(scene.paths.iter().map(camera_path).collect());
-    document["settings"] = plain(settings(&scene.settings, &scene.usual_settings()));
+    document["settings"] = plain(settings(&scene.settings, &Settings::defaults_for(&scene.objects)));
     parts.extend(Some(document.to_string()).filter(|rest| !rest.is_empty()));
     parts.join("\n")
 }

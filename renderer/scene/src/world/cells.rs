@@ -7,7 +7,7 @@ use vgeo_container::Aabb;
 use super::bounds::{corners, round_outward};
 use super::changes::Marks;
 use super::sizes::{Sizes, diagonal, exponent};
-use super::{ModelId, ObjectId, Rules};
+use super::{Changes, Grid, ModelId, ObjectId, Rules};
 
 /// The most instances in a [`Block`].
 pub const BLOCK_INSTANCES: usize = 64;
@@ -108,11 +108,11 @@ struct Cell {
 /// Every instance and block. After any change, [`Self::refit`] makes the blocks true again.
 #[derive(Default)]
 pub(super) struct Cells {
-    pub(super) instances: Vec<Option<Instance>>,
-    pub(super) blocks: Vec<Block>,
-    pub(super) sizes: Sizes,
-    pub(super) changed_instances: Marks,
-    pub(super) changed_blocks: Marks,
+    instances: Vec<Option<Instance>>,
+    blocks: Vec<Block>,
+    sizes: Sizes,
+    changed_instances: Marks,
+    changed_blocks: Marks,
     cells: FxHashMap<CellKey, Cell>,
     /// Cells that are not oversized, and the instances in them.
     ordinary: [usize; 2],
@@ -122,11 +122,33 @@ pub(super) struct Cells {
     exponent: i32,
     /// Changes left before the cell size is looked at again, so that refiling costs a constant for each change.
     credit: usize,
+    topology_version: u64,
 }
 
 impl Cells {
     pub(super) fn count(&self) -> usize {
         self.instances.len() - self.free_instances.len()
+    }
+
+    pub(super) fn instances(&self) -> &[Option<Instance>] {
+        &self.instances
+    }
+
+    /// The instance at an index that is known to be live.
+    pub(super) fn live(&self, index: u32) -> Instance {
+        self.instances[index as usize].expect("objects list only live instances")
+    }
+
+    pub(super) fn blocks(&self) -> &[Block] {
+        &self.blocks
+    }
+
+    pub(super) fn topology_version(&self) -> u64 {
+        self.topology_version
+    }
+
+    pub(super) fn typical_size(&self) -> f32 {
+        self.sizes.typical()
     }
 
     pub(super) fn cell_size(&self) -> f64 {
@@ -141,12 +163,14 @@ impl Cells {
         self.sizes.add(diagonal(&instance.reach));
         self.file(index, instance);
         self.spend();
+        self.topology_version += 1;
         index
     }
 
     /// Changes an instance, which keeps its block while its centre stays in the same cell.
     pub(super) fn update(&mut self, index: u32, instance: Instance) {
-        let old: Instance = self.instances[index as usize].expect("objects list only live instances");
+        let old = self.live(index);
+        self.topology_version += u64::from(old.model != instance.model);
         self.sizes.remove(diagonal(&old.reach));
         self.sizes.add(diagonal(&instance.reach));
         if self.blocks[old.block as usize].key == self.key(&instance) {
@@ -166,12 +190,43 @@ impl Cells {
         self.free_instances.push(index);
         self.changed_instances.mark(index);
         self.credit = self.credit.min(self.count());
+        self.topology_version += 1;
+    }
+
+    /// Removes all but the first `count` of an object's instances.
+    pub(super) fn truncate(&mut self, listed: &mut Vec<u32>, count: usize) {
+        listed.drain(count.min(listed.len())..).rev().for_each(|index| self.remove(index));
+    }
+
+    /// Gives each copy of a grid the instances of `one_copy`, under the indices that are `listed` as far as they go.
+    pub(super) fn fill_grid(&mut self, listed: &mut Vec<u32>, grid: &Grid, one_copy: &[Instance]) {
+        let wanted = grid.copies() as usize * one_copy.len();
+        self.truncate(listed, wanted);
+        if wanted == 0 {
+            return;
+        }
+        listed.reserve_exact(wanted - listed.len());
+        let copy =
+            |offset: DVec3| one_copy.iter().map(move |part| Instance { position: part.position + offset, ..*part });
+        grid.offsets().flat_map(copy).enumerate().for_each(|(nth, instance)| match listed.get(nth) {
+            Some(&index) => self.update(index, instance),
+            None => listed.push(self.insert(instance)),
+        });
+    }
+
+    /// Gives part of a terrain another place among its object's instances, of which the GPU knows nothing.
+    pub(super) fn renumber(&mut self, index: u32, placement: u32) {
+        self.instances[index as usize] = Some(Instance { placement, ..self.live(index) });
+    }
+
+    pub(super) fn take_changes(&mut self, into: &mut Changes) {
+        self.changed_instances.take(&mut into.instances);
+        self.changed_blocks.take(&mut into.blocks);
     }
 
     /// Notes that the rules of an instance's object changed.
     pub(super) fn touch(&mut self, index: u32) {
-        let instance: &Instance = self.instances[index as usize].as_ref().expect("objects list only live instances");
-        self.stale_blocks.mark(instance.block);
+        self.stale_blocks.mark(self.live(index).block);
     }
 
     /// Gives each block that changed its bounds, mask and flag.

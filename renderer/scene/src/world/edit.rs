@@ -1,54 +1,42 @@
-//! Adding, moving and removing models and objects.
-
-use std::sync::{Arc, OnceLock};
+//! Every change to a world, each of which keeps its parts in step.
 
 use glam::{DQuat, DVec3};
-use vgeo_container::Container;
 
 use super::error::require;
+use super::models::Slot;
 use super::object::{check_terrain_pose, check_transform};
-use super::place::{magnitude, place};
-use super::{BOUNDS_RUN, Entry, Instance, MAX_INSTANCES, Model, ModelId, Object, ObjectId, Rules, SceneError, World};
+use super::place::place;
+use super::terrains::{Following, Tables};
+use super::{Changes, Layer, MAX_INSTANCES, ModelId, Object, ObjectId, Overrides, SceneError, UpdatePolicy, World};
+use crate::{Model, Settings, Viewer};
 
 /// The square of a placed model's size must fit an f32.
 const MAX_MAGNITUDE: f64 = 1e18;
 
 impl World {
-    /// Adds a container for objects to show. Nothing is drawn until one does.
-    pub fn add_model(&mut self, container: Arc<Container>) -> ModelId {
-        let meshes = container.placements().iter().map(|placement| &container.meshes()[placement.mesh as usize]);
-        let root_clusters: u64 = meshes.map(|mesh| u64::from(mesh.root_clusters)).sum();
-        self.change(|world| {
-            world.models.push(Some(Model {
-                magnitude: magnitude(&container),
-                root_clusters,
-                container,
-                is_generated: false,
-            }));
-            world.models_version += 1;
-            ModelId(world.models.len() as u32 - 1)
-        })
+    /// Adds a container or a terrain for objects to show. Nothing is drawn until one does.
+    pub fn add_model(&mut self, model: impl Into<Model>) -> ModelId {
+        self.change(|world| world.models.add(Slot::new(model.into())))
     }
 
     /// Removes a model. Its objects stay, as missing.
     pub fn remove_model(&mut self, id: ModelId) {
-        if self.model(id).is_some() && !self.is_generated(id) {
+        if self.models.shown(id).is_ok() {
             self.hand_over(id, None);
         }
     }
 
-    /// Puts another container in a model's place, as when its file has changed, and returns the new id.
-    pub fn replace_model(&mut self, id: ModelId, container: Arc<Container>) -> Result<ModelId, SceneError> {
-        let old: usize =
-            self.model(id).filter(|_| !self.is_generated(id)).ok_or(SceneError::NoModel(id))?.placements().len();
-        let (mut copies, magnitude): (u128, f64) = (0, magnitude(&container));
+    /// Puts another model in a model's place, as when its file has changed, and returns the new id.
+    pub fn replace_model(&mut self, id: ModelId, model: impl Into<Model>) -> Result<ModelId, SceneError> {
+        let (old, slot) = (self.models.shown(id)?, Slot::new(model.into()));
+        let mut copies = 0;
         for (_, object) in self.objects().filter(|(_, object)| object.model == Some(id)) {
-            check_size(magnitude, object.scale)?;
-            object.check_kind(&container)?;
+            check_size(slot.magnitude, object.scale)?;
+            object.check_kind(&slot.model)?;
             copies += object.grid.copies();
         }
-        self.check_room(copies * old as u128, copies * container.placements().len() as u128)?;
-        let new: ModelId = self.add_model(container);
+        self.check_room(copies * old.model.placements().len() as u128, copies * slot.model.placements().len() as u128)?;
+        let new = self.models.add(slot);
         self.hand_over(id, Some(new));
         Ok(new)
     }
@@ -56,50 +44,37 @@ impl World {
     /// Adds an object, and an instance for each of its copies and placements.
     pub fn add(&mut self, object: Object) -> Result<ObjectId, SceneError> {
         self.admit(&object, 0)?;
-        let id: ObjectId = self.free_objects.pop_first().unwrap_or_else(|| {
-            self.entries.push(None);
-            self.rules.push(Rules::default());
-            self.run_bounds.resize_with(self.entries.len().div_ceil(BOUNDS_RUN), OnceLock::new);
-            ObjectId(self.entries.len() as u32 - 1)
-        });
-        self.occupy(id, object);
-        Ok(id)
+        let id = self.entries.next_id();
+        self.occupy(id, object).map(|()| id)
     }
 
     /// Undoes [`Self::remove`], under the same id.
     pub fn restore(&mut self, id: ObjectId, object: Object) -> Result<(), SceneError> {
         self.admit(&object, 0)?;
-        if !self.free_objects.remove(&id) {
-            return Err(SceneError::IdInUse(id));
-        }
-        self.occupy(id, object);
-        Ok(())
+        self.occupy(id, object)
     }
 
     /// Removes an object and gives it back.
     pub fn remove(&mut self, id: ObjectId) -> Option<Object> {
-        self.entry(id)?;
+        self.entries.get(id)?;
         self.change(|world| {
-            let object: Object = std::mem::take(&mut world.entry_mut(id).object);
+            let object = std::mem::take(&mut world.entries.live(id).object);
             world.refresh(id, true);
-            world.entries[id.index()] = None;
-            world.rules[id.index()] = Rules::default();
-            world.with_callback.remove(&id);
-            world.free_objects.insert(id);
-            world.changed_objects.mark(id.0);
+            world.entries.remove(id);
+            world.rules.remove(id);
             Some(object)
         })
     }
 
     /// Changes anything about an object, and gives back what it was.
     pub fn replace(&mut self, id: ObjectId, object: Object) -> Result<Object, SceneError> {
-        let entry: &Entry = self.entry(id).ok_or(SceneError::NoObject(id))?;
+        let entry = self.entries.get(id).ok_or(SceneError::NoObject(id))?;
         self.admit(&object, entry.instances.len())?;
         let pose = |object: &Object| (object.model, object.position, object.rotation, object.scale, object.grid);
-        let moved: bool = pose(&entry.object) != pose(&object)
+        let moved = pose(&entry.object) != pose(&object)
             || (&entry.object.motion, entry.object.terrain) != (&object.motion, object.terrain);
         Ok(self.change(|world| {
-            let old: Object = std::mem::replace(&mut world.entry_mut(id).object, object);
+            let old = std::mem::replace(&mut world.entries.live(id).object, object);
             world.refresh(id, moved);
             old
         }))
@@ -114,16 +89,16 @@ impl World {
         scale: DVec3,
     ) -> Result<(), SceneError> {
         check_transform(position, rotation, scale)?;
-        let object: &Object = self.object(id).ok_or(SceneError::NoObject(id))?;
-        if let Some(model) = self.model_of(object)? {
-            check_size(model.magnitude, scale)?;
-            if crate::terrain_of(&model.container).is_some() {
+        let object = self.object(id).ok_or(SceneError::NoObject(id))?;
+        if let Some(slot) = self.slot_of(object)? {
+            check_size(slot.magnitude, scale)?;
+            if slot.model.terrain().is_some() {
                 check_terrain_pose(rotation, scale)?;
             }
         }
         if (object.position, object.rotation, object.scale) != (position, rotation, scale) {
             self.change(|world| {
-                let object: &mut Object = &mut world.entry_mut(id).object;
+                let object = &mut world.entries.live(id).object;
                 (object.position, object.rotation, object.scale) = (position, rotation, scale);
                 world.place(id);
             });
@@ -131,114 +106,172 @@ impl World {
         Ok(())
     }
 
-    /// The time that motions stand at, in seconds.
-    pub fn time(&self) -> f64 {
-        self.seconds
-    }
-
     /// Puts every moving object where it is at a time. Times beyond ±1e12 seconds, and NaN, are ignored.
     pub fn set_time(&mut self, seconds: f64) {
-        if seconds.abs() <= 1e12 && std::mem::replace(&mut self.seconds, seconds) != seconds && self.is_moving() {
+        if seconds.abs() <= 1e12 && std::mem::replace(&mut self.clock.seconds, seconds) != seconds && self.is_moving() {
             self.change(|world| {
-                let moving = std::mem::take(&mut world.moving);
+                let moving = std::mem::take(&mut world.clock.moving);
                 moving.iter().for_each(|&id| world.place(id));
-                world.moving = moving;
+                world.clock.moving = moving;
             });
         }
     }
 
     /// Lets time pass for the objects that spin or follow a path.
     pub fn advance(&mut self, seconds: f64) {
-        self.set_time(self.seconds + seconds);
+        self.set_time(self.time() + seconds);
     }
 
-    /// Whether the passing of time changes anything.
-    pub fn is_moving(&self) -> bool {
-        !self.moving.is_empty()
+    /// Sets a layer, or with `None` forgets it, and gives back what it was.
+    pub fn set_layer(&mut self, name: &str, layer: Option<Layer>) -> Result<Option<Layer>, SceneError> {
+        require(!name.is_empty(), "name", "cannot be empty")?;
+        let old = match layer {
+            Some(layer) => layer.overrides.check().map(|()| self.levels.layers.insert(name.to_owned(), layer))?,
+            None => self.levels.layers.remove(name),
+        };
+        self.refresh_where(|object| object.layer == name);
+        Ok(old)
     }
 
-    fn occupy(&mut self, id: ObjectId, object: Object) {
-        self.change(|world| {
-            let entry = Entry { object, instances: Vec::new(), bounds: None, custom: None, counted: (None, 0) };
-            world.entries[id.index()] = Some(entry);
-            world.changed_objects.mark(id.0);
-            world.refresh(id, true);
-        });
+    /// Sets the overrides that come after a layer's.
+    pub fn set_scene_overrides(&mut self, overrides: Overrides) -> Result<(), SceneError> {
+        overrides.check()?;
+        self.levels.scene = overrides;
+        self.refresh_where(|_| true);
+        Ok(())
+    }
+
+    /// Sets the overrides that come last.
+    pub fn set_global_overrides(&mut self, overrides: Overrides) -> Result<(), SceneError> {
+        overrides.check()?;
+        self.levels.global = overrides;
+        self.refresh_where(|_| true);
+        Ok(())
+    }
+
+    /// Sets how [`Self::needs_update`] answers for unseen objects.
+    pub fn set_update_policy(&mut self, policy: UpdatePolicy) {
+        self.update_policy = policy;
+    }
+
+    /// For a renderer's update: brings every terrain's tiles up to date for these views. With `afresh`, no hysteresis
+    /// applies. While frozen, only terrains that were never drawn are started.
+    #[doc(hidden)]
+    pub fn follow_terrain(&mut self, viewers: &[Viewer], settings: &Settings, afresh: bool, is_frozen: bool) {
+        let before = (self.topology_version(), self.models_version());
+        self.widenings.apply(&mut self.cells);
+        let mut tables = Tables { models: &mut self.models, cells: &mut self.cells, entries: &mut self.entries };
+        self.terrains.follow(viewers, settings, Following { afresh, is_frozen }, &self.rules, &mut tables);
+        self.cells.refit(self.rules.by_object());
+        *self.version.get_mut() += u64::from(before != (self.topology_version(), self.models_version()));
+    }
+
+    /// For a renderer's update: replaces `into` with what changed since the last call. It allocates nothing when
+    /// nothing did.
+    #[doc(hidden)]
+    pub fn take_changes(&mut self, into: &mut Changes) {
+        self.takes += 1;
+        self.widenings.apply(&mut self.cells);
+        self.cells.refit(self.rules.by_object());
+        self.cells.take_changes(into);
+        self.rules.changed.take(&mut into.objects);
+    }
+
+    /// Makes a change, and leaves the blocks true.
+    fn change<T>(&mut self, change: impl FnOnce(&mut Self) -> T) -> T {
+        self.widenings.apply(&mut self.cells);
+        let result = change(self);
+        self.cells.refit(self.rules.by_object());
+        *self.version.get_mut() += 1;
+        result
+    }
+
+    fn occupy(&mut self, id: ObjectId, object: Object) -> Result<(), SceneError> {
+        self.entries.insert(id, object)?;
+        self.rules.changed.mark(id.0);
+        self.change(|world| world.refresh(id, true));
+        Ok(())
     }
 
     fn hand_over(&mut self, old: ModelId, new: Option<ModelId>) {
-        let users: Vec<ObjectId> =
-            self.objects().filter(|(_, object)| object.model == Some(old)).map(|(id, _)| id).collect();
+        let users: Vec<_> = self.objects().filter(|(_, object)| object.model == Some(old)).map(|(id, _)| id).collect();
         self.change(|world| {
             for id in users {
-                world.entry_mut(id).object.model = new;
+                world.entries.live(id).object.model = new;
                 world.refresh(id, true);
             }
-            world.models[old.index()] = None;
-            world.models_version += 1;
+            world.models.remove(old);
         });
     }
 
-    fn model_of(&self, object: &Object) -> Result<Option<&Model>, SceneError> {
-        let model = |id: ModelId| {
-            let found: Option<&Model> = self.models.get(id.index()).and_then(Option::as_ref);
-            found.filter(|model| !model.is_generated).ok_or(SceneError::NoModel(id))
-        };
-        object.model.map(model).transpose()
+    fn slot_of(&self, object: &Object) -> Result<Option<&Slot>, SceneError> {
+        object.model.map(|id| self.models.shown(id)).transpose()
     }
 
     fn admit(&self, object: &Object, instances_freed: usize) -> Result<(), SceneError> {
         object.check()?;
-        let Some(model) = self.model_of(object)? else { return Ok(()) };
-        check_size(model.magnitude, object.scale)?;
-        object.check_kind(&model.container)?;
-        self.check_room(instances_freed as u128, object.grid.copies() * model.container.placements().len() as u128)
+        let Some(slot) = self.slot_of(object)? else { return Ok(()) };
+        check_size(slot.magnitude, object.scale)?;
+        object.check_kind(&slot.model)?;
+        self.check_room(instances_freed as u128, object.grid.copies() * slot.model.placements().len() as u128)
     }
 
     fn check_room(&self, freed: u128, added: u128) -> Result<(), SceneError> {
-        let total: u128 = u128::from(self.instance_count()) - freed + added;
+        let total = u128::from(self.instance_count()) - freed + added;
         if total > u128::from(MAX_INSTANCES) { Err(SceneError::TooManyInstances(total)) } else { Ok(()) }
     }
 
-    /// Makes an object's instances agree with it, keeping the indices of those that it already has.
-    pub(super) fn place(&mut self, id: ObjectId) {
-        if self.terrains.contains_key(&id) && self.move_terrain(id) {
-            return;
-        }
-        let terrain: Option<[DVec3; 2]> = self.restart_terrain(id);
-        let entry: &Entry = self.entries[id.index()].as_ref().expect("the id was checked");
-        let object: &Object = &entry.object;
-        self.parts.clear();
-        let model = object.model.and_then(|model| Some((model, self.models[model.index()].as_ref()?)));
-        let one_copy: Option<[DVec3; 2]> = model.and_then(|(model, Model { container, .. })| {
-            let custom = entry.custom.as_deref().copied();
-            place((id, model), container, object.world_from_model(self.seconds), custom, &mut self.parts)
+    fn refresh_where(&mut self, affected: impl Fn(&Object) -> bool) {
+        self.change(|world| {
+            for id in (0..world.object_slots()).map(ObjectId) {
+                if world.object(id).is_some_and(&affected) {
+                    world.refresh(id, false);
+                }
+            }
         });
-        let span: DVec3 = object.grid.half_span();
-        self.set_bounds(id, one_copy.map(|[min, max]| [min - span, max + span]).or(terrain));
-        self.fill_grid(id);
     }
 
-    /// Gives each copy of an object the instances in `self.parts`.
-    fn fill_grid(&mut self, id: ObjectId) {
-        let entry: &mut Entry = self.entries[id.index()].as_mut().expect("the id was checked");
-        let object: &Object = &entry.object;
-        let wanted: usize = object.grid.copies() as usize * self.parts.len();
-        let had: Option<&Instance> = entry.instances.first().and_then(|&at| self.cells.instances[at as usize].as_ref());
-        if wanted != entry.instances.len() || had.is_some_and(|had| Some(had.model) != object.model) {
-            self.topology_version += 1;
+    /// Brings all that follows from an object up to date. Its instances stay as they are unless they must change.
+    fn refresh(&mut self, id: ObjectId, moved: bool) {
+        let entry = self.entries.live(id);
+        let object = &entry.object;
+        let container = object.model.filter(|&model| self.models.container(model).is_some());
+        let has_new_rules = self.rules.update(id, object, container, &self.levels);
+        match object.model.is_some() && !object.motion.is_still() {
+            true => self.clock.moving.insert(id),
+            false => self.clock.moving.remove(&id),
+        };
+        let slot = object.model.and_then(|model| self.models.get(model));
+        let root_clusters = slot.map_or(0, |slot| slot.root_clusters * object.grid.copies() as u64);
+        let custom = self.levels.resolve(object, |overrides| overrides.bounds).map(|(bounds, _)| bounds);
+        if moved || entry.custom.as_deref() != custom.as_ref() {
+            entry.custom = custom.map(Box::new);
+            self.place(id);
+        } else if has_new_rules {
+            entry.instances.iter().for_each(|&index| self.cells.touch(index));
         }
-        entry.instances.drain(wanted.min(entry.instances.len())..).rev().for_each(|index| self.cells.remove(index));
-        if wanted == 0 {
-            return;
+        self.entries.set_root_clusters(id, root_clusters);
+    }
+
+    /// Makes an object's instances agree with it, keeping the indices of those that it already has.
+    fn place(&mut self, id: ObjectId) {
+        let model = self.entries.live(id).object.model;
+        let terrain = model.and_then(|model| self.kind(model)?.terrain()).cloned();
+        let mut tables = Tables { models: &mut self.models, cells: &mut self.cells, entries: &mut self.entries };
+        if let Some(terrain) = terrain {
+            return self.terrains.place(id, terrain, &mut tables);
         }
-        entry.instances.reserve_exact(wanted - entry.instances.len());
-        let parts: &[Instance] = &self.parts;
-        let copy = |offset: DVec3| parts.iter().map(move |part| Instance { position: part.position + offset, ..*part });
-        object.grid.offsets().flat_map(copy).enumerate().for_each(|(nth, instance)| match entry.instances.get(nth) {
-            Some(&index) => self.cells.update(index, instance),
-            None => entry.instances.push(self.cells.insert(instance)),
+        self.terrains.remove(id, &mut tables);
+        let entry = self.entries.live(id);
+        let (object, custom) = (&entry.object, entry.custom.as_deref().copied());
+        self.one_copy.clear();
+        let bounds = model.and_then(|model| {
+            let world_from_model = object.world_from_model(self.clock.seconds);
+            place((id, model), self.models.container(model)?, world_from_model, custom, &mut self.one_copy)
         });
+        self.cells.fill_grid(&mut entry.instances, &object.grid, &self.one_copy);
+        let span = object.grid.half_span();
+        self.entries.set_bounds(id, bounds.map(|[min, max]| [min - span, max + span]));
     }
 }
 

@@ -4,17 +4,21 @@ mod bounds;
 mod cells;
 mod changes;
 mod edit;
+mod entries;
 pub(crate) mod error;
-mod grounds;
 mod levels;
+mod models;
 mod object;
 mod overrides;
 mod place;
 mod sizes;
+mod terrains;
+mod widenings;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::Duration;
 
 use glam::DVec3;
 use vgeo_container::Container;
@@ -23,76 +27,48 @@ pub use bounds::{transformed, union};
 pub use cells::{BLOCK_INSTANCES, Block, Instance};
 pub use changes::Changes;
 pub use error::SceneError;
-pub use grounds::Parts;
 pub use object::{Grid, ModelId, Object, ObjectId};
 pub use overrides::{CustomBounds, Hold, Layer, Level, Overrides, Rules, UpdatePolicy, VisibilityCallback};
+pub use terrains::Parts;
 
+use crate::{Camera, Horizon, Model, TerrainReport, frustum};
 use cells::Cells;
-use changes::Marks;
+use entries::Entries;
+use levels::{Levels, RuleTable};
+use models::Models;
+use terrains::{Terrains, moved};
+use widenings::Widenings;
 
 /// The most instances in a world.
 pub const MAX_INSTANCES: u32 = 1 << 24;
-/// Objects whose bounds are cached together, so that one move does not revisit them all.
-const BOUNDS_RUN: usize = 256;
-
-struct Model {
-    container: Arc<Container>,
-    /// See [`place::magnitude`].
-    magnitude: f64,
-    /// Of all its placements together.
-    root_clusters: u64,
-    is_generated: bool,
-}
-
-struct Entry {
-    object: Object,
-    /// For each copy in turn, an instance for each placement.
-    instances: Vec<u32>,
-    bounds: Option<[DVec3; 2]>,
-    /// The custom bounds that its instances were given.
-    custom: Option<Box<CustomBounds>>,
-    /// What it adds to [`World::holds`] and [`World::root_clusters`].
-    counted: (Option<(ModelId, Hold)>, u64),
-}
 
 /// Models and the objects that place them. A change recomputes only what it touches, and a renderer uploads only that.
 ///
 /// Coordinates are f64. Instances are filed in the cells of a spatial hash, whose size follows their size and spacing,
 /// and carry f32 bounds relative to their cell.
+// Each part keeps itself true. This file reads them, and `edit` keeps them in step with each other.
 pub struct World {
-    id: u64,
-    models: Vec<Option<Model>>,
-    /// The ids that tiles have left.
-    free_models: Vec<ModelId>,
-    /// `None` until it is first drawn.
-    terrains: BTreeMap<ObjectId, Option<grounds::Ground>>,
-    entries: Vec<Option<Entry>>,
-    /// Beside `entries`.
-    rules: Vec<Rules>,
-    free_objects: BTreeSet<ObjectId>,
+    models: Models,
+    entries: Entries,
     cells: Cells,
-    layers: BTreeMap<String, Layer>,
-    scene_overrides: Overrides,
-    global_overrides: Overrides,
+    levels: Levels,
+    rules: RuleTable,
+    terrains: Terrains,
+    widenings: Widenings,
+    clock: Clock,
     update_policy: UpdatePolicy,
-    seconds: f64,
-    moving: BTreeSet<ObjectId>,
-    with_callback: BTreeSet<ObjectId>,
-    /// How many objects hold each model in each way.
-    holds: BTreeMap<(ModelId, Hold), u32>,
-    held_models: OnceLock<Vec<(ModelId, Hold)>>,
-    root_clusters: u64,
-    run_bounds: Vec<OnceLock<Option<[DVec3; 2]>>>,
-    bounds: OnceLock<Option<[DVec3; 2]>>,
-    /// What [`Self::widen`] was asked for, relative to each instance's position.
-    widenings: Mutex<BTreeMap<u32, [DVec3; 2]>>,
-    changed_objects: Marks,
+    id: u64,
     version: AtomicU64,
-    topology_version: u64,
-    models_version: u64,
     takes: u64,
     /// Room for one copy's instances, kept so that moving an object allocates nothing.
-    parts: Vec<Instance>,
+    one_copy: Vec<Instance>,
+}
+
+/// The time, and the objects that it moves.
+#[derive(Default)]
+struct Clock {
+    seconds: f64,
+    moving: BTreeSet<ObjectId>,
 }
 
 impl Default for World {
@@ -106,96 +82,90 @@ impl World {
     pub fn new() -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
         Self {
-            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
-            models: Vec::new(),
-            free_models: Vec::new(),
-            terrains: BTreeMap::new(),
-            entries: Vec::new(),
-            rules: Vec::new(),
-            free_objects: BTreeSet::new(),
+            models: Models::default(),
+            entries: Entries::default(),
             cells: Cells::default(),
-            layers: BTreeMap::new(),
-            scene_overrides: Overrides::default(),
-            global_overrides: Overrides::default(),
+            levels: Levels::default(),
+            rules: RuleTable::default(),
+            terrains: Terrains::default(),
+            widenings: Widenings::default(),
+            clock: Clock::default(),
             update_policy: UpdatePolicy::default(),
-            seconds: 0.0,
-            moving: BTreeSet::new(),
-            with_callback: BTreeSet::new(),
-            holds: BTreeMap::new(),
-            held_models: OnceLock::new(),
-            root_clusters: 0,
-            run_bounds: Vec::new(),
-            bounds: OnceLock::new(),
-            widenings: Mutex::default(),
-            changed_objects: Marks::default(),
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             version: AtomicU64::new(0),
-            topology_version: 0,
-            models_version: 0,
             takes: 0,
-            parts: Vec::new(),
+            one_copy: Vec::new(),
         }
     }
 
-    /// Every model, by ascending id.
-    pub fn models(&self) -> impl Iterator<Item = (ModelId, &Arc<Container>)> {
-        self.models.iter().zip(0..).filter_map(|(model, index)| Some((ModelId(index), &model.as_ref()?.container)))
+    /// Every model of any kind, by ascending id.
+    pub fn kinds(&self) -> impl Iterator<Item = (ModelId, &Model)> {
+        self.models.iter()
     }
 
-    /// A model's container, unless it was removed.
+    /// A model of any kind, unless it was removed.
+    pub fn kind(&self, id: ModelId) -> Option<&Model> {
+        self.models.get(id).map(|slot| &slot.model)
+    }
+
+    /// Every model that is a container, by ascending id. A terrain is none, but its tiles and what it scatters are.
+    pub fn models(&self) -> impl Iterator<Item = (ModelId, &Arc<Container>)> {
+        self.models.iter().filter_map(|(id, model)| Some((id, model.container()?)))
+    }
+
+    /// A model that is a container, as that of every [`Instance`] is.
     pub fn model(&self, id: ModelId) -> Option<&Arc<Container>> {
-        Some(&self.models.get(id.index())?.as_ref()?.container)
+        self.models.container(id)
+    }
+
+    /// Whether a model is a terrain's tile or scatter, which the world adds and removes by itself.
+    pub fn is_generated(&self, id: ModelId) -> bool {
+        self.models.get(id).is_some_and(|slot| slot.is_generated)
     }
 
     /// Every object, by ascending id.
     pub fn objects(&self) -> impl Iterator<Item = (ObjectId, &Object)> {
-        self.entries.iter().zip(0..).filter_map(|(entry, index)| Some((ObjectId(index), &entry.as_ref()?.object)))
+        self.entries.iter()
     }
 
     /// An object, unless it was removed.
     pub fn object(&self, id: ObjectId) -> Option<&Object> {
-        self.entry(id).map(|entry| &entry.object)
+        self.entries.get(id).map(|entry| &entry.object)
     }
 
     /// How many objects there are.
     pub fn object_count(&self) -> usize {
-        self.entries.len() - self.free_objects.len()
+        self.entries.count()
     }
 
     /// One past the largest index that an object has had.
     #[doc(hidden)]
     pub fn object_slots(&self) -> u32 {
-        self.entries.len() as u32
+        self.entries.slot_count()
     }
 
     /// An object's indices into [`Self::instances`]: for each copy in turn, one for each placement.
     pub fn instances_of(&self, id: ObjectId) -> &[u32] {
-        self.entry(id).map_or(&[], |entry| &entry.instances)
+        self.entries.get(id).map_or(&[], |entry| &entry.instances)
     }
 
     /// The box round an object's geometry as it now stands, with all its copies.
     pub fn object_bounds(&self, id: ObjectId) -> Option<[DVec3; 2]> {
-        self.entry(id)?.bounds
+        self.entries.bounds_of(id)
     }
 
     /// The box round all geometry, hidden or not. It is worked out once after each change.
     pub fn bounds(&self) -> Option<[DVec3; 2]> {
-        let of_run = |run: &[Option<Entry>]| run.iter().flatten().filter_map(|entry| entry.bounds).reduce(union);
-        *self.bounds.get_or_init(|| {
-            let runs = self.run_bounds.iter().zip(self.entries.chunks(BOUNDS_RUN));
-            runs.filter_map(|(cached, run)| *cached.get_or_init(|| of_run(run))).reduce(union)
-        })
+        self.entries.bounds()
     }
 
     /// The box to frame an object by. It is tighter than [`Self::object_bounds`] where a model's meshes are turned, and
     /// holds the source's vertices but perhaps not those of coarser levels.
     pub fn object_extent(&self, id: ObjectId) -> Option<[DVec3; 2]> {
-        let Entry { object, bounds, .. } = self.entry(id)?;
-        if self.terrains.contains_key(&id) {
-            return self.terrain_bounds(object);
-        }
-        let (world_from_model, [min, max]) = (object.world_from_model(self.seconds), (*bounds)?);
-        let [lower, upper] = transformed(world_from_model.matrix3, self.model(object.model?)?.summary().bounds);
-        let (centre, span): (DVec3, DVec3) = (world_from_model.translation, object.grid.half_span());
+        let (object, [min, max]) = (self.object(id)?, self.object_bounds(id)?);
+        let (world_from_model, model) = (object.world_from_model(self.time()), self.kind(object.model?)?);
+        let [lower, upper] = transformed(world_from_model.matrix3, model.bounds(object.terrain));
+        let (centre, span) = (world_from_model.translation, object.grid.half_span());
         Some([centre + lower - span, centre + upper + span].map(|corner| corner.max(min).min(max)))
     }
 
@@ -207,7 +177,7 @@ impl World {
     /// About the median diagonal of an instance; 1 when there are none.
     #[doc(hidden)]
     pub fn typical_size(&self) -> f64 {
-        f64::from(self.cells.sizes.typical())
+        f64::from(self.cells.typical_size())
     }
 
     /// The edge of a cell. An instance with a longer diagonal is oversized.
@@ -224,18 +194,18 @@ impl World {
     /// The clusters of the coarsest cut that shows every instance.
     #[doc(hidden)]
     pub fn root_clusters(&self) -> u64 {
-        self.root_clusters
+        self.entries.root_clusters() + self.terrains.root_clusters()
     }
 
     /// Every instance, at an index that stays while it lives.
     pub fn instances(&self) -> &[Option<Instance>] {
-        &self.cells.instances
+        self.cells.instances()
     }
 
     /// The blocks, which between them list each instance once.
     #[doc(hidden)]
     pub fn blocks(&self) -> &[Block] {
-        &self.cells.blocks
+        self.cells.blocks()
     }
 
     /// A number that no other world of this process has.
@@ -252,13 +222,13 @@ impl World {
     /// Rises when instances come, go or change model.
     #[doc(hidden)]
     pub fn topology_version(&self) -> u64 {
-        self.topology_version
+        self.cells.topology_version()
     }
 
     /// Rises when models come or go.
     #[doc(hidden)]
     pub fn models_version(&self) -> u64 {
-        self.models_version
+        self.models.version()
     }
 
     /// Widens an instance's bounds to hold a box of the world, until its object next moves.
@@ -267,12 +237,10 @@ impl World {
     /// block, at the next change or frame.
     pub fn widen(&self, instance: u32, bounds: [DVec3; 2]) -> Result<(), SceneError> {
         bounds.into_iter().try_for_each(|corner| error::require_point(corner, "bounds"))?;
-        let Some(Some(Instance { position, .. })) = self.cells.instances.get(instance as usize) else {
+        let Some(Some(Instance { position, .. })) = self.instances().get(instance as usize) else {
             return error::require(false, "instance", "must be the index of a live instance");
         };
-        let reach: [DVec3; 2] = bounds.map(|corner| corner - position);
-        let mut widenings = self.widenings.lock().unwrap_or_else(PoisonError::into_inner);
-        widenings.entry(instance).and_modify(|wide| *wide = union(*wide, reach)).or_insert(reach);
+        self.widenings.add(instance, bounds.map(|corner| corner - position));
         self.version.fetch_add(1, Ordering::Relaxed);
         Ok(())
     }
@@ -283,47 +251,109 @@ impl World {
         self.takes
     }
 
-    /// Replaces `into` with what changed since the last call. It allocates nothing when nothing did.
+    /// The time that motions stand at, in seconds.
+    pub fn time(&self) -> f64 {
+        self.clock.seconds
+    }
+
+    /// Whether the passing of time changes anything.
+    pub fn is_moving(&self) -> bool {
+        !self.clock.moving.is_empty()
+    }
+
+    /// The layers that have been set. An object may name any other, which then sets nothing.
+    pub fn layers(&self) -> &BTreeMap<String, Layer> {
+        &self.levels.layers
+    }
+
+    /// What the scene sets for all its objects.
+    pub fn scene_overrides(&self) -> &Overrides {
+        &self.levels.scene
+    }
+
+    /// What the application sets for all objects.
+    pub fn global_overrides(&self) -> &Overrides {
+        &self.levels.global
+    }
+
+    /// The value that an object follows for one override, and the level that sets it, as in
+    /// `world.resolve(id, |overrides| overrides.pinned)`. `None` means that no level does.
+    pub fn resolve<'a, T>(&'a self, id: ObjectId, field: impl Fn(&'a Overrides) -> Option<T>) -> Option<(T, Level)> {
+        self.levels.resolve(self.object(id)?, field)
+    }
+
+    /// How an object is culled and streamed; the defaults where there is no such object.
     #[doc(hidden)]
-    pub fn take_changes(&mut self, into: &mut Changes) {
-        self.takes += 1;
-        self.apply_widenings();
-        self.cells.changed_instances.take(&mut into.instances);
-        self.cells.changed_blocks.take(&mut into.blocks);
-        self.changed_objects.take(&mut into.objects);
+    pub fn rules(&self, id: ObjectId) -> Rules {
+        self.rules.get(id)
     }
 
-    fn apply_widenings(&mut self) {
-        let widenings = self.widenings.get_mut().unwrap_or_else(PoisonError::into_inner);
-        while let Some((index, wide)) = widenings.pop_first() {
-            let mut instance: Instance = self.cells.instances[index as usize].expect("widenings precede any removal");
-            instance.reach = instance.reach.union(&bounds::round_outward(wide));
-            self.cells.update(index, instance);
-        }
-        self.cells.refit(&self.rules);
+    /// The containers whose pages must stay, by ascending id.
+    #[doc(hidden)]
+    pub fn held_models(&self) -> &[(ModelId, Hold)] {
+        self.rules.held_models()
     }
 
-    /// Makes a change, and leaves the blocks true.
-    fn change<T>(&mut self, change: impl FnOnce(&mut Self) -> T) -> T {
-        self.apply_widenings();
-        let result: T = change(self);
-        self.cells.refit(&self.rules);
-        *self.version.get_mut() += 1;
-        result
+    /// Whether any object has a visibility callback.
+    #[doc(hidden)]
+    pub fn has_callbacks(&self) -> bool {
+        !self.rules.with_callback().is_empty()
     }
 
-    fn set_bounds(&mut self, id: ObjectId, bounds: Option<[DVec3; 2]>) {
-        if std::mem::replace(&mut self.entry_mut(id).bounds, bounds) != bounds {
-            self.run_bounds[id.index() / BOUNDS_RUN].take();
-            self.bounds.take();
+    /// Calls `each` with the objects whose callback refuses this camera, by ascending id.
+    #[doc(hidden)]
+    pub fn vetoed(&self, camera: &Camera, mut each: impl FnMut(ObjectId)) {
+        for &id in self.rules.with_callback() {
+            let callback = self.resolve(id, |overrides| overrides.visible_if.as_ref());
+            if callback.zip(self.object(id)).is_some_and(|((callback, _), object)| !callback.0(id, object, camera)) {
+                each(id);
+            }
         }
     }
 
-    fn entry(&self, id: ObjectId) -> Option<&Entry> {
-        self.entries.get(id.index())?.as_ref()
+    /// Whether the application should update an object on this tick, given whether any view saw it.
+    /// An object that was seen, or is protected, always needs it.
+    pub fn needs_update(&self, id: ObjectId, seen: bool, tick: u64) -> bool {
+        let is_protected = || self.resolve(id, |overrides| overrides.protected).is_some_and(|(protected, _)| protected);
+        seen || self.update_policy.is_due(id, tick) || is_protected()
     }
 
-    fn entry_mut(&mut self, id: ObjectId) -> &mut Entry {
-        self.entries[id.index()].as_mut().expect("the id was checked")
+    /// Whether any object is a terrain.
+    #[doc(hidden)]
+    pub fn has_terrain(&self) -> bool {
+        !self.terrains.is_empty()
+    }
+
+    /// Of each terrain that has been drawn and is not hidden.
+    pub fn terrain_reports(&self) -> impl Iterator<Item = (ObjectId, &TerrainReport)> {
+        self.terrains.shown(&self.rules).map(|(id, tiling, _)| (id, tiling.report()))
+    }
+
+    /// Sleeps until the tiles that are being made have come, or for `timeout`. With none, it returns at once.
+    pub fn wait_for_terrain(&self, timeout: Duration) {
+        self.terrains.shown(&self.rules).for_each(|(_, tiling, _)| tiling.wait(timeout));
+    }
+
+    /// How far off the haze hides all; `None` with no terrain.
+    #[doc(hidden)]
+    pub fn haze_range(&self, camera: &Camera) -> Option<f64> {
+        self.terrains.shown(&self.rules).map(|(_, tiling, at)| tiling.haze_range(&moved(camera, at))).reduce(f64::max)
+    }
+
+    /// Adds to `horizon` what each terrain hides of itself.
+    #[doc(hidden)]
+    pub fn find_horizon(&self, camera: &Camera, size: [u32; 2], horizon: &mut Horizon) {
+        for (id, tiling, at) in self.terrains.shown(&self.rules) {
+            // Ground that is left out for being near hides nothing.
+            if !self.rules(id).escapes_culling() && self.rules(id).min_distance == 0.0 {
+                tiling.find_horizon(&moved(camera, at), size, frustum::near(camera, self), horizon);
+            }
+        }
+    }
+
+    /// How far a point is from the true surface of a terrain that has been drawn.
+    #[doc(hidden)]
+    pub fn distance_from_terrain(&self, id: ObjectId, point: DVec3) -> Option<f64> {
+        self.terrains.tiling(id).map(|(tiling, at)| tiling.distance(point - at))
     }
 }

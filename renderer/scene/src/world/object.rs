@@ -1,11 +1,10 @@
 //! A model placed in the world, once or as a grid of copies.
 
 use glam::{DAffine3, DQuat, DVec3};
-use vgeo_container::Container;
 
 use super::error::{require, require_point};
 use super::{MAX_INSTANCES, Overrides, SceneError};
-use crate::{Motion, Survey, terrain_of};
+use crate::{Model, Motion, Survey};
 
 /// Names a model of a [`World`](super::World). Only those of a terrain's tiles are given out twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -153,9 +152,9 @@ impl Object {
         self.motion.check()
     }
 
-    pub(super) fn check_kind(&self, container: &Container) -> Result<(), SceneError> {
+    pub(super) fn check_kind(&self, model: &Model) -> Result<(), SceneError> {
         let survey: Survey = self.terrain.unwrap_or_default();
-        let Some(terrain) = terrain_of(container) else {
+        let Some(terrain) = model.terrain() else {
             return require(self.terrain.is_none(), "source", "of a terrain must be a recipe or an elevation raster");
         };
         let is_raster: bool = terrain.surveyed(&survey).is_some();

@@ -203,3 +203,13 @@ pub enum UpdatePolicy {
     /// Not until they are seen.
     Never,
 }
+
+impl UpdatePolicy {
+    pub(super) fn is_due(self, id: ObjectId, tick: u64) -> bool {
+        match self {
+            Self::Always => true,
+            Self::Every(ticks) => tick.wrapping_add(u64::from(id.0)).is_multiple_of(u64::from(ticks.get())),
+            Self::Never => false,
+        }
+    }
+}

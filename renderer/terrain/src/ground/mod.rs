@@ -3,11 +3,7 @@
 mod of_raster;
 mod of_recipe;
 
-use std::sync::Arc;
-
 use glam::{DVec2, DVec3, I64Vec2, Vec3, Vec3Swizzles};
-use vgeo_container::{Container, Geometry, Material, PackedCluster};
-use vgeo_scene::Terrain;
 
 pub use of_raster::open_raster;
 pub(crate) use of_recipe::Grown;
@@ -138,17 +134,4 @@ pub(crate) fn distance(ground: &dyn Ground, point: DVec3) -> f64 {
     let water: Option<f64> = layout.sea_level.map(|level| (point.y - level).abs());
     let features = ground.grown().into_iter().flat_map(|grown| grown.field.features_over([at; 2]));
     features.map(|feature| feature.density(point).abs()).chain(water).fold(rise.abs().min(aside), f64::min)
-}
-
-/// A container that stands for a terrain, so that scenes, captures and the editor hold it as they hold any source.
-fn stand_for(name: &str, terrain: impl Terrain + 'static, hash: u64) -> Container {
-    let positions: Vec<[i32; 3]> = vec![[0, 0, 0], [0, 0, 1], [1, 0, 0]];
-    let unseen =
-        PackedCluster::new(&Geometry { step: 1.0, positions, triangles: vec![[0, 1, 2]], ..Geometry::default() });
-    let (bounds, terrain): ([DVec3; 2], Box<dyn Terrain>) = (terrain.bounds(&Default::default()), Box::new(terrain));
-    Container::generated(name, 1.0, &[vec![unseen]], vec![Material::default()]).standing_for(
-        Arc::new(terrain),
-        hash,
-        bounds,
-    )
 }

@@ -7,10 +7,9 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3, I64Vec2, UVec2, Vec3};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use vgeo_container::Container;
-use vgeo_scene::{Camera, NamedCamera, Origin, Survey, Terrain, Tiling};
+use vgeo_scene::{Camera, NamedCamera, Origin, Survey, Terrain, TerrainSource, Tiling};
 
-use super::{Ground, Grown, Layout, Vertex, stand_for, within_quad};
+use super::{Ground, Grown, Layout, Vertex, within_quad};
 use crate::tiles::{Key, QUADS, Tiler};
 use crate::{Raster, TerrainError};
 
@@ -53,7 +52,7 @@ struct Surveyed {
 }
 
 /// Reads a raster as a model for a [`World`](vgeo_scene::World); an object of it is a terrain.
-pub fn open_raster(path: &Path) -> Result<Container, TerrainError> {
+pub fn open_raster(path: &Path) -> Result<Terrain, TerrainError> {
     let raster: Raster = Raster::load(path)?;
     let (least, most) = raster.samples.iter().fold((f32::MAX, f32::MIN), |(a, b), &it| (a.min(it), b.max(it)));
     let pairs = raster.samples.chunks(raster.size[0] as usize).flat_map(|row| row.windows(2));
@@ -78,7 +77,7 @@ pub fn open_raster(path: &Path) -> Result<Container, TerrainError> {
     let mut samples =
         Samples { raster, path: path.to_owned(), range: layout.heights, rise, layout, errors: FxHashMap::default() };
     samples.errors = keys.into_par_iter().map(|key| (key, samples.measure(key))).collect();
-    Ok(stand_for(&path.display().to_string(), Shared(Arc::new(samples)), hash))
+    Ok(Terrain::new(&path.display().to_string(), hash, Shared(Arc::new(samples))))
 }
 
 impl Samples {
@@ -169,7 +168,7 @@ impl Ground for Surveyed {
 
 struct Shared(Arc<Samples>);
 
-impl Terrain for Shared {
+impl TerrainSource for Shared {
     fn bounds(&self, survey: &Survey) -> [DVec3; 2] {
         let Layout { step, last, heights, .. } = self.0.surveyed(survey).layout;
         let end: DVec2 = last.expect("a raster ends").as_dvec2() * step;

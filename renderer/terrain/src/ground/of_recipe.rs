@@ -4,9 +4,9 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use vgeo_container::Container;
-use vgeo_scene::{Camera, NamedCamera, Origin, Survey, Terrain, Tiling};
+use vgeo_scene::{Camera, NamedCamera, Origin, Survey, Terrain, TerrainSource, Tiling};
 
-use super::{Ground, Layout, Vertex, stand_for};
+use super::{Ground, Layout, Vertex};
 use crate::field::mix;
 use crate::tiles::{Key, QUADS, SIDE, Tiler, crowding};
 use crate::{Column, Field, Recipe};
@@ -30,10 +30,10 @@ pub fn open_recipe(
     name: &str,
     recipe: Recipe,
     mut open: impl FnMut(usize, &str) -> Result<Arc<Container>, String>,
-) -> Container {
+) -> Terrain {
     let models: Vec<_> = recipe.scatter().iter().enumerate().map(|(nth, rule)| open(nth, &rule.source)).collect();
     let hash: u64 = models.iter().flatten().fold(recipe.hash(), |hash, model| mix(hash, model.content_hash()));
-    stand_for(name, Shared(Arc::new(Grown::new(recipe, models))), hash)
+    Terrain::new(name, hash, Shared(Arc::new(Grown::new(recipe, models))))
 }
 
 impl Grown {
@@ -97,7 +97,7 @@ impl Ground for Grown {
 
 struct Shared(Arc<Grown>);
 
-impl Terrain for Shared {
+impl TerrainSource for Shared {
     fn bounds(&self, _: &Survey) -> [DVec3; 2] {
         *self.0.home.get_or_init(|| self.0.recipe.home())
     }
@@ -107,8 +107,12 @@ impl Terrain for Shared {
     }
 
     fn warnings(&self, _: &Survey) -> Vec<String> {
-        let missing = self.0.models.iter().filter_map(|model| model.as_ref().err());
+        let missing = self.missing().into_iter();
         missing.map(|why| format!("a model is missing, and is not scattered: {why}")).chain(crowding(&self.0)).collect()
+    }
+
+    fn missing(&self) -> Vec<String> {
+        self.0.models.iter().filter_map(|model| model.clone().err()).collect()
     }
 
     fn describe(&self, _: &Survey) -> String {

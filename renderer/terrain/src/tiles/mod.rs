@@ -27,7 +27,7 @@ use crate::ground::{self, Ground, Layout};
 use plan::{Goal, PAGE_COST};
 use show::{Held, Show};
 use sight::Frustum;
-use workshop::{Stock, Workshop};
+use workshop::{TileCache, Workshop};
 
 /// The longest that a frame waits for the tiles without which it would show a hole.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -61,65 +61,67 @@ impl Tiler {
     }
 }
 
-fn lacks_roots(stock: &Stock) -> bool {
-    stock.plan.roots.iter().any(|(root, is_reached)| *is_reached && !stock.tiles.contains_key(root))
+fn lacks_roots(cache: &TileCache) -> bool {
+    cache.plan.roots.iter().any(|(root, is_reached)| *is_reached && !cache.tiles.contains_key(root))
 }
 
 impl Tiling for Tiler {
     fn follow(&mut self, parts: &mut Parts<'_>, viewers: &[Viewer], settings: &Settings, afresh: bool) {
         let (ground, layout): (&dyn Ground, &Layout) = (&*self.ground, self.ground.layout());
-        let (goal, mut stock): (Goal, MutexGuard<Stock>) = (Goal::new(viewers, settings), self.workshop.lock());
+        let (goal, mut cache): (Goal, MutexGuard<TileCache>) = (Goal::new(viewers, settings), self.workshop.lock());
         (self.show.uploads, self.report.uploads) = (0, 0);
-        if goal == stock.goal && self.report.pending == 0 && !afresh {
+        if goal == cache.goal && self.report.pending == 0 && !afresh {
             return;
         }
         if afresh {
-            stock.plan.needed.clear();
+            cache.plan.needed.clear();
         }
         let (most_uploads, began): (u32, Instant) = (goal.uploads, Instant::now());
-        stock.goal = goal;
-        stock.replan(ground);
-        if lacks_roots(&stock) {
-            stock = self.workshop.wait(stock, PATIENCE, |stock| lacks_roots(stock));
-            stock.replan(ground);
+        cache.goal = goal;
+        cache.replan(ground);
+        if lacks_roots(&cache) {
+            cache = self.workshop.wait(cache, PATIENCE, |cache| lacks_roots(cache));
+            cache.replan(ground);
         }
         loop {
-            self.show.update(parts, ground, &mut stock, most_uploads);
-            stock.replan(ground);
+            self.show.update(parts, ground, &mut cache, most_uploads);
+            cache.replan(ground);
             let is_buried = |camera: &Camera| {
                 self.show.owner(layout, camera.eye.xz()).is_some_and(|tile| sight::buries(ground, tile, camera))
             };
             let is_whole: bool = !viewers.iter().any(|viewer| is_buried(&viewer.camera));
-            if is_whole || stock.transitions == 0 || began.elapsed() > PATIENCE {
+            if is_whole || cache.transitions == 0 || began.elapsed() > PATIENCE {
                 break;
             }
-            let built: u64 = stock.built;
-            stock = self.workshop.wait(stock, PATIENCE, |stock| stock.is_building() && stock.built < built + 8);
-            stock.replan(ground);
+            let built: u64 = cache.built;
+            cache = self.workshop.wait(cache, PATIENCE, |cache| cache.is_building() && cache.built < built + 8);
+            cache.replan(ground);
         }
-        stock.trim(layout);
+        cache.trim(layout);
 
-        let roots = || stock.plan.roots.iter().map(|&(root, _)| root);
+        let roots = || cache.plan.roots.iter().map(|&(root, _)| root);
         self.area =
             roots().map(|root| layout.area(root)).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or_default();
-        let unmade: usize = roots().filter(|root| !stock.tiles.contains_key(root)).count();
+        let unmade: usize = roots().filter(|root| !cache.tiles.contains_key(root)).count();
         let report: &mut TerrainReport = &mut self.report;
         report.shown = self.show.held.values().filter(|held| held.is_owner).count() as u32;
-        report.pending = (unmade + stock.plan.splits.len() - stock.shown.len() + stock.scatter_jobs()) as u32;
-        (report.transitions, report.uploads) = (stock.transitions as u32, self.show.uploads);
-        (report.built, report.cancelled, report.scatter_time) = (stock.built, stock.cancelled, stock.scatter_time);
-        report.bytes = u64::from(stock.pages()) * PAGE_COST;
-        report.starved_by = stock.plan.is_starved.then_some(stock.goal.limit);
+        report.pending = (unmade + cache.plan.splits.len() - cache.shown.len() + cache.scatter_jobs()) as u32;
+        (report.transitions, report.uploads) = (cache.transitions as u32, self.show.uploads);
+        (report.built, report.cancelled, report.scatter_time) = (cache.built, cache.cancelled, cache.scatter_time);
+        report.bytes = u64::from(cache.pages()) * PAGE_COST;
+        report.starved_by = (cache.plan.starved_px > 0.0).then_some(cache.goal.limit);
+        report.starved_px = (cache.plan.starved_px as f32).min(f32::MAX);
         report.levels =
-            (0..).zip(&stock.times).map(|(level, &(count, time))| (layout.step_at(level), count, time)).collect();
-        report.covered_after = report.covered_after.or((!lacks_roots(&stock)).then(|| self.started.elapsed()));
+            (0..).zip(&cache.times).map(|(level, &(count, time))| (layout.step_at(level), count, time)).collect();
+        report.covered_after = report.covered_after.or((!lacks_roots(&cache)).then(|| self.started.elapsed()));
         report.complete_after = report.complete_after.or((report.pending == 0).then(|| self.started.elapsed()));
-        drop(self.workshop.wait(stock, Duration::ZERO, |_| false));
+        drop(self.workshop.wait(cache, Duration::ZERO, |_| false));
     }
 
     fn wait(&self, timeout: Duration) {
         // Scatter is waited for only when it is all that is left, so that it holds up no frame that has ground to show.
-        let is_busy = |stock: &mut Stock| stock.is_building() || (stock.transitions == 0 && stock.scatter_jobs() > 0);
+        let is_busy =
+            |cache: &mut TileCache| cache.is_building() || (cache.transitions == 0 && cache.scatter_jobs() > 0);
         drop(self.workshop.wait(self.workshop.lock(), timeout, is_busy));
     }
 

@@ -56,8 +56,8 @@ pub(super) struct Plan {
     pub splits: Vec<Key>,
     /// The tiles that have been made and are not to be split, most urgent first.
     pub leaves: Vec<Key>,
-    /// The budget keeps a tile in view from being split, though its error is over the threshold.
-    pub is_starved: bool,
+    /// The greatest error over the threshold among the tiles in view that the budget keeps from being split, or 0.
+    pub starved_px: f64,
     /// The splits that a view asked for itself, to which hysteresis applies next time.
     pub needed: FxHashSet<Key>,
     split: FxHashSet<Key>,
@@ -95,7 +95,9 @@ impl Plan {
             if is_full && !is_vital && plan.splits.len() > count {
                 plan.splits.drain(count..).for_each(|undone| _ = plan.split.remove(&undone));
                 plan.pages = pages;
-                plan.is_starved |= goal.viewers.iter().any(|viewer| urge.error_px > viewer.threshold_px.into());
+                if goal.viewers.iter().any(|viewer| urge.error_px > viewer.threshold_px.into()) {
+                    plan.starved_px = plan.starved_px.max(urge.error_px);
+                }
             } else {
                 plan.needed.insert(key);
                 offered.extend(plan.splits[count..].iter().flat_map(|split| split.children()));

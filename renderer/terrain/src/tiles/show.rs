@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use vgeo_scene::{ModelId, Part, Parts};
 
 use super::scatter::Plant;
-use super::workshop::Stock;
+use super::workshop::TileCache;
 use super::{Key, Tile};
 use crate::ground::{Ground, Grown, Layout};
 
@@ -54,12 +54,12 @@ impl Show {
     }
 
     /// Shows as much of the plan as is ready, with at most `most_uploads` new tiles beside the roots.
-    pub fn update(&mut self, parts: &mut Parts<'_>, ground: &dyn Ground, stock: &mut Stock, most_uploads: u32) {
+    pub fn update(&mut self, parts: &mut Parts<'_>, ground: &dyn Ground, cache: &mut TileCache, most_uploads: u32) {
         let layout: &Layout = ground.layout();
-        stock.shown = ready_splits(layout, stock, (most_uploads as usize / 4).min(stock.goal.transitions));
-        let roots = stock.plan.roots.iter().map(|&(root, _)| root);
-        let keys = roots.chain(stock.shown.iter().flat_map(|split| split.children()));
-        let keys: FxHashSet<Key> = keys.filter(|key| stock.tiles.contains_key(key)).collect();
+        cache.shown = ready_splits(layout, cache, (most_uploads as usize / 4).min(cache.goal.transitions));
+        let roots = cache.plan.roots.iter().map(|&(root, _)| root);
+        let keys = roots.chain(cache.shown.iter().flat_map(|split| split.children()));
+        let keys: FxHashSet<Key> = keys.filter(|key| cache.tiles.contains_key(key)).collect();
         for (_, mut gone) in self.held.extract_if(|key, _| !keys.contains(key)) {
             gone.hide(parts);
             gone.model.into_iter().for_each(|model| parts.remove_model(model));
@@ -69,7 +69,7 @@ impl Show {
         }
         for &key in &keys {
             let held: &mut Held = self.held.entry(key).or_insert_with(|| {
-                let tile: Arc<Tile> = stock.tiles[&key].clone();
+                let tile: Arc<Tile> = cache.tiles[&key].clone();
                 let model: Option<ModelId> = tile.container.clone().map(|container| parts.add_model(container));
                 self.uploads += 1;
                 Held {
@@ -82,7 +82,7 @@ impl Show {
                     is_planted: false,
                 }
             });
-            if stock.shown.contains(&key) {
+            if cache.shown.contains(&key) {
                 held.hide(parts);
                 continue;
             }
@@ -93,17 +93,17 @@ impl Show {
                 (0..held.tile.bodies).filter(|_| is_new).filter_map(|mesh| parts.add(model?, mesh, place, part)),
             );
             for (side, other) in key.neighbours().into_iter().enumerate() {
-                let is_alike: bool = keys.contains(&other) && !stock.shown.contains(&other);
-                if is_alike || stock.plan.root_of(layout, other).is_none() {
+                let is_alike: bool = keys.contains(&other) && !cache.shown.contains(&other);
+                if is_alike || cache.plan.root_of(layout, other).is_none() {
                     held.skirts[side].take().into_iter().for_each(|index| parts.remove(index));
                 } else if held.skirts[side].is_none() {
                     held.skirts[side] = held.tile.skirts[side].and_then(|mesh| parts.add(model?, mesh, place, part));
                 }
             }
-            let has_plants: bool = stock.plants.contains_key(&key);
+            let has_plants: bool = cache.plants.contains_key(&key);
             if let Some(grown) = ground.grown().filter(|_| is_new || has_plants && !held.is_planted) {
                 held.plants.drain(..).for_each(|index| parts.remove(index));
-                for plant in best_plants(layout, stock, key) {
+                for plant in best_plants(layout, cache, key) {
                     stand(parts, grown, self.models[plant.rule], &plant, held);
                 }
                 held.is_planted = has_plants;
@@ -125,16 +125,16 @@ impl Show {
 }
 
 /// The planned splits whose children are made and whose neighbours are of their own level, with at most `most` new ones.
-fn ready_splits(layout: &Layout, stock: &Stock, mut most: usize) -> FxHashSet<Key> {
+fn ready_splits(layout: &Layout, cache: &TileCache, mut most: usize) -> FxHashSet<Key> {
     let mut splits: FxHashSet<Key> = FxHashSet::default();
-    for &key in &stock.plan.splits {
+    for &key in &cache.plan.splits {
         let exists = |key: Key| {
-            if key.level == layout.top { stock.tiles.contains_key(&key) } else { splits.contains(&key.parent()) }
+            if key.level == layout.top { cache.tiles.contains_key(&key) } else { splits.contains(&key.parent()) }
         };
         // A root that no view reaches yet is behind the haze, and must not hold back its neighbours.
-        let is_matched = |other: Key| exists(other) || stock.plan.root_of(layout, other) != Some(true);
-        let is_made = |child: Key| !layout.has(child) || stock.tiles.contains_key(&child);
-        let is_new: bool = !stock.shown.contains(&key);
+        let is_matched = |other: Key| exists(other) || cache.plan.root_of(layout, other) != Some(true);
+        let is_made = |child: Key| !layout.has(child) || cache.tiles.contains_key(&child);
+        let is_new: bool = !cache.shown.contains(&key);
         if exists(key)
             && key.neighbours().into_iter().all(is_matched)
             && key.children().into_iter().all(is_made)
@@ -148,17 +148,17 @@ fn ready_splits(layout: &Layout, stock: &Stock, mut most: usize) -> FxHashSet<Ke
 }
 
 /// A tile's own plants or, until those are found, the ones that a coarser or finer tile knows of.
-fn best_plants(layout: &Layout, stock: &Stock, key: Key) -> Vec<Plant> {
+fn best_plants(layout: &Layout, cache: &TileCache, key: Key) -> Vec<Plant> {
     let [low, high]: [DVec2; 2] = layout.area(key);
-    let own = stock.plants.get(&key).map(|plants| plants.to_vec());
+    let own = cache.plants.get(&key).map(|plants| plants.to_vec());
     let finer = || {
-        let lists = key.children().map(|child| stock.plants.get(&child));
+        let lists = key.children().map(|child| cache.plants.get(&child));
         let plants = lists.iter().flatten().flat_map(|plants| plants.iter());
         let is_whole: bool = lists.iter().all(Option::is_some);
         is_whole.then(|| plants.filter(|plant| plant.last_level >= key.level.into()).copied().collect())
     };
     let coarser = || {
-        let plants = (key.level + 1..=layout.top).find_map(|level| stock.plants.get(&key.above(level)))?;
+        let plants = (key.level + 1..=layout.top).find_map(|level| cache.plants.get(&key.above(level)))?;
         Some(plants.iter().filter(|plant| plant.at.cmpge(low).all() && plant.at.cmplt(high).all()).copied().collect())
     };
     own.or_else(|| (key.level > 0).then(finer).flatten()).or_else(coarser).unwrap_or_default()

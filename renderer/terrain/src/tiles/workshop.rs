@@ -27,7 +27,7 @@ enum Lane {
 }
 
 #[derive(Default)]
-pub(super) struct Stock {
+pub(super) struct TileCache {
     pub goal: Goal,
     pub plan: Plan,
     pub tiles: Tiles,
@@ -49,7 +49,7 @@ pub(super) struct Stock {
     has_panicked: bool,
 }
 
-impl Stock {
+impl TileCache {
     /// Plans again, and replaces the queues: a job that the new plan lacks is cancelled.
     pub fn replan(&mut self, ground: &dyn Ground) {
         let layout: &Layout = ground.layout();
@@ -120,7 +120,7 @@ impl Stock {
 
 struct Shared {
     ground: Arc<dyn Ground>,
-    stock: Mutex<Stock>,
+    cache: Mutex<TileCache>,
     changed: Condvar,
 }
 
@@ -128,8 +128,9 @@ pub(super) struct Workshop(Arc<Shared>);
 
 impl Workshop {
     pub fn start(ground: Arc<dyn Ground>) -> Self {
-        let stock = Stock { times: vec![Default::default(); usize::from(ground.layout().top) + 1], ..Stock::default() };
-        let shared = Arc::new(Shared { ground, stock: Mutex::new(stock), changed: Condvar::new() });
+        let cache =
+            TileCache { times: vec![Default::default(); usize::from(ground.layout().top) + 1], ..TileCache::default() };
+        let shared = Arc::new(Shared { ground, cache: Mutex::new(cache), changed: Condvar::new() });
         let cores: usize = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_WORKERS);
         for lane in [Lane::Tiles, Lane::Scatter].repeat(cores).into_iter().chain([Lane::Roots]) {
             let shared: Arc<Shared> = shared.clone();
@@ -144,23 +145,23 @@ impl Workshop {
         Self(shared)
     }
 
-    pub fn lock(&self) -> MutexGuard<'_, Stock> {
+    pub fn lock(&self) -> MutexGuard<'_, TileCache> {
         self.0.lock()
     }
 
     /// Sets the workers on what has been queued, and sleeps while `is_waiting` holds.
     pub fn wait<'a>(
         &self,
-        stock: MutexGuard<'a, Stock>,
+        cache: MutexGuard<'a, TileCache>,
         timeout: Duration,
-        mut is_waiting: impl FnMut(&mut Stock) -> bool,
-    ) -> MutexGuard<'a, Stock> {
+        mut is_waiting: impl FnMut(&mut TileCache) -> bool,
+    ) -> MutexGuard<'a, TileCache> {
         self.0.changed.notify_all();
         let waited =
-            self.0.changed.wait_timeout_while(stock, timeout, |stock| !stock.has_panicked && is_waiting(stock));
-        let (stock, _) = waited.unwrap_or_else(PoisonError::into_inner);
-        assert!(!stock.has_panicked, "a thread that makes tiles has panicked");
-        stock
+            self.0.changed.wait_timeout_while(cache, timeout, |cache| !cache.has_panicked && is_waiting(cache));
+        let (cache, _) = waited.unwrap_or_else(PoisonError::into_inner);
+        assert!(!cache.has_panicked, "a thread that makes tiles has panicked");
+        cache
     }
 }
 
@@ -172,37 +173,37 @@ impl Drop for Workshop {
 }
 
 impl Shared {
-    fn lock(&self) -> MutexGuard<'_, Stock> {
-        self.stock.lock().unwrap_or_else(PoisonError::into_inner)
+    fn lock(&self) -> MutexGuard<'_, TileCache> {
+        self.cache.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn serve(&self, own: Lane) {
-        let mut stock: MutexGuard<Stock> = self.lock();
-        while !stock.is_closed {
-            let Some((lane, key)) = stock.take(own) else {
-                stock = self.changed.wait(stock).unwrap_or_else(PoisonError::into_inner);
+        let mut cache: MutexGuard<TileCache> = self.lock();
+        while !cache.is_closed {
+            let Some((lane, key)) = cache.take(own) else {
+                cache = self.changed.wait(cache).unwrap_or_else(PoisonError::into_inner);
                 continue;
             };
             let began: Instant = Instant::now();
-            drop(stock);
+            drop(cache);
             if let Some(grown) = self.ground.grown().filter(|_| lane == Lane::Scatter) {
                 let found: Arc<[Plant]> = plants(grown, key).into();
-                stock = self.lock();
-                stock.scatter_time += began.elapsed();
-                if stock.tiles.contains_key(&key) {
-                    stock.plants.insert(key, found);
+                cache = self.lock();
+                cache.scatter_time += began.elapsed();
+                if cache.tiles.contains_key(&key) {
+                    cache.plants.insert(key, found);
                 }
-                stock.running.remove(&(lane, key));
+                cache.running.remove(&(lane, key));
             } else {
                 let (tile, took): (Tile, Duration) = (Tile::build(&*self.ground, key), began.elapsed());
-                stock = self.lock();
-                let (count, time) = &mut stock.times[usize::from(key.level)];
+                cache = self.lock();
+                let (count, time) = &mut cache.times[usize::from(key.level)];
                 (*count, *time) = (*count + 1, *time + took);
-                stock.built += 1;
-                stock.tiles.insert(key, Arc::new(tile));
-                stock.running.remove(&(lane, key));
-                if stock.queues[Lane::Tiles as usize].is_empty() || stock.built.is_multiple_of(PLAN_EVERY) {
-                    stock.replan(&*self.ground);
+                cache.built += 1;
+                cache.tiles.insert(key, Arc::new(tile));
+                cache.running.remove(&(lane, key));
+                if cache.queues[Lane::Tiles as usize].is_empty() || cache.built.is_multiple_of(PLAN_EVERY) {
+                    cache.replan(&*self.ground);
                 }
             }
             self.changed.notify_all();

@@ -8,7 +8,7 @@ mod tree;
 
 use serde_json::{Map, Value, json};
 use vgeo_frame::ViewOptions;
-use vgeo_scene::{Metric, Mode, Settings};
+use vgeo_scene::{Metric, Mode};
 
 pub use distance::{BoundCheck, TrueError};
 
@@ -51,7 +51,7 @@ impl Audit {
 
         // What is not culled needs more room. A pool whose size the user chose stays as it is.
         options.settings.lod_threshold = shot.measurement.threshold_used.min(10_000.0);
-        if options.settings.stream_slots == Settings::default().stream_slots {
+        if options.settings.stream_slots == stage.scene.default_settings().stream_slots {
             options.settings.stream_slots = options.settings.stream_slots.max(stage.roomy_slots());
         }
         tell(watcher, "drawing", "without culls", [1, 2])?;

@@ -78,7 +78,7 @@ impl Bench {
         mut pictures: Option<Folder>,
         watcher: Watcher<'_>,
     ) -> Result<BenchReport, MeasureError> {
-        let model: Option<Arc<Container>> = self.model.as_ref().map(|model| open_source(model, watcher)).transpose()?;
+        let model = self.model.as_ref().map(|model| open_source(model, watcher)).transpose()?;
         let scratch: TempDir = TempDir::new().map_err(MeasureError::writing(&std::env::temp_dir()))?;
         let mut built: Option<(Arc<Container>, Duration)> = None;
         let mut panel = || -> Result<Arc<Container>, MeasureError> {
@@ -91,7 +91,7 @@ impl Bench {
             let set: Set = match scene {
                 BenchScene::Close => Set::close(panel()?)?,
                 BenchScene::Whole => Set::whole(panel()?)?,
-                BenchScene::Crowd => Set::crowd(model.clone().map_or_else(&mut panel, Ok)?)?,
+                BenchScene::Crowd => Set::crowd(model.clone().map_or_else(|| panel().map(Into::into), Ok)?)?,
                 BenchScene::Million => Set::million(model.clone().map_or_else(|| open_source(DEMO, watcher), Ok)?)?,
                 BenchScene::Terrain => Set::terrain(watcher)?,
             };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 use vgeo_container::Container;
-use vgeo_scene::{Camera, Grid, Object, ObjectId};
+use vgeo_scene::{Camera, Grid, Model, Object, ObjectId};
 use vgeo_terrain::Recipe;
 
 use crate::{MeasureError, Scene, Watcher};
@@ -52,18 +52,18 @@ impl BenchScene {
 
 impl Set {
     pub fn close(panel: Arc<Container>) -> Result<Self, MeasureError> {
-        Self::of(panel, [1; 3], 1.0, [[0.065, 0.035, 0.085], [0.065, 0.035, 0.0]], 0.1)
+        Self::of(panel.into(), [1; 3], 1.0, [[0.065, 0.035, 0.085], [0.065, 0.035, 0.0]], 0.1)
     }
 
     pub fn whole(panel: Arc<Container>) -> Result<Self, MeasureError> {
-        Self::of(panel, [1; 3], 1.0, [[0.0, 0.0, 1.98], [0.0; 3]], 0.3)
+        Self::of(panel.into(), [1; 3], 1.0, [[0.0, 0.0, 1.98], [0.0; 3]], 0.3)
     }
 
-    pub fn crowd(model: Arc<Container>) -> Result<Self, MeasureError> {
+    pub fn crowd(model: Model) -> Result<Self, MeasureError> {
         Self::of(model, [15; 3], 1.25, [[1.2, 1.6, 12.0], [0.0; 3]], 1.5)
     }
 
-    pub fn million(model: Arc<Container>) -> Result<Self, MeasureError> {
+    pub fn million(model: Model) -> Result<Self, MeasureError> {
         Self::of(model, [1000, 1, 1000], 1.6, [[0.2, 2.0, 0.4], [6.0, -0.4, -40.0]], 3.0)
     }
 
@@ -73,13 +73,7 @@ impl Set {
     }
 
     /// Copies that lie `spacing` times the model's longest side apart. The camera is in those steps, from their middle.
-    fn of(
-        model: Arc<Container>,
-        count: [u32; 3],
-        spacing: f64,
-        camera: [[f64; 3]; 2],
-        sway: f64,
-    ) -> Result<Self, MeasureError> {
+    fn of(model: Model, count: [u32; 3], spacing: f64, camera: [[f64; 3]; 2], sway: f64) -> Result<Self, MeasureError> {
         let (mut scene, name): (Scene, String) = (Scene::default(), model.name().to_owned());
         let refused = |cause| MeasureError::Refused { place: name.clone(), cause };
         let one: Object = Object::new(scene.world.add_model(model));

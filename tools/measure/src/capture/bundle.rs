@@ -6,7 +6,7 @@ use std::io::Write;
 use glam::{DVec3, DVec4, Vec3};
 use vgeo_container::{BvhNode, Container, Page, PageId};
 use vgeo_frame::{View, ViewOptions};
-use vgeo_scene::{Camera, Instance, Mode, ModelId, Origin, World, frustum, terrain_of};
+use vgeo_scene::{Camera, Instance, Mode, Model, ModelId, Origin, World, frustum};
 
 use super::record::Input;
 use crate::surface::{children, corners, placed};
@@ -29,13 +29,13 @@ struct Part {
 }
 
 /// Names an input's files in the bundle. A terrain is kept whole, since any part of it may be needed to plan its tiles.
-pub(super) fn keep_source(container: &Container, input: &mut Input, folder: &mut Folder) -> Result<(), MeasureError> {
-    let Some(terrain) = terrain_of(container) else {
-        input.bundle = Some(file_name(container.content_hash()));
+pub(super) fn keep_source(model: &Model, input: &mut Input, folder: &mut Folder) -> Result<(), MeasureError> {
+    let Some(terrain) = model.terrain() else {
+        input.bundle = Some(file_name(model.content_hash()));
         return Ok(());
     };
     let Origin { bytes, extension, models } = terrain.origin().map_err(MeasureError::writing(folder.path()))?;
-    let name: String = format!("{:016x}.{extension}", container.content_hash());
+    let name: String = format!("{:016x}.{extension}", model.content_hash());
     folder.write(&name, |out| out.write_all(&bytes))?;
     input.scatter = models.iter().map(|model| model.as_ref().map(|model| file_name(model.content_hash()))).collect();
     input.bundle = Some(name);

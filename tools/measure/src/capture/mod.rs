@@ -7,10 +7,9 @@ mod replay;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use serde_json::Value;
-use vgeo_container::{Container, is_url};
+use vgeo_container::is_url;
 use vgeo_frame::ViewOptions;
 use vgeo_scene::text::read_text;
 use vgeo_scene::{Object, SceneFile, is_demo};
@@ -142,10 +141,10 @@ impl Writer {
         let mut inputs: BTreeMap<&str, Input> = BTreeMap::new();
         for (nth, ((_, object), Object { source, .. })) in scene.world.objects().zip(&file.objects).enumerate() {
             if !inputs.contains_key(source.as_str()) {
-                let container: Option<&Arc<Container>> = object.model.and_then(|model| scene.world.model(model));
-                let mut new: Input = input(source, container.map(|container| hex(container.content_hash())));
-                if let Some(container) = container.filter(|_| bundled) {
-                    bundle::keep_source(container, &mut new, folder)?;
+                let model = object.model.and_then(|model| scene.world.kind(model));
+                let mut new: Input = input(source, model.map(|model| hex(model.content_hash())));
+                if let Some(model) = model.filter(|_| bundled) {
+                    bundle::keep_source(model, &mut new, folder)?;
                 }
                 inputs.insert(source, new);
             }

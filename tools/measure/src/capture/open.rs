@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde_json::{Map, Value};
 use vgeo_container::Container;
 use vgeo_frame::ViewOptions;
-use vgeo_scene::{Object, SceneFile};
+use vgeo_scene::{Model, Object, SceneFile};
 
 use super::record::{FILE, Input, Record, StoredScene, StoredShot};
 use super::{file_hash, hex};
@@ -99,7 +99,7 @@ fn open_input(
     input: &Input,
     urls: &[String],
     watcher: Watcher<'_>,
-) -> Result<(String, Arc<Container>), MeasureError> {
+) -> Result<(String, Model), MeasureError> {
     let mut places: Vec<String> = urls.iter().filter(|url| public(url) == input.source).cloned().collect();
     let remedy: String = match &input.relative {
         Some(relative) => format!(
@@ -123,7 +123,7 @@ fn open_input(
     };
     let last: String = places.pop().unwrap_or_else(|| whereabouts(folder, input));
     for place in places {
-        let opened: (String, Arc<Container>) = open(place)?;
+        let opened: (String, Model) = open(place)?;
         if Some(hex(opened.1.content_hash())) == input.content_hash {
             return Ok(opened);
         }
@@ -131,7 +131,7 @@ fn open_input(
     open(last)
 }
 
-fn open_terrain(folder: &Path, name: &str, input: &Input) -> Result<Arc<Container>, MeasureError> {
+fn open_terrain(folder: &Path, name: &str, input: &Input) -> Result<Model, MeasureError> {
     let mut opened: BTreeMap<&str, Arc<Container>> = BTreeMap::new();
     for part in input.scatter.iter().flatten().collect::<BTreeSet<&String>>() {
         opened.insert(part, Arc::new(Container::open_excerpt(&folder.join(part))?));
@@ -140,7 +140,7 @@ fn open_terrain(folder: &Path, name: &str, input: &Input) -> Result<Arc<Containe
         let found: Option<&Arc<Container>> = input.scatter.get(nth).and_then(|part| opened.get(part.as_deref()?));
         found.cloned().ok_or_else(|| format!("{source}: it was missing when the capture was taken"))
     };
-    terrain::open_with(&folder.join(name).to_string_lossy(), model).map(Arc::new)
+    terrain::open_with(&folder.join(name).to_string_lossy(), model).map(Model::from)
 }
 
 fn open_scene(
@@ -159,11 +159,11 @@ fn open_scene(
                 .push(format!("the input {place} has changed, and the capture's own copy of that scene is drawn"));
         }
     }
-    let mut sources: BTreeMap<String, Result<Arc<Container>, String>> = BTreeMap::new();
+    let mut sources: BTreeMap<String, Result<Model, String>> = BTreeMap::new();
     for input in &stored.inputs {
-        let (source, opened): (String, Result<Arc<Container>, MeasureError>) = match &input.bundle {
+        let (source, opened): (String, Result<Model, MeasureError>) = match &input.bundle {
             Some(name) if terrain::is_terrain(name) => (input.source.clone(), Ok(open_terrain(folder, name, input)?)),
-            Some(name) => (input.source.clone(), Ok(Arc::new(Container::open_excerpt(&folder.join(name))?))),
+            Some(name) => (input.source.clone(), Ok(Container::open_excerpt(&folder.join(name))?.into())),
             None if input.content_hash.is_none() => {
                 let missing = format!("{}: it was missing when the capture was taken", input.source);
                 (input.source.clone(), Err(MeasureError::Impossible(missing)))
