@@ -8,6 +8,7 @@ mod comparisons;
 mod containers;
 mod drawing;
 mod explain;
+mod files;
 mod manual;
 mod mesh;
 mod planted;

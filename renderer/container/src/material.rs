@@ -33,6 +33,8 @@ pub struct TextureUse {
     pub uv_set: u8,
     /// Along u and v.
     pub wrap: [Wrap; 2],
+    /// Whether its texels show as flat squares when it is magnified.
+    pub nearest: bool,
     /// Two rows, each applied to (u, v, 1).
     pub transform: [[f32; 3]; 2],
 }

@@ -38,9 +38,11 @@ use error::Fault;
 pub use progress::{Progress, Watcher};
 use source::sink::Sink;
 pub use vgeo_container::Codec;
+pub use vgeo_import::{
+    Allowed, ImportError, MeshSink, Model, Placement, Smoothing, Vertices, check_companions, named_files,
+};
 #[doc(hidden)]
-pub use vgeo_import::{EXTENSIONS, is_mesh_path, refuse_lfs_pointer};
-pub use vgeo_import::{ImportError, MeshSink, Model, Placement, Vertices};
+pub use vgeo_import::{EXTENSIONS, IMPORT_REVISION, is_mesh_path, locate, refuse_lfs_pointer};
 
 /// How to build: take the default, and set what should differ. Only `precision` and `codec` change the container.
 #[derive(Clone, Debug, Default)]
@@ -56,6 +58,8 @@ pub struct BuildOptions {
     /// What to keep the build's memory under, by spilling to temporary files beside the output. By default, 2 GB.
     /// [`build_file`] refuses a cap that is too low for the mesh, and names the least.
     pub memory_bytes: Option<u64>,
+    /// Where the files that a mesh names may lie. [`build_file`] stops at any other.
+    pub allowed: Allowed,
 }
 
 /// What a build has to say beside its container.
@@ -75,7 +79,7 @@ pub fn build_file(mesh: &Path, output: &Path, options: &BuildOptions, watcher: W
         return Err(BuildError::Unbuildable { name, cause: "the container would overwrite it".into() });
     }
     let read = |sink: &mut Sink| {
-        let model = vgeo_import::read(mesh, sink)?;
+        let model = vgeo_import::read_within(mesh, &options.allowed, sink)?;
         memory::check_cap(options.memory_bytes, sink.meshes.iter().map(|mesh| mesh.triangles).sum())?;
         Ok(model)
     };

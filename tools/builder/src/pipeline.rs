@@ -155,8 +155,9 @@ fn why_empty(context: &Context, contents: &Contents) -> &'static str {
     } else if contents.non_finite_triangles == contents.unique_triangles {
         "every triangle has a position that is not a finite number"
     } else if context.precision.is_some() {
-        "every triangle has zero area at that precision"
+        "every triangle has zero area at that precision: give a smaller --precision, or none"
     } else {
-        "every triangle has zero area"
+        "every triangle has zero area, as its corners coincide or lie in a line: export the mesh again with its faces, \
+         at a scale above zero and with enough digits"
     }
 }

@@ -8,26 +8,25 @@ use crate::error::Result;
 use crate::pages::Assembler;
 use crate::progress::{Reporter, TEXTURING};
 
-/// The place of the normal texture in [`Material::textures`].
-const NORMAL_TEXTURE: usize = 2;
-
 /// Adds every texture, `at_once` at a time, and returns the longer side of each. One that cannot be decoded becomes a
-/// warning, and a texel that changes nothing.
+/// warning, and a texel that no material reads.
 pub(crate) fn add(
     model: &mut Model,
     at_once: usize,
     assembler: &mut Assembler,
     reporter: &Reporter,
 ) -> Result<Vec<u32>> {
-    let mut sides = Vec::new();
-    for textures in model.textures.chunks(at_once) {
-        reporter.report(TEXTURING, sides.len() as f32 / model.textures.len() as f32)?;
+    let (all, mut sides) = (std::mem::take(&mut model.textures), Vec::new());
+    for textures in all.chunks(at_once) {
+        reporter.report(TEXTURING, sides.len() as f32 / all.len() as f32)?;
         for mips in textures.par_iter().map(|texture| texture.mips()).collect::<Vec<_>>() {
             let mips = mips.unwrap_or_else(|error| {
-                model.warnings.push(error.to_string());
-                let mut normals = model.materials.iter().filter_map(|material| material.textures[NORMAL_TEXTURE]);
-                let is_normal = normals.any(|used| used.texture as usize == sides.len());
-                vec![Mip { width: 1, height: 1, rgba: if is_normal { vec![128, 128, 255, 255] } else { vec![255; 4] } }]
+                let warning = error.to_string();
+                if !model.warnings.contains(&warning) {
+                    model.warnings.push(warning);
+                }
+                model.abandon_texture(sides.len() as u32);
+                vec![Mip { width: 1, height: 1, rgba: vec![255; 4] }]
             });
             sides.push(mips[0].width.max(mips[0].height));
             assembler.add_texture(&mips)?;

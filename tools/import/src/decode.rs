@@ -2,16 +2,25 @@
 
 use std::io::{BufRead, Seek, SeekFrom};
 
-use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, RgbaImage};
+use vgeo_container::linear_to_srgb;
 
+use crate::colour::unit_to_byte;
 use crate::error::{Result, malformed};
 use crate::limits;
 
-/// `format` is for TGA, which has no signature.
-pub(crate) fn decode(mut encoded: impl BufRead + Seek, format: Option<ImageFormat>) -> Result<DynamicImage> {
+/// `format` is for TGA, which has no signature. Floating-point texels are linear, and become sRGB if `is_colour`.
+pub(crate) fn decode(
+    mut encoded: impl BufRead + Seek,
+    format: Option<ImageFormat>,
+    is_colour: bool,
+) -> Result<RgbaImage> {
     let undecodable = |error: ImageError| {
         let reason = error.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
-        malformed!("it cannot be decoded as a PNG, JPEG, WebP, BMP or TGA image ({})", reason.trim_end_matches('.'))
+        malformed!(
+            "it cannot be decoded as a PNG, JPEG, WebP, BMP, TGA, TIFF or EXR image ({})",
+            reason.trim_end_matches('.')
+        )
     };
     if has_broken_palette(&mut encoded) {
         return Err(malformed!("it is a PNG whose palette is not 1 to 256 whole colours"));
@@ -28,6 +37,7 @@ pub(crate) fn decode(mut encoded: impl BufRead + Seek, format: Option<ImageForma
     reader.limits(allowance);
     reader = reader.with_guessed_format()?;
     let is_webp: bool = reader.format() == Some(ImageFormat::WebP);
+    let is_premultiplied = reader.format() == Some(ImageFormat::OpenExr);
     let decoder = reader.into_decoder().map_err(undecodable)?;
     let (width, height) = decoder.dimensions();
     limits::TEXTURE_SIDE.check(width.max(height).into())?;
@@ -37,7 +47,19 @@ pub(crate) fn decode(mut encoded: impl BufRead + Seek, format: Option<ImageForma
     if !is_webp && u64::from(width) * u64::from(height) > bytes * limits::TEXELS_PER_BYTE {
         return Err(malformed!("it claims {width} by {height} texels, more than its {bytes} bytes can hold"));
     }
-    DynamicImage::from_decoder(decoder).map_err(undecodable)
+    Ok(match DynamicImage::from_decoder(decoder).map_err(undecodable)? {
+        DynamicImage::ImageRgb32F(light) if is_colour => RgbaImage::from_fn(width, height, |x, y| {
+            let [red, green, blue] = light[(x, y)].0.map(linear_to_srgb);
+            [red, green, blue, u8::MAX].into()
+        }),
+        DynamicImage::ImageRgba32F(light) if is_colour => RgbaImage::from_fn(width, height, |x, y| {
+            let [colour @ .., alpha] = light[(x, y)].0;
+            let cover = if is_premultiplied && alpha > 0.0 { alpha } else { 1.0 };
+            let [red, green, blue] = colour.map(|part| linear_to_srgb(part / cover));
+            [red, green, blue, unit_to_byte(alpha)].into()
+        }),
+        image => image.into_rgba8(),
+    })
 }
 
 /// The PNG decoder panics on one.

@@ -40,6 +40,13 @@ pub enum Cause {
     /// The file is sound, but there is nothing to draw. The text says what it has instead.
     #[error("it has no triangles{0}")]
     NoTriangles(&'static str),
+    /// The model names this file, which is not [`Allowed`](crate::Allowed).
+    #[error(
+        "it names {}, which is hidden or lies outside its folder, and would be packed with it: if that file may be shared, \
+         name it or its folder with --allow-files-from",
+        .0.display()
+    )]
+    Outside(PathBuf),
     /// The sink, or a temporary file, failed or asked to stop.
     #[error("reading stopped: {0}")]
     Stopped(io::Error),
@@ -65,9 +72,9 @@ impl Fault {
         self
     }
 
-    /// Says which part of the file is malformed.
+    /// Says which part of the file is at fault.
     pub fn within(mut self, part: impl std::fmt::Display) -> Self {
-        if let Cause::Malformed(text) = &mut self.0.0 {
+        if let Cause::Malformed(text) | Cause::Unsupported(text) = &mut self.0.0 {
             *text = format!("in {part}, {text}");
         }
         self

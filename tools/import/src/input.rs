@@ -28,7 +28,7 @@ pub(crate) struct Input {
     line_start: usize,
     line_end: usize,
     after_return: bool,
-    has_two_byte_line_ends: bool,
+    has_line_feeds: bool,
 }
 
 impl Input {
@@ -45,7 +45,7 @@ impl Input {
             line_start: 0,
             line_end: 0,
             after_return: false,
-            has_two_byte_line_ends: false,
+            has_line_feeds: false,
         })
     }
 
@@ -78,7 +78,7 @@ impl Input {
             && self.buffer[self.start] == b'\n'
         {
             self.start += 1;
-            self.has_two_byte_line_ends = true;
+            self.has_line_feeds = true;
         }
         Ok(())
     }
@@ -101,6 +101,7 @@ impl Input {
         limits::LINE_BYTES.check(length as u64)?;
         (self.line_start, self.line_end) = (self.start, self.start + length);
         self.after_return = is_ended && self.buffer[self.line_end] == b'\r';
+        self.has_line_feeds |= is_ended && !self.after_return;
         self.start = self.line_end + usize::from(is_ended);
         self.line_number += u64::from(is_ended || length > 0);
         Ok(is_ended || length > 0)
@@ -115,9 +116,9 @@ impl Input {
         self.line_number
     }
 
-    /// Ends a text header. After a lone CR, a byte of 10 is data, unless the lines before ended in CRLF.
+    /// Ends a text header. After a CR, a byte of 10 is data only if every line before ended in a lone CR.
     pub fn begin_binary(&mut self) -> Result<()> {
-        if self.has_two_byte_line_ends { self.skip_line_feed() } else { Ok(()) }
+        if self.has_line_feeds { self.skip_line_feed() } else { Ok(()) }
     }
 
     /// Takes the next bytes if they are in the buffer already and `accept` makes something of them.

@@ -19,6 +19,15 @@ pub struct Vertices<'a> {
     pub colours: &'a [[u8; 4]],
 }
 
+/// How the normals that a source lacks are to be made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Smoothing {
+    /// Each triangle has its own.
+    Flat,
+    /// They are shared across gentle edges between triangles of this group. A mesh starts in group 0.
+    Group(u16),
+}
+
 /// Receives a file's meshes, one after another. Any error stops the read.
 pub trait MeshSink {
     /// Starts the next mesh. Its vertices are numbered from 0 in the order that they arrive.
@@ -27,6 +36,8 @@ pub trait MeshSink {
     fn vertices(&mut self, vertices: Vertices<'_>) -> io::Result<()>;
     /// Adds counter-clockwise triangles of one material, whose vertices have all arrived. They may have no area.
     fn triangles(&mut self, material: u16, triangles: &[[u32; 3]]) -> io::Result<()>;
+    /// Applies to the triangles that follow in this mesh, where their vertices have no normals.
+    fn smoothing(&mut self, _smoothing: Smoothing) {}
     /// Gives back a position that has arrived, to at least `f32` precision within the mesh, for splitting a polygon.
     fn position(&mut self, vertex: u32) -> io::Result<[f64; 3]>;
     /// Ends the mesh.
@@ -60,5 +71,44 @@ pub struct Model {
     /// What was skipped or assumed, a sentence each.
     pub warnings: Vec<String>,
     /// The other files that were read or looked for, since a change to one of them changes the model.
+    /// [`locate`](crate::locate) tells which file each leads to.
     pub companions: Vec<PathBuf>,
+}
+
+impl Model {
+    /// Adds a warning, once.
+    pub(crate) fn warn(&mut self, warning: String) {
+        /// More than anyone reads, and each is stored in the container.
+        const MOST: usize = 100;
+        if self.warnings.len() < MOST && !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        } else if self.warnings.len() == MOST {
+            self.warnings.push("further warnings are not shown".into());
+        }
+    }
+}
+
+/// A sink that keeps nothing.
+pub(crate) struct Discard;
+
+impl MeshSink for Discard {
+    fn begin_mesh(&mut self, _: &str) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn vertices(&mut self, _: Vertices<'_>) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn triangles(&mut self, _: u16, _: &[[u32; 3]]) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn position(&mut self, _: u32) -> io::Result<[f64; 3]> {
+        Ok([0.0; 3])
+    }
+
+    fn end_mesh(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }

@@ -7,7 +7,7 @@ use glam::DAffine3;
 
 use crate::error::{Fault, Result};
 use crate::limits;
-use crate::model::{MeshSink, Placement, Vertices};
+use crate::model::{MeshSink, Placement, Smoothing, Vertices};
 
 /// Vertices or triangles in a batch: enough to hide the call, and few enough to stay in cache.
 pub(crate) const BATCH: usize = 1 << 14;
@@ -92,6 +92,13 @@ impl<'a> Output<'a> {
             self.material = material;
         }
         self.triangles.push(corners);
+        Ok(())
+    }
+
+    /// Applies to the triangles that follow.
+    pub fn smoothing(&mut self, smoothing: Smoothing) -> Result<()> {
+        self.send_triangles()?;
+        self.sink.smoothing(smoothing);
         Ok(())
     }
 

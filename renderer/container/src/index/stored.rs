@@ -47,7 +47,8 @@ struct StoredPlacement {
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 struct StoredUse {
     texture: u32,
-    uv_set: u16,
+    uv_set: u8,
+    nearest: u8,
     wrap: [u8; 2],
     transform: [[f32; 3]; 2],
 }
@@ -157,7 +158,8 @@ fn load_mesh(mesh: StoredMesh, name: String) -> Mesh {
     Mesh { name, aabb, step, root_page, root_group, root_clusters, bvh_root, bvh_depth, levels, triangles }
 }
 
-const UNUSED: StoredUse = StoredUse { texture: NO_TEXTURE, uv_set: 0, wrap: [0; 2], transform: [[0.0; 3]; 2] };
+const UNUSED: StoredUse =
+    StoredUse { texture: NO_TEXTURE, uv_set: 0, nearest: 0, wrap: [0; 2], transform: [[0.0; 3]; 2] };
 
 fn store_material(material: &Material) -> StoredMaterial {
     let &Material { base_colour, emissive, metallic, roughness, normal_scale, occlusion_strength, .. } = material;
@@ -166,9 +168,10 @@ fn store_material(material: &Material) -> StoredMaterial {
         Alpha::Mask(cutoff) => (1, cutoff),
         Alpha::Blend => (2, 0.0),
     };
-    let store_use = |TextureUse { texture, uv_set, wrap, transform }| StoredUse {
+    let store_use = |TextureUse { texture, uv_set, wrap, nearest, transform }| StoredUse {
         texture,
-        uv_set: uv_set.into(),
+        uv_set,
+        nearest: nearest.into(),
         wrap: wrap.map(|wrap| wrap as u8),
         transform,
     };
@@ -203,7 +206,8 @@ fn load_material(stored: StoredMaterial, name: String) -> Result<Material, Defec
     for (slot, used) in textures.iter_mut().zip(stored.textures).filter(|(_, used)| *used != UNUSED) {
         *slot = Some(TextureUse {
             texture: used.texture,
-            uv_set: narrow(used.uv_set.into())?,
+            uv_set: used.uv_set,
+            nearest: [false, true].get(usize::from(used.nearest)).copied().ok_or_else(unknown)?,
             wrap: [wrap(used.wrap[0])?, wrap(used.wrap[1])?],
             transform: used.transform,
         });

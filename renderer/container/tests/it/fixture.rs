@@ -141,7 +141,8 @@ fn tables(pages: &[PageDraft]) -> Tables {
         level.pages += 1;
     }
     let transform = [[1.0, 0.0, 0.5], [0.0, 2.0, 0.0]];
-    let texture = Some(TextureUse { texture: 0, uv_set: 1, wrap: [Wrap::Clamp, Wrap::Mirror], transform });
+    let texture =
+        Some(TextureUse { texture: 0, uv_set: 1, wrap: [Wrap::Clamp, Wrap::Mirror], nearest: true, transform });
     let textures = [texture, None, None, None, texture];
     let triangles = levels[0].triangles;
     Tables {

@@ -89,7 +89,7 @@ impl Cache {
 
     fn mesh(&self, mesh: &Path, watcher: Watcher) -> Result<PathBuf, BuildError> {
         self.entry(&stem(mesh), Some(mesh), watcher, |output| {
-            build_file(mesh, output, &BuildOptions::default(), watcher)
+            build_file(mesh, output, &BuildOptions { allowed: crate::Allowed::Anywhere, ..Default::default() }, watcher)
         })
     }
 

@@ -15,6 +15,7 @@ use crate::wedge::Wedge;
 pub(crate) fn weld(chunk: Chunk, index: u32) -> io::Result<Surface> {
     let mut welder = Welder::with_capacity(chunk.iter().map(|blob| blob.len()).sum::<usize>() / 48);
     let (mut corner_points, mut wedges, mut vectors, mut owners) = (vec![], vec![], vec![], vec![]);
+    let mut groups = Vec::new();
     for blob in chunk {
         let bytes = blob.read()?;
         let bytes = &mut &bytes[..];
@@ -23,6 +24,7 @@ pub(crate) fn weld(chunk: Chunk, index: u32) -> io::Result<Surface> {
             let [a, b, c] = triangle.vertices.map(|vertex| &vertices[vertex as usize]);
             vectors.push(edge(a, b).cross(edge(a, c)));
             owners.push(triangle.owner);
+            groups.push((triangle.material >> 16) as u16);
             corner_points.extend([a, b, c].map(|vertex| welder.point(vertex.position)));
             wedges.extend(triangle.vertices.map(|vertex| Wedge {
                 material: triangle.material as u16,
@@ -39,7 +41,7 @@ pub(crate) fn weld(chunk: Chunk, index: u32) -> io::Result<Surface> {
         }
     }
     let faces = Faces::new(&vectors, &corner_points, &fans);
-    normals::fill_missing(&faces, &mut wedges);
+    normals::fill_missing(&faces, &groups, &mut wedges);
     normals::drop_where_flat(&faces, &mut wedges);
 
     for triangle in (0..owners.len()).filter(|&triangle| owners[triangle] == index) {

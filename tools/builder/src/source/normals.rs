@@ -3,6 +3,7 @@
 use glam::Vec3A;
 use rustc_hash::FxHashMap;
 
+use super::sink::FLAT_GROUP;
 use crate::surface::NONE;
 use crate::topology::{Fans, Sets, next};
 use crate::wedge::Wedge;
@@ -55,16 +56,20 @@ impl<'a> Faces<'a> {
     }
 }
 
-/// Gives each corner with no normal the area-weighted mean of the faces that it reaches without crossing a hard edge.
-pub(super) fn fill_missing(faces: &Faces, wedges: &mut [Wedge]) {
-    if !wedges.iter().any(Wedge::is_flat) {
+/// Gives each corner with no normal the area-weighted mean of the faces that it reaches without crossing a hard edge
+/// or leaving its smoothing group. A triangle of the flat group that has no normals at all stays without.
+pub(super) fn fill_missing(faces: &Faces, groups: &[u16], wedges: &mut [Wedge]) {
+    let stays_flat = |(corners, &group): (&[Wedge], &u16)| group == FLAT_GROUP && corners.iter().all(Wedge::is_flat);
+    let stays_flat: Vec<bool> = wedges.chunks_exact(3).zip(groups).map(stays_flat).collect();
+    let lacks = |corner: usize, wedge: &Wedge| wedge.is_flat() && !stays_flat[corner / 3];
+    if !wedges.iter().enumerate().any(|(corner, wedge)| lacks(corner, wedge)) {
         return;
     }
     let twins = faces.fans.twins(faces.corner_points, &faces.normals);
     let crease = faces.crease(&twins);
     let mut smooth = Sets::new(wedges.len());
     for (edge, &twin) in twins.iter().enumerate() {
-        if twin != NONE && faces.bend(edge, twin) > crease {
+        if twin != NONE && groups[edge / 3] == groups[twin as usize / 3] && faces.bend(edge, twin) > crease {
             smooth.join(edge as u32, next(twin as usize) as u32);
         }
     }
@@ -74,7 +79,7 @@ pub(super) fn fill_missing(faces: &Faces, wedges: &mut [Wedge]) {
     }
     let normals: Vec<[i16; 3]> =
         sums.iter().map(|&sum| if sum == Vec3A::ZERO { [0; 3] } else { Wedge::pack_normal(sum) }).collect();
-    for (corner, wedge) in wedges.iter_mut().enumerate().filter(|(_, wedge)| wedge.is_flat()) {
+    for (corner, wedge) in wedges.iter_mut().enumerate().filter(|(corner, wedge)| lacks(*corner, wedge)) {
         wedge.normal = normals[smooth.find(corner as u32) as usize];
         if wedge.is_flat() {
             // Its triangle has no area, so any normal will do, and a neighbour's makes no seam.

@@ -3,7 +3,7 @@
 use std::io;
 
 use glam::{DVec3, Vec3A};
-use vgeo_import::{MeshSink, Model, Vertices};
+use vgeo_import::{MeshSink, Model, Smoothing, Vertices};
 
 use crate::error::Result;
 use crate::progress::{READING, Reporter};
@@ -13,8 +13,11 @@ use crate::wedge::Wedge;
 pub(crate) const BLOCK_VERTICES: usize = 1 << 14;
 pub(crate) const BLOCK_TRIANGLES: usize = 1 << 16;
 
-/// Three vertices and a material.
+/// Three vertices, and a material in 16 bits under a smoothing group.
 pub(crate) type SourceTriangle = [u32; 4];
+
+/// The smoothing group of triangles that are shaded flat.
+pub(crate) const FLAT_GROUP: u16 = u16::MAX;
 
 pub(crate) struct VertexBlock {
     /// An array of `[f64; 3]`.
@@ -51,7 +54,7 @@ pub(crate) fn fill(
 ) -> Result<(Vec<SourceMesh>, Model)> {
     reporter.report(READING, 0.0)?;
     let (meshes, mesh, positions, wedges, triangles) = Default::default();
-    let mut sink = Sink { store, reporter, meshes, spill_error: None, mesh, positions, wedges, triangles };
+    let mut sink = Sink { store, reporter, meshes, spill_error: None, group: 0, mesh, positions, wedges, triangles };
     let model: Result<Model> = read(&mut sink);
     Ok((sink.meshes, sink.spill_error.map_or(model, |error| Err(error.into()))?))
 }
@@ -62,6 +65,8 @@ pub(crate) struct Sink<'a> {
     pub meshes: Vec<SourceMesh>,
     /// A failure of the store, which is no fault of the file being read.
     spill_error: Option<io::Error>,
+    /// The smoothing group of the triangles to come.
+    group: u16,
     mesh: SourceMesh,
     positions: Vec<[f64; 3]>,
     /// Stops short where the rest are plain.
@@ -119,8 +124,15 @@ fn wedge_of(vertices: &Vertices<'_>, index: usize) -> Wedge {
 
 impl MeshSink for Sink<'_> {
     fn begin_mesh(&mut self, name: &str) -> io::Result<()> {
-        self.mesh.name = name.into();
+        (self.mesh.name, self.group) = (name.into(), 0);
         Ok(())
+    }
+
+    fn smoothing(&mut self, smoothing: Smoothing) {
+        self.group = match smoothing {
+            Smoothing::Flat => FLAT_GROUP,
+            Smoothing::Group(group) => group % FLAT_GROUP,
+        };
     }
 
     fn vertices(&mut self, vertices: Vertices<'_>) -> io::Result<()> {
@@ -148,7 +160,7 @@ impl MeshSink for Sink<'_> {
             self.check_vertex(a.max(b).max(c))?;
             self.mesh.triangles += 1;
             self.mesh.highest_material = self.mesh.highest_material.max(material);
-            self.triangles.push([a, b, c, material.into()]);
+            self.triangles.push([a, b, c, u32::from(self.group) << 16 | u32::from(material)]);
             if self.triangles.len() == BLOCK_TRIANGLES {
                 self.flush_triangles()?;
             }

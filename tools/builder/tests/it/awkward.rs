@@ -32,7 +32,9 @@ fn one_triangle_is_its_own_root() {
 #[test]
 fn a_mesh_with_nothing_to_draw_is_refused_with_the_cause() {
     let flat = Source::soup([[DVec3::ZERO, DVec3::X, DVec3::X * 2.0], [DVec3::Y; 3]]);
-    assert_eq!(refusal(&flat), "cannot build made: every triangle has zero area");
+    let message = refusal(&flat);
+    assert!(message.starts_with("cannot build made: every triangle has zero area, as its corners"), "{message}");
+    assert!(message.contains("export the mesh again"), "{message}");
     assert!(refusal(&Source::soup([[DVec3::NAN, DVec3::X, DVec3::Y]])).contains("not a finite number"));
     assert!(refusal(&Source::default()).contains("no triangles"));
     assert!(refusal(&Source::soup([TRIANGLE.map(|corner| corner * 1e60)])).contains("32-bit floats cannot draw"));

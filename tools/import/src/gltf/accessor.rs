@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use glam::DMat4;
+
 use super::buffers::Buffers;
 use super::schema::{self, item};
 use crate::bytes::Bytes;
@@ -146,6 +148,21 @@ impl Accessor {
         }
         elements
     }
+}
+
+/// The first `count` elements of an accessor of 4×4 matrices.
+pub(super) fn matrices(buffers: &mut Buffers, index: usize, count: usize) -> Result<Vec<DMat4>> {
+    let accessor = item(&buffers.document.accessors, index, "accessor")?;
+    let is_plain = accessor.r#type == "MAT4" && accessor.component_type == 5126 && accessor.sparse.is_none();
+    let Some(view) = accessor.buffer_view.filter(|_| is_plain && accessor.count >= count as u64) else {
+        return Err(malformed!("accessor {index} does not store a matrix of floats for each of {count} joints"));
+    };
+    let (bytes, stride) = (buffers.view(view)?, buffers.document.buffer_views[view].byte_stride.max(64));
+    let length = (count as u64).checked_sub(1).map_or(0, |last| last.saturating_mul(stride).saturating_add(64));
+    let bytes = bytes.read(accessor.byte_offset, length)?;
+    let value = |matrix: &[u8], at: usize| Component::F32.value(&matrix[4 * at..], false);
+    let matrix = |matrix: &[u8]| DMat4::from_cols_array(&std::array::from_fn(|at| value(matrix, at)));
+    Ok(bytes.chunks(stride as usize).map(matrix).collect())
 }
 
 /// A range in parts of at most one batch.

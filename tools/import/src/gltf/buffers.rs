@@ -1,20 +1,21 @@
 //! Buffers and buffer views, each found and decoded when it is first needed.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
 use super::meshopt;
 use super::schema::{Document, item};
+use crate::allowed::Kind;
 use crate::bytes::Bytes;
-use crate::companion::why_absent;
-use crate::error::{Result, malformed, quoted};
+use crate::companion::Companions;
+use crate::error::{Cause, Result, malformed, quoted};
 use crate::limits;
-use crate::model::Model;
+use crate::reference::Reference;
 
-pub(super) struct Buffers<'a> {
+pub(super) struct Buffers<'a, 'b> {
     pub path: &'a Path,
     pub document: &'a Document,
     /// A GLB's binary chunk.
@@ -25,12 +26,16 @@ pub(super) struct Buffers<'a> {
     /// The bytes that have been decoded from each buffer. Views may overlap, so each one's own size bounds nothing.
     decoded_bytes: HashMap<usize, u64>,
     unstored_elements: u64,
-    /// Holds only the files that were looked for.
-    sought: Model,
+    pub companions: &'a mut Companions<'b>,
 }
 
-impl<'a> Buffers<'a> {
-    pub fn new(path: &'a Path, document: &'a Document, binary: Option<Bytes>) -> Self {
+impl<'a, 'b> Buffers<'a, 'b> {
+    pub fn new(
+        path: &'a Path,
+        document: &'a Document,
+        binary: Option<Bytes>,
+        companions: &'a mut Companions<'b>,
+    ) -> Self {
         Self {
             path,
             document,
@@ -39,12 +44,8 @@ impl<'a> Buffers<'a> {
             decoded_views: HashMap::new(),
             decoded_bytes: HashMap::new(),
             unstored_elements: 0,
-            sought: Model::default(),
+            companions,
         }
-    }
-
-    pub fn into_companions(self) -> Vec<PathBuf> {
-        self.sought.companions
     }
 
     /// Notes a use of elements that no buffer holds.
@@ -83,17 +84,18 @@ impl<'a> Buffers<'a> {
                     .filter(|_| index == 0)
                     .ok_or_else(|| malformed!("buffer {index} has no data"))?,
                 Some(Uri::Data(bytes)) => bytes,
-                Some(Uri::File(name)) => match self.sought.find(self.path, &name) {
+                Some(Uri::File(name)) => match self.companions.find(self.path, &name, Kind::Geometry)? {
                     Some(path) => {
-                        crate::refuse_lfs_pointer(&path).map_err(|pointer| malformed!("its buffer {pointer}"))?;
+                        let pointer = |cause: Cause| malformed!("its buffer {}: {cause}", name.shown());
+                        crate::refuse_lfs_pointer(&path).map_err(|error| pointer(error.cause))?;
                         Bytes::of_file(&path)?
                     }
-                    None => return Err(malformed!("its buffer {} {}", quoted(&name), why_absent(&name))),
+                    None => return Err(malformed!("its buffer {}", name.absence())),
                 },
             };
             if bytes.len() < buffer.byte_length {
                 let name =
-                    buffer.uri.as_ref().filter(|uri| !uri.starts_with("data:")).map_or(index.to_string(), quoted);
+                    buffer.uri.as_deref().and_then(Uri::file).map_or(index.to_string(), |file| quoted(file.shown()));
                 let (claimed, held) = (buffer.byte_length, bytes.len());
                 return Err(malformed!(
                     "it claims {claimed} bytes of buffer {name}, which holds {held} and may be cut short"
@@ -107,13 +109,19 @@ impl<'a> Buffers<'a> {
 
 pub(super) enum Uri {
     Data(Bytes),
-    File(String),
+    File(Reference),
 }
 
 impl Uri {
+    /// Nothing for a data URI.
+    pub fn file(uri: &str) -> Option<Reference> {
+        let is_data = uri.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:"));
+        (!is_data).then(|| Reference::uri(uri.as_bytes()))
+    }
+
     pub fn parse(uri: &str) -> Result<Self> {
-        if !uri.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:")) {
-            return Ok(Self::File(percent_encoding::percent_decode_str(uri).decode_utf8_lossy().into_owned()));
+        if let Some(file) = Self::file(uri) {
+            return Ok(Self::File(file));
         }
         (uri.split_once(";base64,"))
             .and_then(|(_, digits)| STANDARD_NO_PAD.decode(digits.trim_end_matches('=')).ok())

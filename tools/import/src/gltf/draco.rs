@@ -8,6 +8,8 @@ use super::schema::{self, item};
 use crate::error::{Cause, Fault, Result, malformed};
 use crate::limits::{DRACO_BYTES, DRACO_TRIANGLES};
 
+const WAY_OUT: &str = "export it without Draco compression";
+
 /// A primitive, decoded whole: Draco has no way to read a part.
 pub(super) struct Decoded<'a> {
     mesh: Mesh,
@@ -34,7 +36,7 @@ impl<'a> Decoded<'a> {
     /// The attribute that stands for accessor `index`, unless it was left unpacked.
     pub fn attribute(&self, document: &schema::Document, name: &str, index: usize) -> Result<Option<Accessor>> {
         let Some(&id) = self.extension.attributes.get(name) else { return Ok(None) };
-        let damaged = || malformed!("the Draco data has no usable {name} attribute");
+        let damaged = || malformed!("its Draco data has no usable {name} attribute: {WAY_OUT}");
         let attribute = self.mesh.attribute_by_unique_id(id).ok_or_else(damaged)?;
         let component = match attribute.data_type() {
             DataType::Int8 => Component::I8,
@@ -60,9 +62,18 @@ impl<'a> Decoded<'a> {
 }
 
 fn refusal(error: DracoError) -> Fault {
-    if error.kind() != ErrorKind::LimitExceeded {
-        return malformed!("the Draco data is damaged ({error})");
-    }
-    let limit: String = format!("{DRACO_TRIANGLES} triangles and {DRACO_BYTES} bytes of attributes");
-    Cause::Unsupported(format!("a Draco primitive is over the limit of {limit}, so split it")).into()
+    let cause = match error.kind() {
+        ErrorKind::LimitExceeded => format!(
+            "a Draco primitive claims more than the limit of {DRACO_TRIANGLES} triangles or {DRACO_BYTES} bytes of \
+             attributes: split the mesh, or {WAY_OUT}"
+        ),
+        ErrorKind::UnsupportedVersion
+        | ErrorKind::UnknownVersion
+        | ErrorKind::UnsupportedFeature
+        | ErrorKind::BitstreamVersionUnsupported => {
+            format!("its Draco data is of a kind that is not read ({error}): {WAY_OUT}")
+        }
+        _ => return malformed!("its Draco data is damaged or cut short ({error}): fetch the file again, or {WAY_OUT}"),
+    };
+    Cause::Unsupported(cause).into()
 }

@@ -2,15 +2,19 @@
 
 use std::collections::{HashMap, HashSet};
 
-use vgeo_container::{Alpha, Material, TextureUse, Wrap};
+use glam::{Vec3, Vec4};
+use vgeo_container::{Alpha, Material, TextureUse};
 
-use super::buffers::{Buffers, Uri};
-use super::schema::{self, Primitive, TextureInfo, item};
+use super::buffers::Buffers;
+use super::schema::{self, Primitive, SpecularGlossiness, TextureInfo, bounded, item};
+use super::textures::{Found, Images};
 use crate::error::Result;
+use crate::inspect::Inspector;
 use crate::limits;
 use crate::mips::Content;
+use crate::mix::{Mix, Specular};
 use crate::model::Model;
-use crate::texture::{Image, Texture};
+use crate::texture::{EMISSIVE, SURFACE, Texture, go_without};
 
 /// The alpha that stands for clear, wholly transmissive glass: enough to keep its reflections and its outline.
 const GLASS_ALPHA: f32 = 0.25;
@@ -24,15 +28,15 @@ fn key(primitive: &Primitive) -> Key {
 
 pub(super) struct Materials {
     numbers: HashMap<Key, u16>,
-    /// With its name, or nothing for one that is missing.
-    images: HashMap<usize, Option<(String, Image)>>,
+    images: Images,
+    inspector: Inspector,
 }
 
 impl Materials {
     /// For these primitives and no others. Too many materials are refused here, before any geometry is read.
     pub fn of(drawn: &[&Primitive]) -> Result<Self> {
         limits::MATERIALS.check(drawn.iter().copied().map(key).collect::<HashSet<Key>>().len() as u64)?;
-        Ok(Self { numbers: HashMap::new(), images: HashMap::new() })
+        Ok(Self { numbers: HashMap::new(), images: Images::default(), inspector: Inspector::default() })
     }
 
     /// The model's number for a primitive's material, which is added if it is new.
@@ -58,124 +62,130 @@ impl Materials {
 
     fn convert(&mut self, buffers: &mut Buffers, model: &mut Model, source: &schema::Material) -> Result<Material> {
         let (pbr, extensions) = (&source.pbr_metallic_roughness, &source.extensions);
-        let (colour, colour_texture, metallic, roughness, surface_texture) = match &extensions.specular_glossiness {
-            // Its gloss texture is not read, and the factor alone, usually 1, would make a mirror of everything.
-            Some(old) => {
-                let gloss = if old.specular_glossiness_texture.is_some() { 0.5 } else { 1.0 };
-                let roughness = 1.0 - gloss * old.glossiness_factor.unwrap_or(1.0);
-                (old.diffuse_factor, &old.diffuse_texture, Some(0.0), Some(roughness), &None)
-            }
-            None => (
-                pbr.base_color_factor,
-                &pbr.base_color_texture,
-                pbr.metallic_factor,
-                pbr.roughness_factor,
-                &pbr.metallic_roughness_texture,
-            ),
+        let old = extensions.specular_glossiness.as_ref();
+        let (colour, colour_info, surface_info) = match old {
+            Some(old) => (old.diffuse_factor, &old.diffuse_texture, &old.specular_glossiness_texture),
+            None => (pbr.base_color_factor, &pbr.base_color_texture, &pbr.metallic_roughness_texture),
         };
-        let unit = |value: Option<f32>| value.unwrap_or(1.0).clamp(0.0, 1.0);
-        let mut base_colour = colour.unwrap_or([1.0; 4]).map(|part| part.clamp(0.0, 1.0));
+        let base_colour = colour.unwrap_or([1.0; 4]).map(|part| part.clamp(0.0, 1.0));
         let cutoff = bounded(source.alpha_cutoff.unwrap_or(0.5)).max(0.0);
-        let (mut alpha, content) = match source.alpha_mode.to_ascii_uppercase().as_str() {
+        let (alpha, content) = match source.alpha_mode.to_ascii_uppercase().as_str() {
             "MASK" => (Alpha::Mask(cutoff), Content::Masked(cutoff / base_colour[3].max(f32::MIN_POSITIVE))),
             "BLEND" => (Alpha::Blend, Content::Blended),
             _ => (Alpha::Opaque, Content::Colour),
         };
-        // Metal lets no light through, though a texture may say where the metal is.
-        let metal = if surface_texture.is_some() { 0.0 } else { unit(metallic) };
-        let transmission = extensions.transmission.transmission_factor.clamp(0.0, 1.0) * (1.0 - metal);
-        if transmission > 0.0 {
-            // Tinted glass absorbs what its colour lacks, so it hides more.
-            let clarity = (base_colour[0] + base_colour[1] + base_colour[2]) / 3.0;
-            let own = if alpha == Alpha::Opaque { 1.0 } else { base_colour[3] };
-            base_colour[3] = own * (1.0 - transmission * (1.0 - GLASS_ALPHA) * (0.5 + 0.5 * clarity));
-            alpha = Alpha::Blend;
-        }
         let strength = bounded(extensions.emissive.emissive_strength.unwrap_or(1.0)).max(0.0);
-        let mut texture = |info: &Option<TextureInfo>, content| {
-            info.as_ref().map_or(Ok(None), |info| self.texture(buffers, model, info, content))
-        };
-        Ok(Material {
+        let mut material = Material {
             name: source.name.clone().unwrap_or_default(),
             base_colour,
             emissive: source.emissive_factor.map(|part| bounded(part).max(0.0) * strength),
-            metallic: unit(metallic),
-            roughness: unit(roughness),
+            metallic: unit(pbr.metallic_factor),
+            roughness: unit(pbr.roughness_factor),
             normal_scale: bounded(source.normal_texture.as_ref().and_then(|info| info.scale).unwrap_or(1.0)),
             occlusion_strength: unit(source.occlusion_texture.as_ref().and_then(|info| info.strength)),
             alpha,
             two_sided: source.double_sided,
             unlit: extensions.unlit.is_some(),
-            textures: [
-                texture(colour_texture, content)?,
-                texture(surface_texture, Content::Data)?,
-                texture(&source.normal_texture, Content::Data)?,
-                texture(&source.occlusion_texture, Content::Data)?,
-                texture(&source.emissive_texture, Content::Colour)?,
-            ],
-        })
-    }
-
-    fn texture(
-        &mut self,
-        buffers: &mut Buffers,
-        model: &mut Model,
-        info: &TextureInfo,
-        content: Content,
-    ) -> Result<Option<TextureUse>> {
-        let document = buffers.document;
-        let texture = item(&document.textures, info.index, "texture")?;
-        let transform = &info.extensions.transform;
-        let uv_set = transform.tex_coord.unwrap_or(info.tex_coord);
-        if uv_set > 1 {
-            model.warn(format!(
-                "texture {} is left out: it reads TEXCOORD_{uv_set}, and only two sets are kept",
-                info.index
-            ));
-            return Ok(None);
-        }
-        let Some(source) = texture.source.or(texture.extensions.webp.source) else {
-            model.warn(format!("texture {} is left out: it has no PNG, JPEG or WebP image", info.index));
-            return Ok(None);
+            textures: [None; 5],
         };
-        let described = item(&document.images, source, "image")?;
-        let found = self.images.entry(source).or_insert_with(|| {
-            find_image(buffers, model, source, described).unwrap_or_else(|fault| {
-                model.warn(format!("image {source} is left out: {}", fault.cause()));
-                None
-            })
-        });
-        let Some((name, image)) = found else { return Ok(None) };
-        let sampler = texture.sampler.map(|index| item(&document.samplers, index, "sampler")).transpose()?;
-        let wrap = sampler.map_or([0; 2], |sampler| [sampler.wrap_s, sampler.wrap_t]).map(|mode| match mode {
-            33071 => Wrap::Clamp,
-            33648 => Wrap::Mirror,
-            _ => Wrap::Repeat,
-        });
-        let ([width, height], [left, top]) =
-            (transform.scale.unwrap_or([1.0; 2]).map(bounded), transform.offset.map(bounded));
-        let (sine, cosine) = bounded(transform.rotation).sin_cos();
-        let transform = [[cosine * width, sine * height, left], [-sine * width, cosine * height, top]];
-        let plain = model.use_texture(Texture::new(name, image.clone(), content));
-        Ok(Some(TextureUse { uv_set: uv_set as u8, wrap, transform, ..plain }))
+
+        let mut find =
+            |info: &Option<TextureInfo>| info.as_ref().map_or(Ok(None), |info| self.images.find(buffers, model, info));
+        let (colour, surface) = (find(colour_info)?, find(surface_info)?);
+        let plain = |found: &Option<Found>, content| {
+            found.as_ref().map(|found| (Texture::plain(found.image.clone(), content), found.lookup))
+        };
+        let mut textures = [
+            plain(&colour, content),
+            plain(&surface, Content::Data),
+            plain(&find(&source.normal_texture)?, Content::Data),
+            plain(&find(&source.occlusion_texture)?, Content::Data),
+            plain(&find(&source.emissive_texture)?, Content::Colour),
+        ];
+        let clear = unit(Some(extensions.transmission.transmission_factor));
+        let clear_map = if clear > 0.0 { find(&extensions.transmission.transmission_texture)? } else { None };
+        if let Some(old) = old {
+            [textures[0], textures[SURFACE]] = from_specular(&mut material, old, [&colour, &surface], content);
+        }
+        for (slot, info) in [(SURFACE, surface_info), (EMISSIVE, &source.emissive_texture)] {
+            if info.is_some() && textures[slot].is_none() {
+                go_without(&mut material, slot);
+            }
+        }
+        // Metal lets no light through, though a texture may say where the metal is.
+        let clear = clear * if textures[SURFACE].is_some() { 1.0 } else { 1.0 - material.metallic };
+        if let Some(glass) = self.make_glass(&mut material, clear, [&colour, &clear_map]) {
+            textures[0] = Some(glass);
+        }
+        material.textures = textures.map(|used| used.map(|(texture, lookup)| model.use_texture(texture, lookup)));
+        Ok(material)
+    }
+
+    /// Blends a material that lets `share` of the light through. Where the second of the maps makes that share vary,
+    /// it gives a new base texture.
+    fn make_glass(&mut self, material: &mut Material, share: f32, maps: [&Option<Found>; 2]) -> Option<Used> {
+        let traits = maps[1].as_ref().and_then(|map| self.inspector.traits(&map.image));
+        let [least, mean, most] = traits.map_or([u8::MAX; 3], |traits| traits.red);
+        if share == 0.0 || most == 0 {
+            return None;
+        }
+        // Tinted glass absorbs what its colour lacks, so it hides more.
+        let clarity = material.base_colour[..3].iter().sum::<f32>() / 3.0;
+        let clearness = share * (1.0 - GLASS_ALPHA) * (0.5 + 0.5 * clarity);
+        let has_alpha = std::mem::replace(&mut material.alpha, Alpha::Blend) != Alpha::Opaque;
+        if !has_alpha {
+            material.base_colour[3] = 1.0;
+        }
+        if least < most && are_aligned(maps) {
+            return mixed(maps, Mix::Transmission { clearness, has_alpha }, Content::Blended);
+        }
+        material.base_colour[3] *= 1.0 - clearness * f32::from(mean) / 255.0;
+        None
     }
 }
 
-fn find_image(
-    buffers: &mut Buffers,
-    model: &mut Model,
-    index: usize,
-    image: &schema::Image,
-) -> Result<Option<(String, Image)>> {
-    let name = image.name.clone().filter(|name| !name.is_empty()).unwrap_or_else(|| format!("image {index}"));
-    Ok(match (image.buffer_view, Uri::parse(image.uri.as_deref().unwrap_or_default())?) {
-        (Some(view), _) => Some((name, Image::Embedded(buffers.view(view)?))),
-        (None, Uri::Data(bytes)) => Some((name, Image::Embedded(bytes))),
-        (None, Uri::File(file)) => model.find_image(buffers.path, &file).map(|image| (file, image)),
-    })
+/// A texture, and how it is looked up.
+type Used = (Texture, TextureUse);
+
+fn unit(value: Option<f32>) -> f32 {
+    value.unwrap_or(1.0).clamp(0.0, 1.0)
 }
 
-/// JSON has no infinity, but a large number becomes one as an `f32`.
-fn bounded(value: f32) -> f32 {
-    value.clamp(-1e9, 1e9)
+/// Whether two maps lie on the surface alike, so that one texture can be made of them.
+fn are_aligned(maps: [&Option<Found>; 2]) -> bool {
+    let [Some(one), Some(other)] = maps else { return true };
+    (one.lookup.uv_set, one.lookup.transform) == (other.lookup.uv_set, other.lookup.transform)
+}
+
+fn mixed(maps: [&Option<Found>; 2], mix: Mix, content: Content) -> Option<Used> {
+    let lookup = maps.into_iter().flatten().next()?.lookup;
+    Some((Texture::mixed(maps.map(|map| map.as_ref().map(|map| map.image.clone())), mix, content), lookup))
+}
+
+/// Sets the factors that stand for a specular-glossiness material's, and gives its base and surface textures.
+fn from_specular(
+    material: &mut Material,
+    old: &SpecularGlossiness,
+    maps: [&Option<Found>; 2],
+    content: Content,
+) -> [Option<Used>; 2] {
+    let mut factors = Specular {
+        diffuse: Vec4::from(material.base_colour).truncate(),
+        specular: Vec3::from(old.specular_factor.unwrap_or([1.0; 3])).clamp(Vec3::ZERO, Vec3::ONE),
+        glossiness: unit(old.glossiness_factor),
+    };
+    let maps = if are_aligned(maps) { maps } else { [maps[0], &None] };
+    // Without their texture the factors, which are usually 1, would make a mirror.
+    if old.specular_glossiness_texture.is_some() && maps[1].is_none() {
+        (factors.specular, factors.glossiness) = (Vec3::ZERO, factors.glossiness / 2.0);
+    }
+    if maps[1].is_some() || maps[0].is_some() && !factors.is_dielectric() {
+        material.base_colour[..3].fill(1.0);
+        (material.metallic, material.roughness) = (1.0, 1.0);
+        let colour = mixed(maps, Mix::SpecularToColour(factors), content);
+        return [colour, mixed(maps, Mix::SpecularToSurface(factors), Content::Data)];
+    }
+    material.base_colour[..3].copy_from_slice(&factors.base_colour().to_array());
+    (material.metallic, material.roughness) = (factors.metallic(), 1.0 - factors.glossiness);
+    [maps[0].as_ref().map(|map| (Texture::plain(map.image.clone(), content), map.lookup)), None]
 }

@@ -2,17 +2,20 @@
 
 use std::ops::Range;
 
+use glam::DVec3;
 use vgeo_container::linear_to_srgb;
 
 use super::accessor::{Accessor, batches};
 use super::buffers::Buffers;
 use super::draco;
 use super::materials::Materials;
+use super::pose::{Morphed, Skeleton, turn_normal};
+use super::scene::Placed;
 use super::schema::{Document, Primitive, item};
 use crate::colour::unit_to_byte;
 use crate::error::{Fault, Result, malformed};
 use crate::limits;
-use crate::model::{MeshSink, Model, Vertices};
+use crate::model::{MeshSink, Model, Smoothing, Vertices};
 
 const TRIANGLES: u32 = 4;
 const STRIP: u32 = 5;
@@ -32,13 +35,13 @@ pub(super) fn triangle_count(document: &Document, primitive: &Primitive) -> Resu
 
 pub(super) fn send_all(
     document: &Document,
-    meshes: &[usize],
+    placed: &Placed,
     buffers: &mut Buffers,
     model: &mut Model,
     sink: &mut dyn MeshSink,
 ) -> Result<()> {
     let (mut total, mut drawn): (u64, Vec<&Primitive>) = (0, Vec::new());
-    for primitive in meshes.iter().flat_map(|&mesh| &document.meshes[mesh].primitives) {
+    for primitive in placed.meshes.iter().flat_map(|posed| &document.meshes[posed.mesh].primitives) {
         let triangles: u64 = triangle_count(document, primitive)?;
         total = total.saturating_add(triangles);
         drawn.extend((triangles > 0).then_some(primitive));
@@ -46,8 +49,9 @@ pub(super) fn send_all(
     limits::TRIANGLES.check(total)?;
     let mut materials: Materials = Materials::of(&drawn)?;
     let mut sender = Sender { sink, vertex_count: 0, triangles_sent: 0, total };
-    for &index in meshes {
-        let mesh = &document.meshes[index];
+    for posed in &placed.meshes {
+        let (index, mesh) = (posed.mesh, &document.meshes[posed.mesh]);
+        let skeleton = placed.skeleton(buffers, posed)?;
         sender.sink.begin_mesh(mesh.name.as_deref().unwrap_or_default()).map_err(Fault::stopped)?;
         sender.vertex_count = 0;
         for primitive in &mesh.primitives {
@@ -55,14 +59,11 @@ pub(super) fn send_all(
                 model.warn("points and lines are left out".into());
                 continue;
             }
-            if !primitive.targets.is_empty() {
-                model.warn("morph targets are ignored: the model is read at rest".into());
-            }
             let material: u16 = materials.number(buffers, model, primitive)?;
             // Texture coordinates that nothing reads would only cost bytes, and seams that hold simplification back.
             let textures = model.materials[usize::from(material)].textures;
             let uv_sets = [0, 1].map(|set| textures.iter().flatten().any(|texture| texture.uv_set == set));
-            Arrays::open(buffers, primitive, uv_sets)
+            Arrays::open(buffers, primitive, uv_sets, posed.weights, skeleton.as_ref())
                 .and_then(|arrays| sender.send(&arrays, material))
                 .map_err(|fault| fault.within(format_args!("mesh {index}")))?;
         }
@@ -72,17 +73,26 @@ pub(super) fn send_all(
 }
 
 /// A primitive's accessors. Every attribute is at least as long as `positions`.
-struct Arrays {
+struct Arrays<'a> {
     mode: u32,
     indices: Option<Accessor>,
-    positions: Accessor,
-    normals: Option<Accessor>,
-    uvs: [Option<Accessor>; 2],
-    colours: Option<Accessor>,
+    positions: Morphed,
+    normals: Option<Morphed>,
+    uvs: [Option<Morphed>; 2],
+    colours: Option<Morphed>,
+    /// Joints and their weights, four to a set.
+    influences: Vec<[Accessor; 2]>,
+    skeleton: Option<&'a Skeleton>,
 }
 
-impl Arrays {
-    fn open(buffers: &mut Buffers, primitive: &Primitive, uv_sets: [bool; 2]) -> Result<Self> {
+impl<'a> Arrays<'a> {
+    fn open(
+        buffers: &mut Buffers,
+        primitive: &Primitive,
+        uv_sets: [bool; 2],
+        weights: &[f64],
+        skeleton: Option<&'a Skeleton>,
+    ) -> Result<Self> {
         let packed =
             primitive.extensions.draco.as_ref().map(|packed| draco::Decoded::new(buffers, packed)).transpose()?;
         let (mode, indices) = match &packed {
@@ -99,15 +109,33 @@ impl Arrays {
             if accessor.width < least_width || accessor.count < least_count {
                 return Err(malformed!("accessor {index} has too few elements or components for {name}"));
             }
-            Ok(Some(accessor))
+            let mut targets = Vec::new();
+            for (target, &weight) in primitive.targets.iter().zip(weights).filter(|(_, weight)| **weight != 0.0) {
+                let Some(&index) = target.get(name) else { continue };
+                let target = Accessor::open(buffers, index)?;
+                if target.count < accessor.count {
+                    return Err(malformed!("accessor {index} has too few elements for a morph target of {name}"));
+                }
+                targets.push((target, weight));
+            }
+            Ok(Some(Morphed { base: accessor, targets }))
         };
         let positions = open("POSITION", 3, 0)?.expect("a primitive with triangles has positions");
-        let count = positions.count;
+        let count = positions.base.count;
         let mut uvs = [None, None];
         for set in (0..2).filter(|&set| uv_sets[set]) {
             uvs[set] = open(&format!("TEXCOORD_{set}"), 2, count)?;
         }
+        let mut influences = Vec::new();
+        while skeleton.is_some()
+            && let Some(joints) = open(&format!("JOINTS_{}", influences.len()), 1, count)?
+            && let Some(weights) = open(&format!("WEIGHTS_{}", influences.len()), 1, count)?
+        {
+            influences.push([joints.base, weights.base]);
+        }
         Ok(Self {
+            influences,
+            skeleton,
             mode,
             indices,
             positions,
@@ -118,7 +146,7 @@ impl Arrays {
     }
 
     fn corner_count(&self) -> u64 {
-        self.indices.as_ref().unwrap_or(&self.positions).count
+        self.indices.as_ref().unwrap_or(&self.positions.base).count
     }
 
     fn corners(&self, batch: Range<u64>) -> Result<Vec<u64>> {
@@ -130,7 +158,7 @@ impl Arrays {
 
     /// The run of vertices that the indices reach: primitives often share one large accessor.
     fn used_vertices(&self) -> Result<Range<u64>> {
-        let (mut least, mut greatest, count) = (u64::MAX, 0, self.positions.count);
+        let (mut least, mut greatest, count) = (u64::MAX, 0, self.positions.base.count);
         for batch in batches(0..self.corner_count()) {
             for corner in self.corners(batch)? {
                 (least, greatest) = (least.min(corner), greatest.max(corner));
@@ -162,6 +190,11 @@ impl Sender<'_> {
         for batch in batches(used.clone()) {
             self.send_vertices(arrays, batch)?;
         }
+        // The placement of a skin does not tell that its joints mirror it.
+        let first = arrays.skeleton.map(|skeleton| skeleton.transforms(&arrays.influences, used.start..used.start + 1));
+        let is_mirrored = first.transpose()?.is_some_and(|first| first[0].matrix3.determinant() < 0.0);
+        // The specification asks for flat normals where there are none.
+        self.sink.smoothing(if arrays.normals.is_some() { Smoothing::Group(0) } else { Smoothing::Flat });
         let (mut hub, mut window, mut triangles) = (0, [0; 3], Vec::new());
         for batch in batches(0..arrays.corner_count()) {
             triangles.clear();
@@ -178,6 +211,9 @@ impl Sender<'_> {
                     _ => {}
                 }
             }
+            if is_mirrored {
+                triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+            }
             self.sink.triangles(material, &triangles).map_err(Fault::stopped)?;
             self.triangles_sent += triangles.len() as u64;
             self.report_progress()?;
@@ -187,21 +223,32 @@ impl Sender<'_> {
 
     fn send_vertices(&mut self, arrays: &Arrays, batch: Range<u64>) -> Result<()> {
         fn read<T: Clone>(
-            accessor: &Option<Accessor>,
+            accessor: &Option<Morphed>,
             batch: &Range<u64>,
             convert: impl Fn([f64; 4]) -> T,
         ) -> Result<Vec<T>> {
             accessor.as_ref().map_or(Ok(Vec::new()), |accessor| accessor.read(batch.clone(), convert))
         }
-        let has_alpha = arrays.colours.as_ref().is_some_and(|colours| colours.width == 4);
+        let has_alpha = arrays.colours.as_ref().is_some_and(|colours| colours.base.width == 4);
         let colour = |[red, green, blue, alpha]: [f64; 4]| {
             let [red, green, blue] = [red, green, blue].map(|part| linear_to_srgb(part as f32));
             [red, green, blue, if has_alpha { unit_to_byte(alpha as f32) } else { u8::MAX }]
         };
         let uvs = |set: usize| read(&arrays.uvs[set], &batch, |[u, v, ..]| [u as f32, v as f32]);
+        let mut positions = arrays.positions.read(batch.clone(), |[x, y, z, _]| [x, y, z])?;
+        let mut normals = read(&arrays.normals, &batch, |[x, y, z, _]| [x as f32, y as f32, z as f32])?;
+        if let Some(skeleton) = arrays.skeleton {
+            let transforms = skeleton.transforms(&arrays.influences, batch.clone())?;
+            for (position, transform) in positions.iter_mut().zip(&transforms) {
+                *position = transform.transform_point3((*position).into()).into();
+            }
+            for (normal, transform) in normals.iter_mut().zip(&transforms) {
+                *normal = turn_normal(transform, DVec3::from(normal.map(f64::from))).as_vec3().into();
+            }
+        }
         let vertices = Vertices {
-            positions: &arrays.positions.read(batch.clone(), |[x, y, z, _]| [x, y, z])?,
-            normals: &read(&arrays.normals, &batch, |[x, y, z, _]| [x as f32, y as f32, z as f32])?,
+            positions: &positions,
+            normals: &normals,
             uvs: [&uvs(0)?, &uvs(1)?],
             colours: &read(&arrays.colours, &batch, colour)?,
         };

@@ -7,23 +7,30 @@ mod draco;
 mod materials;
 mod mesh;
 mod meshopt;
+mod pose;
 mod scene;
 mod schema;
+mod textures;
 
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use serde_json::Value;
+
+use crate::allowed::Kind;
 use crate::bytes::Bytes;
+use crate::companion::Companions;
 use crate::error::{Cause, Fault, Result, malformed, quoted};
 use crate::input::text_reader;
 use crate::limits;
 use crate::model::{MeshSink, Model};
-use buffers::Buffers;
+use buffers::{Buffers, Uri};
 use schema::Document;
 
 /// The extensions that a file may require.
 const EXTENSIONS: &[&str] = &[
+    "CESIUM_RTC",
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
@@ -34,6 +41,7 @@ const EXTENSIONS: &[&str] = &[
     "KHR_materials_unlit",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
+    "KHR_node_visibility",
     "KHR_texture_transform",
 ];
 
@@ -51,7 +59,7 @@ const LIGHTING_EXTENSIONS: &[&str] = &[
     "KHR_materials_volume",
 ];
 
-pub(crate) fn read(path: &Path, sink: &mut dyn MeshSink) -> Result<Model> {
+pub(crate) fn read(path: &Path, companions: &mut Companions, sink: &mut dyn MeshSink) -> Result<Model> {
     let (document, binary) = open(path)?;
     let mut model = Model::default();
     for extension in document.extensions_required.iter().map(String::as_str) {
@@ -63,13 +71,23 @@ pub(crate) fn read(path: &Path, sink: &mut dyn MeshSink) -> Result<Model> {
         }
     }
     if !document.animations.is_empty() {
-        model.warn("animations are ignored: the model is read at rest".into());
+        model.warn("animations are ignored: the model is in its default pose".into());
     }
-    let mut buffers = Buffers::new(path, &document, binary);
-    let meshes = scene::place(&document, &mut buffers, &mut model)?;
-    mesh::send_all(&document, &meshes, &mut buffers, &mut model, sink)?;
-    model.companions.append(&mut buffers.into_companions());
+    let mut buffers = Buffers::new(path, &document, binary, companions);
+    let placed = scene::place(&document, &mut buffers, &mut model)?;
+    mesh::send_all(&document, &placed, &mut buffers, &mut model, sink)?;
     Ok(model)
+}
+
+pub(crate) fn seek_all(path: &Path, companions: &mut Companions) -> Result<()> {
+    let (document, _) = open(path)?;
+    let images = document.images.iter().map(|image| &image.uri);
+    for uri in document.buffers.iter().map(|buffer| &buffer.uri).chain(images).flatten() {
+        if let Some(file) = Uri::file(uri) {
+            companions.find(path, &file, Kind::Geometry)?;
+        }
+    }
+    Ok(())
 }
 
 /// The JSON, and a GLB's binary chunk. The first bytes tell the two forms apart, whatever the file's name.
@@ -114,24 +132,57 @@ fn parse(text: &[u8], has_lines: bool) -> Result<Document> {
     struct Versioned {
         asset: schema::Asset,
     }
-    let check = |version: &str| match version.split('.').next() {
-        Some("2") => Ok(()),
-        Some("") => Err(malformed!("it is not a glTF file: it names no asset version")),
-        _ => Err(unsupported_version(version)),
-    };
     let text = String::from_utf8_lossy(text);
-    match serde_json::from_str::<Document>(&text) {
-        Ok(document) => check(&document.asset.version).map(|()| document),
+    let parsed = serde_json::from_str::<Document>(&text).or_else(|error| {
+        // JSON has one kind of number, so 4.0 is an index as 4 is.
+        if !error.to_string().starts_with("invalid type: floating point") {
+            return Err(error);
+        }
+        let mut value = serde_json::from_str(&text)?;
+        make_whole(&mut value);
+        serde_json::from_value(value)
+    });
+    match parsed {
+        Ok(document) => check_version(&document.asset).map(|()| document),
         Err(error) => {
             // glTF 1 has another shape, and is best named as such.
             if let Ok(versioned) = serde_json::from_str::<Versioned>(&text) {
-                check(&versioned.asset.version)?;
+                check_version(&versioned.asset)?;
             }
             let reason = error.to_string();
-            let reason = reason.rsplit_once(" at line ").map_or(reason.as_str(), |(reason, _)| reason);
+            let Some((reason, _)) = reason.rsplit_once(" at line ") else {
+                return Err(malformed!("its JSON is not valid glTF: {reason:.200}"));
+            };
             let fault = malformed!("its JSON is not valid glTF at column {}: {reason:.200}", error.column());
             Err(if has_lines { fault.at_line(error.line() as u64) } else { fault })
         }
+    }
+}
+
+/// Turns each number that has no fraction into an integer.
+fn make_whole(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(make_whole),
+        Value::Object(fields) => fields.values_mut().for_each(make_whole),
+        Value::Number(number) if number.is_f64() => {
+            if let Some(whole) = number.as_f64().filter(|&real| real == (real as u64) as f64) {
+                *value = (whole as u64).into();
+            }
+        }
+        _ => {}
+    }
+}
+
+/// A later minor version is read too, unless the file says that a reader must know it.
+fn check_version(asset: &schema::Asset) -> Result<()> {
+    match (asset.version.split('.').next(), asset.min_version.as_deref()) {
+        (Some(""), _) => Err(malformed!("it is not a glTF file: it names no asset version")),
+        (Some("2"), Some(least)) if least.parse::<f64>().is_ok_and(|least| least > 2.0) => {
+            let cause = format!("it needs a reader of glTF {least}, and only 2.0 is read: export it as glTF 2.0");
+            Err(Cause::Unsupported(cause).into())
+        }
+        (Some("2"), _) => Ok(()),
+        _ => Err(unsupported_version(&asset.version)),
     }
 }
 

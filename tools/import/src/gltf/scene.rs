@@ -1,20 +1,45 @@
 //! Walks the default scene's nodes and places their meshes.
 
+use std::collections::HashMap;
+
 use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4};
 
 use super::accessor::{Accessor, batches};
 use super::buffers::Buffers;
 use super::mesh::triangle_count;
+use super::pose::Skeleton;
 use super::schema::{Document, Instancing, Node, item};
 use crate::error::{Cause, Result, malformed};
 use crate::limits;
 use crate::model::{Model, Placement};
 
-/// Adds the placements, and returns the file's index for each mesh that they number.
-pub(super) fn place(document: &Document, buffers: &mut Buffers, model: &mut Model) -> Result<Vec<usize>> {
+/// One of the file's meshes in one pose.
+pub(super) struct Posed<'a> {
+    pub mesh: usize,
+    /// Of its morph targets.
+    pub weights: &'a [f64],
+    /// Its skin, and the transform of its node.
+    skin: Option<(usize, DAffine3)>,
+}
+
+/// What is drawn of a file.
+pub(super) struct Placed<'a> {
+    /// In the order of the placements' numbers.
+    pub meshes: Vec<Posed<'a>>,
+    world_from_nodes: Vec<DAffine3>,
+}
+
+impl Placed<'_> {
+    pub fn skeleton(&self, buffers: &mut Buffers, posed: &Posed) -> Result<Option<Skeleton>> {
+        posed.skin.map(|(skin, unbound)| Skeleton::new(buffers, skin, &self.world_from_nodes, unbound)).transpose()
+    }
+}
+
+/// Adds the placements.
+pub(super) fn place<'a>(document: &'a Document, buffers: &mut Buffers, model: &mut Model) -> Result<Placed<'a>> {
     let mut has_triangles = vec![None; document.meshes.len()];
     let (mut drawn, mut total) = (Vec::new(), 0_u64);
-    let nodes = nodes_with_meshes(document)?;
+    let (nodes, world_from_nodes) = nodes_with_meshes(document)?;
     // Everything is counted before anything is placed.
     for &(node, mesh, world_from_node) in &nodes {
         let primitives = &item(&document.meshes, mesh, "mesh")?.primitives;
@@ -32,20 +57,29 @@ pub(super) fn place(document: &Document, buffers: &mut Buffers, model: &mut Mode
         }
     }
 
-    let (mut meshes, mut numbers) = (Vec::new(), vec![None; document.meshes.len()]);
+    let (mut meshes, mut numbers) = (Vec::new(), HashMap::new());
+    let origin = DAffine3::from_translation(document.extensions.origin.center.into());
     for (node, mesh, world_from_node, count) in drawn {
-        if node.skin.is_some() {
-            model.warn("skins are ignored: the model is read at rest".into());
-        }
+        let described = &document.meshes[mesh];
+        let has_joints = || described.primitives.iter().any(|primitive| primitive.attributes.contains_key("JOINTS_0"));
+        let skin = node.skin.filter(|_| has_joints());
+        let weights = node.weights.as_deref().unwrap_or(&described.weights);
+        let weights = &weights[..weights.iter().rposition(|&weight| weight != 0.0).map_or(0, |last| last + 1)];
+        let key = (mesh, skin, weights.iter().map(|weight| weight.to_bits()).collect::<Vec<_>>());
+        let (skin, mut number) = (skin.map(|skin| (skin, world_from_node)), None);
+        // Joints place a skin, and its node does not.
+        let world_from_node = origin * if skin.is_some() { DAffine3::IDENTITY } else { world_from_node };
         let name: &str = node.name.as_deref().unwrap_or_default();
         let name: &str = &name[..name.floor_char_boundary(limits::NODE_NAME_BYTES)];
         let mut add = |world_from_mesh: DAffine3| {
             if !world_from_mesh.is_finite() {
                 return model.warn("instances whose transforms are not finite are left out".into());
             }
-            let mesh = *numbers[mesh].get_or_insert_with(|| {
-                meshes.push(mesh);
-                meshes.len() as u32 - 1
+            let mesh = *number.get_or_insert_with(|| {
+                *numbers.entry(key.clone()).or_insert_with(|| {
+                    meshes.push(Posed { mesh, weights, skin });
+                    meshes.len() as u32 - 1
+                })
             });
             model.placements.push(Placement { name: name.to_owned(), mesh, world_from_mesh });
         };
@@ -62,38 +96,49 @@ pub(super) fn place(document: &Document, buffers: &mut Buffers, model: &mut Mode
             Cause::NoTriangles(if only_lines { ", only points or lines" } else { " in its default scene" }).into()
         );
     }
-    Ok(meshes)
+    Ok(Placed { meshes, world_from_nodes })
 }
 
-/// Each node with its mesh and transform, depth first. A node may be reached only once, which rules out cycles, and
-/// trees that double at every level.
-fn nodes_with_meshes(document: &Document) -> Result<Vec<(&Node, usize, DAffine3)>> {
-    let roots = if document.scenes.is_empty() {
-        let mut is_root = vec![true; document.nodes.len()];
-        for &child in document.nodes.iter().flat_map(|node| &node.children) {
-            item(&is_root, child, "node")?;
-            is_root[child] = false;
-        }
-        (0..is_root.len()).filter(|&node| is_root[node]).collect()
-    } else {
-        item(&document.scenes, document.scene.unwrap_or(0), "scene")?.nodes.clone()
-    };
-    let mut waiting: Vec<_> = roots.into_iter().rev().map(|root| (root, DAffine3::IDENTITY)).collect();
-    let (mut found, mut is_reached) = (Vec::new(), vec![false; document.nodes.len()]);
-    while let Some((index, world_from_parent)) = waiting.pop() {
-        let node = item(&document.nodes, index, "node")?;
-        if std::mem::replace(&mut is_reached[index], true) {
-            return Err(malformed!("node {index} is reached twice: it has two parents, or is part of a cycle"));
-        }
-        let parent_from_node = match node.matrix {
-            Some(matrix) => DAffine3::from_mat4(DMat4::from_cols_array(&matrix)),
-            None => transform(node.translation, node.rotation.unwrap_or_default(), node.scale.unwrap_or([1.0; 3])),
-        };
-        let world_from_node = world_from_parent * parent_from_node;
-        found.extend(node.mesh.map(|mesh| (node, mesh, world_from_node)));
-        waiting.extend(node.children.iter().rev().map(|&child| (child, world_from_node)));
+/// A node with its mesh and its transform.
+type Drawn<'a> = (&'a Node, usize, DAffine3);
+
+/// The visible nodes of the scene that have meshes, depth first, and the transform of every node: a joint may be
+/// hidden, or lie outside the scene. A node may be reached only once, which rules out cycles, and trees that double at
+/// every level.
+fn nodes_with_meshes(document: &Document) -> Result<(Vec<Drawn<'_>>, Vec<DAffine3>)> {
+    let count = document.nodes.len();
+    let mut is_root = vec![true; count];
+    for &child in document.nodes.iter().flat_map(|node| &node.children).filter(|&&child| child < count) {
+        is_root[child] = false;
     }
-    Ok(found)
+    let all_roots: Vec<_> = (0..count).filter(|&node| is_root[node]).collect();
+    let roots = match document.scenes.is_empty() {
+        true => &all_roots,
+        false => &item(&document.scenes, document.scene.unwrap_or(0), "scene")?.nodes,
+    };
+    let (mut found, mut worlds) = (Vec::new(), vec![None; count]);
+    for (roots, is_scene) in [(roots, true), (&all_roots, false)] {
+        let mut waiting: Vec<_> = roots.iter().rev().map(|&root| (root, DAffine3::IDENTITY, is_scene)).collect();
+        while let Some((index, world_from_parent, is_parent_shown)) = waiting.pop() {
+            // What is wrong outside the scene does no harm.
+            if !is_scene && worlds.get(index).is_none_or(Option::is_some) {
+                continue;
+            }
+            let node = item(&document.nodes, index, "node")?;
+            let parent_from_node = match node.matrix {
+                Some(matrix) => DAffine3::from_mat4(DMat4::from_cols_array(&matrix)),
+                None => transform(node.translation, node.rotation.unwrap_or_default(), node.scale.unwrap_or([1.0; 3])),
+            };
+            let world_from_node = world_from_parent * parent_from_node;
+            if worlds[index].replace(world_from_node).is_some() {
+                return Err(malformed!("node {index} is reached twice: it has two parents, or is part of a cycle"));
+            }
+            let is_shown = is_parent_shown && node.extensions.visibility.visible != Some(false);
+            found.extend(node.mesh.filter(|_| is_shown).map(|mesh| (node, mesh, world_from_node)));
+            waiting.extend(node.children.iter().rev().map(|&child| (child, world_from_node, is_shown)));
+        }
+    }
+    Ok((found, worlds.into_iter().map(|world| world.unwrap_or(DAffine3::IDENTITY)).collect()))
 }
 
 /// A rotation that is nearly of unit length, as a quantised one is, is used as it stands, which is what other

@@ -10,6 +10,11 @@ pub(super) fn item<'a, T>(items: &'a [T], index: usize, what: &str) -> Result<&'
     items.get(index).ok_or_else(|| malformed!("{what} index {index} is out of range: there are {}", items.len()))
 }
 
+/// JSON has no infinity, but a large number becomes one as an `f32`.
+pub(super) fn bounded(value: f32) -> f32 {
+    value.clamp(-1e9, 1e9)
+}
+
 /// Declares JSON objects whose keys are in camel case and may all be left out.
 macro_rules! objects {
     ($($name:ident { $($(#[$attribute:meta])* $field:ident: $type:ty),* $(,)? })*) => {$(
@@ -36,16 +41,25 @@ objects! {
         textures: Vec<Texture>,
         images: Vec<Image>,
         samplers: Vec<Sampler>,
+        skins: Vec<Skin>,
         animations: Vec<Nothing>,
+        extensions: DocumentExtensions,
     }
+    DocumentExtensions {
+        #[serde(rename = "CESIUM_RTC")]
+        origin: Origin,
+    }
+    Origin { center: [f64; 3] }
+    Skin { joints: Vec<usize>, inverse_bind_matrices: Option<usize> }
     Nothing {}
-    Asset { version: String }
+    Asset { version: String, min_version: Option<String> }
     Scene { nodes: Vec<usize> }
     Node {
         name: Option<String>,
         children: Vec<usize>,
         mesh: Option<usize>,
         skin: Option<usize>,
+        weights: Option<Vec<f64>>,
         matrix: Option<[f64; 16]>,
         translation: [f64; 3],
         rotation: Option<[f64; 4]>,
@@ -55,15 +69,18 @@ objects! {
     NodeExtensions {
         #[serde(rename = "EXT_mesh_gpu_instancing")]
         instancing: Option<Instancing>,
+        #[serde(rename = "KHR_node_visibility")]
+        visibility: Visibility,
     }
+    Visibility { visible: Option<bool> }
     Instancing { attributes: BTreeMap<String, usize> }
-    Mesh { name: Option<String>, primitives: Vec<Primitive> }
+    Mesh { name: Option<String>, primitives: Vec<Primitive>, weights: Vec<f64> }
     Primitive {
         attributes: BTreeMap<String, usize>,
         indices: Option<usize>,
         material: Option<usize>,
         mode: Option<u32>,
-        targets: Vec<Nothing>,
+        targets: Vec<BTreeMap<String, usize>>,
         extensions: PrimitiveExtensions,
     }
     PrimitiveExtensions {
@@ -127,10 +144,11 @@ objects! {
         specular_glossiness: Option<SpecularGlossiness>,
     }
     Emissive { emissive_strength: Option<f32> }
-    Transmission { transmission_factor: f32 }
+    Transmission { transmission_factor: f32, transmission_texture: Option<TextureInfo> }
     SpecularGlossiness {
         diffuse_factor: Option<[f32; 4]>,
         diffuse_texture: Option<TextureInfo>,
+        specular_factor: Option<[f32; 3]>,
         glossiness_factor: Option<f32>,
         specular_glossiness_texture: Option<TextureInfo>,
     }
@@ -153,5 +171,5 @@ objects! {
     }
     TextureSource { source: Option<usize> }
     Image { name: Option<String>, uri: Option<String>, buffer_view: Option<usize> }
-    Sampler { wrap_s: u32, wrap_t: u32 }
+    Sampler { wrap_s: u32, wrap_t: u32, mag_filter: Option<u32>, min_filter: Option<u32> }
 }

@@ -21,9 +21,19 @@ struct Point {
     position: [f64; 3],
     /// Its colour if the file's colours run to 1, and if they run to 255.
     colours: [[u8; 4]; 2],
-    has_colour: u32,
+    has_colour: u16,
+    /// Whether that vertex has the colour.
+    sent_colour: u16,
     uv_and_normal: [u32; 2],
     vertex: u32,
+}
+
+/// A corner as a face names it.
+#[derive(Clone, Copy)]
+pub(super) struct Indices {
+    point: u32,
+    uv: u32,
+    normal: u32,
 }
 
 pub(super) struct Corner {
@@ -36,8 +46,8 @@ pub(super) struct Corners {
     points: Table<Point>,
     uvs: Table<[f32; 2]>,
     normals: Table<[f32; 3]>,
-    /// Point, texture coordinates and normal, and their vertex.
-    seams: Vec<([u32; 3], u32)>,
+    /// Point, texture coordinates, normal and whether it has its colour, and their vertex.
+    seams: Vec<([u32; 4], u32)>,
     colours_run_to_255: bool,
     painted: usize,
     /// Whether a face has indexed texture coordinates, and normals, while there were none at all.
@@ -50,7 +60,7 @@ impl Corners {
             points: Table::new(),
             uvs: Table::new(),
             normals: Table::new(),
-            seams: vec![([NONE; 3], NONE); SEAM_CORNERS],
+            seams: vec![([NONE; 4], NONE); SEAM_CORNERS],
             colours_run_to_255: false,
             painted: 0,
             lacks: [false; 2],
@@ -75,7 +85,14 @@ impl Corners {
         let colours =
             [1.0, 255.0].map(|white| [red, green, blue, white].map(|part| unit_to_byte((part / white) as f32)));
         let has_colour = colour.is_some().into();
-        self.points.push(Point { position, colours, has_colour, uv_and_normal: [NONE; 2], vertex: NONE })?;
+        self.points.push(Point {
+            position,
+            colours,
+            has_colour,
+            sent_colour: 0,
+            uv_and_normal: [NONE; 2],
+            vertex: NONE,
+        })?;
         limits::VERTICES.check(self.points.len() as u64)
     }
 
@@ -103,8 +120,8 @@ impl Corners {
         Ok(())
     }
 
-    /// The vertex for `v`, `v/vt`, `v//vn` or `v/vt/vn`, which is sent to `output` if it is new.
-    pub fn resolve(&mut self, word: &[u8], output: &mut Output) -> Result<Corner> {
+    /// Reads `v`, `v/vt`, `v//vn` or `v/vt/vn`.
+    pub fn parse(&mut self, word: &[u8]) -> Result<Indices> {
         let mut parts = word.split(|&byte| byte == b'/');
         let at = index(parts.next().unwrap_or_default(), self.points.len(), "vertex")?;
         let mut optional = |count: usize, what, lacks: &mut bool| match parts.next() {
@@ -118,15 +135,28 @@ impl Corners {
         };
         let uv = optional(self.uvs.len(), "texture coordinate", &mut self.lacks[0])?;
         let normal = optional(self.normals.len(), "normal", &mut self.lacks[1])?;
-        let point = self.points.get(at as usize)?;
+        Ok(Indices { point: at, uv, normal })
+    }
+
+    pub fn uv(&mut self, corner: Indices) -> Result<Option<[f32; 2]>> {
+        (corner.uv != NONE).then(|| self.uvs.get(corner.uv as usize)).transpose()
+    }
+
+    /// A corner's vertex, which is sent to `output` if it is new. A texture replaces its colour.
+    pub fn resolve(&mut self, corner: Indices, is_textured: bool, output: &mut Output) -> Result<Corner> {
+        let Indices { point: at, uv, normal } = corner;
+        let mut point = self.points.get(at as usize)?;
+        let colour = if is_textured && uv != NONE { 0 } else { point.has_colour };
+        let has_colour = std::mem::replace(&mut point.has_colour, colour);
         let vertex = if point.vertex == NONE {
             let vertex = self.send(&point, uv, normal, output)?;
-            self.points.set(at as usize, Point { uv_and_normal: [uv, normal], vertex, ..point })?;
+            let sent = Point { has_colour, sent_colour: colour, uv_and_normal: [uv, normal], vertex, ..point };
+            self.points.set(at as usize, sent)?;
             vertex
-        } else if point.uv_and_normal == [uv, normal] {
+        } else if point.uv_and_normal == [uv, normal] && point.sent_colour == colour {
             point.vertex
         } else {
-            let key = [at, uv, normal];
+            let key = [at, uv, normal, colour.into()];
             let hash = key.iter().fold(0_u32, |hash, &part| (hash ^ part).wrapping_mul(0x9e37_79b1));
             let place = (hash >> (32 - SEAM_CORNERS.ilog2())) as usize;
             if self.seams[place].0 != key {

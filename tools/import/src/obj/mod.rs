@@ -3,46 +3,74 @@
 //! A file is one mesh, since its groups share vertices and their borders must stay closed.
 
 mod corners;
+mod libraries;
+mod materials;
 mod mtl;
 
 use std::collections::HashMap;
 use std::path::Path;
 
+use glam::Vec2;
+
+use crate::allowed::Kind;
+use crate::companion::Companions;
 use crate::error::{Cause, Result, malformed, quoted};
 use crate::input::{Input, Words, name, number};
+use crate::inspect::Inspector;
 use crate::limits;
-use crate::model::{MeshSink, Model};
+use crate::model::{MeshSink, Model, Smoothing};
 use crate::output::Output;
 use crate::polygon::Splitter;
-use corners::Corners;
+use crate::reference::unquoted;
+use corners::{Corners, Indices};
+use libraries::Libraries;
+use materials::Conversion;
+use mtl::{Definition, LAST_TILE, Map, Tile};
 
-pub(crate) fn read(path: &Path, sink: &mut dyn MeshSink) -> Result<Model> {
+pub(crate) fn read(path: &Path, companions: &mut Companions, sink: &mut dyn MeshSink) -> Result<Model> {
     let mut reader = Reader {
         output: Output::begin(path, sink)?,
         model: Model::default(),
+        companions,
         corners: Corners::new(),
         splitter: Splitter::default(),
+        face: Vec::new(),
         face_vertices: Vec::new(),
         face_positions: Vec::new(),
-        libraries: Vec::new(),
-        materials: Vec::new(),
-        material_numbers: HashMap::new(),
-        material_name: String::new(),
-        material: None,
+        libraries: Libraries::of(path),
+        inspector: Inspector::default(),
+        uses: HashMap::new(),
+        material_name: Vec::new(),
+        definition: None,
+        last_use: None,
     };
     let mut input = Input::open(path)?;
     for_each_statement(&mut input, |words, input| {
         reader.statement(words)?;
         reader.output.progress(input.line_number(), || input.fraction())
     })?;
-    let Reader { output, mut model, corners, libraries, materials, .. } = reader;
+    let Reader { output, mut model, corners, .. } = reader;
     if output.is_empty() {
         return Err(Cause::NoTriangles(if corners.has_points() { ", only points or lines" } else { "" }).into());
     }
     corners.warnings().for_each(|warning| model.warn(warning));
     model.placements.push(output.end()?);
-    mtl::add_materials(&mut model, path, &libraries, &materials);
     Ok(model)
+}
+
+pub(crate) fn seek_all(path: &Path, companions: &mut Companions) -> Result<()> {
+    /// The rows of tiles that programs use.
+    const ROWS: u16 = 100;
+    let mut libraries = Libraries::of(path);
+    let outcome = libraries.add_all(&mut Model::default(), companions);
+    for definition in &libraries.definitions {
+        for map in definition.all_maps() {
+            for nth in 0..if map.is_tiled() { 10 * ROWS } else { 1 } {
+                companions.find(&definition.library, &map.reference([nth % 10, nth / 10]), Kind::Look)?;
+            }
+        }
+    }
+    outcome
 }
 
 /// Joins the lines that end in a backslash to the next, and names the line of any fault.
@@ -70,32 +98,40 @@ fn for_each_statement(input: &mut Input, mut act: impl FnMut(Words, &Input) -> R
 }
 
 /// A name with single spaces between its words, so that the OBJ and the MTL file need not agree on spacing.
-fn material_name(words: Words) -> String {
-    words.map(name).collect::<Vec<_>>().join(" ")
+fn material_name(words: Words) -> Vec<u8> {
+    Words(unquoted(words.rest())).collect::<Vec<_>>().join(&b' ')
 }
 
-/// A material that faces use.
-struct MaterialUse {
-    name: String,
-    has_vertex_colours: bool,
+/// A material of the model.
+#[derive(Clone, Copy)]
+struct Use {
+    number: u16,
+    is_textured: bool,
+    /// It states no colour but black, so it turns white under vertex colours.
+    yields_colour: bool,
 }
 
-struct Reader<'a> {
+struct Reader<'a, 'b> {
     output: Output<'a>,
     model: Model,
+    companions: &'a mut Companions<'b>,
     corners: Corners,
     splitter: Splitter,
+    face: Vec<Indices>,
     face_vertices: Vec<u32>,
     face_positions: Vec<[f64; 3]>,
-    libraries: Vec<String>,
-    materials: Vec<MaterialUse>,
-    material_numbers: HashMap<String, u16>,
-    /// From the last `usemtl`. It is given a number by the first face that uses it.
-    material_name: String,
-    material: Option<u16>,
+    libraries: Libraries<'a>,
+    inspector: Inspector,
+    /// By name, definition and tile.
+    uses: HashMap<(Vec<u8>, Option<usize>, Tile), Use>,
+    /// From the last `usemtl`.
+    material_name: Vec<u8>,
+    /// That name's definition, and whether it has tiles, once a face has needed it.
+    definition: Option<(Option<usize>, bool)>,
+    last_use: Option<(Tile, Use)>,
 }
 
-impl Reader<'_> {
+impl Reader<'_, '_> {
     fn statement(&mut self, mut words: Words) -> Result<()> {
         match words.keyword().bytes() {
             b"v" => {
@@ -112,49 +148,97 @@ impl Reader<'_> {
             }
             b"vn" => self.corners.add_normal(without_comment(words).vector()?.map(|part| part as f32))?,
             b"f" | b"fo" => self.face(without_comment(words))?,
-            b"usemtl" => (self.material_name, self.material) = (material_name(words), None),
-            b"mtllib" => self.libraries.push(name(words.rest())),
+            b"usemtl" => (self.material_name, self.definition, self.last_use) = (material_name(words), None, None),
+            b"mtllib" => self.libraries.add(&mut self.model, self.companions, words.rest())?,
+            b"s" => self.output.smoothing(smoothing(without_comment(words)))?,
             b"#mrgb" => self.corners.paint(words.rest())?,
             b"surf" => self.model.warn("free-form surfaces are left out".into()),
             b"l" | b"p" | b"curv" => self.model.warn("points and lines are left out".into()),
-            // Comments, groups, smoothing groups and the rest change no triangle.
+            // Comments, groups and the rest change no triangle.
             _ => {}
         }
         Ok(())
     }
 
     fn face(&mut self, words: Words) -> Result<()> {
-        self.face_vertices.clear();
-        self.face_positions.clear();
-        let mut has_colour = false;
+        self.face.clear();
         for word in words {
-            let corner = self.corners.resolve(word, &mut self.output)?;
-            self.face_vertices.push(corner.vertex);
-            self.face_positions.push(corner.position);
-            has_colour |= corner.has_colour;
-            limits::CORNERS.check(self.face_vertices.len() as u64)?;
+            self.face.push(self.corners.parse(word)?);
+            limits::CORNERS.check(self.face.len() as u64)?;
         }
-        if self.face_vertices.len() < 3 {
+        if self.face.len() < 3 {
             self.model.warn("faces with fewer than three corners are left out".into());
             return Ok(());
         }
-        let material = self.material()?;
-        self.materials[usize::from(material)].has_vertex_colours |= has_colour;
+        let used = self.material()?;
+        self.face_vertices.clear();
+        self.face_positions.clear();
+        for &indices in &self.face {
+            let corner = self.corners.resolve(indices, used.is_textured, &mut self.output)?;
+            self.face_vertices.push(corner.vertex);
+            self.face_positions.push(corner.position);
+            if corner.has_colour && used.yields_colour {
+                self.model.materials[usize::from(used.number)].base_colour[..3].fill(1.0);
+            }
+        }
         for triangle in self.splitter.split(&self.face_positions) {
-            self.output.triangle(material, triangle.map(|corner| self.face_vertices[corner]))?;
+            self.output.triangle(used.number, triangle.map(|corner| self.face_vertices[corner]))?;
         }
         Ok(())
     }
 
-    fn material(&mut self) -> Result<u16> {
-        if let Some(number) = self.material.or_else(|| self.material_numbers.get(&self.material_name).copied()) {
-            return Ok(*self.material.insert(number));
+    /// The material of the face, which is added to the model if it is new.
+    fn material(&mut self) -> Result<Use> {
+        let (index, is_tiled) = match self.definition {
+            Some(known) => known,
+            None => {
+                let index = self.libraries.find(&mut self.model, self.companions, &self.material_name)?;
+                let is_tiled = index.is_some_and(|at| self.libraries.definitions[at].drawn_maps().any(Map::is_tiled));
+                *self.definition.insert((index, is_tiled))
+            }
+        };
+        let tile = if is_tiled { self.tile()? } else { [0; 2] };
+        if let Some((_, used)) = self.last_use.filter(|last| last.0 == tile) {
+            return Ok(used);
         }
-        limits::MATERIALS.check(self.materials.len() as u64 + 1)?;
-        let number = self.materials.len() as u16;
-        self.materials.push(MaterialUse { name: self.material_name.clone(), has_vertex_colours: false });
-        self.material_numbers.insert(self.material_name.clone(), number);
-        Ok(*self.material.insert(number))
+        let key = (self.material_name.clone(), index, tile);
+        if !self.uses.contains_key(&key) {
+            limits::MATERIALS.check(self.uses.len() as u64 + 1)?;
+            let (undefined, number) = (Definition::default(), self.uses.len() as u16);
+            let definition = index.map_or(&undefined, |at| &self.libraries.definitions[at]);
+            let (model, companions, inspector) = (&mut self.model, &mut *self.companions, &mut self.inspector);
+            let conversion = Conversion { model, companions, inspector, definition, tile };
+            let (material, is_textured) = conversion.material(name(&self.material_name))?;
+            self.model.materials.push(material);
+            let yields_colour = definition.diffuse.is_none_or(|colour| colour == [0.0; 3]);
+            self.uses.insert(key.clone(), Use { number, is_textured, yields_colour });
+        }
+        Ok(self.last_use.insert((tile, self.uses[&key])).1)
+    }
+
+    /// The tile that the middle of the face lies in.
+    fn tile(&mut self) -> Result<Tile> {
+        let (mut least, mut most) = (Vec2::MAX, Vec2::MIN);
+        for &corner in &self.face {
+            let uv = self.corners.uv(corner)?.map_or(Vec2::ZERO, |[u, v]| Vec2::new(u, 1.0 - v));
+            (least, most) = (least.min(uv), most.max(uv));
+        }
+        let tile = ((least + most) / 2.0).floor().max(Vec2::ZERO).min(Vec2::from(LAST_TILE.map(f32::from)));
+        if (tile - least).max(most - tile - 1.0).max_element() > 0.01 {
+            self.model.warn("faces reach out of their UDIM tiles, and show the tile's edge there".into());
+        }
+        Ok(tile.to_array().map(|place| place as u16))
+    }
+}
+
+/// An `s` statement. Groups past 65,535 share numbers, which at worst smooths a gentle edge.
+fn smoothing(mut words: Words) -> Smoothing {
+    let word = words.keyword();
+    match number(word.bytes()) {
+        Ok(0.0) => Smoothing::Flat,
+        Ok(group) => Smoothing::Group((group as u64 % u64::from(u16::MAX)) as u16),
+        Err(_) if word.bytes() == b"off" => Smoothing::Flat,
+        Err(_) => Smoothing::Group(1),
     }
 }
 

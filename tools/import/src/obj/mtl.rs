@@ -1,96 +1,66 @@
-//! MTL files, taken to the metallic-roughness model. Nothing that is wrong with one stops the model from loading.
+//! The statements of an MTL file. Nothing that is wrong with one stops the model from loading.
 
-use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use vgeo_container::{Alpha, Material, TextureUse, Wrap};
+use vgeo_container::{TextureUse, Wrap};
 
-use super::{MaterialUse, for_each_statement, material_name, without_comment};
-use crate::companion::why_absent;
-use crate::error::{Result, quoted};
-use crate::input::{Input, Words, name, number};
-use crate::mips::Content;
+use super::{for_each_statement, material_name, without_comment};
+use crate::error::Result;
+use crate::input::{Input, Words, number};
+use crate::mix::Channel;
 use crate::model::Model;
-use crate::texture::Texture;
-
-/// A `map_` statement.
-struct Map {
-    file: String,
-    scale: [f32; 2],
-    offset: [f32; 2],
-    strength: f32,
-    wrap: Wrap,
-}
+use crate::reference::Reference;
+use crate::texture::TILING;
 
 /// What follows a `newmtl`.
 #[derive(Default)]
-struct Definition {
-    library: PathBuf,
-    diffuse: Option<[f32; 3]>,
-    emissive: Option<[f32; 3]>,
-    shininess: Option<f32>,
-    roughness: Option<f32>,
-    metallic: Option<f32>,
-    opacity: Option<f32>,
-    transparency: Option<f32>,
-    diffuse_map: Option<Map>,
-    opacity_map: Option<Map>,
-    normal_map: Option<Map>,
-    emissive_map: Option<Map>,
+pub(super) struct Definition {
+    pub name: Vec<u8>,
+    pub library: PathBuf,
+    pub diffuse: Option<[f32; 3]>,
+    pub emissive: Option<[f32; 3]>,
+    pub shininess: Option<f32>,
+    pub roughness: Option<f32>,
+    pub metallic: Option<f32>,
+    pub opacity: Option<f32>,
+    pub transparency: Option<f32>,
+    pub diffuse_map: Option<Map>,
+    pub opacity_map: Option<Map>,
+    pub normal_map: Option<Map>,
+    /// Heights, or normals.
+    pub bump_map: Option<Map>,
+    pub roughness_map: Option<Map>,
+    pub metallic_map: Option<Map>,
+    pub emissive_map: Option<Map>,
+    /// Those that are not drawn.
+    other_maps: Vec<Map>,
 }
 
-pub(super) fn add_materials(model: &mut Model, obj: &Path, libraries: &[String], uses: &[MaterialUse]) {
-    let mut definitions = Vec::new();
-    let mut all_found = true;
-    // Some exporters name the library again for each object.
-    let (mut named, mut read): (HashSet<&str>, HashSet<PathBuf>) = Default::default();
-    for library in libraries.iter().filter(|library| !library.is_empty() && named.insert(library)) {
-        // One name with spaces in it, or several names.
-        let mut paths: Vec<_> = model.find(obj, library).into_iter().collect();
-        if paths.is_empty() {
-            paths.extend(library.split_ascii_whitespace().filter_map(|part| model.find(obj, part)));
-        }
-        if paths.is_empty() {
-            let (name, reason) = (quoted(library), why_absent(library));
-            model.warn(format!("the material file {name} {reason}, so its materials are plain"));
-            all_found = false;
-        }
-        for path in paths.into_iter().filter(|path| read.insert(path.canonicalize().unwrap_or_else(|_| path.clone()))) {
-            if let Err(fault) = read_library(model, &path, &mut definitions) {
-                model.warn(fault.in_file(&path).to_string());
+pub(super) fn read_library(model: &mut Model, path: &Path, definitions: &mut Vec<Definition>) {
+    let (first, mut is_blenders) = (definitions.len(), false);
+    let name = Path::new(path.file_name().unwrap_or_default());
+    let outcome = Input::open(path).and_then(|mut input| {
+        for_each_statement(&mut input, |mut words, input| {
+            let keyword = words.keyword();
+            if keyword.bytes() == b"newmtl" {
+                definitions.push(Definition { name: material_name(words), library: path.into(), ..Default::default() });
+            } else if let Some(definition) = definitions[first..].last_mut() {
+                if let Err(fault) = definition.read(keyword.bytes(), words, is_blenders) {
+                    model.warn(format!("{}, so the line is ignored", fault.at_line(input.line_number()).in_file(name)));
+                }
+            } else {
+                is_blenders |= keyword.bytes() == b"#" && words.keyword().bytes() == b"blender";
             }
-        }
+            Ok(())
+        })
+    });
+    if let Err(fault) = outcome {
+        model.warn(fault.in_file(name).to_string());
     }
-    let exact: HashMap<_, _> = definitions.iter().map(|(name, definition)| (name.clone(), definition)).collect();
-    let any_case: HashMap<_, _> =
-        definitions.iter().map(|(name, definition)| (name.to_lowercase(), definition)).collect();
-    for used in uses {
-        let definition = exact.get(&used.name).or_else(|| any_case.get(&used.name.to_lowercase()));
-        if definition.is_none() && all_found && !libraries.is_empty() && !used.name.is_empty() {
-            model.warn(format!("no material file defines {}, so it is plain", quoted(&used.name)));
-        }
-        let material = definition.copied().unwrap_or(&Definition::default()).material(model, used);
-        model.materials.push(material);
-    }
-}
-
-fn read_library(model: &mut Model, path: &Path, definitions: &mut Vec<(String, Definition)>) -> Result<()> {
-    let first = definitions.len();
-    for_each_statement(&mut Input::open(path)?, |mut words, input| {
-        let keyword = words.keyword();
-        if keyword.bytes() == b"newmtl" {
-            definitions.push((material_name(words), Definition { library: path.to_owned(), ..Definition::default() }));
-        } else if let Some((_, definition)) = definitions[first..].last_mut()
-            && let Err(fault) = definition.read(keyword.bytes(), words)
-        {
-            model.warn(format!("{}, so the line is ignored", fault.at_line(input.line_number()).in_file(path)));
-        }
-        Ok(())
-    })
 }
 
 impl Definition {
-    fn read(&mut self, keyword: &[u8], words: Words) -> Result<()> {
+    fn read(&mut self, keyword: &[u8], words: Words, is_blenders: bool) -> Result<()> {
         let mut numbers = without_comment(words.clone());
         match keyword {
             b"kd" => self.diffuse = Some(colour(numbers)?),
@@ -101,60 +71,29 @@ impl Definition {
             b"d" => self.opacity = Some(amount(numbers.number()?)),
             b"tr" => self.transparency = Some(amount(numbers.number()?)),
             b"map_kd" => self.diffuse_map = Map::read(words),
-            b"map_d" => self.opacity_map = Map::read(words),
+            b"map_d" | b"map_opacity" => self.opacity_map = Map::read(words),
             b"map_ke" => self.emissive_map = Map::read(words),
-            b"norm" | b"map_kn" => self.normal_map = Map::read(words),
+            b"norm" | b"map_kn" | b"map_norm" | b"map_normal" => self.normal_map = Map::read(words),
+            b"bump" | b"map_bump" => self.bump_map = Map::read(words),
+            b"map_pr" => self.roughness_map = Map::read(words),
+            b"map_pm" => self.metallic_map = Map::read(words),
+            // Blender borrows these two, unless it is told to write the statements above.
+            b"map_ns" if is_blenders => self.roughness_map = Map::read(words),
+            b"map_refl" | b"refl" if is_blenders => self.metallic_map = Map::read(words),
+            [b'm', b'a', b'p', b'_', ..] | b"disp" | b"decal" | b"refl" => self.other_maps.extend(Map::read(words)),
             _ => {}
         }
         Ok(())
     }
 
-    fn material(&self, model: &mut Model, used: &MaterialUse) -> Material {
-        const CUTOFF: f32 = 0.5;
-        let plain = Material::default();
-        let mut find = |map: &Option<Map>| model.find_image(&self.library, &map.as_ref()?.file);
-        let [diffuse, opacity, normal, emissive] =
-            [&self.diffuse_map, &self.opacity_map, &self.normal_map, &self.emissive_map].map(&mut find);
-        let is_masked = diffuse.is_some() && opacity.is_some();
-        let mut texture = |map: &Option<Map>, image, opacity, content| {
-            let map = map.as_ref()?;
-            let plain = model.use_texture(Texture { opacity, ..Texture::new(&map.file, image?, content) });
-            Some(TextureUse { wrap: [map.wrap; 2], transform: map.transform(), ..plain })
-        };
-        let content = if is_masked { Content::Masked(CUTOFF) } else { Content::Colour };
-        let base = texture(&self.diffuse_map, diffuse, opacity, content);
-        let normal = texture(&self.normal_map, normal, None, Content::Data);
-        let glow = texture(&self.emissive_map, emissive, None, Content::Colour);
+    pub fn drawn_maps(&self) -> impl Iterator<Item = &Map> {
+        let colours = [&self.diffuse_map, &self.emissive_map];
+        let amounts = [&self.opacity_map, &self.roughness_map, &self.metallic_map];
+        colours.into_iter().chain(amounts).chain([&self.normal_map, &self.bump_map]).flatten()
+    }
 
-        // Maya writes black for a colour that a texture replaces.
-        let stated = |colour: Option<[f32; 3]>, is_replaced: bool| {
-            colour.filter(|colour| !is_replaced || *colour != [0.0; 3]).or(is_replaced.then_some([1.0; 3]))
-        };
-        let [red, green, blue] = stated(self.diffuse, base.is_some() || used.has_vertex_colours).unwrap_or([
-            plain.base_colour[0],
-            plain.base_colour[1],
-            plain.base_colour[2],
-        ]);
-        // Exporters disagree on which end is opaque, and none means a surface to be invisible.
-        let opacity = self.opacity.or(self.transparency.map(|value| 1.0 - value)).filter(|&value| value > 0.0);
-        let opacity = if is_masked { 1.0 } else { opacity.unwrap_or(1.0).min(1.0) };
-        // The microfacet width whose highlight matches a Blinn-Phong exponent is sqrt(2 / (exponent + 2)).
-        let roughness = self.roughness.or(self.shininess.map(|exponent| (2.0 / (exponent + 2.0)).powf(0.25)));
-        Material {
-            name: used.name.clone(),
-            base_colour: [red, green, blue, opacity].map(|part| part.min(1.0)),
-            emissive: stated(self.emissive, glow.is_some()).unwrap_or_default(),
-            metallic: self.metallic.unwrap_or(plain.metallic).min(1.0),
-            roughness: roughness.unwrap_or(plain.roughness).min(1.0),
-            normal_scale: self.normal_map.as_ref().map_or(1.0, |map| map.strength),
-            alpha: match (is_masked, opacity < 1.0) {
-                (true, _) => Alpha::Mask(CUTOFF),
-                (_, true) => Alpha::Blend,
-                _ => Alpha::Opaque,
-            },
-            textures: [base, None, normal, None, glow],
-            ..plain
-        }
+    pub fn all_maps(&self) -> impl Iterator<Item = &Map> {
+        self.drawn_maps().chain(&self.other_maps)
     }
 }
 
@@ -168,29 +107,103 @@ fn colour(mut words: Words) -> Result<[f32; 3]> {
     Ok(if words.clone().count() == 1 { [words.number()?; 3] } else { words.vector()? }.map(amount))
 }
 
+/// One unit square of texture coordinates, counted along u and v from the bottom left.
+pub(super) type Tile = [u16; 2];
+
+/// UDIM numbers have four digits, and there are ten to a row.
+pub(super) const LAST_TILE: Tile = [9, 899];
+
+/// What stands for a tile's number in a file's name, and how that number is written.
+const TILE_MARKS: [(&[u8], fn(Tile) -> String); 3] =
+    [(b"<udim>", udim), (b"%(udim)d", udim), (b"<uvtile>", |[u, v]| format!("u{}_v{}", u + 1, v + 1))];
+
+fn udim([u, v]: Tile) -> String {
+    (1001 + u + 10 * v).to_string()
+}
+
+/// A `map_` statement.
+pub(super) struct Map {
+    file: Vec<u8>,
+    scale: [f32; 2],
+    offset: [f32; 2],
+    wrap: Wrap,
+    pub strength: f32,
+    pub channel: Option<Channel>,
+}
+
 impl Map {
-    /// Options, and then a file name that may have spaces in it.
+    /// A file's name, which may have spaces in it, with options before it or after it.
     fn read(mut words: Words) -> Option<Self> {
-        let mut map =
-            Self { file: String::new(), scale: [1.0; 2], offset: [0.0; 2], strength: 1.0, wrap: Wrap::Repeat };
-        loop {
-            let rest = words.rest();
-            match words.keyword().bytes() {
-                b"-s" => read_numbers(&mut words, &mut map.scale),
-                b"-o" => read_numbers(&mut words, &mut map.offset),
-                b"-bm" => read_numbers(&mut words, std::slice::from_mut(&mut map.strength)),
-                b"-t" | b"-mm" | b"-boost" | b"-texres" => read_numbers(&mut words, &mut []),
-                b"-clamp" => map.wrap = if words.keyword().bytes() == b"on" { Wrap::Clamp } else { Wrap::Repeat },
-                b"-blendu" | b"-blendv" | b"-cc" | b"-imfchan" | b"-type" | b"-colorspace" => _ = words.next(),
-                b"" => return None,
-                _ => return Some(Self { file: name(rest), ..map }),
-            }
+        let mut map = Self {
+            file: Vec::new(),
+            scale: [1.0; 2],
+            offset: [0.0; 2],
+            wrap: Wrap::Repeat,
+            strength: 1.0,
+            channel: None,
+        };
+        while map.read_option(&mut words) {}
+        let rest = words.rest();
+        let mut name_end = 0;
+        while words.next().is_some() {
+            name_end = rest.len() - words.0.trim_ascii_end().len();
+            while map.read_option(&mut words) {}
         }
+        (name_end > 0).then(|| Self { file: rest[..name_end].to_vec(), ..map })
+    }
+
+    /// False if the next word is no option, and then it is left unread.
+    fn read_option(&mut self, line: &mut Words) -> bool {
+        let mut words = line.clone();
+        match words.keyword().bytes() {
+            b"-s" => read_numbers(&mut words, &mut self.scale),
+            b"-o" => read_numbers(&mut words, &mut self.offset),
+            b"-bm" => read_numbers(&mut words, std::slice::from_mut(&mut self.strength)),
+            b"-t" | b"-mm" | b"-boost" | b"-texres" => read_numbers(&mut words, &mut []),
+            b"-clamp" => self.wrap = if words.keyword().bytes() == b"on" { Wrap::Clamp } else { Wrap::Repeat },
+            b"-imfchan" => {
+                self.channel = match words.keyword().bytes() {
+                    b"r" => Some(Channel::Red),
+                    b"g" => Some(Channel::Green),
+                    b"b" => Some(Channel::Blue),
+                    b"m" => Some(Channel::Alpha),
+                    _ => None,
+                }
+            }
+            b"-blendu" | b"-blendv" | b"-cc" | b"-type" | b"-colorspace" => _ = words.next(),
+            _ => return false,
+        }
+        *line = words;
+        true
+    }
+
+    /// Whether it names a file for each tile.
+    pub fn is_tiled(&self) -> bool {
+        self.tile_mark().is_some()
+    }
+
+    fn tile_mark(&self) -> Option<(std::ops::Range<usize>, fn(Tile) -> String)> {
+        TILE_MARKS.iter().find_map(|&(mark, write)| {
+            let at = self.file.windows(mark.len()).position(|part| part.eq_ignore_ascii_case(mark))?;
+            Some((at..at + mark.len(), write))
+        })
+    }
+
+    pub fn reference(&self, tile: Tile) -> Reference {
+        let mut file = self.file.clone();
+        if let Some((mark, write)) = self.tile_mark() {
+            file.splice(mark, write(tile).into_bytes());
+        }
+        Reference::written(&file)
     }
 
     /// The file's scale and offset act on v counted from the bottom, and ours is counted from the top.
-    fn transform(&self) -> [[f32; 3]; 2] {
-        [[self.scale[0], 0.0, self.offset[0]], [0.0, self.scale[1], 1.0 - self.scale[1] - self.offset[1]]]
+    pub fn lookup(&self, tile: Tile) -> TextureUse {
+        let ([width, height], [left, bottom], wrap) = match self.is_tiled() {
+            true => ([1.0; 2], tile.map(|place| -f32::from(place)), Wrap::Clamp),
+            false => (self.scale, self.offset, self.wrap),
+        };
+        TextureUse { wrap: [wrap; 2], transform: [[width, 0.0, left], [0.0, height, 1.0 - height - bottom]], ..TILING }
     }
 }
 

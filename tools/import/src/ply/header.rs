@@ -2,6 +2,7 @@
 
 use crate::error::{Result, malformed, quoted};
 use crate::input::{Input, Words, name};
+use crate::reference::Reference;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Format {
@@ -47,15 +48,6 @@ impl Scalar {
             Self::I16 | Self::U16 => 2,
             Self::I32 | Self::U32 | Self::F32 => 4,
             Self::I64 | Self::U64 | Self::F64 => 8,
-        }
-    }
-
-    /// The value of a colour channel at its brightest.
-    pub fn white(self) -> f64 {
-        match self {
-            Self::F32 | Self::F64 => 1.0,
-            Self::U16 => 65535.0,
-            _ => 255.0,
         }
     }
 }
@@ -124,7 +116,7 @@ pub(super) struct Header {
     pub format: Format,
     pub elements: Vec<Element>,
     /// From MeshLab's `comment TextureFile` lines.
-    pub texture_files: Vec<String>,
+    pub texture_files: Vec<Reference>,
 }
 
 impl Header {
@@ -178,7 +170,9 @@ impl Header {
                 let element = self.elements.last_mut().ok_or_else(|| malformed!("a property has no element"))?;
                 element.properties.push(Property { role, scalar: Scalar::named(scalar.bytes())?, length });
             }
-            b"comment" if words.keyword().bytes() == b"texturefile" => self.texture_files.push(name(words.rest())),
+            b"comment" if words.keyword().bytes() == b"texturefile" => {
+                self.texture_files.push(Reference::written(words.rest()))
+            }
             // Comments, `obj_info`, and the bare lines with which some exporters sign a header.
             _ => {}
         }

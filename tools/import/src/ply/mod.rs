@@ -1,6 +1,7 @@
 //! PLY. The PLY crates build a map or a struct for each record of a whole element, and take the header's counts on
 //! trust; this format brings the largest inputs, so it is streamed here.
 
+mod colours;
 mod header;
 mod values;
 
@@ -8,7 +9,8 @@ use std::path::Path;
 
 use vgeo_container::Material;
 
-use crate::colour::unit_to_byte;
+use crate::allowed::Kind;
+use crate::companion::Companions;
 use crate::error::{Cause, Result, malformed};
 use crate::input::Input;
 use crate::limits;
@@ -16,12 +18,14 @@ use crate::mips::Content;
 use crate::model::{MeshSink, Model};
 use crate::output::{Layout, Output, Vertex};
 use crate::polygon::Splitter;
+use crate::reference::Reference;
 use crate::table::Table;
-use crate::texture::Texture;
+use crate::texture::{TILING, Texture};
+use colours::{Colours, Scale};
 use header::{Element, Format, Header, Property, Role, Scalar};
 use values::{Binary, Text, Values};
 
-pub(crate) fn read(path: &Path, sink: &mut dyn MeshSink) -> Result<Model> {
+pub(crate) fn read(path: &Path, companions: &mut Companions, sink: &mut dyn MeshSink) -> Result<Model> {
     let mut input = Input::open(path)?;
     let header = Header::read(&mut input)?;
     let elements = &header.elements;
@@ -40,24 +44,29 @@ pub(crate) fn read(path: &Path, sink: &mut dyn MeshSink) -> Result<Model> {
     limits::VERTICES.check(vertices.count)?;
     surfaces().try_for_each(|element| limits::TRIANGLES.check(element.count))?;
 
-    let layout = Layout {
+    let colours = Colours::survey(path, &header, vertex_at)?;
+    let mut layout = Layout {
         normal: vertices.has_all(Role::Normal, 3),
         uv: vertices.has_all(Role::Uv, 2),
-        colour: vertices.has_all(Role::Colour, 3),
+        colour: colours.of_vertices.is_some(),
     };
-    let face_colours = !layout.colour && surfaces().any(|element| element.has_all(Role::Colour, 3));
+    let face_colours = colours.of_faces.is_some();
     let corner_uvs = surfaces().any(|element| element.has(Role::CornerUvs));
     let mut model = Model::default();
     let texture_files = if layout.uv || corner_uvs { &header.texture_files[..] } else { &[] };
-    add_materials(&mut model, path, texture_files, layout.colour || face_colours)?;
+    add_materials(&mut model, companions, path, texture_files, layout.colour || face_colours)?;
+    let textured: Vec<_> = model.materials.iter().map(|material| material.textures[0].is_some()).collect();
+    // A texture replaces colours. Where only some faces have one, each face needs vertices of its own.
+    layout.colour &= !layout.uv || textured.contains(&false);
+    let is_mixed = layout.colour && textured.contains(&true);
 
     let mut mesh = Mesh {
         output: Output::begin(path, sink)?,
         layout,
-        face_colours,
+        colours,
         vertex_count: vertices.count as u32,
-        material_count: model.materials.len(),
-        held: (face_colours || corner_uvs).then(Table::new),
+        textured,
+        held: (face_colours || corner_uvs || is_mixed).then(Table::new),
         face: Face::default(),
         splitter: Splitter::default(),
     };
@@ -83,15 +92,26 @@ pub(crate) fn read(path: &Path, sink: &mut dyn MeshSink) -> Result<Model> {
     Ok(model)
 }
 
+pub(crate) fn seek_all(path: &Path, companions: &mut Companions) -> Result<()> {
+    let header = Header::read(&mut Input::open(path)?)?;
+    header.texture_files.iter().try_for_each(|file| companions.find(path, file, Kind::Look).map(drop))
+}
+
 /// One material for each texture file, or one in all.
-fn add_materials(model: &mut Model, path: &Path, texture_files: &[String], has_colours: bool) -> Result<()> {
+fn add_materials(
+    model: &mut Model,
+    companions: &mut Companions,
+    path: &Path,
+    texture_files: &[Reference],
+    has_colours: bool,
+) -> Result<()> {
     limits::MATERIALS.check(texture_files.len() as u64)?;
     for index in 0..texture_files.len().max(1) {
         let mut material = Material::default();
         if let Some(file) = texture_files.get(index)
-            && let Some(image) = model.find_image(path, file)
+            && let Some(image) = companions.find_image(model, path, file)?
         {
-            material.textures[0] = Some(model.use_texture(Texture::new(file, image, Content::Colour)));
+            material.textures[0] = Some(model.use_texture(Texture::plain(image, Content::Colour), TILING));
         }
         if has_colours || material.textures[0].is_some() {
             material.base_colour = [1.0; 4];
@@ -120,9 +140,10 @@ struct Face {
 struct Mesh<'a> {
     output: Output<'a>,
     layout: Layout,
-    face_colours: bool,
+    colours: Colours,
     vertex_count: u32,
-    material_count: usize,
+    /// For each material, whether it has a texture.
+    textured: Vec<bool>,
     /// The vertices, where faces add attributes of their own to them.
     held: Option<Table<Vertex>>,
     face: Face,
@@ -175,7 +196,9 @@ impl Mesh<'_> {
                 Role::Position(axis) => vertex.position[axis] = values.next(property.scalar)?,
                 Role::Normal(axis) => vertex.normal[axis] = values.next(property.scalar)? as f32,
                 Role::Uv(axis) => vertex.uv[axis] = values.next(property.scalar)? as f32,
-                Role::Colour(channel) => vertex.colour[channel] = read_channel(values, property)?,
+                Role::Colour(channel) => {
+                    vertex.colour[channel] = read_channel(values, property, channel, self.colours.of_vertices)?
+                }
                 _ => values.skip(property)?,
             }
         }
@@ -214,9 +237,11 @@ impl Mesh<'_> {
                         self.face.uvs.push(values.next(property.scalar)? as f32);
                     }
                 }
-                Role::Colour(channel) => self.face.colour[channel] = read_channel(values, property)?,
+                Role::Colour(channel) => {
+                    self.face.colour[channel] = read_channel(values, property, channel, self.colours.of_faces)?
+                }
                 Role::TextureNumber => {
-                    self.face.material = (values.next(property.scalar)? as usize).min(self.material_count - 1) as u16;
+                    self.face.material = (values.next(property.scalar)? as usize).min(self.textured.len() - 1) as u16;
                 }
                 _ => values.skip(property)?,
             }
@@ -283,9 +308,10 @@ impl Mesh<'_> {
             if let Some(&[u, v]) = uvs.get(2 * index..2 * index + 2) {
                 (vertex.uv, layout.uv) = ([u, 1.0 - v], true);
             }
-            if self.face_colours {
+            if self.colours.of_faces.is_some() {
                 (vertex.colour, layout.colour) = (*colour, true);
             }
+            layout.colour &= !(layout.uv && self.textured[usize::from(*material)]);
             positions.push(vertex.position);
             *corner = self.output.vertex(layout, &vertex)?;
         }
@@ -295,6 +321,7 @@ impl Mesh<'_> {
 }
 
 #[inline]
-fn read_channel(values: &mut impl Values, property: &Property) -> Result<u8> {
-    Ok(unit_to_byte((values.next(property.scalar)? / property.scalar.white()) as f32))
+fn read_channel(values: &mut impl Values, property: &Property, channel: usize, scale: Option<Scale>) -> Result<u8> {
+    let value = values.next(property.scalar)?;
+    Ok(scale.map_or(u8::MAX, |scale| scale.byte(channel, value)))
 }

@@ -1,7 +1,7 @@
 //! Whatever happens to a file, reading it ends in a model that keeps the sink's contract or in one line of error.
 
 use crate::support::*;
-use crate::{gltf, obj, ply, stl};
+use crate::{gltf, obj, ply, poses, stl};
 
 #[test]
 fn a_cut_or_altered_file_never_panics() {
@@ -12,6 +12,7 @@ fn a_cut_or_altered_file_never_panics() {
         ("a.stl", stl::TEXT.into()),
         ("a.stl", stl::binary(2)),
         ("a.glb", gltf::quantised_and_sparse().glb()),
+        ("a.glb", poses::skinned().glb()),
         ("a.glb", gltf::instanced().glb()),
         ("a.glb", gltf::meshopt_packed().glb()),
         ("a.glb", gltf::draco_packed().glb()),

@@ -14,7 +14,7 @@ const SQUARE: [[f32; 3]; 4] = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [1.0, 1.0, 0.0]
 /// A file in the making, with one buffer.
 pub struct File {
     pub json: Value,
-    binary: Vec<u8>,
+    pub binary: Vec<u8>,
 }
 
 impl File {
@@ -43,7 +43,7 @@ impl File {
         self.push("bufferViews", view)
     }
 
-    fn accessor<T: Pod>(&mut self, items: &[T], component: u32, kind: &str) -> usize {
+    pub fn accessor<T: Pod>(&mut self, items: &[T], component: u32, kind: &str) -> usize {
         let view = self.view(items);
         self.push(
             "accessors",
@@ -51,7 +51,7 @@ impl File {
         )
     }
 
-    fn primitive(&mut self) -> &mut Value {
+    pub fn primitive(&mut self) -> &mut Value {
         &mut self.json["meshes"][0]["primitives"][0]
     }
 
@@ -66,7 +66,7 @@ impl File {
         file
     }
 
-    fn with_buffer(&self, uri: Option<String>) -> String {
+    pub fn with_buffer(&self, uri: Option<String>) -> String {
         let mut json = self.json.clone();
         json["buffers"] = json!([{"byteLength": self.binary.len(), "uri": uri}, {"byteLength": 1000}]);
         json.to_string()
@@ -128,7 +128,7 @@ fn only_the_default_scene_is_placed_in_doubles_and_shared_meshes_stay_instances(
     assert_eq!((loaded.meshes.len(), loaded.model.placements.len(), loaded.triangles().len()), (1, 2, 8));
     assert_eq!(loaded.bounds(), [[1_000_000.001 - 2.0, -1.0, 0.0], [1_000_000.001 + 1.0, 1.0, 5.0]]);
     assert_eq!(loaded.model.placements[0].name, "turned");
-    assert!(loaded.warns("lines are left out") && loaded.warns("at rest"));
+    assert!(loaded.warns("lines are left out"));
 }
 
 #[test]
@@ -325,4 +325,41 @@ fn bad_files_are_refused_with_their_cause() {
     assert_refused("a.glb", &square().glb()[..200], &["header claims", "holds 200"]);
     assert_refused("a.gltf", square().with_buffer(Some("gone.bin".into())), &["\"gone.bin\" is missing"]);
     assert_refused("a.gltf", "{\n\"nodes\": [\n{\"mesh\": -1}]}", &["line 3", "not valid glTF"]);
+}
+
+#[test]
+fn a_transmission_texture_says_where_the_glass_is() {
+    let glass = json!({"transmissionFactor": 1, "transmissionTexture": {"index": 0}});
+    let material =
+        json!({"pbrMetallicRoughness": {"metallicFactor": 0}, "extensions": {"KHR_materials_transmission": glass}});
+    let loaded = read("a.gltf", File::textured(material, &png(2, 1, |x, _| [255 * x as u8, 9, 9, 255])).gltf());
+    assert_eq!((loaded.model.materials[0].alpha, loaded.model.materials[0].base_colour), (Alpha::Blend, [1.0; 4]));
+    assert_eq!(loaded.texels(0, 0), [[255; 4], [255, 255, 255, 64]]);
+}
+
+#[test]
+fn a_specular_texture_says_where_the_metal_is() {
+    let old = json!({"diffuseFactor": [0, 0, 0, 1], "specularGlossinessTexture": {"index": 0}});
+    // Gold that is nearly smooth, and a dielectric's 4% that is rough.
+    let image = png(2, 1, |x, _| [[255, 227, 158, 205], [56, 56, 56, 55]][x as usize]);
+    let file = File::textured(json!({"extensions": {"KHR_materials_pbrSpecularGlossiness": old}}), &image);
+    let loaded = read("a.gltf", file.gltf());
+    let material = &loaded.model.materials[0];
+    assert_eq!((material.base_colour, material.metallic, material.roughness), ([1.0; 4], 1.0, 1.0));
+    assert_eq!(loaded.texels(0, 0), [[255, 227, 158, 255], [0, 0, 0, 255]]);
+    assert_eq!(loaded.texels(0, 1), [[255, 50, 255, 255], [255, 200, 0, 255]]);
+}
+
+#[test]
+fn whole_numbers_may_be_written_as_decimals_and_fractions_may_not() {
+    let text = File::square().gltf().replace("\"mesh\":0", "\"mesh\":0.0").replace("5126", "5.126e3");
+    assert_eq!(read("a.gltf", &text).area_facing_z(), 1.0);
+    assert_refused("a.gltf", text.replace("\"indices\":1", "\"indices\":1.5"), &["not valid glTF", "1.5"]);
+}
+
+#[test]
+fn damaged_draco_data_is_refused_with_a_way_out() {
+    let mut file = draco_packed();
+    file.json["bufferViews"][2]["byteLength"] = 40.into();
+    assert_refused("a.glb", file.glb(), &["mesh 0", "Draco data is damaged", "export it without Draco compression"]);
 }

@@ -150,5 +150,5 @@ fn a_draco_primitive_is_refused_by_its_header() {
     let mut file = crate::gltf::draco_packed();
     let view = file.view(&header);
     file.json["meshes"][0]["primitives"][0]["extensions"]["KHR_draco_mesh_compression"]["bufferView"] = view.into();
-    assert_refused("a.glb", file.glb(), &["limit of 512000000 triangles"]);
+    assert_refused("a.glb", file.glb(), &["mesh 0", "limit of 512000000 triangles", "split the mesh"]);
 }

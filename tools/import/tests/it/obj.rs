@@ -1,6 +1,7 @@
 use std::collections::HashMap;
 
 use vgeo_container::{Alpha, Material, Wrap};
+use vgeo_import::Smoothing;
 
 use crate::support::*;
 
@@ -126,4 +127,12 @@ fn positions_that_are_not_finite_are_passed_on() {
     let loaded = read("a.obj", "v nan 0 0\nv -1.#IND00 0 0\nv inf 1 0\nv 0 0 0\nv 1 1 1\nf 1 2 3 4 5");
     assert_eq!(loaded.meshes[0].triangles.len(), 3);
     assert!(loaded.meshes[0].vertices[..3].iter().all(|vertex| !vertex.position[0].is_finite()));
+}
+
+#[test]
+fn each_face_is_in_the_smoothing_group_before_it() {
+    let faces = ["", "s 7", "S OFF # hard", "s on", "s 0"].map(|statement| format!("{statement}\nf 1 2 3\n")).concat();
+    let loaded = read("a.obj", format!("v 0 0 0\nv 1 0 0\nv 0 1 0\n{faces}"));
+    let (flat, group) = (Smoothing::Flat, Smoothing::Group);
+    assert_eq!(loaded.meshes[0].smoothings, [group(0), group(7), flat, group(1), flat]);
 }

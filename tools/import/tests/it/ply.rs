@@ -103,12 +103,13 @@ fn faces_may_bring_their_own_texture_coordinates_and_colours() {
         property float red\nproperty float green\nproperty float blue";
     let folder = Folder::new();
     folder.write("skin.png", png(1, 1, |_, _| [9; 4]));
-    let loaded =
-        folder.load("a.ply", with_faces(faces, "3 0 1 2 6 0 0 1 0 0 1 1 0 0\n3 2 1 3 6 0.5 0.25 1 0 1 1 0 0 1"));
+    let text = with_faces(faces, "3 0 1 2 6 0 0 1 0 0 1 1 0 0\n3 2 1 3 6 0.5 0.25 1 0 1 1 0 0 1");
+    let loaded = folder.load("a.ply", &text);
     let (first, second) = (loaded.corners(0)[2], loaded.corners(1)[0]);
     assert_eq!(first.position, second.position);
-    assert_eq!((first.uvs[0], first.colour), (Some([0.0, 0.0]), Some([255, 0, 0, 255])));
-    assert_eq!((second.uvs[0], second.colour), (Some([0.5, 0.75]), Some([0, 0, 255, 255])));
+    assert_eq!((first.uvs[0], second.uvs[0], first.colour), (Some([0.0, 0.0]), Some([0.5, 0.75]), None));
+    let bare = read("a.ply", text);
+    assert_eq!([0, 1].map(|face| bare.corners(face)[0].colour), [Some([255, 0, 0, 255]), Some([0, 0, 255, 255])]);
     assert_eq!(loaded.model.textures[0].mips().unwrap()[0].rgba, [9; 4]);
 }
 
@@ -165,4 +166,55 @@ fn a_sink_can_stop_the_read() {
     }
     let error = vgeo_import::read(&Folder::new().write("a.ply", many_triangles(3)), &mut Impatient).unwrap_err();
     assert!(matches!(error.cause, Cause::Stopped(_)), "{error}");
+}
+
+/// The colours at the first corners of two triangles.
+fn colours(kind: &str, of_vertices: [&str; 2], of_faces: [&str; 2]) -> [Option<[u8; 4]>; 2] {
+    let declared = |values: [&str; 2]| match values[0] {
+        "" => String::new(),
+        _ => format!("property {kind} red\nproperty {kind} green\nproperty {kind} blue\n"),
+    };
+    let ([one, other], [first, second]) = (of_vertices, of_faces);
+    let text = format!(
+        "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\n{}\
+         element face 2\nproperty list uchar int vertex_indices\n{}end_header\n\
+         0 0 0 {one}\n1 0 0 {one}\n0 1 0 {other}\n3 0 1 2 {first}\n3 2 1 0 {second}\n",
+        declared(of_vertices),
+        declared(of_faces)
+    );
+    let loaded = read("a.ply", text);
+    [0, 1].map(|triangle| loaded.corners(triangle)[0].colour)
+}
+
+#[test]
+fn the_range_of_colours_is_told_from_all_of_them() {
+    for (kind, values) in [
+        ("ushort", ["1 0 0", "255 51 0"]),
+        ("ushort", ["255 0 0", "65535 13107 0"]),
+        ("int", ["1 0 0", "255 51 0"]),
+        ("double", ["1 0 0", "255 51 0"]),
+        ("float", ["0.004 0 0", "1.01 0.2 0"]),
+    ] {
+        let expected = [Some([1, 0, 0, 255]), Some([255, 51, 0, 255])];
+        assert_eq!(
+            [colours(kind, values, [""; 2]), colours(kind, [""; 2], values)],
+            [expected; 2],
+            "{kind} {values:?}"
+        );
+    }
+}
+
+#[test]
+fn of_vertex_and_face_colours_those_that_say_something_are_used() {
+    let (painted, expected) = (["9 0 0", "0 0 9"], [Some([9, 0, 0, 255]), Some([0, 0, 9, 255])]);
+    for blank in ["255 255 255", "192 192 192"] {
+        assert_eq!([colours("uchar", [blank; 2], painted), colours("uchar", painted, [blank; 2])], [expected; 2]);
+    }
+}
+
+#[test]
+fn the_last_line_of_a_header_may_end_unlike_the_others() {
+    let clean = binary(false, false, "\n");
+    let at = clean.windows(11).position(|line| line == b"end_header\n").unwrap() + 10;
+    assert_eq!(read("a.ply", [&clean[..at], b"\r", &clean[at..]].concat()).meshes, read("a.ply", clean).meshes);
 }

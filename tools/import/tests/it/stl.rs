@@ -34,3 +34,28 @@ fn bad_files_are_refused_with_their_cause() {
     assert_refused("a.stl", TEXT.strip_suffix("endsolid\n").unwrap(), &["ends too early"]);
     assert_refused("a.stl", "solid\nendsolid\n", &["no triangles"]);
 }
+
+#[test]
+fn facet_colours_are_read_as_each_program_writes_them() {
+    let (red, blue, stated) = (Some([230, 25, 0, 255]), Some([0, 25, 230, 255]), Some([1, 2, 3, 255]));
+    let (low, high, top) = (28 | 3 << 5, 28 << 10 | 3 << 5, 1_u16 << 15);
+    let magics = &b"made here COLOR=\x01\x02\x03\xff"[..];
+    for (header, words, expected) in [
+        (&b"VisCAM"[..], [top | high, top | low], [red, blue]),
+        (b"solid", [0x2020, top | low], [None, blue]),
+        (magics, [low, high], [red, blue]),
+        (magics, [top, high], [stated, blue]),
+        (magics, [0, 0], [stated; 2]),
+        (b"COLOR=\x7f\x7f\x7f MATERIAL=", [top | low, top | high], [red, blue]),
+    ] {
+        let mut bytes = binary(2);
+        bytes[..header.len()].copy_from_slice(header);
+        (0..2).for_each(|facet| bytes[132 + 50 * facet..][..2].copy_from_slice(&words[facet].to_le_bytes()));
+        let loaded = read("a.stl", bytes);
+        for (facet, colour) in expected.into_iter().enumerate() {
+            assert_eq!(loaded.corners(facet).map(|corner| corner.colour), [colour; 3]);
+            let material = &loaded.model.materials[usize::from(loaded.meshes[0].materials[facet])];
+            assert_eq!(material.base_colour == [1.0; 4], colour.is_some());
+        }
+    }
+}

@@ -5,7 +5,7 @@ use std::{fs, io};
 
 use glam::DVec3;
 use tempfile::TempDir;
-use vgeo_import::{ImportError, MeshSink, Model, Vertices};
+use vgeo_import::{ImportError, MeshSink, Model, Smoothing, Vertices};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Corner {
@@ -20,6 +20,7 @@ pub struct Mesh {
     pub vertices: Vec<Corner>,
     pub triangles: Vec<[u32; 3]>,
     pub materials: Vec<u16>,
+    pub smoothings: Vec<Smoothing>,
 }
 
 #[derive(Default)]
@@ -27,6 +28,7 @@ pub struct Keeper {
     pub meshes: Vec<Mesh>,
     pub largest_batch: usize,
     open: Option<Mesh>,
+    smoothing: Option<Smoothing>,
 }
 
 impl MeshSink for Keeper {
@@ -55,7 +57,12 @@ impl MeshSink for Keeper {
         self.largest_batch = self.largest_batch.max(triangles.len());
         mesh.triangles.extend(triangles);
         mesh.materials.resize(mesh.triangles.len(), material);
+        mesh.smoothings.resize(mesh.triangles.len(), self.smoothing.unwrap_or(Smoothing::Group(0)));
         Ok(())
+    }
+
+    fn smoothing(&mut self, smoothing: Smoothing) {
+        self.smoothing = Some(smoothing);
     }
 
     fn position(&mut self, vertex: u32) -> io::Result<[f64; 3]> {
@@ -77,6 +84,8 @@ impl MeshSink for Keeper {
 pub struct Loaded {
     pub model: Model,
     pub meshes: Vec<Mesh>,
+    /// Keeps the files of its textures.
+    pub folder: Option<Folder>,
 }
 
 impl Loaded {
@@ -110,6 +119,12 @@ impl Loaded {
         self.meshes[0].triangles[triangle].map(|vertex| self.meshes[0].vertices[vertex as usize])
     }
 
+    /// The finest mip of one of a material's textures.
+    pub fn texels(&self, material: usize, slot: usize) -> Vec<[u8; 4]> {
+        let used = self.model.materials[material].textures[slot].expect("the material has that texture");
+        self.model.textures[used.texture as usize].mips().unwrap()[0].rgba.as_chunks().0.to_vec()
+    }
+
     pub fn warns(&self, words: &str) -> bool {
         self.model.warnings.iter().any(|warning| warning.contains(words))
     }
@@ -125,9 +140,10 @@ pub fn load(path: &Path) -> Result<Loaded, ImportError> {
     assert!(keeper.meshes.iter().flat_map(|mesh| &mesh.materials).all(|&at| usize::from(at) < model.materials.len()));
     let mut uses = model.materials.iter().flat_map(|material| material.textures).flatten();
     assert!(uses.all(|used| (used.texture as usize) < model.textures.len()));
-    Ok(Loaded { model, meshes: keeper.meshes })
+    Ok(Loaded { model, meshes: keeper.meshes, folder: None })
 }
 
+#[derive(Debug)]
 pub struct Folder(TempDir);
 
 impl Folder {

@@ -1,0 +1,44 @@
+//! Files of other programs, where only a build or a picture shows that they were read right.
+
+use std::collections::BTreeSet;
+
+use crate::support::*;
+
+const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/files");
+/// The square from -1 to 1 fills the picture.
+const FRONT: &str = "--eye 0,0,5 --target 0,0,0 --ortho 2 --size 96x96 --set shade.antialias=off -o out.png";
+
+/// How many colours a picture has along its middle row, away from its ends.
+fn shades(folder: &Folder, arguments: &str) -> usize {
+    folder.json(&format!("render {arguments} {FRONT}"));
+    let picture = folder.picture("out.png");
+    (2..94).map(|x| picture[(x, 30)].0).collect::<BTreeSet<_>>().len()
+}
+
+#[test]
+fn sides_with_no_normals_are_flat_where_the_file_says_so() {
+    let folder = Folder::new();
+    let prism = std::fs::read_to_string(format!("{SAMPLES}/obj/prism_s_off.obj")).unwrap();
+    folder.write("flat.obj", &prism);
+    folder.write("smooth.obj", prism.replace("s off", "s 1"));
+    let faces = prism.lines().filter(|line| line.starts_with("f ")).enumerate();
+    let groups: String = faces.map(|(nth, face)| format!("s {}\n{face}\n", 1 + nth / 2)).collect();
+    folder.write("groups.obj", prism.split("s off").next().unwrap().to_owned() + &groups);
+    // Six of its twelve sides face the eye.
+    for name in ["flat.obj", "groups.obj", &format!("'{SAMPLES}/gltf/no_normals_prism.gltf'")] {
+        assert_eq!(shades(&folder, &format!("{name} --mode normals")), 6, "{name}");
+    }
+    assert!(shades(&folder, "smooth.obj --mode normals") > 50);
+}
+
+#[test]
+fn a_container_goes_without_a_damaged_texture_and_names_no_folder() {
+    let folder = Folder::new();
+    folder.write("anna/glow.gltf", std::fs::read(format!("{SAMPLES}/gltf/emissive_missing.gltf")).unwrap());
+    folder.write("anna/not_there.png", "no picture");
+    folder.json(&format!("build '{}' -o out.vgeo", folder.at("anna/glow.gltf").display()));
+    let container = vgeo_container::Container::open_path(&folder.at("out.vgeo")).unwrap();
+    let [warning] = &container.summary().warnings[..] else { panic!("there is one warning") };
+    assert!(warning.starts_with("not_there.png: it cannot be decoded"), "{warning}");
+    assert_eq!((container.materials()[0].emissive, container.materials()[0].textures[4]), ([0.0; 3], None));
+}
