@@ -6,8 +6,9 @@ use tiff::TiffResult;
 use tiff::decoder::Decoder;
 use tiff::tags::Tag;
 
-use super::geo::{FOOT, Georeference, SURVEY_FOOT, text};
+use super::geo::{Georeference, text};
 use super::grid::Calibration;
+use super::system::{FOOT, SURVEY_FOOT};
 
 const METADATA: Tag = Tag::Unknown(42112);
 
@@ -32,7 +33,7 @@ impl Notes {
         value
     }
 
-    /// Takes stored samples to metres. What GDAL states comes before what the GeoTIFF keys do.
+    /// Takes stored samples to metres upwards. What GDAL states comes before what the GeoTIFF keys do.
     pub fn calibration(&self, georeference: &Georeference, warnings: &mut Vec<String>) -> Calibration {
         let number = |role: &str| self.item(role)?.parse::<f64>().ok().filter(|value| value.is_finite());
         let stated: Calibration = match (number("scale").filter(|&scale| scale != 0.0), number("offset")) {
@@ -40,10 +41,18 @@ impl Notes {
             (scale, offset) => Calibration { scale: scale.unwrap_or(1.0), offset: offset.unwrap_or(0.0) },
         };
         let unit: Option<&str> = self.item("unittype").filter(|name| !name.is_empty());
-        let metres: f64 = unit.and_then(metres_in).or(georeference.height_unit_metres()).unwrap_or_else(|| {
-            warnings.extend(unit.map(|name| format!("its heights are in an unknown unit, {name:?}, read as metres")));
-            1.0
+        let system = &georeference.system;
+        let metres = unit.and_then(metres_in).or(system.height_unit_metres()).unwrap_or_else(|| {
+            // A survey in feet has its heights in feet. No one gives heights in a map's kilometres.
+            let ground = system.ground_unit_metres().filter(|&metres| metres < 1.0);
+            let assumed = ground.map_or("metres".into(), |metres| format!("the ground's unit, of {metres:.4} m"));
+            warnings.extend(match unit {
+                Some(name) => Some(format!("its heights are in an unknown unit, {name:?}, read as {assumed}")),
+                None => ground.map(|_| format!("it states no unit for its heights, so they are read in {assumed}")),
+            });
+            ground.unwrap_or(1.0)
         });
+        let metres = if system.is_depth() { -metres } else { metres };
         Calibration { scale: stated.scale * metres, offset: stated.offset * metres }
     }
 

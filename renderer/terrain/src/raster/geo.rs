@@ -1,50 +1,26 @@
-//! What a GeoTIFF's tags and keys say of its spacing, its orientation and its heights.
+//! What a GeoTIFF's tags say of where it lies and of the scale of its heights.
 
-use std::f64::consts::{FRAC_PI_2, PI};
 use std::io::{Read, Seek};
 
-use glam::{DAffine2, DVec2, dvec2};
+use glam::{DAffine2, DVec2, UVec2, dvec2};
 use tiff::TiffResult;
 use tiff::decoder::Decoder;
 use tiff::decoder::ifd::Value;
 use tiff::tags::Tag;
 
+use super::footprint::Footprint;
 use super::grid::Calibration;
-
-/// In metres.
-pub(super) const FOOT: f64 = 0.3048;
-pub(super) const SURVEY_FOOT: f64 = 1200.0 / 3937.0;
-/// The ellipsoid of WGS 84.
-const EARTH_RADIUS: f64 = 6_378_137.0;
-const EARTH_INVERSE_FLATTENING: f64 = 298.257_223_563;
+use super::system::System;
 
 /// What a scene may give as a spacing.
 const SPACINGS: std::ops::RangeInclusive<f64> = 1e-6..=1e9;
-
-/// GeoTIFF's keys, by their numbers.
-#[derive(Clone, Copy)]
-enum Key {
-    ModelType = 1024,
-    Citation = 1026,
-    GeographicSystem = 2048,
-    AngularUnit = 2054,
-    SemiMajorAxis = 2057,
-    ProjectedSystem = 3072,
-    LinearUnit = 3076,
-    LinearUnitMetres = 3077,
-    VerticalSystem = 4096,
-    VerticalUnit = 4099,
-}
 
 pub(super) struct Georeference {
     /// Takes a column and a row to the map's own units, east and north.
     map_from_raster: Option<DAffine2>,
     pixel_scale: Vec<f64>,
     tie_points: Vec<f64>,
-    /// Four numbers of header, then four for each key: its number, the tag that holds it, a count, and a value or index.
-    directory: Vec<u16>,
-    doubles: Vec<f64>,
-    strings: String,
+    pub system: System,
 }
 
 /// Empty if the tag is absent.
@@ -76,134 +52,45 @@ impl Georeference {
         };
         let directory: Vec<u16> = decoder.find_tag_unsigned_vec(Tag::GeoKeyDirectoryTag)?.unwrap_or_default();
         let strings: String = text(decoder, Tag::GeoAsciiParamsTag)?;
-        Ok(Self { map_from_raster, pixel_scale, tie_points, directory, doubles, strings })
+        Ok(Self { map_from_raster, pixel_scale, tie_points, system: System { directory, doubles, strings } })
     }
 
     pub fn is_present(&self) -> bool {
-        self.map_from_raster.is_some() || !self.directory.is_empty() || !self.tie_points.is_empty()
+        self.map_from_raster.is_some() || !self.system.directory.is_empty() || !self.tie_points.is_empty()
     }
 
-    /// Whether the columns run west, and whether the rows run north.
-    pub fn mirrored(&self) -> [bool; 2] {
-        self.map_from_raster.map_or([false; 2], |map| {
-            // A rotated raster is mirrored only if it would otherwise show the land back to front.
-            let is_back_to_front: bool = map.matrix2.determinant() > 0.0;
-            let runs_west: bool = map.x_axis.x < 0.0 && !is_rotated(map);
-            [runs_west, is_back_to_front != runs_west]
-        })
-    }
-
-    /// Metres between columns and between rows, at the raster's middle.
-    pub fn spacing(&self, size: [u32; 2], warnings: &mut Vec<String>) -> Option<[f64; 2]> {
-        let map: DAffine2 = self.map_from_raster?;
-        if is_rotated(map) {
-            warnings.push("it is rotated or sheared on the map, and is laid out along its own rows and columns".into());
-        }
-        let middle: DVec2 = map.transform_point2(dvec2(size[0].into(), size[1].into()) / 2.0);
-        let spacing: Option<[f64; 2]> = (self.metres_in_map_unit(middle.y))
-            .map(|metres| [map.x_axis, map.y_axis].map(|step| (step * metres).length()))
-            .filter(|spacing| spacing.iter().all(|step| SPACINGS.contains(step)));
-        if spacing.is_none() {
+    pub fn footprint(&self, size: [u32; 2], warnings: &mut Vec<String>) -> Option<Footprint> {
+        let map = self.map_from_raster?;
+        let middle = map.transform_point2(UVec2::from(size).as_dvec2() / 2.0);
+        let to_sample = DAffine2::from_translation(DVec2::splat(if self.system.ties_samples() { 0.0 } else { 0.5 }));
+        let is_tied = !self.tie_points.is_empty() || self.pixel_scale.is_empty();
+        let mut footprint = Footprint {
+            map_from_sample: map * to_sample,
+            metres: self.system.metres_in_map_unit(middle.y),
+            system: is_tied.then(|| self.system.identity()),
+        };
+        let is_usable = |spacing: [f64; 2]| spacing.iter().all(|step| SPACINGS.contains(step));
+        if !(footprint.spacing().is_some_and(is_usable) && map.inverse().is_finite()) {
             warnings.push("the spacing that it states does not come to 1e-6 to 1e9 metres, and is ignored".into());
+            footprint.metres = None;
+        } else if !self.system.is_stated() && map.x_axis.length() < 0.1 && middle.abs().cmple(dvec2(360.0, 90.0)).all()
+        {
+            warnings.push(format!(
+                "it names no coordinate system, and its spacing of {:.3e} looks like degrees but is read as metres; \
+                 give the file its system, or [[terrain]] a 'spacing'",
+                map.x_axis.length()
+            ));
         }
-        spacing
+        Some(footprint)
     }
 
     /// The scale and offset of heights, which the tags hold only if there is a vertical system.
     pub fn calibration(&self) -> Calibration {
-        match (self.code(Key::VerticalSystem), &self.pixel_scale[..], &self.tie_points[..]) {
-            (Some(_), &[_, _, scale], &[_, _, stored, _, _, height]) if scale.is_normal() => {
+        match (&self.pixel_scale[..], &self.tie_points[..]) {
+            (&[_, _, scale], &[_, _, stored, _, _, height]) if self.system.has_vertical() && scale.is_normal() => {
                 Calibration { scale, offset: height - stored * scale }
             }
             _ => Calibration::NONE,
         }
     }
-
-    pub fn height_unit_metres(&self) -> Option<f64> {
-        let of_system = || match self.code(Key::VerticalSystem)? {
-            5702 | 6360 => Some(SURVEY_FOOT),
-            8228 => Some(FOOT),
-            _ => feet_in_name(self.string(Key::Citation)?.split_once(" + ")?.1),
-        };
-        self.code(Key::VerticalUnit).and_then(metres_in).or_else(of_system)
-    }
-
-    /// East and north, at the map's coordinate `north`.
-    fn metres_in_map_unit(&self, north: f64) -> Option<DVec2> {
-        let is_geographic: bool = match self.code(Key::ModelType) {
-            Some(model @ (1 | 2)) => model == 2,
-            _ => self.code(Key::GeographicSystem).is_some() && self.code(Key::ProjectedSystem).is_none(),
-        };
-        if is_geographic {
-            let radians: f64 = match self.code(Key::AngularUnit) {
-                Some(9101) => 1.0,
-                Some(9103) => PI / 10_800.0,
-                Some(9104) => PI / 648_000.0,
-                Some(9105) => PI / 200.0,
-                _ => PI / 180.0,
-            };
-            return self.metres_in_radian(north * radians).map(|metres| metres * radians);
-        }
-        // Web Mercator's metres are true only at the equator.
-        if self.code(Key::ProjectedSystem) == Some(3857) {
-            return Some(DVec2::splat(1.0 / (north / EARTH_RADIUS).cosh()));
-        }
-        let metres: f64 = match self.code(Key::LinearUnit) {
-            Some(code) => metres_in(code).or(self.double(Key::LinearUnitMetres))?,
-            // GeoTIFF 1.1 leaves the unit to the system's code, but the system's name gives it away.
-            None => self.string(Key::Citation).and_then(|name| feet_in_name(name.split(" + ").next()?)).unwrap_or(1.0),
-        };
-        Some(DVec2::splat(metres))
-    }
-
-    /// Of longitude and of latitude. Another body than the Earth is told by its radius, and taken as a sphere.
-    fn metres_in_radian(&self, latitude: f64) -> Option<DVec2> {
-        let radius: f64 = self.double(Key::SemiMajorAxis).unwrap_or(EARTH_RADIUS);
-        let is_earth: bool = (radius / EARTH_RADIUS - 1.0).abs() < 1e-3;
-        let flattening: f64 = if is_earth { 1.0 / EARTH_INVERSE_FLATTENING } else { 0.0 };
-        let eccentricity_squared: f64 = flattening * (2.0 - flattening);
-        let squash: f64 = 1.0 - eccentricity_squared * latitude.sin().powi(2);
-        (latitude.abs() < FRAC_PI_2)
-            .then(|| dvec2(latitude.cos(), (1.0 - eccentricity_squared) / squash) * radius / squash.sqrt())
-    }
-
-    /// A key's count and its value or index, if the tag numbered `home` holds it. 0 is the directory itself.
-    fn entry(&self, key: Key, home: u16) -> Option<(usize, u16)> {
-        let mut entries: std::slice::Iter<[u16; 4]> = self.directory.get(4..)?.as_chunks().0.iter();
-        entries.find(|entry| entry[..2] == [key as u16, home]).map(|entry| (entry[2].into(), entry[3]))
-    }
-
-    fn code(&self, key: Key) -> Option<u16> {
-        Some(self.entry(key, 0)?.1)
-    }
-
-    fn double(&self, key: Key) -> Option<f64> {
-        self.doubles.get(usize::from(self.entry(key, Tag::GeoDoubleParamsTag.to_u16())?.1)).copied()
-    }
-
-    fn string(&self, key: Key) -> Option<&str> {
-        let (count, start): (usize, u16) = self.entry(key, Tag::GeoAsciiParamsTag.to_u16())?;
-        self.strings.get(start.into()..usize::from(start) + count)
-    }
-}
-
-fn is_rotated(map: DAffine2) -> bool {
-    map.x_axis.y.abs() > 1e-6 * map.x_axis.x.abs() || map.y_axis.x.abs() > 1e-6 * map.y_axis.y.abs()
-}
-
-/// By the unit's EPSG code.
-fn metres_in(unit: u16) -> Option<f64> {
-    match unit {
-        9001 => Some(1.0),
-        9002 => Some(FOOT),
-        9003 => Some(SURVEY_FOOT),
-        9005 => Some(0.304_797_265_4),
-        9036 => Some(1000.0),
-        _ => None,
-    }
-}
-
-/// The length of the foot that an EPSG name such as `NAVD88 height (ftUS)` ends with.
-fn feet_in_name(name: &str) -> Option<f64> {
-    [("(ftUS)", SURVEY_FOOT), ("(ft)", FOOT)].into_iter().find(|foot| name.contains(foot.0)).map(|foot| foot.1)
 }

@@ -1,9 +1,10 @@
 //! A raster while it is read, and the rules that hold for it whatever its format.
 
+use super::footprint::Footprint;
 use super::{Cause, Raster};
 
 /// A gibibyte of `f32`.
-const MAX_SAMPLES: u64 = 1 << 28;
+pub(super) const MAX_SAMPLES: u64 = 1 << 28;
 /// Keeps a column or a row within 16 bits.
 pub(super) const MAX_SIDE: u32 = 1 << 16;
 /// Past any height. Writers mark gaps with the least `f32`, and round it in many ways when they declare it.
@@ -15,7 +16,9 @@ const MAX_HEIGHT: f32 = 1e12;
 const MAX_SAMPLES_PER_BYTE: u64 = 1 << 15;
 
 /// How SRTM, and much that is made from it, marks a gap. No ground is so deep.
-const VOID: f32 = -32_768.0;
+const VOID: f64 = -32_768.0;
+/// How others do. A sea may be so deep, so these are gaps only where no other sample comes within a tenth of them.
+const LIKELY_VOIDS: [f64; 5] = [-999.0, -9999.0, -32_767.0, -99_999.0, -999_999.0];
 
 /// How a file stores a sample.
 #[derive(Clone, Copy)]
@@ -58,7 +61,7 @@ pub(super) struct Grid {
     coloured: Vec<bool>,
     pub calibration: Calibration,
     pub is_georeferenced: bool,
-    pub spacing: Option<[f64; 2]>,
+    pub footprint: Option<Footprint>,
     pub warnings: Vec<String>,
 }
 
@@ -97,7 +100,7 @@ impl Grid {
             coloured: vec![false; if is_colour { count } else { 0 }],
             calibration: Calibration::NONE,
             is_georeferenced: false,
-            spacing: None,
+            footprint: None,
             warnings,
         }
     }
@@ -123,26 +126,34 @@ impl Grid {
         }
     }
 
-    /// Reverses the order of the columns, of the rows, or both.
-    pub fn mirror(&mut self, [columns, rows]: [bool; 2]) {
-        fn mirror<T>(values: &mut [T], width: usize, columns: bool, rows: bool) {
-            if rows {
-                values.reverse();
-            }
-            if columns != rows {
-                values.chunks_exact_mut(width).for_each(<[T]>::reverse);
+    /// Takes the values that writers use for gaps without declaring them as no data.
+    fn drop_voids(&mut self) {
+        for stored in LIKELY_VOIDS.into_iter().chain([VOID]) {
+            let (void, margin) =
+                (self.calibration.apply(stored), (stored * self.calibration.scale / 10.0).abs() as f32);
+            let is_near = |&sample: &f32| sample != void && (sample - void).abs() < margin;
+            if self.samples.contains(&void) && (stored == VOID || !self.samples.iter().any(is_near)) {
+                self.samples.iter_mut().filter(|sample| **sample == void).for_each(|sample| *sample = f32::NAN);
+                self.warnings
+                    .push(format!("it has samples of {stored} that it does not declare, which are taken as no data"));
             }
         }
-        mirror(&mut self.samples, self.size[0] as usize, columns, rows);
-        mirror(&mut self.coloured, self.size[0] as usize, columns, rows);
     }
 
-    pub fn finish(self, hash: u64) -> Result<Raster, Cause> {
-        let Self { size, storage, mut samples, coloured, calibration, is_georeferenced, spacing, mut warnings } = self;
-        if samples.contains(&VOID) {
-            samples.iter_mut().filter(|sample| **sample == VOID).for_each(|sample| *sample = f32::NAN);
-            warnings.push(format!("it has samples of {VOID} that it does not declare, which are taken as no data"));
+    pub fn finish(mut self, hash: u64) -> Result<Raster, Cause> {
+        if matches!(self.storage, Storage::SignedOrFloat) {
+            self.drop_voids();
         }
+        let Self {
+            mut size,
+            storage,
+            mut samples,
+            coloured,
+            calibration,
+            is_georeferenced,
+            mut footprint,
+            mut warnings,
+        } = self;
         if let Some(index) = coloured.iter().zip(&samples).position(|(&coloured, sample)| coloured && !sample.is_nan())
         {
             let (column, row): (usize, usize) = (index % size[0] as usize, index / size[0] as usize);
@@ -150,6 +161,9 @@ impl Grid {
                 "it is a colour picture and not heights: its channels differ at column {column}, row {row}, \
                  so export the elevation as 16-bit grey"
             ));
+        }
+        if let Some(footprint) = &mut footprint {
+            footprint.put_north_up(&mut size, &mut samples, &mut warnings)?;
         }
         // `min` and `max` pass over NaN.
         let extremes: [f32; 2] =
@@ -172,6 +186,7 @@ impl Grid {
         let full_scale: [f64; 2] = [low, if high > low { high } else { (low + 1.0).max(low.next_up()) }];
         let is_metric: bool =
             is_georeferenced || calibration != Calibration::NONE || matches!(storage, Storage::SignedOrFloat);
-        Ok(Raster { size, samples, full_scale, is_metric, spacing, hash, warnings })
+        let spacing = footprint.as_ref().and_then(Footprint::spacing);
+        Ok(Raster { size, samples, full_scale, is_metric, spacing, footprint, hash, warnings })
     }
 }

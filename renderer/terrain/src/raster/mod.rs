@@ -1,9 +1,12 @@
 //! Elevation rasters: a PNG or a GeoTIFF, read into one grid of heights.
 
+mod coding;
+mod footprint;
 mod gdal;
 mod geo;
 mod grid;
 mod png;
+mod system;
 mod tiff;
 
 use std::fs::File;
@@ -13,6 +16,7 @@ use std::path::Path;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::TerrainError;
+pub(crate) use footprint::{Footprint, between};
 
 /// The extensions of elevation rasters, in lower case and with no dot.
 pub const RASTER_EXTENSIONS: &[&str] = &["png", "tif", "tiff"];
@@ -33,7 +37,7 @@ pub struct Raster {
     /// Columns and rows, each at least 2.
     pub size: [u32; 2],
     /// Row by row from the top. NaN is no data, and at least one sample is data. They are as stored, but for the scale,
-    /// offset and vertical unit that a GeoTIFF states.
+    /// offset, vertical unit and direction that a GeoTIFF states.
     pub samples: Vec<f32>,
     /// The sample values that a scene's `height_range` maps to its two ends, the lesser first and never equal. For
     /// unsigned 8-bit and 16-bit data they are the ends of the type's range, and otherwise those of the samples.
@@ -42,6 +46,8 @@ pub struct Raster {
     pub is_metric: bool,
     /// Metres between columns and between rows, if the file says. Degrees are converted at the middle latitude.
     pub spacing: Option<[f64; 2]>,
+    /// Where it lies on its map.
+    pub(crate) footprint: Option<Footprint>,
     /// XXH3 of the file's bytes.
     pub hash: u64,
     /// What was assumed or left out, a sentence each, without the file's name.

@@ -1,5 +1,7 @@
 //! What a GeoTIFF's tags do to its samples and its spacing.
 
+use glam::{DVec2, dvec2};
+
 use crate::write::{FLOAT, SIGNED, Tiff, UNSIGNED};
 use crate::{assert_warns, heights, load};
 
@@ -87,17 +89,73 @@ fn spacing_is_in_metres_whatever_the_map_is_in() {
 }
 
 #[test]
-fn north_comes_out_at_the_top_and_a_rotation_is_warned_of() {
-    for ([a, b, c, d], expected, warnings) in [
-        ([5.0, 0.0, 0.0, -5.0], [10.0, 20.0, 30.0, 40.0], &[][..]),
-        ([5.0, 0.0, 0.0, 5.0], [30.0, 40.0, 10.0, 20.0], &[]),
-        ([-5.0, 0.0, 0.0, -5.0], [20.0, 10.0, 40.0, 30.0], &[]),
-        ([-5.0, 0.0, 0.0, 5.0], [40.0, 30.0, 20.0, 10.0], &[]),
-        ([4.0, 3.0, 3.0, -4.0], [10.0, 20.0, 30.0, 40.0], &["rotated"]),
+fn north_comes_out_at_the_top() {
+    for ([a, b, c, d], expected) in [
+        ([5.0, 0.0, 0.0, -5.0], [10.0, 20.0, 30.0, 40.0]),
+        ([5.0, 0.0, 0.0, 5.0], [30.0, 40.0, 10.0, 20.0]),
+        ([-5.0, 0.0, 0.0, -5.0], [20.0, 10.0, 40.0, 30.0]),
+        ([-5.0, 0.0, 0.0, 5.0], [40.0, 30.0, 20.0, 10.0]),
     ] {
         let matrix = [[a, b, 0.0, 0.0], [c, d, 0.0, 0.0], [0.0; 4], [0.0, 0.0, 0.0, 1.0]];
         let raster = load(&square().doubles(34264, matrix.as_flattened()).bytes()).unwrap();
         assert_eq!((&raster.samples[..], raster.spacing), (&expected[..], Some([5.0, 5.0])));
+        assert_warns(&raster, &[]);
+    }
+}
+
+#[test]
+fn a_turned_raster_keeps_each_height_at_its_place_on_the_map() {
+    for degrees in [30.0_f64, 90.0, 200.0] {
+        let (across, ground) = (DVec2::from_angle(degrees.to_radians()) * 10.0, |at: DVec2| at.x + 3.0 * at.y);
+        let place = |at: u32| across * f64::from(at % 30) - across.perp() * f64::from(at / 30);
+        let samples: Vec<_> = (0..30 * 20).map(|at| ground(place(at))).collect();
+        let matrix = [[across.x, across.y, 0.0, 0.0], [across.y, -across.x, 0.0, 0.0], [0.0; 4], [0.0, 0.0, 0.0, 1.0]];
+        let raster =
+            load(&Tiff::new([30, 20], FLOAT, &[&samples]).doubles(34264, matrix.as_flattened()).bytes()).unwrap();
+        assert_warns(&raster, &["resampled"]);
+
+        let north_west =
+            (0..30 * 20).map(place).fold(DVec2::ZERO, |most, at| dvec2(most.x.min(at.x), most.y.max(at.y)));
+        let place = |at: u32| north_west + dvec2((at % raster.size[0]).into(), -f64::from(at / raster.size[0])) * 10.0;
+        let errors =
+            (0..).zip(heights(&raster)).filter_map(|(at, it)| Some((f64::from(it?) - ground(place(at))).abs()));
+        let errors: Vec<_> = errors.collect();
+        // It covers as much ground as before. The outermost samples hold their heights to the edges of their cells.
+        assert!(errors.len().abs_diff(600) < 15 && errors.iter().all(|&error| error < 23.0), "{degrees}: {errors:?}");
+        assert!(errors.iter().filter(|&&error| error < 1e-3).count() > 530, "{degrees}");
+    }
+}
+
+#[test]
+fn an_undeclared_gap_is_told_from_a_deep_sea() {
+    let with = |samples: [i32; 4], keys| load(&Tiff::new([2, 2], SIGNED, &[&samples]).geo_keys(keys).bytes()).unwrap();
+    for void in [-999, -9999, -32767, -99999] {
+        assert_eq!(heights(&with([10, void, 0, 0], &[[4099, 9002]]))[..2], [Some(3.048), None]);
+    }
+    assert_eq!(with([-9999, -9800, 0, 0], &[]).samples, [-9999.0, -9800.0, 0.0, 0.0]);
+}
+
+#[test]
+fn heights_follow_the_vertical_system_or_else_the_ground() {
+    for (keys, expected, warnings) in [
+        (&[[3072, 2222]][..], 3.048, &["ground's unit"][..]),
+        (&[[3072, 2222], [4096, 5703]], 10.0, &[]),
+        (&[[3072, 32610], [4096, 8051]], -3.048, &[]),
+    ] {
+        let raster = load(&square().geo_keys(keys).bytes()).unwrap();
+        assert_eq!(raster.samples[0], expected);
         assert_warns(&raster, warnings);
+    }
+}
+
+#[test]
+fn a_mercator_map_is_true_at_its_own_parallel() {
+    // EPSG's 3994 is true at 41 degrees south, and a file may describe such a map by keys of its own.
+    let by_code = square().geo_keys(&[[1024, 1], [3072, 3994]]);
+    let by_keys = square().shorts(34735, &[1, 1, 0, 2, 3075, 0, 1, 7, 3078, 34736, 1, 0]).doubles(34736, &[-41.0]);
+    for tiff in [by_code, by_keys] {
+        let tiff = tiff.doubles(33550, &[10.0, 10.0, 0.0]).doubles(33922, &[0.0, 0.0, 0.0, 0.0, -3_767_122.0, 0.0]);
+        let spacing = load(&tiff.bytes()).unwrap().spacing.unwrap();
+        assert!((spacing[0] - 10.0).abs() < 1e-3, "{spacing:?}");
     }
 }

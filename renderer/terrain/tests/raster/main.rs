@@ -1,9 +1,10 @@
-//! Elevation rasters, read from small files that the tests write.
+//! Elevation rasters, read from small files.
 
 mod extremes;
 mod geotiff;
 mod image;
 mod refusals;
+mod samples;
 mod shared_data;
 mod write;
 

@@ -43,7 +43,7 @@ fn each_refusal_gives_its_reason() {
         (tiff([65_536, 65_536]).bytes(), "268435456"),
         (tiff([2, 2]).bytes(), "no data"),
         (png([2, 2], Grayscale, Sixteen, &[7; 4], Some(7)), "no data"),
-        (tiff([2, 2]).shorts(259, &[34887]).bytes(), "LERC"),
+        (tiff([2, 2]).shorts(259, &[34925]).bytes(), "LZMA"),
         (tiff([2, 2]).shorts(258, &[12]).bytes(), "12-bit"),
         (tiff([2, 2]).shorts(262, &[3]).bytes(), "palette"),
         (png_start(2, png::ColorType::Indexed, 4), "whole colours"),
