@@ -38,6 +38,7 @@ use error::Fault;
 pub use progress::{Progress, Watcher};
 use source::sink::Sink;
 pub use vgeo_container::Codec;
+use vgeo_container::output::refuse_inputs;
 pub use vgeo_import::{
     Allowed, ImportError, MeshSink, Model, Placement, Smoothing, Vertices, check_companions, named_files,
 };
@@ -75,8 +76,10 @@ pub struct Built {
 /// Builds a mesh file into a container. If it fails or is cancelled, whatever was at `output` is still there.
 pub fn build_file(mesh: &Path, output: &Path, options: &BuildOptions, watcher: Watcher) -> Result<Built, BuildError> {
     let name = mesh.display().to_string();
-    if mesh.canonicalize().is_ok_and(|mesh| output.canonicalize().is_ok_and(|output| mesh == output)) {
-        return Err(BuildError::Unbuildable { name, cause: "the container would overwrite it".into() });
+    // Listing the named files can take a pass over the mesh, and a new output needs none.
+    if output.exists() {
+        refuse_inputs(output, named_files(mesh).iter().map(PathBuf::as_path).chain([mesh]))
+            .map_err(|cause| BuildError::Io { path: output.into(), cause })?;
     }
     let read = |sink: &mut Sink| {
         let model = vgeo_import::read_within(mesh, &options.allowed, sink)?;
