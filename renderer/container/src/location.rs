@@ -141,8 +141,8 @@ impl<'a> Parts<'a> {
     /// Where the `@` is that ends a user or a password with an unescaped `/`, `?` or `#` in it. An `@` may also belong
     /// to a path or a query, so this goes by which of the two sides looks more like a host.
     fn late_at_sign(&self) -> Option<usize> {
-        let signs = self.rest.match_indices('@').map(|(at, _)| at).filter(|&at| at > self.authority.len());
-        let Some(first) = host_of(self.host_and_port()) else { return signs.last() };
+        let mut signs = self.rest.match_indices('@').map(|(at, _)| at).filter(|&at| at > self.authority.len());
+        let Some(first) = host_of(self.host_and_port()) else { return signs.next_back() };
         let has_password = self.authority.contains([':', '@']);
         let ends_credentials = |&at: &usize| {
             let (before, after) = (&self.rest[..at], &self.rest[at + 1..]);
@@ -154,7 +154,7 @@ impl<'a> Parts<'a> {
                 if is_domain(first) { has_password && is_host } else { has_password || is_host }
             })
         };
-        signs.filter(ends_credentials).last()
+        signs.rfind(ends_credentials)
     }
 
     fn public(&self) -> String {

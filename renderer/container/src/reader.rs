@@ -64,15 +64,10 @@ impl Container {
     pub(crate) fn read(location: Location, source: Box<dyn PageSource>) -> Result<Self, Cause> {
         let (header, index) = read_index(&*source)?;
         let bytes_read = AtomicU64::new(HEADER_BYTES as u64 + header.index_bytes);
-        Ok(Self { bytes_read, ..Self::assemble(location, source, header.hash, index) })
+        Ok(Self { location, bytes_read, ..Self::assemble("", source, header.hash, index) })
     }
 
-    pub(crate) fn assemble(
-        name: impl Into<Location>,
-        source: Box<dyn PageSource>,
-        content_hash: u64,
-        index: Index,
-    ) -> Self {
+    pub(crate) fn assemble(name: &str, source: Box<dyn PageSource>, content_hash: u64, index: Index) -> Self {
         Self {
             location: name.into(),
             source,

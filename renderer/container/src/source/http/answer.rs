@@ -49,7 +49,7 @@ impl From<Disguise> for SourceError {
 pub(super) fn refusal(response: &Response) -> String {
     let status = response.status();
     let advice = match status {
-        StatusCode::UNAUTHORIZED => ", so the URL needs the right user and password",
+        StatusCode::UNAUTHORIZED => ": it wants a sign-in, so give the right user and password in the URL",
         StatusCode::FORBIDDEN => ": a sign-in may be needed, or the URL's signature may have expired",
         StatusCode::PROXY_AUTHENTICATION_REQUIRED => ", so the proxy's URL needs the right user and password",
         StatusCode::NETWORK_AUTHENTICATION_REQUIRED => ", so open the network's sign-in page in a browser",

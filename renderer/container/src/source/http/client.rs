@@ -56,6 +56,11 @@ fn tls() -> Result<ClientConfig, rustls::Error> {
 }
 
 /// The variables are curl's, in curl's order. It ignores `HTTP_PROXY`, which a request to a CGI program can set.
+pub(super) fn proxy_variable(scheme: &str) -> Option<(&'static str, String)> {
+    let own: &[&str] = if scheme == "https" { &["https_proxy", "HTTPS_PROXY"] } else { &["http_proxy"] };
+    first_set(own).or_else(|| first_set(&["all_proxy", "ALL_PROXY"]))
+}
+
 fn proxies() -> Result<Vec<Proxy>, String> {
     let exceptions = first_set(&["no_proxy", "NO_PROXY"]).map_or(String::new(), |(_, list)| list.to_lowercase());
     let exceptions: Vec<&str> = exceptions.split([',', ' ', '\t']).filter(|host| !host.is_empty()).collect();
@@ -63,8 +68,8 @@ fn proxies() -> Result<Vec<Proxy>, String> {
         return Ok(Vec::new());
     }
     let exceptions: Vec<&str> = exceptions.iter().map(|host| host.trim_matches(['*', '.'])).collect();
-    let http = first_set(&["http_proxy", "all_proxy", "ALL_PROXY"]).map(|(name, url)| (name, Proxy::http(url)));
-    let https = first_set(&["https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"]);
+    let http = proxy_variable("http").map(|(name, url)| (name, Proxy::http(url)));
+    let https = proxy_variable("https");
     let named = http.into_iter().chain(https.map(|(name, url)| (name, Proxy::https(url))));
     named
         .map(|(name, proxy)| match proxy {

@@ -6,6 +6,7 @@ use std::ops::Range;
 use reqwest::header::{ACCEPT_ENCODING, LOCATION, RANGE};
 use reqwest::{Client, Response, Url};
 
+use super::client::proxy_variable;
 use crate::{Location, SourceError};
 
 const MAX_REDIRECTS: usize = 20;
@@ -51,6 +52,8 @@ fn is_same_server(first: &Url, next: &Url) -> bool {
 }
 
 pub(super) fn explain(error: reqwest::Error) -> SourceError {
+    let proxy = error.url().filter(|_| error.is_connect()).and_then(|url| proxy_variable(url.scheme()));
+    let proxy = proxy.map_or(String::new(), |(name, _)| format!("; note that {name} is set"));
     let error = error.without_url();
     let mut cause: &(dyn Error + 'static) = &error;
     while let Some(deeper) = beneath(cause) {
@@ -64,7 +67,7 @@ pub(super) fn explain(error: reqwest::Error) -> SourceError {
         ),
         Some(cause) => SourceError::Failed(format!("the secure connection failed: {cause}")),
         None if error.is_builder() => SourceError::Failed(format!("the request cannot be made: {cause}")),
-        None => SourceError::Unavailable(format!("the connection failed: {cause}")),
+        None => SourceError::Unavailable(format!("the connection failed: {cause}{proxy}")),
     }
 }
 

@@ -170,3 +170,11 @@ fn a_proxys_password_goes_to_the_proxy_alone() {
         assert!(said.contains(cause) && !said.contains("SECRET"), "{said}");
     }
 }
+
+#[test]
+fn a_proxy_that_refuses_the_tunnel_is_named() {
+    let proxy = Server::new(|_, _| Reply::new(403, &[]));
+    let variable = format!("http://ann:SECRET@{}", proxy.address);
+    let said = open_with(&Secure::new().url(), &[("HTTPS_PROXY", &variable)]);
+    assert!(said.contains("HTTPS_PROXY is set") && !said.contains("SECRET"), "{said}");
+}
