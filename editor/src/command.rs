@@ -1,4 +1,4 @@
-//! What a panel may ask for. Commands run in order, once all the panels have been drawn.
+//! What a panel, or a part of the editor, may ask for. Commands run in order, once all the panels have been drawn.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -12,6 +12,7 @@ use crate::files::{Opened, Orphan, Stamp};
 use crate::inspect::Subject;
 use crate::measuring::{Job, Plan};
 use crate::panels::Pane;
+use crate::render::Question;
 use crate::state::{Dialog, Next};
 use crate::viewing::Viewing;
 
@@ -22,6 +23,12 @@ pub enum Command {
     Act(Action),
     Open(Vec<String>),
     Add(Vec<String>),
+    /// Opens what side b of a comparison draws.
+    OpenSideB(String),
+    /// Reads the scene's inputs again. With unsaved edits, it keeps them and asks.
+    ReloadScene,
+    /// Plans the selected recipe's route, and starts along it.
+    WalkRoute,
     SaveAs(PathBuf, Next),
     /// Saves to the scene's own file, asking for one if it has none.
     Save(Next),
@@ -31,6 +38,10 @@ pub enum Command {
     Reload(Arc<Opened>),
     /// Shows why something was not done.
     Refuse(String),
+    /// Goes on at once, or asks first if that would lose work.
+    OnceSaved(Next),
+    /// Waits until no dialog is open and no save under way, so that it never takes the place of a question.
+    WhenFree(Box<Command>),
     /// Goes on without saving.
     Proceed(Next),
     Dialog(Option<Dialog>),
@@ -40,6 +51,12 @@ pub enum Command {
     Browse,
     Recover(Arc<Orphan>),
     DiscardRecovery(Arc<Orphan>),
+    /// Writes the recovery file now, because of what this sentence says.
+    Rescue(String),
+    RestartRenderer,
+    /// Copies the view as a command line.
+    Copy,
+    Explain(Question),
     /// Selects and inspects what lies at a fraction of the width and height of a half of the view.
     Pick {
         half: usize,
@@ -62,6 +79,10 @@ pub struct Commands(pub Vec<Command>);
 impl Commands {
     pub fn push(&mut self, command: Command) {
         self.0.push(command);
+    }
+
+    pub fn when_free(&mut self, command: Command) {
+        self.push(Command::WhenFree(Box::new(command)));
     }
 
     pub fn act(&mut self, action: Action) {

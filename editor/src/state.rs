@@ -1,12 +1,13 @@
 //! All that the panels draw.
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 
 use egui::TextureHandle;
 use glam::DVec3;
-use vgeo_container::Container;
+use vgeo_container::{Container, Location, is_url};
 use vgeo_frame::{Report, ViewOptions};
 use vgeo_scene::Object;
 
@@ -20,6 +21,7 @@ use crate::viewing::Viewing;
 /// Why a tool is refused while a mesh is still being built.
 pub const NOT_ON_A_PREVIEW: &str = "A preview cannot be measured or captured. Wait for the build, or cancel it.";
 
+const MOST_RECENT: usize = 10;
 const MOST_MESSAGES: usize = 500;
 const LONGEST_MESSAGE: usize = 1200;
 
@@ -76,11 +78,13 @@ pub struct State {
     /// What `inputs` hold, as far as is known.
     pub saved: Arc<Document>,
     /// What was opened, or else the file that was last saved.
-    pub inputs: Vec<String>,
+    pub inputs: Vec<Location>,
     /// The scene file that saving writes.
     pub file: Option<PathBuf>,
     pub sources: Sources,
     pub viewing: Viewing,
+    /// A button of the pointer is down, so edits join into one step.
+    pub dragging: bool,
     /// Of each half of the view, in pixels; none while it is not shown.
     pub sizes: Vec<[u32; 2]>,
 
@@ -109,7 +113,7 @@ pub struct State {
     pub dialog: Option<Dialog>,
     /// What has been typed into the dialog.
     pub typed: String,
-    pub recent: Vec<String>,
+    pub recent: Vec<Location>,
 }
 
 impl State {
@@ -124,6 +128,11 @@ impl State {
             || now.cameras != saved.cameras
             || now.paths != saved.paths
             || self.file.is_some() && now.settings != saved.settings
+    }
+
+    /// The document, if closing would lose it.
+    pub fn unsaved(&self) -> Option<Arc<Document>> {
+        self.is_unsaved().then(|| self.document().clone())
     }
 
     /// What there is to draw.
@@ -188,16 +197,26 @@ impl State {
         }
     }
 
+    /// A URL takes the place of one that differs from it only in its secrets, as when it has been signed again.
+    pub fn note_recent(&mut self, input: &Location) {
+        self.recent.retain(|other| other.public() != input.public());
+        self.recent.insert(0, input.clone());
+        self.recent.truncate(MOST_RECENT);
+    }
+
     pub fn title(&self) -> String {
-        let name: Option<&str> = self.inputs.first().map(|input| file_name(input));
-        match name.or(self.is_unsaved().then_some("untitled")) {
+        let name = self.inputs.first().map(|input| file_name(input.public()));
+        match name.or(self.is_unsaved().then_some("untitled".into())) {
             Some(name) => format!("{name}{} - vgeo", if self.is_unsaved() { "*" } else { "" }),
             None => "vgeo".to_owned(),
         }
     }
 }
 
-/// The last part of a path or URL.
-pub fn file_name(input: &str) -> &str {
-    input.rsplit(['/', std::path::MAIN_SEPARATOR]).find(|part| !part.is_empty()).unwrap_or(input)
+/// The last part of a path or URL, with none of a URL's secrets.
+pub fn file_name(input: &str) -> Cow<'_, str> {
+    fn last(text: &str) -> &str {
+        text.rsplit(['/', std::path::MAIN_SEPARATOR]).find(|part| !part.is_empty()).unwrap_or(text)
+    }
+    if is_url(input) { last(Location::new(input).public()).to_owned().into() } else { last(input).into() }
 }

@@ -2,12 +2,13 @@
 
 use std::time::{Duration, Instant};
 
-use egui::TextureOptions;
+use egui::{Context, TextureOptions};
 
-use super::{Editor, Post};
+use super::jobs::{Jobs, Message};
 use crate::Launch;
+use crate::command::{Command, Commands};
 use crate::measuring::{Explained, Occasion};
-use crate::panels::Pane;
+use crate::panels::{Pane, Scratch};
 use crate::render::{Ask, Event, Frame, RenderThread, Request};
 use crate::state::{Sample, Severity, State};
 use crate::view::navigate;
@@ -17,25 +18,39 @@ const MOST_SAMPLES: usize = 240;
 /// The wheel counts as turning for this long after each notch.
 const WHEEL_PAUSE: Duration = Duration::from_millis(200);
 
-pub(super) fn start(launch: &Launch, post: &Post) -> RenderThread {
-    let post: Post = post.clone();
-    let thread = RenderThread::start(launch.gpu.clone(), move |event| post.send(|editor| editor.hear_renderer(event)));
-    launch.shaders.clone().into_iter().for_each(|folder| thread.ask(Ask::ReloadShaders(folder)));
-    thread
+pub struct Drawing {
+    renderer: RenderThread,
+    context: Context,
+    zoomed_at: Option<Instant>,
 }
 
-impl Editor {
-    pub(super) fn restart_renderer(&mut self) {
-        (self.state.stopped, self.state.banner) = (None, None);
-        let old: RenderThread = std::mem::replace(&mut self.renderer, start(&self.launch, &self.post));
-        self.spawn(move || drop(old), |_, ()| {});
+impl Drawing {
+    pub fn start(launch: &Launch, context: &Context, jobs: &Jobs) -> Self {
+        let post = jobs.post();
+        let renderer = RenderThread::start(launch.gpu.clone(), move |event| post.send(Message::Renderer(event)));
+        launch.shaders.clone().into_iter().for_each(|folder| renderer.ask(Ask::ReloadShaders(folder)));
+        Self { renderer, context: context.clone(), zoomed_at: None }
     }
 
-    pub(super) fn let_time_pass(&mut self) {
+    pub fn restart(&mut self, state: &mut State, launch: &Launch, jobs: &mut Jobs) {
+        (state.stopped, state.banner) = (None, None);
+        let new = Self::start(launch, &self.context, jobs);
+        let old = std::mem::replace(self, new);
+        jobs.spawn(move || {
+            drop(old);
+            None
+        });
+    }
+
+    pub fn ask(&self, ask: Ask) {
+        self.renderer.ask(ask);
+    }
+
+    pub fn let_time_pass(&self, state: &mut State) {
         let elapsed: f64 = self.context.input(|input| input.stable_dt).min(0.5).into();
-        let document = self.state.document().clone();
-        let viewing = &mut self.state.viewing;
-        let animates: bool = viewing.animating && self.state.frame.as_ref().is_some_and(|frame| frame.has_motion);
+        let document = state.document().clone();
+        let viewing = &mut state.viewing;
+        let animates: bool = viewing.animating && state.frame.as_ref().is_some_and(|frame| frame.has_motion);
         if animates {
             viewing.seconds += elapsed;
             self.context.request_repaint();
@@ -56,13 +71,12 @@ impl Editor {
         }
     }
 
-    pub(super) fn request_frame(&mut self) {
+    pub fn request_frame(&mut self, state: &mut State, scratch: &mut Scratch) {
         let dragging: bool =
             self.context.input(|input| input.pointer.any_down() && input.pointer.is_decidedly_dragging());
-        self.zoomed_at = std::mem::take(&mut self.scratch.view.zoomed).then(Instant::now).or(self.zoomed_at);
+        self.zoomed_at = std::mem::take(&mut scratch.view.zoomed).then(Instant::now).or(self.zoomed_at);
         self.zoomed_at.take_if(|at| at.elapsed() >= WHEEL_PAUSE);
         self.zoomed_at.inspect(|_| self.context.request_repaint_after(WHEEL_PAUSE));
-        let state: &State = &self.state;
         let (viewing, document) = (&state.viewing, state.document().clone());
         let playing: bool = viewing.playhead.is_some_and(|head| head.playing)
             || viewing.walk.is_some()
@@ -80,61 +94,60 @@ impl Editor {
         });
         let can_draw: bool = !state.sizes.is_empty() && state.stopped.is_none() && state.undrawn.is_none();
         let drawing: bool = can_draw && !state.frame.as_ref().is_some_and(|frame| self.renderer.is_answered_by(frame));
-        if std::mem::replace(&mut self.state.drawing, drawing) != drawing {
+        if std::mem::replace(&mut state.drawing, drawing) != drawing {
             self.context.request_repaint();
         }
     }
 
-    fn hear_renderer(&mut self, event: Event) {
+    pub fn hear(&mut self, state: &mut State, event: Event, out: &mut Commands) {
         match event {
-            Event::Started(device) => self.state.device = device,
-            Event::Frame(frame) => self.take_frame(*frame),
+            Event::Started(device) => state.device = device,
+            Event::Frame(frame) => self.take_frame(state, *frame),
             Event::Picked { subject, extend } => {
                 let key = subject.as_ref().map(|subject| subject.key);
                 match key {
-                    Some(key) if extend => self.state.viewing.toggle_selected(key),
+                    Some(key) if extend => state.viewing.toggle_selected(key),
                     None if extend => return,
-                    _ => self.state.viewing.select(key),
+                    _ => state.viewing.select(key),
                 }
-                self.inspect(subject);
+                out.push(Command::Inspect(subject));
             }
             Event::Explained(explanation) => {
-                self.state.findings.explained = Some(Explained { explanation, of: Occasion::now(&self.state) });
-                self.dock.reveal(Pane::Explain);
+                state.findings.explained = Some(Explained { explanation, of: Occasion::now(state) });
+                out.push(Command::Reveal(Pane::Explain));
             }
             Event::Shaders(error) => {
                 match &error {
-                    Some(error) => self.state.say(Severity::Warning, error),
-                    None => self.state.say(Severity::Note, "Compiled the shaders."),
+                    Some(error) => state.say(Severity::Warning, error),
+                    None => state.say(Severity::Note, "Compiled the shaders."),
                 }
-                self.state.shader_error = error;
+                state.shader_error = error;
             }
-            Event::Warning(text) => self.state.say(Severity::Warning, text),
-            Event::Refused(why) => self.state.undrawn = Some(why),
+            Event::Warning(text) => state.say(Severity::Warning, text),
+            Event::Refused(why) => state.undrawn = Some(why),
             Event::Stopped(why) => {
-                self.state.stopped = Some(why.clone());
-                self.rescue(why);
+                state.stopped = Some(why.clone());
+                out.push(Command::Rescue(why));
             }
         }
     }
 
-    fn take_frame(&mut self, frame: Frame) {
-        let state: &mut State = &mut self.state;
+    fn take_frame(&self, state: &mut State, frame: Frame) {
         if let Some(picture) = frame.pictures.get(state.viewing.active).filter(|_| frame.bounds.is_some()) {
             let number: u64 = state.samples.back().map_or(0, |last| last.number + 1);
             state.samples.push_back(Sample { number, frame_ms: frame.ms, report: picture.report.clone() });
         }
         state.samples.drain(..state.samples.len().saturating_sub(MOST_SAMPLES));
         (state.frame, state.undrawn) = (Some(frame), None);
-        self.upload_pictures();
+        self.upload_pictures(state);
     }
 
     /// Gives egui the last frame's pictures, as a window that has just been made needs too.
-    pub fn upload_pictures(&mut self) {
-        for (half, image) in self.state.frame.iter().flat_map(Frame::images).enumerate() {
-            match self.state.textures.get_mut(half) {
+    pub fn upload_pictures(&self, state: &mut State) {
+        for (half, image) in state.frame.iter().flat_map(Frame::images).enumerate() {
+            match state.textures.get_mut(half) {
                 Some(texture) => texture.set(image, TextureOptions::LINEAR),
-                None => self.state.textures.push(self.context.load_texture("view", image, TextureOptions::LINEAR)),
+                None => state.textures.push(self.context.load_texture("view", image, TextureOptions::LINEAR)),
             }
         }
     }

@@ -5,9 +5,8 @@
 
 use std::collections::VecDeque;
 
-use egui::{Event, InputState, Key};
+use egui::{Context, Event, InputState, Key};
 
-use super::Editor;
 use super::pacing::Pacer;
 use crate::action::Action;
 use crate::command::{Command, Commands};
@@ -23,12 +22,8 @@ pub struct Keys {
     pause: u8,
     /// The window's close button was pressed while a field was being typed in.
     closing: bool,
-}
-
-impl Keys {
-    pub fn wait_for_dialog(&mut self) {
-        self.pause = FRAMES_TO_OPEN;
-    }
+    /// The keys went to a text field or a menu in the last frame.
+    typing: bool,
 }
 
 pub fn is_typed(event: &Event) -> bool {
@@ -49,41 +44,50 @@ fn action_of(event: &Event) -> Option<Action> {
     action.filter(|action| !repeat || matches!(action, Action::Undo | Action::Redo))
 }
 
-impl Editor {
-    /// Quits as Ctrl+Q does.
-    pub fn close(&mut self) {
-        self.keys.closing = self.typing && self.state.dialog.is_none();
-        if self.keys.closing { self.context.request_repaint() } else { self.run(Command::Act(Action::Quit)) }
+impl Keys {
+    pub fn wait_for_dialog(&mut self) {
+        self.pause = FRAMES_TO_OPEN;
+    }
+
+    /// Notes who has the keys at the end of a frame.
+    pub fn note_focus(&mut self, context: &Context) {
+        self.typing = context.text_edit_focused() || context.any_popup_open();
+    }
+
+    /// If a field is being typed in, quits in the next frame, once it has given up its value. Says whether it will.
+    pub fn quit_after_typing(&mut self) -> bool {
+        self.closing = self.typing;
+        self.closing
     }
 
     /// Its commands run after the panels' own, so that they see the value of a field that they made give it up.
-    pub(super) fn hear_input(&mut self) -> Commands {
+    pub fn hear(&mut self, context: &Context, has_dialog: bool) -> Commands {
         let mut out: Commands = Commands::default();
-        self.context.clone().input_mut(|input: &mut InputState| {
+        context.input_mut(|input: &mut InputState| {
             let dropped = input.raw.dropped_files.iter().map(|file| file.path().to_string_lossy().into_owned());
             let dropped: Vec<String> = dropped.collect();
             if !dropped.is_empty() {
                 out.push(if input.modifiers.shift { Command::Add(dropped) } else { Command::Open(dropped) });
             }
-            self.keys.queue.extend(input.events.extract_if(.., |event| is_typed(event)));
-            if std::mem::take(&mut self.keys.closing) {
+            self.queue.extend(input.events.extract_if(.., |event| is_typed(event)));
+            if std::mem::take(&mut self.closing) {
                 out.act(Action::Quit);
-            } else if self.state.dialog.is_some() && self.keys.pause > 0 {
-                self.keys.pause -= 1;
+            } else if has_dialog && self.pause > 0 {
+                self.pause -= 1;
             } else {
                 // While the right button is down, the letters fly the camera.
-                let shortcuts: bool = self.state.dialog.is_none() && !input.pointer.secondary_down();
+                let shortcuts: bool = !has_dialog && !input.pointer.secondary_down();
                 let passed: Vec<Event> = self.take_keys(shortcuts, &mut out);
                 input.events.extend(passed);
             }
         });
         if out.0.iter().any(|command| matches!(command, Command::Act(action) if is_about_files(*action))) {
-            self.context.memory_mut(|memory| memory.stop_text_input());
+            context.memory_mut(|memory| memory.stop_text_input());
         }
-        let keys_wait: bool = !self.keys.queue.is_empty() || self.state.dialog.is_some() && self.keys.pause > 0;
-        self.context.with_plugin(|pacer: &mut Pacer| pacer.keys_wait = keys_wait);
+        let keys_wait: bool = !self.queue.is_empty() || has_dialog && self.pause > 0;
+        context.with_plugin(|pacer: &mut Pacer| pacer.keys_wait = keys_wait);
         if keys_wait {
-            self.context.request_repaint();
+            context.request_repaint();
         }
         out
     }
@@ -91,12 +95,12 @@ impl Editor {
     /// Turns this frame's share of the queue into commands, and returns the keys that are for the widgets.
     fn take_keys(&mut self, shortcuts: bool, out: &mut Commands) -> Vec<Event> {
         let mut passed: Vec<Event> = Vec::new();
-        while let Some(event) = self.keys.queue.pop_front() {
+        while let Some(event) = self.queue.pop_front() {
             let action = action_of(&event).filter(|&action| shortcuts && (!self.typing || is_about_files(action)));
             match (action, event) {
                 // The field takes what was typed before the shortcut, and is left in the next frame.
                 (Some(_), event) if self.typing && !passed.is_empty() => {
-                    self.keys.queue.push_front(event);
+                    self.queue.push_front(event);
                     break;
                 }
                 (Some(action), _) => {

@@ -1,162 +1,243 @@
-//! Opening and adding. A load that fails or is cancelled leaves the scene as it was.
+//! Opening, adding and reloading. A load that fails or is cancelled leaves the scene as it was.
 
+use std::path::Path;
 use std::sync::Arc;
 
-use vgeo_measure::{MeasureError, route_path};
-use vgeo_scene::Camera;
+use vgeo_container::Location;
+use vgeo_measure::{MeasureError, open_source, route_path};
+use vgeo_scene::{Camera, Model};
 
-use super::Editor;
+use super::actions::frame_box;
+use super::editing::{edit, forget_what_is_gone};
+use super::jobs::{Ended, Jobs, Message};
+use super::saving::Saving;
+use crate::command::{Command, Commands};
 use crate::document::{Document, History};
-use crate::files::{KnownFile, Opened, Orphan, Task};
-use crate::state::{Dialog, Next, Severity, file_name};
+use crate::files::{Opened, Orphan, Purpose, Task};
+use crate::measuring::OtherInput;
+use crate::state::{Dialog, NOT_ON_A_PREVIEW, Next, Severity, State, file_name};
 use crate::viewing::{Viewing, Walk};
 
-const MOST_RECENT: usize = 10;
+/// What a load has read.
+pub enum Loaded {
+    /// To take the scene's place.
+    Scene(Opened),
+    Addition(Opened),
+    SideB(Opened),
+    /// The scene's inputs, read again while `saved` was what they were known to hold.
+    Reloaded {
+        opened: Opened,
+        saved: Arc<Document>,
+        differs: bool,
+    },
+    /// A source, read again. `itself` is false if only a file beside it changed, which it may not use.
+    Source {
+        source: String,
+        model: Model,
+        itself: bool,
+    },
+    /// A recipe's route.
+    Route(Walk),
+}
 
-impl Editor {
-    /// Runs a task, and `then` if it succeeds. A failure is shown.
-    pub(super) fn load<T: Send + 'static>(
-        &mut self,
-        task: Task,
-        job: impl FnOnce(&Task) -> Result<T, MeasureError> + Send + 'static,
-        then: impl FnOnce(&mut Self, T) + Send + 'static,
-    ) {
-        self.attempt(task, job, |editor, result| match result {
-            Ok(loaded) => then(editor, loaded),
-            Err(MeasureError::Cancelled) => {}
-            Err(error) => editor.state.say(Severity::Error, error.to_string()),
+/// The end of the build that a preview stood for.
+pub struct Built {
+    source: String,
+    preview: Option<Model>,
+    ended: Ended<Model>,
+}
+
+/// Starts loads, and takes in what they bring.
+pub struct Loader<'a> {
+    pub state: &'a mut State,
+    pub jobs: &'a mut Jobs,
+}
+
+impl Loader<'_> {
+    pub fn open(&mut self, inputs: Vec<String>, orphan: Option<Arc<Orphan>>) {
+        self.start(Task::new(Some(Purpose::Open), &inputs[0]), move |task| {
+            Ok(Loaded::Scene(Opened { orphan, ..Opened::read_soon(&inputs, task)? }))
         });
     }
 
-    /// Runs a task, and `then` however it ends.
-    pub(super) fn attempt<T: Send + 'static>(
-        &mut self,
-        task: Task,
-        job: impl FnOnce(&Task) -> Result<T, MeasureError> + Send + 'static,
-        then: impl FnOnce(&mut Self, Result<T, MeasureError>) + Send + 'static,
-    ) {
-        let task: Arc<Task> = Arc::new(task);
-        let replaced = self.state.tasks.iter().filter(|other| task.purpose.is_some() && other.purpose == task.purpose);
-        replaced.for_each(|other| other.cancel());
-        self.state.tasks.push(task.clone());
-        let own: Arc<Task> = task.clone();
-        self.spawn(
-            move || job(&own),
-            move |editor, result| {
-                editor.state.tasks.retain(|other| !Arc::ptr_eq(other, &task));
-                then(editor, if task.is_cancelled() { Err(MeasureError::Cancelled) } else { result });
-            },
-        );
+    pub fn add(&mut self, inputs: Vec<String>) {
+        self.start(Task::new(None, &inputs[0]), move |task| Opened::read_soon(&inputs, task).map(Loaded::Addition));
     }
 
-    pub(super) fn open(&mut self, inputs: Vec<String>, orphan: Option<Arc<Orphan>>) {
-        let task: Task = Task::new(Some("open".to_owned()), &inputs[0]);
-        let read = move |task: &Task| Ok(Opened { orphan, ..Opened::read_soon(&inputs, task)? });
-        self.load(task, read, |editor, opened| {
-            let show = |editor: &mut Self| editor.once_saved(Next::Show(Arc::new(opened)));
-            // These dialogs are not about the present scene, so it may be replaced behind them.
-            let is_apart = matches!(editor.state.dialog, Some(Dialog::Help | Dialog::Open | Dialog::Recover(_)));
-            if is_apart && !editor.state.is_unsaved() { show(editor) } else { editor.when_free(show) }
+    pub fn open_side_b(&mut self, input: String) {
+        self.start(Task::new(Some(Purpose::SideB), &input), move |task| {
+            Opened::read(&[input], task).map(Loaded::SideB)
         });
     }
 
-    pub(super) fn add(&mut self, inputs: Vec<String>) {
-        let task: Task = Task::new(None, &inputs[0]);
-        self.load(
-            task,
-            move |task| Opened::read_soon(&inputs, task),
-            |editor, opened| {
-                let was_empty: bool = editor.state.document().objects.is_empty();
-                let left_out: Vec<String> = editor.state.document().not_taken_from(&opened.document);
-                editor.state.sources.merge(&opened.sources);
-                editor.build_previewed();
-                if editor.edit("Add", |document| document.append(&opened.document)) {
-                    editor.frame_box(opened.bounds.filter(|_| was_empty));
-                    editor.announce("Added", &opened);
-                    if !left_out.is_empty() {
-                        let (name, list): (&str, String) = (file_name(&opened.inputs[0]), left_out.join(", "));
-                        editor.state.say(
-                            Severity::Warning,
-                            format!("Added {name} without its {list}; this scene keeps its own."),
-                        );
-                    }
-                }
-            },
-        );
+    pub fn reload_source(&mut self, source: String, itself: bool) {
+        self.start(Task::new(Some(Purpose::ReloadSource(source.clone())), &source), move |task| {
+            let model = open_source(&source, &|progress| task.hear(progress))?;
+            Ok(Loaded::Source { source, model, itself })
+        });
     }
 
-    /// Plans the selected recipe's route, and starts along it.
-    pub(super) fn walk_route(&mut self) {
+    pub fn reload_scene(&mut self) {
+        let inputs: Vec<_> = self.state.inputs.iter().map(|input| input.expose_secrets().to_owned()).collect();
+        let (Some(first), saved) = (inputs.first(), self.state.saved.clone()) else { return };
+        self.start(Task::new(Some(Purpose::ReloadScene), first), move |task| {
+            let opened = Opened::read(&inputs, task)?;
+            let text = |document: &Document| document.to_file().to_text(Path::new(&inputs[0]));
+            Ok(Loaded::Reloaded { differs: text(&opened.document) != text(&saved), opened, saved })
+        });
+    }
+
+    /// Plans the selected recipe's route, to start along it.
+    pub fn walk_route(&mut self) {
         let Some((_, object)) = self.state.primary() else { return };
-        let Some((terrain, position)) =
-            self.state.sources.get(&object.source).and_then(|it| Some((it.terrain()?.clone(), object.position)))
-        else {
-            return;
-        };
-        let task: Task = Task::new(Some("route".to_owned()), &object.source);
-        self.load(
-            task,
-            move |_| route_path(&terrain, position),
-            |editor, (stops, seconds)| {
-                let viewing: &mut Viewing = &mut editor.state.viewing;
-                (viewing.walk, viewing.playhead) = (Some(Walk { stops: stops.into(), seconds, done: 0.0 }), None);
-                // The terrain's outline would lie all over the view.
-                viewing.select([]);
-                editor.state.say(Severity::Note, "Walking the route. Escape stops.");
-            },
-        );
+        let Some(terrain) = self.state.sources.get(&object.source).and_then(Model::terrain).cloned() else { return };
+        let position = object.position;
+        self.start(Task::new(Some(Purpose::Route), &object.source), move |_| {
+            let (stops, seconds) = route_path(&terrain, position)?;
+            Ok(Loaded::Route(Walk { stops: stops.into(), seconds, done: 0.0 }))
+        });
     }
 
-    pub(super) fn show(&mut self, opened: &Opened) {
-        let state = &mut self.state;
-        state.tasks.iter().filter(|task| task.purpose.as_deref() != Some("open")).for_each(|task| task.cancel());
-        let Viewing { mode, tool, lines, line_opacity, adaptive, .. } = std::mem::take(&mut state.viewing);
-        state.viewing = Viewing { mode, tool, lines, line_opacity, adaptive, ..Viewing::default() };
-        let framing: Option<Camera> = opened.bounds.map(|bounds| Camera::framing(bounds, state.aspect()));
-        let first: Option<Camera> = opened.document.cameras.first().map(|named| named.camera);
-        first.or(framing).into_iter().for_each(|camera| state.viewing.look_through(camera));
-        (state.history, state.saved) = (History::new(opened.document.clone()), opened.document.clone());
-        (state.inputs, state.file, state.sources) =
-            (opened.inputs.clone(), opened.file.clone(), opened.sources.clone());
-        (state.inspection, state.banner) = (None, None);
-        state.samples.clear();
-        self.scratch = Default::default();
-        self.known_file = KnownFile::new(opened.stamp.clone());
-        self.reopen(opened.capture.clone());
-        self.build_previewed();
-        match &opened.orphan {
-            Some(orphan) => self.adopt(orphan.clone()),
-            None => self.announce("Opened", opened),
-        }
-        if opened.inputs
-            == self.launch.inputs.iter().map(|input| vgeo_scene::absolute_source(input)).collect::<Vec<String>>()
-        {
-            self.apply_launch_settings();
+    /// Builds the meshes that previews stand for, one at a time.
+    pub fn build_previewed(&mut self) {
+        let Some(source) = self.state.sources.previewed().next().map(str::to_owned) else { return };
+        self.state.viewing.comparing = false;
+        if self.state.tasks.iter().all(|task| task.purpose != Some(Purpose::Build)) {
+            let (preview, name) = (self.state.sources.get(&source).cloned(), source.clone());
+            let build = move |task: &Task| open_source(&name, &|progress| task.hear(progress));
+            let task = Task::new(Some(Purpose::Build), &source);
+            self.jobs.start(self.state, task, build, |ended| Message::Built(Built { source, preview, ended }));
         }
     }
 
-    pub(super) fn apply_launch_settings(&mut self) {
-        let mut document: Document = Document::clone(self.state.document());
-        for (key, value) in &self.launch.settings {
-            // `run` has refused those that do not apply.
-            _ = document.settings.set(key, value);
-        }
-        self.state.history = History::new(Arc::new(document));
+    fn start(&mut self, task: Task, job: impl FnOnce(&Task) -> Result<Loaded, MeasureError> + Send + 'static) {
+        self.jobs.start(self.state, task, job, Message::Loaded);
     }
+}
 
-    pub(super) fn announce(&mut self, verb: &str, opened: &Opened) {
-        if !opened.inputs.is_empty() {
-            let names: Vec<&str> = opened.inputs.iter().map(|input| file_name(input)).collect();
-            self.state.say(Severity::Note, format!("{verb} {}.", names.join(", ")));
+pub fn take(state: &mut State, saving: &Saving, loaded: Loaded, out: &mut Commands) {
+    match loaded {
+        Loaded::Scene(opened) => {
+            let show = Command::OnceSaved(Next::Show(Arc::new(opened)));
+            // These dialogs are not about the present scene, so it may be replaced behind them.
+            let is_apart = matches!(state.dialog, Some(Dialog::Help | Dialog::Open | Dialog::Recover(_)));
+            if is_apart && !state.is_unsaved() { out.push(show) } else { out.when_free(show) }
         }
-        opened.warnings.iter().for_each(|warning| self.state.say(Severity::Warning, warning));
-        opened.inputs.iter().for_each(|input| self.note_recent(input));
-        self.watch();
+        Loaded::Addition(opened) => take_addition(state, &opened),
+        Loaded::SideB(Opened { mut inputs, document, sources, warnings, .. }) => {
+            warnings.iter().for_each(|warning| state.say(Severity::Warning, warning));
+            state.plan.b_input = Some(OtherInput { name: inputs.remove(0), document, sources });
+        }
+        Loaded::Reloaded { opened, saved, differs } => {
+            state.banner.take_if(|text| opened.inputs.iter().any(|input| text.contains(input.public())));
+            match (differs, state.is_unsaved()) {
+                _ if !Arc::ptr_eq(&saved, &state.saved) => {}
+                _ if saving.is_under_way() => out.when_free(Command::ReloadScene),
+                (false, true) => {}
+                (false, false) => saving.known.set(opened.stamp),
+                (true, false) => take_reloaded(state, saving, &opened),
+                // The answer to the open dialog may change the file, or which file it is.
+                (true, true) if state.dialog.is_some() => out.when_free(Command::ReloadScene),
+                (true, true) => {
+                    state.saved = opened.document.clone();
+                    out.push(Command::Dialog(Some(Dialog::Changed(Arc::new(opened)))));
+                }
+            }
+        }
+        Loaded::Source { source, model, itself } => take_source(state, &source, &model, itself),
+        Loaded::Route(walk) => {
+            (state.viewing.walk, state.viewing.playhead) = (Some(walk), None);
+            // The terrain's outline would lie all over the view.
+            state.viewing.select([]);
+            state.say(Severity::Note, "Walking the route. Escape stops.");
+        }
     }
+}
 
-    pub(super) fn note_recent(&mut self, input: &str) {
-        self.state.recent.retain(|other| other != input);
-        self.state.recent.insert(0, input.to_owned());
-        self.state.recent.truncate(MOST_RECENT);
+/// Puts a scene in the place of the one that is open.
+pub fn show(state: &mut State, opened: &Opened) {
+    state.tasks.iter().filter(|task| task.purpose != Some(Purpose::Open)).for_each(|task| task.cancel());
+    let Viewing { mode, tool, lines, line_opacity, adaptive, .. } = std::mem::take(&mut state.viewing);
+    state.viewing = Viewing { mode, tool, lines, line_opacity, adaptive, ..Viewing::default() };
+    let framing = opened.bounds.map(|bounds| Camera::framing(bounds, state.aspect()));
+    let first = opened.document.cameras.first().map(|named| named.camera);
+    first.or(framing).into_iter().for_each(|camera| state.viewing.look_through(camera));
+    (state.history, state.saved) = (History::new(opened.document.clone()), opened.document.clone());
+    (state.inputs, state.file, state.sources) = (opened.inputs.clone(), opened.file.clone(), opened.sources.clone());
+    (state.inspection, state.banner) = (None, None);
+    state.samples.clear();
+}
+
+/// The change is a step in the history, so that Undo brings back what it replaced.
+pub fn take_reloaded(state: &mut State, saving: &Saving, opened: &Opened) {
+    let before = state.document().clone();
+    state.sources.merge(&opened.sources);
+    state.history.push("Reload", opened.document.clone(), false);
+    state.saved = opened.document.clone();
+    saving.known.set(opened.stamp.clone());
+    forget_what_is_gone(state, &before);
+    announce(state, "Reloaded", opened);
+}
+
+pub fn take_built(state: &mut State, Built { source, preview, ended }: Built) {
+    let built = ended.result(state);
+    // Another scene, or a reload, may have taken the preview's place.
+    if state.sources.get(&source) != preview.as_ref() {
+        return;
+    }
+    state.banner.take_if(|text| text == NOT_ON_A_PREVIEW);
+    state.samples.clear();
+    match built {
+        Ok(model) => {
+            state.say(Severity::Note, format!("Built {}.", file_name(&source)));
+            for warning in model.container().iter().flat_map(|built| &built.summary().warnings) {
+                state.say(Severity::Warning, format!("{source}: {warning}"));
+            }
+            state.sources.set(&source, model);
+        }
+        Err(MeasureError::Cancelled) => {
+            let why = format!("{source}: its build was cancelled; reopen the scene to build it");
+            state.sources.set_missing(&source, why);
+        }
+        Err(error) => state.sources.set_missing(&source, error.to_string()),
+    }
+}
+
+pub fn announce(state: &mut State, verb: &str, opened: &Opened) {
+    if !opened.inputs.is_empty() {
+        let names: Vec<_> = opened.inputs.iter().map(Location::public).map(file_name).collect();
+        state.say(Severity::Note, format!("{verb} {}.", names.join(", ")));
+    }
+    opened.warnings.iter().for_each(|warning| state.say(Severity::Warning, warning));
+    opened.inputs.iter().for_each(|input| state.note_recent(input));
+}
+
+fn take_addition(state: &mut State, opened: &Opened) {
+    let was_empty = state.document().objects.is_empty();
+    let left_out = state.document().not_taken_from(&opened.document);
+    state.sources.merge(&opened.sources);
+    if edit(state, "Add", |document| document.append(&opened.document)) {
+        frame_box(state, opened.bounds.filter(|_| was_empty));
+        announce(state, "Added", opened);
+        if !left_out.is_empty() {
+            let (name, list) = (file_name(opened.inputs[0].public()), left_out.join(", "));
+            state.say(Severity::Warning, format!("Added {name} without its {list}; this scene keeps its own."));
+        }
+    }
+}
+
+fn take_source(state: &mut State, source: &str, model: &Model, itself: bool) {
+    let mut is_new = false;
+    let of_b = state.plan.b_input.as_mut().map(|other| &mut other.sources);
+    for sources in [&mut state.sources].into_iter().chain(of_b) {
+        let differs = sources.get(source).is_none_or(|old| old.content_hash() != model.content_hash());
+        if sources.names().any(|name| name == source) && (itself || differs) {
+            sources.set(source, model.clone());
+            is_new = true;
+        }
+    }
+    if is_new {
+        state.banner = None;
+        state.say(Severity::Note, format!("Reloaded {}.", file_name(source)));
     }
 }

@@ -1,155 +1,107 @@
-//! The editor without its window: one state, the commands that change it, and the threads that work for it.
+//! The editor without its window. [`Editor`] hands each command from a panel, and each message from a thread, to the
+//! part whose job it is. A part that needs another's help asks for it with a command.
 
 mod actions;
 mod browsing;
-mod commands;
 mod copying;
+mod delay;
 mod drawing;
+mod editing;
 mod input;
-mod keeping;
+mod inspecting;
+mod jobs;
 mod loading;
 mod measuring;
 mod pacing;
-mod previewing;
-mod questions;
-mod reloading;
+mod recovering;
+mod remembering;
 mod reopening;
 mod saving;
+mod watching;
 
-use std::collections::{BTreeSet, VecDeque};
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
-use std::sync::mpsc::{Receiver, Sender, channel};
-use std::sync::{Arc, Mutex};
-use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
+use std::collections::VecDeque;
+use std::sync::Arc;
 
 use egui::{CentralPanel, Context, Ui};
+use vgeo_container::Location;
 
 use crate::Launch;
+use crate::action::Action;
 use crate::command::{Command, Commands};
-use crate::document::Document;
-use crate::files::{
-    KnownFile, Orphan, Queue, Recovery, Remembered, Watched, Watcher, WindowPlace, state_folder, yield_to_panels,
-};
-use crate::measuring::OtherInput;
+use crate::document::{Document, History};
+use crate::files::{KnownFile, Opened, Orphan, Remembered, Watched, WindowPlace, state_folder};
 use crate::panels::Scratch;
-use crate::render::{Ask, RenderThread};
-use crate::state::{Dialog, Severity, State};
+use crate::render::{Ask, Question};
+use crate::state::{Dialog, Next, Severity, State};
 use crate::ui::{self, Dock};
-
-/// Builds come after the panels and the picture.
-const NICENESS: i32 = 10;
-
-/// What another thread wants done to the editor.
-type Letter = Box<dyn FnOnce(&mut Editor) + Send>;
-
-#[derive(Clone)]
-struct Post {
-    letters: Sender<Letter>,
-    context: Context,
-}
-
-impl Post {
-    fn send(&self, letter: impl FnOnce(&mut Editor) + Send + 'static) {
-        // Nobody is left to tell once the editor has closed.
-        _ = self.letters.send(Box::new(letter));
-        self.context.request_repaint();
-    }
-}
+use drawing::Drawing;
+use input::Keys;
+use jobs::{Jobs, Message};
+use loading::Loader;
+use measuring::Measuring;
+use recovering::Recovering;
+use remembering::Remembering;
+use saving::Saving;
+use watching::Watching;
 
 pub struct Editor {
     pub state: State,
     /// Where the window is, for remembering.
     pub window: Option<WindowPlace>,
     pub closed: bool,
-    dock: Dock,
     pub scratch: Scratch,
+    dock: Dock,
     launch: Launch,
-    folder: PathBuf,
     context: Context,
-    post: Post,
-    letters: Receiver<Letter>,
-    renderer: RenderThread,
-    watcher: Watcher,
-    jobs: Vec<JoinHandle<()>>,
-    /// Held by the one measuring job that is drawing.
-    bench_turn: Arc<Mutex<()>>,
-    disk: Queue,
-    known_file: KnownFile,
-    /// Saves that are under way.
-    saves: usize,
+    keys: Keys,
     /// What is done once the dialog has closed and the saves have ended.
-    waiting: VecDeque<Letter>,
-    keys: input::Keys,
-    recovery: Arc<Mutex<Recovery>>,
-    /// The unsaved document that the recovery file holds.
-    recoverable: Option<Arc<Document>>,
-    /// Writes of the recovery file that are under way. A large scene takes longer to write than to edit again.
-    recovery_writes: usize,
-    remembered: Remembered,
-    /// When the recovery file and the remembered state are next brought up to date.
-    keep_at: Option<Instant>,
-    /// The keys went to a text field or a menu in the last frame.
-    typing: bool,
-    zoomed_at: Option<Instant>,
+    waiting: VecDeque<Command>,
+    drawing: Drawing,
+    watching: Watching,
+    measuring: Measuring,
+    saving: Saving,
+    recovering: Recovering,
+    remembering: Remembering,
+    jobs: Jobs,
 }
 
 impl Editor {
     pub fn new(context: &Context, launch: Launch) -> Self {
-        let (sender, letters) = channel::<Letter>();
-        let post = Post { letters: sender, context: context.clone() };
-        let folder: PathBuf = launch.state.clone().unwrap_or_else(state_folder);
-        let mut state: State = State::default();
-        let remembered: Remembered =
-            Remembered::read(&folder).map_err(|why| state.say(Severity::Warning, why)).unwrap_or_default();
-        state.recent = remembered.recent.clone();
-        state.dialog = Orphan::find(&folder).map(|orphan| Dialog::Recover(Arc::new(orphan)));
+        let (mut state, jobs) = (State::default(), Jobs::new(context));
+        let remembering = Remembering::start(launch.state.clone().unwrap_or_else(state_folder), &mut state, &jobs);
+        state.dialog = Orphan::find(remembering.folder()).map(|orphan| Dialog::Recover(Arc::new(orphan)));
         ui::dress(context);
         context.add_plugin(pacing::Pacer::default());
-        context.set_zoom_factor(remembered.zoom);
-        let changes: Post = post.clone();
+        context.set_zoom_factor(remembering.written().zoom);
         let mut editor = Self {
             state,
-            window: remembered.window,
+            window: remembering.written().window,
             closed: false,
-            dock: Dock::new(&remembered.layout),
             scratch: Scratch::default(),
+            dock: Dock::new(&remembering.written().layout),
             context: context.clone(),
-            letters,
-            renderer: drawing::start(&launch, &post),
-            watcher: Watcher::start(move |change| changes.send(move |editor| editor.file_changed(change))),
-            jobs: Vec::new(),
-            bench_turn: Arc::default(),
-            disk: Queue::start(),
-            known_file: KnownFile::default(),
-            saves: 0,
+            keys: Keys::default(),
             waiting: VecDeque::new(),
-            keys: input::Keys::default(),
-            recovery: Arc::new(Mutex::new(Recovery::new(&folder))),
-            recoverable: None,
-            recovery_writes: 0,
-            remembered,
-            keep_at: None,
-            typing: false,
-            zoomed_at: None,
-            post,
-            folder,
+            drawing: Drawing::start(&launch, context, &jobs),
+            watching: Watching::start(launch.shaders.clone(), &jobs),
+            measuring: Measuring::new(launch.gpu.clone()),
+            saving: Saving::default(),
+            recovering: Recovering::new(remembering.folder()),
+            remembering,
+            jobs,
             launch,
         };
-        editor.watch();
         editor.apply_launch_settings();
-        if !editor.launch.inputs.is_empty() {
-            editor.open(editor.launch.inputs.clone(), None);
-        }
+        editor.run(Command::Open(editor.launch.inputs.clone()));
         editor
     }
 
     /// Draws the panels, and does what they ask.
     pub fn frame(&mut self, ui: &mut Ui) {
+        self.state.dragging = self.context.input(|input| input.pointer.any_down());
         self.read_letters();
-        let mut out: Commands = Commands::default();
-        let keyed: Commands = self.hear_input();
+        let mut out = Commands::default();
+        let keyed = self.keys.hear(&self.context, self.state.dialog.is_some());
         ui::menu_bar(ui, &self.state, &mut self.dock, &mut out);
         ui::status_bar(ui, &self.state, &mut out);
         CentralPanel::no_frame().show(ui, |ui| self.dock.show(ui, &self.state, &mut self.scratch, &mut out));
@@ -158,79 +110,210 @@ impl Editor {
             out.push(Command::Resize(Vec::new()));
         }
         out.0.into_iter().chain(keyed.0).for_each(|command| self.run(command));
-        self.do_what_waits();
-        if !self.context.input(|input| input.pointer.any_down()) {
+        while self.is_free()
+            && !self.closed
+            && let Some(command) = self.waiting.pop_front()
+        {
+            self.run(command);
+        }
+        if !self.state.dragging {
             self.state.history.end_drag();
         }
-        self.typing = self.context.text_edit_focused() || self.context.any_popup_open();
-        self.let_time_pass();
-        self.request_frame();
-        self.keep_soon();
+        self.keys.note_focus(&self.context);
+        self.follow_sources();
+        self.drawing.let_time_pass(&mut self.state);
+        self.drawing.request_frame(&mut self.state, &mut self.scratch);
+        if !self.closed {
+            self.recovering.follow(&self.state, &self.saving, &self.jobs, &self.context);
+            self.remembering.follow(self.to_remember(), &self.jobs, &self.context);
+        }
     }
 
     /// Takes in what the other threads have done.
     pub fn read_letters(&mut self) {
-        while let Ok(letter) = self.letters.try_recv() {
-            letter(self);
+        while let Some(message) = self.jobs.next_message() {
+            self.hear(message);
+        }
+        self.follow_sources();
+    }
+
+    pub fn run(&mut self, command: Command) {
+        self.context.request_repaint();
+        let is_free = self.is_free();
+        let (state, mut out) = (&mut self.state, Commands::default());
+        match command {
+            Command::Edit(label, edit) => _ = editing::edit(state, &label, edit),
+            Command::View(change) => change(&mut state.viewing),
+            Command::Act(action) if action.is_enabled(state) => actions::perform(state, action, &mut out),
+            Command::Act(_) => {}
+            Command::Open(inputs) | Command::Add(inputs) if inputs.is_empty() => {}
+            Command::Open(inputs) => self.loader().open(inputs, None),
+            Command::Add(inputs) => self.loader().add(inputs),
+            Command::OpenSideB(input) => self.loader().open_side_b(input),
+            Command::ReloadScene => self.loader().reload_scene(),
+            Command::Reload(opened) => loading::take_reloaded(state, &self.saving, &opened),
+            Command::WalkRoute => self.loader().walk_route(),
+            Command::Save(next) => match state.file.clone() {
+                Some(path) => self.saving.start(state, &self.jobs, path, None, next),
+                None => self.show_dialog(Some(Dialog::SaveAs(next))),
+            },
+            Command::SaveAs(path, next) => self.saving.start(state, &self.jobs, path, None, next),
+            Command::Replace(found, next) => {
+                self.saving.start(state, &self.jobs, found.path.clone(), Some(found), next)
+            }
+            Command::OnceSaved(Next::Nothing) | Command::Proceed(Next::Nothing) => {}
+            Command::OnceSaved(next) if state.is_unsaved() => self.show_dialog(Some(Dialog::Unsaved(next))),
+            Command::OnceSaved(next) => out.push(Command::Proceed(next)),
+            Command::Proceed(Next::Show(opened)) => self.show(&opened, &mut out),
+            Command::Proceed(Next::Quit) => self.quit(),
+            Command::WhenFree(command) if is_free => out.push(*command),
+            Command::WhenFree(command) => self.waiting.push_back(*command),
+            Command::Refuse(why) => state.say(Severity::Error, why),
+            Command::Dialog(dialog) => self.show_dialog(dialog),
+            Command::Type(text) => state.typed = text,
+            Command::Browse => browsing::browse(state, &mut self.jobs),
+            Command::Recover(orphan) => self.loader().open(vec![orphan.scene.to_string_lossy().into()], Some(orphan)),
+            Command::DiscardRecovery(orphan) => self.jobs.write(move || {
+                orphan.discard();
+                None
+            }),
+            Command::Rescue(why) => self.rescue(why),
+            Command::Copy => copying::copy_command(state, &self.jobs, self.remembering.folder(), &self.context),
+            Command::Pick { half, at, extend } => self.drawing.ask(Ask::Pick { half, at, extend }),
+            Command::Explain(about) => {
+                state.findings.asked_at = if let Question::At(at) = about { Some(at) } else { None };
+                self.drawing.ask(Ask::Explain { half: state.viewing.active, about });
+            }
+            Command::RestartRenderer => self.drawing.restart(state, &self.launch, &mut self.jobs),
+            Command::Inspect(subject) => inspecting::inspect(state, &mut self.jobs, subject),
+            Command::Validate(container) => inspecting::validate(state, &mut self.jobs, container),
+            Command::Plan(change) => change(&mut state.plan),
+            Command::Measure(job) => self.measuring.start(state, &mut self.jobs, job, &mut out),
+            Command::Resize(sizes) => state.sizes = sizes,
+            Command::Reveal(pane) => self.dock.reveal(pane),
+            Command::DismissBanner => state.banner = None,
+        }
+        out.0.into_iter().for_each(|command| self.run(command));
+    }
+
+    /// Quits as Ctrl+Q does.
+    pub fn close(&mut self) {
+        if self.state.dialog.is_none() && self.keys.quit_after_typing() {
+            return self.context.request_repaint();
+        }
+        self.run(Command::Act(Action::Quit));
+    }
+
+    /// Writes the recovery file now, and says so along with why.
+    pub fn rescue(&mut self, why: String) {
+        self.recovering.rescue(&mut self.state, &self.saving, &self.jobs, why);
+    }
+
+    /// The same, for an editor that cannot go on: it waits for the file, and gives the sentence.
+    pub fn rescue_and_wait(&mut self, why: &str) -> String {
+        self.recovering.rescue_and_wait(&self.state, &self.saving, &mut self.jobs, why)
+    }
+
+    /// Gives egui the last frame's pictures, as a window that has just been made needs.
+    pub fn upload_pictures(&mut self) {
+        self.drawing.upload_pictures(&mut self.state);
+    }
+
+    fn hear(&mut self, message: Message) {
+        let (state, mut out) = (&mut self.state, Commands::default());
+        match message {
+            Message::Say(severity, text) => state.say(severity, text),
+            Message::Renderer(event) => self.drawing.hear(state, event, &mut out),
+            Message::FileChanged(Watched::Scene(scene)) => {
+                if state.inputs.iter().any(|input| input.public() == scene) {
+                    out.push(Command::ReloadScene);
+                }
+                if state.plan.b_input.as_ref().is_some_and(|other| other.name.public() == scene) {
+                    out.push(Command::OpenSideB(scene));
+                }
+            }
+            Message::FileChanged(Watched::Source(source)) => self.loader().reload_source(source, true),
+            Message::FileChanged(Watched::Beside(source)) => self.loader().reload_source(source, false),
+            Message::FileChanged(Watched::Shaders(folder)) => self.drawing.ask(Ask::ReloadShaders(folder)),
+            Message::Loaded(ended) => {
+                ended
+                    .success(state)
+                    .into_iter()
+                    .for_each(|loaded| loading::take(state, &self.saving, loaded, &mut out));
+            }
+            Message::Built(built) => loading::take_built(state, built),
+            Message::Measured(ended) => measuring::take(state, ended, &self.context, &mut out),
+            Message::Saved(saved) => self.saving.finish(state, saved, &mut out),
+            Message::Recovered(recovered) => self.recovering.finish(state, recovered),
+            Message::Browsed(browsed) => browsing::browsed(state, browsed, &mut out),
+            Message::Copied(line) => copying::copy(state, line, &self.context),
+            Message::Inspected(inspection) => state.inspection = inspection,
+            Message::Validated(subject, findings) => inspecting::validated(state, &subject, findings),
+        }
+        out.0.into_iter().for_each(|command| self.run(command));
+    }
+
+    fn loader(&mut self) -> Loader<'_> {
+        Loader { state: &mut self.state, jobs: &mut self.jobs }
+    }
+
+    fn follow_sources(&mut self) {
+        self.loader().build_previewed();
+        self.watching.follow(&self.state);
+    }
+
+    /// Whether no dialog is open, and no save under way that may open one.
+    fn is_free(&self) -> bool {
+        self.state.dialog.is_none() && !self.saving.is_under_way()
+    }
+
+    fn show_dialog(&mut self, dialog: Option<Dialog>) {
+        self.state.typed = match &dialog {
+            Some(Dialog::SaveAgain { path, .. }) => path.display().to_string(),
+            Some(Dialog::SaveAs(_)) => saving::suggested_path(&self.state).display().to_string(),
+            _ => String::new(),
+        };
+        self.state.dialog = dialog;
+        self.keys.wait_for_dialog();
+    }
+
+    fn show(&mut self, opened: &Opened, out: &mut Commands) {
+        loading::show(&mut self.state, opened);
+        self.scratch = Scratch::default();
+        self.saving.known = KnownFile::new(opened.stamp.clone());
+        reopening::reopen(&mut self.state, opened.capture.clone(), out);
+        match opened.orphan.clone() {
+            Some(orphan) => self.recovering.adopt(&mut self.state, &self.saving, &self.jobs, orphan),
+            None => loading::announce(&mut self.state, "Opened", opened),
+        }
+        let launched = self.launch.inputs.iter().map(|input| Location::new(vgeo_scene::absolute_source(input)));
+        if launched.eq(opened.inputs.iter().cloned()) {
+            self.apply_launch_settings();
         }
     }
 
-    /// Runs a job on a thread of its own, and hands the result to `then`, on this one.
-    fn spawn<T: Send + 'static>(
-        &mut self,
-        job: impl FnOnce() -> T + Send + 'static,
-        then: impl FnOnce(&mut Self, T) + Send + 'static,
-    ) {
-        let post: Post = self.post.clone();
-        self.jobs.retain(|job| !job.is_finished());
-        self.jobs.push(std::thread::spawn(move || {
-            yield_to_panels(NICENESS);
-            match catch_unwind(AssertUnwindSafe(job)) {
-                Ok(result) => post.send(|editor| then(editor, result)),
-                Err(_) => post.send(|editor| editor.state.say(Severity::Error, "a job met a bug, and was given up")),
-            }
-        }));
-    }
-
-    fn watch(&self) {
-        let other: Option<&OtherInput> = self.state.plan.b_input.as_ref();
-        let inputs = self.state.inputs.iter().chain(other.map(|other| &other.name));
-        let names: BTreeSet<&str> =
-            self.state.sources.names().chain(other.into_iter().flat_map(|other| other.sources.names())).collect();
-        // A recipe is a source.
-        let is_scene = |input: &&String| vgeo_measure::is_toml(input) && !names.contains(input.as_str());
-        let scenes = inputs.filter(is_scene).cloned().map(Watched::Scene);
-        let sources = names.iter().flat_map(|&name| [Watched::Source(name.into()), Watched::Beside(name.into())]);
-        let all: BTreeSet<Watched> =
-            scenes.chain(sources).chain(self.launch.shaders.clone().map(Watched::Shaders)).collect();
-        self.watcher.watch(all);
-    }
-
-    fn file_changed(&mut self, change: Result<Watched, String>) {
-        match change {
-            Ok(Watched::Scene(scene)) => {
-                if self.state.inputs.contains(&scene) {
-                    self.reload_scene();
-                }
-                if self.state.plan.b_input.as_ref().is_some_and(|other| other.name == scene) {
-                    self.compare_with(scene);
-                }
-            }
-            Ok(Watched::Source(source)) => self.reload_source(source, true),
-            Ok(Watched::Beside(source)) => self.reload_source(source, false),
-            Ok(Watched::Shaders(folder)) => self.renderer.ask(Ask::ReloadShaders(folder)),
-            Err(why) => self.state.say(Severity::Warning, why),
+    fn apply_launch_settings(&mut self) {
+        let mut document = Document::clone(self.state.document());
+        for (key, value) in &self.launch.settings {
+            // `run` has refused those that do not apply.
+            _ = document.settings.set(key, value);
         }
+        self.state.history = History::new(Arc::new(document));
+    }
+
+    fn quit(&mut self) {
+        self.closed = true;
+        self.recovering.clear(&self.jobs);
+        self.remembering.write(self.to_remember(), &self.jobs);
+    }
+
+    fn to_remember(&self) -> Remembered {
+        Remembered::new(self.window, self.context.zoom_factor(), self.dock.layout(), &self.state.recent)
     }
 }
 
 impl Drop for Editor {
-    /// Gives cancelled builds a moment to remove their temporary files. A job that waits on a server is left behind.
     fn drop(&mut self) {
         self.state.tasks.iter().for_each(|task| task.cancel());
-        let began: Instant = Instant::now();
-        while !self.jobs.iter().all(JoinHandle::is_finished) && began.elapsed().as_secs() < 3 {
-            std::thread::sleep(Duration::from_millis(20));
-        }
     }
 }

@@ -18,16 +18,30 @@ pub fn yield_to_panels(niceness: i32) {
     let _ = niceness;
 }
 
+/// What a task is for.
+#[derive(PartialEq, Eq)]
+pub enum Purpose {
+    Open,
+    SideB,
+    ReloadScene,
+    ReloadSource(String),
+    /// The build that a preview stands for.
+    Build,
+    Route,
+    /// The measuring tool of this name.
+    Measure(&'static str),
+}
+
 /// A load that shows its progress, and can be cancelled.
 pub struct Task {
     /// A later task with the same purpose cancels this one.
-    pub purpose: Option<String>,
+    pub purpose: Option<Purpose>,
     progress: Mutex<(String, f32)>,
     cancelled: AtomicBool,
 }
 
 impl Task {
-    pub fn new(purpose: Option<String>, input: &str) -> Self {
+    pub fn new(purpose: Option<Purpose>, input: &str) -> Self {
         Self { purpose, progress: Mutex::new((format!("{}: opening", file_name(input)), 0.0)), cancelled: false.into() }
     }
 

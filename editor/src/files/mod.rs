@@ -1,5 +1,6 @@
 //! All that touches files. None of it runs on the UI thread, once the window is open.
 
+mod folder;
 mod jobs;
 mod opened;
 mod recovery;
@@ -8,10 +9,11 @@ mod stamp;
 mod typed;
 mod watch;
 
-pub use jobs::{Queue, Task, yield_to_panels};
+pub use folder::{VIEWS, make_private, state_folder};
+pub use jobs::{Purpose, Queue, Task, yield_to_panels};
 pub use opened::Opened;
 pub use recovery::{Orphan, Recovery};
-pub use remembered::{Remembered, WindowPlace, state_folder};
+pub use remembered::{Remembered, WindowPlace};
 pub use stamp::{KnownFile, NotSaved, Stamp};
 pub use typed::{inputs_of, scene_path};
 pub use watch::{Watched, Watcher};

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::DVec3;
+use vgeo_container::Location;
 use vgeo_measure::{Capture, Loaded, MeasureError, Scene, is_toml, open_source, preview_source};
 use vgeo_scene::{Model, absolute_source};
 
@@ -13,7 +14,7 @@ use crate::measuring::{OtherInput, Reopened};
 
 #[derive(Default)]
 pub struct Opened {
-    pub inputs: Vec<String>,
+    pub inputs: Vec<Location>,
     pub file: Option<PathBuf>,
     /// Of `file`, from before it was read, so that a change made meanwhile is not taken for known.
     pub stamp: Option<Stamp>,
@@ -70,14 +71,14 @@ impl Opened {
         let mut opened: Self = Self::of_scene(inputs, &scenes[0], &[]);
         let second: Option<Self> = scenes.get(1).map(|scene| Self::of_scene(inputs, scene, &[]));
         let other: Option<OtherInput> = second.filter(|it| !it.document.has_same_world(&opened.document)).map(|it| {
-            let name: String = it.sources.names().collect::<Vec<&str>>().join(", ");
-            OtherInput { name, document: it.document, sources: it.sources }
+            let names: Vec<_> = it.sources.names().map(|name| Location::new(name).to_string()).collect();
+            OtherInput { name: names.join(", ").into(), document: it.document, sources: it.sources }
         });
         let at_rest: &str =
             "This comparison was taken in motion. Its worst step is shown at rest, so its FLIP differs.";
         opened.warnings.extend(was_moving.then(|| at_rest.to_owned()));
         opened.warnings.extend(differences);
-        let path: PathBuf = opened.inputs[0].clone().into();
+        let path: PathBuf = opened.inputs[0].public().into();
         opened.capture = Some(Arc::new(Reopened { path, views, is_comparison, other }));
         Ok(opened)
     }
@@ -94,7 +95,7 @@ impl Opened {
         let shown = document.objects.iter().filter(|(_, object)| !object.hidden && !document.hides_layer_of(object));
         Self {
             bounds: sources.bounds_of(shown, 0.0).or_else(|| sources.bounds_of(document.objects.iter(), 0.0)),
-            inputs: inputs.iter().map(|input| absolute_source(input)).collect(),
+            inputs: inputs.iter().map(|input| absolute_source(input).into()).collect(),
             file: scene.file.clone(),
             stamp: None,
             document: Arc::new(document),

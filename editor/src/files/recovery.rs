@@ -4,18 +4,20 @@
 //! so a note that can be locked was left by one that died.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Seek, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
+use vgeo_container::output::replace_private_file;
 
 use super::Stamp;
+use super::folder::RECOVERY;
 use crate::document::Document;
 
 const VERSION: u32 = 1;
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, PartialEq, Serialize, Deserialize)]
 struct Note {
     version: u32,
     file: Option<PathBuf>,
@@ -26,7 +28,8 @@ struct Note {
 /// This editor's recovery file.
 pub struct Recovery {
     scene: PathBuf,
-    note: Option<File>,
+    /// What its note says, and the lock on that.
+    note: Option<(Note, File)>,
 }
 
 /// The recovery file of an editor that died. No other editor offers it while this is held.
@@ -46,7 +49,7 @@ fn remove(scene: &Path) {
 impl Recovery {
     pub fn new(state: &Path) -> Self {
         let now: u128 = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros();
-        Self { scene: state.join(format!("recovery/{now}-{}.toml", std::process::id())), note: None }
+        Self { scene: state.join(RECOVERY).join(format!("{now}-{}.toml", std::process::id())), note: None }
     }
 
     /// Writes the copy, and says where it is.
@@ -56,7 +59,7 @@ impl Recovery {
         file: Option<PathBuf>,
         stamp: Option<Stamp>,
     ) -> Result<PathBuf, String> {
-        let noted: io::Result<()> = self.write_note(&Note { version: VERSION, file, hash: stamp.map(|it| it.hash) });
+        let noted: io::Result<()> = self.write_note(Note { version: VERSION, file, hash: stamp.map(|it| it.hash) });
         noted.map_err(|cause| format!("{}: the recovery file cannot be written: {cause}", self.scene.display()))?;
         document.to_file().save(&self.scene).map_err(|error| error.to_string())?;
         Ok(self.scene.clone())
@@ -68,25 +71,29 @@ impl Recovery {
         }
     }
 
-    fn write_note(&mut self, note: &Note) -> io::Result<()> {
-        let file: &mut File = match &mut self.note {
-            Some(file) => file,
-            None => {
-                self.scene.parent().map_or(Ok(()), fs::create_dir_all)?;
-                let file: File = File::create(self.scene.with_extension("json"))?;
-                file.lock()?;
-                self.note.insert(file)
-            }
-        };
-        file.set_len(0).and_then(|()| file.rewind())?;
-        file.write_all(&serde_json::to_vec(note).unwrap_or_default())
+    fn write_note(&mut self, note: Note) -> io::Result<()> {
+        let path = self.scene.with_extension("json");
+        if self.note.as_ref().is_some_and(|(written, _)| *written == note) && path.exists() {
+            return Ok(());
+        }
+        self.scene.parent().map_or(Ok(()), fs::create_dir_all)?;
+        // Windows replaces no file that is open.
+        self.note.take_if(|_| cfg!(windows));
+        // The new note is locked before it has its name, so it never looks like a dead editor's.
+        let locked = replace_private_file(&path, |out| {
+            let file = out.get_ref().try_clone()?;
+            file.lock()?;
+            out.write_all(&serde_json::to_vec(&note)?).map(|()| file)
+        })?;
+        self.note = Some((note, locked));
+        Ok(())
     }
 }
 
 impl Orphan {
     /// The newest that no running editor holds.
     pub fn find(state: &Path) -> Option<Self> {
-        let entries = fs::read_dir(state.join("recovery")).ok()?.flatten().map(|entry| entry.path());
+        let entries = fs::read_dir(state.join(RECOVERY)).ok()?.flatten().map(|entry| entry.path());
         let mut scenes: Vec<PathBuf> =
             entries.filter(|path| path.extension().is_some_and(|end| end == "toml")).collect();
         scenes.sort();

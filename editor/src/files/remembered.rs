@@ -4,21 +4,14 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use vgeo_scene::replace_file;
+use vgeo_container::Location;
+use vgeo_container::output::replace_private_file;
 
+use super::folder::REMEMBERED;
 use crate::ui::Layout;
 
 const VERSION: u32 = 1;
-const FILE: &str = "editor.json";
 const MOST_BYTES: u64 = 1 << 20;
-
-/// `$VGEO_STATE`, or `vgeo` in the user's state folder.
-pub fn state_folder() -> PathBuf {
-    let named: Option<PathBuf> = std::env::var_os("VGEO_STATE").filter(|value| !value.is_empty()).map(PathBuf::from);
-    named.unwrap_or_else(|| {
-        dirs::state_dir().or_else(dirs::data_local_dir).unwrap_or_else(std::env::temp_dir).join("vgeo")
-    })
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct WindowPlace {
@@ -35,19 +28,25 @@ pub struct Remembered {
     pub window: Option<WindowPlace>,
     pub zoom: f32,
     pub layout: Layout,
+    /// With the secrets of URLs, so that they open again. The file is for its owner alone.
     pub recent: Vec<String>,
 }
 
 impl Default for Remembered {
     fn default() -> Self {
-        Self { version: VERSION, window: None, zoom: 1.0, layout: Layout::default(), recent: Vec::new() }
+        Self::new(None, 1.0, Layout::default(), &[])
     }
 }
 
 impl Remembered {
+    pub fn new(window: Option<WindowPlace>, zoom: f32, layout: Layout, recent: &[Location]) -> Self {
+        let recent = recent.iter().map(|input| input.expose_secrets().to_owned()).collect();
+        Self { version: VERSION, window, zoom, layout, recent }
+    }
+
     /// The defaults where nothing was kept. The error is a sentence that says why what was kept is of no use.
     pub fn read(state: &Path) -> Result<Self, String> {
-        let path: PathBuf = state.join(FILE);
+        let path: PathBuf = state.join(REMEMBERED);
         let Ok(metadata) = path.metadata() else { return Ok(Self::default()) };
         let read = || -> Result<Self, Box<dyn std::error::Error>> {
             if !metadata.is_file() || metadata.len() > MOST_BYTES {
@@ -67,6 +66,6 @@ impl Remembered {
 
     pub fn write(&self, state: &Path) -> io::Result<()> {
         std::fs::create_dir_all(state)?;
-        replace_file(&state.join(FILE), |out| out.write_all(&serde_json::to_vec_pretty(self)?))
+        replace_private_file(&state.join(REMEMBERED), |out| out.write_all(&serde_json::to_vec_pretty(self)?))
     }
 }

@@ -58,7 +58,9 @@ impl KnownFile {
     }
 
     /// Writes where there is no file, or over the known one, or over the one that the user has `agreed` to replace.
+    /// A file that is read-only or no scene is refused, and not asked about.
     pub fn save(&self, scene: &SceneFile, path: &Path, agreed: Option<Stamp>) -> Result<(), NotSaved> {
+        SceneFile::check_target(path).map_err(NotSaved::Failed)?;
         let replaceable: [Option<Stamp>; 2] = [self.get(), agreed];
         if let Some(found) = Stamp::of(path).filter(|found| !replaceable.iter().flatten().any(|it| it == found)) {
             return Err(NotSaved::InTheWay(found));

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use vgeo_container::Location;
 use vgeo_measure::{Cost, MeasureError, Pose, Scene, Variation};
 use vgeo_scene::{Camera, Settings};
 
@@ -53,7 +54,7 @@ pub enum Viewpoints {
 /// What side b draws in place of the document.
 #[derive(Clone)]
 pub struct OtherInput {
-    pub name: String,
+    pub name: Location,
     pub document: Arc<Document>,
     pub sources: Sources,
 }
@@ -143,7 +144,8 @@ impl State {
     /// The plan's folder, or else `vgeo-captures`: beside the first input if that is a file, or in the home folder.
     pub fn results_folder(&self) -> PathBuf {
         let typed: Option<PathBuf> = crate::files::inputs_of(&self.plan.folder).first().map(PathBuf::from);
-        let input: Option<PathBuf> = self.inputs.first().map(PathBuf::from).filter(|input| input.is_absolute());
+        let input: Option<PathBuf> =
+            self.inputs.first().and_then(Location::as_path).map(PathBuf::from).filter(|input| input.is_absolute());
         let beside: Option<PathBuf> = input.and_then(|input| Some(input.parent()?.to_owned())).or_else(dirs::home_dir);
         let beside: PathBuf = beside.unwrap_or_default();
         const NAME: &str = "vgeo-captures";

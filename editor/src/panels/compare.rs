@@ -41,7 +41,7 @@ fn form(ui: &mut Ui, state: &State, out: &mut Commands) {
         out.plan(move |plan| plan.display = DISPLAYS[index].0);
     }
     b_settings(ui, state, out);
-    let input: &str = plan.b_input.as_ref().map_or("", |other| &other.name);
+    let input: &str = plan.b_input.as_ref().map_or("", |other| other.name.public());
     let meaning: &str = "A path or URL for side b to draw, such as another build of the model. Empty is this scene.";
     match text_field(ui, "Input of b", meaning, Id::new("side b"), input).map(|text| inputs_of(&text).pop()) {
         Some(Some(input)) => out.measure(Job::CompareWith(input)),

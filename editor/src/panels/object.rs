@@ -2,6 +2,7 @@
 
 use egui::{DragValue, Id, Ui};
 use glam::{DQuat, DVec3, EulerRot};
+use vgeo_container::Location;
 use vgeo_scene::{Model, Object};
 
 use crate::action::Action;
@@ -52,7 +53,7 @@ pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
         set(out, "Move", key, move |object| object.position = position);
     }
     if let Some(terrain) = state.sources.get(&object.source).and_then(Model::terrain) {
-        fact(ui, "Source", &object.source, file_name(&object.source));
+        fact(ui, "Source", Location::new(&object.source).public(), file_name(&object.source));
         return super::terrain::show(ui, (key, object), terrain, state, out);
     }
     rotation(ui, key, object, out);
@@ -87,7 +88,7 @@ pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
             set(out, "Set the grid", key, move |object| object.grid.spacing = spacing);
         }
     });
-    fact(ui, "Source", &object.source, file_name(&object.source));
+    fact(ui, "Source", Location::new(&object.source).public(), file_name(&object.source));
     fact(
         ui,
         "Makes",

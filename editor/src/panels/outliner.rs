@@ -1,11 +1,13 @@
 //! Layers, objects and instances. Only the rows in sight are drawn, and instances have no rows in memory.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use egui::{Align, Button, Id, Layout, Response, RichText, ScrollArea, TextEdit, Ui, vec2};
 use egui_phosphor::regular as icons;
 use glam::DVec3;
+use vgeo_container::Location;
 use vgeo_scene::{Layer, Object, transformed};
 
 use crate::action::Action;
@@ -37,8 +39,8 @@ pub struct Outliner {
     listed: Option<(String, Arc<Document>, Sources)>,
 }
 
-fn name_of(object: &Object) -> &str {
-    if object.name.is_empty() { file_name(&object.source) } else { &object.name }
+fn name_of(object: &Object) -> Cow<'_, str> {
+    if object.name.is_empty() { file_name(&object.source) } else { Cow::Borrowed(&object.name) }
 }
 
 fn contains(text: &str, lower: &str) -> bool {
@@ -50,7 +52,7 @@ fn contains(text: &str, lower: &str) -> bool {
 
 /// Whether the search finds an object by its own name or its layer's.
 fn is_named(object: &Object, lower: &str) -> bool {
-    lower.is_empty() || contains(name_of(object), lower) || contains(&object.layer, lower)
+    lower.is_empty() || contains(&name_of(object), lower) || contains(&object.layer, lower)
 }
 
 fn placements_named(sources: &Sources, lower: &str) -> BTreeMap<String, Vec<usize>> {
@@ -192,7 +194,7 @@ impl Outliner {
     }
 
     fn object(&mut self, ui: &mut Ui, index: usize, key: Key, object: &Object, state: &State, out: &mut Commands) {
-        if eye(ui, object.hidden, name_of(object)) {
+        if eye(ui, object.hidden, &name_of(object)) {
             out.edit("Hide", move |document| {
                 document.objects.get_mut(key).into_iter().for_each(|object| object.hidden ^= true)
             });
@@ -221,9 +223,10 @@ impl Outliner {
                 wide(ui, Button::selectable(state.viewing.selection.contains(&key), name).right_text(count))
             })
             .inner
-            .on_hover_text(
-                missing.map_or_else(|| format!("{}\n{}", object.source, counted(instances, "instance")), str::to_owned),
-            );
+            .on_hover_text(missing.map_or_else(
+                || format!("{}\n{}", Location::new(&object.source), counted(instances, "instance")),
+                str::to_owned,
+            ));
         let modifiers = ui.input(|input| input.modifiers);
         if let Some(anchor) = self.anchor.filter(|_| response.clicked() && modifiers.shift) {
             let run = self.rows[anchor.min(index)..=anchor.max(index)].iter();

@@ -7,7 +7,7 @@ use vgeo_scene::SceneFile;
 
 use super::rig::{self, Rig};
 use crate::command::Command;
-use crate::state::Dialog;
+use crate::state::{Dialog, Next};
 
 fn renamed() -> String {
     rig::ROW.replace("middle", "centre").replace('\n', "\r\n")
@@ -124,6 +124,24 @@ fn enter_does_not_replace_another_scene() {
     rig.enter("Path", &rig.path("other").display().to_string());
     rig.until(|rig| rig.state().title() == "other.toml - vgeo");
     assert_eq!(text_of(&rig, "ball.toml"), rig::ROW);
+}
+
+#[test]
+fn a_read_only_scene_and_a_file_of_another_kind_are_never_replaced() {
+    let mut rig = Rig::open(&["row.toml"]);
+    rig.click("Hide left");
+    let mut permissions = fs::metadata(rig.path("row.toml")).unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(rig.path("row.toml"), permissions).unwrap();
+    let others = [("recipe.toml", "[world]\nseed = 1\n"), ("Cargo.toml", "[package]\nname = 'mine'\n")];
+    others.iter().for_each(|(name, text)| fs::write(rig.path(name), text).unwrap());
+    for (name, text) in others.into_iter().chain([("row.toml", rig::ROW)]) {
+        rig.run(Command::SaveAs(rig.path(name), Next::Nothing));
+        rig.until(|rig| rig.state().dialog.is_some());
+        assert!(matches!(rig.state().dialog, Some(Dialog::SaveAgain { .. })), "{name}");
+        assert!(text_of(&rig, name) == text && rig.state().is_unsaved());
+        rig.click("Cancel");
+    }
 }
 
 #[test]

@@ -1,6 +1,8 @@
-use vgeo_scene::{SceneFile, Survey};
+use vgeo_scene::{Lighting, SceneFile, Survey};
 
 use super::rig::{self, Rig};
+use crate::action::Action;
+use crate::command::Command;
 use crate::panels::Pane;
 
 fn plain(lift: f64) -> String {
@@ -63,4 +65,22 @@ fn a_raster_is_given_its_scale_in_the_object_panel_and_saved_as_terrain() {
     rig.state().document().to_file().save(&rig.path("saved.toml")).unwrap();
     let saved = SceneFile::load(&rig.path("saved.toml")).unwrap().objects[0].terrain;
     assert_eq!(saved, Some(Survey { spacing: Some(30.0), height_range: Some([0.0, 500.0]), sea_level: None }));
+}
+
+#[test]
+fn settings_that_nobody_chose_follow_the_terrain_and_reset_goes_back_to_them() {
+    let folder = rig::folder();
+    std::fs::write(folder.path().join("plain.toml"), plain(10.0)).unwrap();
+    let mut rig =
+        Rig::start(folder, &["ball.vgeo"], |launch| launch.settings = vec![("stream.slots".into(), "999".into())]);
+    let chosen =
+        |rig: &Rig| (rig.state().document().settings.shade_lighting, rig.state().document().settings.stream_slots);
+    rig.run(Command::Add(vec![rig.path("plain.toml").display().to_string()]));
+    rig.until(|rig| rig.state().document().objects.len() == 2);
+    assert!(chosen(&rig) == (Lighting::Sun, 999) && !rig.shows("without its"));
+    rig.reveal(Pane::Settings);
+    rig.click("Reset all");
+    assert_eq!(chosen(&rig), (Lighting::Sun, 8192));
+    rig.run(Command::Act(Action::Delete));
+    assert_eq!(chosen(&rig), (Lighting::Studio, 4096));
 }

@@ -61,10 +61,12 @@ fn item(ui: &mut Ui, action: Action, state: &State, out: &mut Commands) {
     if action == Action::Add {
         ui.add_enabled_ui(!state.recent.is_empty(), |ui| {
             ui.menu_button("Open recent", |ui| {
-                for input in
-                    state.recent.iter().filter(|input| ui.button(file_name(input)).on_hover_text(*input).clicked())
+                for input in state
+                    .recent
+                    .iter()
+                    .filter(|input| ui.button(file_name(input.public())).on_hover_text(input.public()).clicked())
                 {
-                    out.push(Command::Open(vec![input.clone()]));
+                    out.push(Command::Open(vec![input.expose_secrets().to_owned()]));
                 }
             });
         });

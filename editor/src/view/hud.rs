@@ -89,7 +89,7 @@ pub fn notices(ui: &mut Ui, rect: Rect, state: &State, out: &mut Commands) -> Re
 }
 
 fn previews(ui: &mut Ui, state: &State) {
-    let names: Vec<&str> = state.sources.previewed().map(file_name).collect();
+    let names: Vec<_> = state.sources.previewed().map(file_name).collect();
     if !names.is_empty() {
         card(ui, WARNING, |ui| {
             ui.colored_label(WARNING, format!("Coarse preview of {}, until the build ends", names.join(", ")));
@@ -174,8 +174,8 @@ pub fn welcome(ui: &mut Ui, rect: Rect, state: &State, out: &mut Commands) {
         }
     }
     for input in state.recent.iter().take(4) {
-        if ui.link(file_name(input)).on_hover_text(input).clicked() {
-            out.push(Command::Open(vec![input.clone()]));
+        if ui.link(file_name(input.public())).on_hover_text(input.public()).clicked() {
+            out.push(Command::Open(vec![input.expose_secrets().to_owned()]));
         }
     }
 }
