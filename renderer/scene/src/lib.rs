@@ -34,7 +34,7 @@ pub use world::{
 // For vgeo's own crates. They may change in any release.
 #[doc(hidden)]
 pub use {
-    file::{DEMO, absolute_source, folder_of, is_demo, resolve_typed},
+    file::{DEMO, absolute_source, folder_of, is_demo, path_of, resolve_typed, source_of},
     file::{camera as read_camera, fields, nearest, replace_file, text},
     reference::{CutCluster, reference_cut},
     terrain::{HORIZON_BINS, Horizon, Origin, TerrainSource, Tiling, Viewer},

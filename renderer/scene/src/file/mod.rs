@@ -1,5 +1,6 @@
 //! The scene file. `docs/scenes.md` describes its keys.
 
+mod bytes;
 pub mod fields;
 mod read;
 mod sources;
@@ -12,7 +13,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use thiserror::Error;
+use vgeo_container::output::replace_private_file;
 
+pub use bytes::{path_of, source_of};
 pub use fields::nearest;
 pub use read::camera;
 pub use sources::{DEMO, absolute_source, folder_of, is_demo, resolve_typed};
@@ -122,13 +125,19 @@ impl SceneFile {
     }
 
     /// Writes a file, through a temporary one. It replaces only a scene, and refuses one that would not load again.
+    ///
+    /// A URL is kept whole, so a file that gains a password or a query becomes readable by its owner alone.
     pub fn save(&self, path: &Path) -> Result<(), SceneFileError> {
         Self::check_target(path)?;
         let text: String = self.to_text(path);
         let saved: io::Result<()> = match read::scene(&text, Path::new(""), |at| at) {
             Err(fault) => Err(io::Error::other(fault.message)),
-            Ok(_) => text::check_size(text.len() as u64, Self::MAX_MIB)
-                .and_then(|()| replace_file(path, |out| out.write_all(text.as_bytes()))),
+            Ok(_) => text::check_size(text.len() as u64, Self::MAX_MIB).and_then(|()| {
+                match target::gains_secrets(path, &self.objects) {
+                    true => replace_private_file(path, |out| out.write_all(text.as_bytes())),
+                    false => replace_file(path, |out| out.write_all(text.as_bytes())),
+                }
+            }),
         };
         saved.map_err(|cause| SceneFileError::Write { path: path.to_owned(), cause })
     }

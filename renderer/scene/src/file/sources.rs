@@ -4,6 +4,8 @@ use std::path::{Component, Path, PathBuf};
 
 use vgeo_container::is_url;
 
+use super::{path_of, source_of};
+
 /// The source that names the built-in model.
 pub const DEMO: &str = "demo";
 
@@ -25,7 +27,7 @@ pub fn absolute_source(source: &str) -> String {
 
 /// `resolve` for a scene's source, in which `\` parts folders too, unless a file has that very name.
 pub fn resolve_typed(source: &str, folder: &Path) -> String {
-    let is_windows: bool = source.contains('\\') && !is_url(source) && !folder.join(source).exists();
+    let is_windows: bool = source.contains('\\') && !is_url(source) && !folder.join(path_of(source)).exists();
     if is_windows { resolve(&source.replace('\\', "/"), folder) } else { resolve(source, folder) }
 }
 
@@ -36,7 +38,7 @@ fn resolve(source: &str, folder: &Path) -> String {
     let mut path: PathBuf = folder.to_owned();
     // Past the first name, `..` may come back out of a link, and has to stay.
     let mut leading: bool = true;
-    for component in Path::new(source).components() {
+    for component in path_of(source).components() {
         match component {
             Component::CurDir => {}
             Component::ParentDir if leading => _ = path.pop(),
@@ -46,7 +48,7 @@ fn resolve(source: &str, folder: &Path) -> String {
             }
         }
     }
-    path.to_string_lossy().into_owned()
+    source_of(&path)
 }
 
 pub(super) fn relative(source: &str, folder: &Path) -> String {
@@ -54,9 +56,9 @@ pub(super) fn relative(source: &str, folder: &Path) -> String {
         return source.to_owned();
     }
     let absolute: String = if Path::new(source).is_absolute() { source.to_owned() } else { absolute_source(source) };
-    let relative: String = pathdiff::diff_paths(&absolute, folder).map_or(absolute, |path| path.display().to_string());
+    let relative: String = pathdiff::diff_paths(path_of(&absolute), folder).map_or(absolute, |path| source_of(&path));
     match relative.as_str() {
-        name if name.is_empty() || is_demo(name) => format!("./{relative}"),
+        name if name.is_empty() || is_demo(name) || is_url(name) => format!("./{relative}"),
         _ => relative.replace(std::path::MAIN_SEPARATOR, "/"),
     }
 }

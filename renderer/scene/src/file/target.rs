@@ -1,12 +1,15 @@
-//! Which files a scene may be saved over.
+//! Which files a scene may be saved over, and who may then read it.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::path::Path;
 
+use vgeo_container::Location;
 use vgeo_container::output::check_writable;
 
 use super::read::TOP_KEYS;
 use super::{SceneFile, fields, text};
+use crate::Object;
 
 pub(super) fn check(path: &Path) -> io::Result<()> {
     check_writable(path)?;
@@ -14,6 +17,16 @@ pub(super) fn check(path: &Path) -> io::Result<()> {
         return Ok(());
     }
     Err(io::Error::other("it exists and is not a scene, so remove it or choose another name"))
+}
+
+/// Whether objects have a URL with secrets that the scene now at `path` does not have.
+pub(super) fn gains_secrets(path: &Path, objects: &[Object]) -> bool {
+    let secrets = |objects: &[Object]| -> BTreeSet<Location> {
+        let sources: BTreeSet<&str> = objects.iter().map(|object| object.source.as_str()).collect();
+        sources.into_iter().map(Location::new).filter(Location::has_secrets).collect()
+    };
+    let new = secrets(objects);
+    !new.is_empty() && !SceneFile::load(path).is_ok_and(|old| new.is_subset(&secrets(&old.objects)))
 }
 
 /// A scene with a slip in it is still a scene, and saving over it is a way to mend it.
