@@ -148,7 +148,7 @@ fn no_folder_is_overwritten_or_left_half_written() {
     }
     // Here the pictures' paths are the longest that Linux takes, so only the record, whose name is longer, fails. A
     // limit on the size of files would not do: newer lavapipes keep their memory in one.
-    let (far, length) = (Folder::new(), 4095 - "/.vgeo-XXXXXX/picture.png".len());
+    let (far, length) = (Folder::new(), 4095 - "/.vgeo-0123456789abcdef-XXXXXX/picture.png".len());
     let mut deep = far.at("").canonicalize().unwrap();
     while let room @ 1.. = length - deep.as_os_str().len() {
         deep.push("d".repeat(if room > 200 { 100 } else { room - 1 }));
@@ -195,7 +195,7 @@ fn a_urls_signature_is_saved_nowhere_and_replay_takes_it_again() {
     let folder = Folder::with_ring();
     let url = serve_signed(folder.read("ring.vgeo"), "sig=s3cret", |_| Reply::Range);
     let signed = format!("{url}?sig=s3cret");
-    let with_password = url.replace("://", "://me:s3cret@");
+    let with_password = signed.replace("://", "://me:s3cret@");
     let objects = format!("{{ source = '{signed}' }}, {{ source = '{signed}&v=2' }}, {{ source = '{with_password}' }}");
     folder.write("scene.toml", format!("object = [{objects}]"));
     for (name, call) in [

@@ -62,10 +62,10 @@ fn layers_categories_distances_and_time_decide_what_is_drawn() {
 }
 
 #[test]
-fn a_missing_source_is_named_and_the_rest_is_drawn() {
+fn a_missing_source_is_named_and_the_rest_is_drawn_if_that_is_allowed() {
     let folder = Folder::with_ring();
     folder.write("scene.toml", "[[object]]\nsource = 'gone.vgeo'\n[[object]]\nsource = 'ring.vgeo'");
-    let ran = folder.run(&format!("render scene.toml {WHOLE} -o out.png --depth out.exr"));
+    let ran = folder.run(&format!("render scene.toml {WHOLE} --allow-missing -o out.png --depth out.exr"));
     assert!(ran.status == Some(0) && ran.err.contains("gone.vgeo") && ran.err.contains("missing"), "{}", ran.err);
     assert!(covered(&folder.depth("out.exr")) > 5000);
 
@@ -79,13 +79,13 @@ fn no_check_passes_with_a_source_missing_and_no_picture_is_drawn_of_none() {
     let folder = Folder::with_ring();
     folder.write("some.toml", "object = [{ source = 'gone.vgeo' }, { source = 'ring.vgeo' }]");
     folder.write("none.toml", "object = [{ source = 'gone.vgeo' }]");
-    for call in ["info some.toml", "render some.toml --size 64x64 -o some.png"] {
+    for call in ["info some.toml", "render some.toml --size 64x64 --allow-missing -o some.png"] {
         assert!(folder.json(call)["warnings"][0].as_str().unwrap().contains("gone.vgeo"), "{call}");
     }
-    let check = "--size 64x64 --frames 1 --max-flip 1";
+    let check = "--size 64x64 --frames 1 --allow-missing --max-flip 1";
     folder.run(&format!("compare ring.vgeo some.toml {check} -o a")).failed(1, &["--max-flip", "gone.vgeo"]);
     folder.run(&format!("compare ring.vgeo none.toml {check} -o b")).failed(1, &["every source is missing"]);
-    folder.run("render none.toml -o none.png").failed(1, &["none.toml", "every source is missing"]);
+    folder.run("render none.toml --allow-missing -o none.png").failed(1, &["none.toml", "every source is missing"]);
     assert!(!folder.at("none.png").exists());
 }
 

@@ -1,5 +1,6 @@
 //! A folder to run the command in, and readers for what it writes.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
@@ -92,6 +93,22 @@ impl Folder {
         let mut names: Vec<String> = names.filter(|name| name != "cache").collect();
         names.sort();
         names
+    }
+
+    /// Every file in and below one of its folders, without the cache, by its path from there.
+    pub fn contents(&self, name: &str) -> BTreeMap<PathBuf, Vec<u8>> {
+        let mut files = BTreeMap::new();
+        for entry in self.list(name) {
+            let path = Path::new(name).join(&entry).into_os_string().into_string().unwrap();
+            if self.at(&path).is_dir() {
+                files.extend(
+                    self.contents(&path).into_iter().map(|(below, bytes)| (Path::new(&entry).join(below), bytes)),
+                );
+            } else {
+                files.insert(entry.into(), self.read(&path));
+            }
+        }
+        files
     }
 
     /// A shell that runs `script` here, with the command on its path.

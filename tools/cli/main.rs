@@ -74,6 +74,7 @@ impl Cli {
         if self.editor != edit::Edit::default() {
             anyhow::bail!(WrongCall::new("the command comes first, and its inputs and flags after it"));
         }
+        interrupt::listen()?;
         match command {
             Command::Build(build) => build.run(),
             Command::Info(info) => info.run(),
@@ -97,9 +98,9 @@ impl Cli {
 }
 
 fn main() -> ExitCode {
-    let cli: Cli = Cli::parse();
+    let cli: Cli = Cli::try_parse().unwrap_or_else(|error| output::refuse_arguments(&error));
     let json: bool = cli.json;
     let result: anyhow::Result<Outcome> = cli.run();
-    interrupt::resume();
+    interrupt::obey();
     output::finish(result, json)
 }

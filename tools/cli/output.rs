@@ -1,15 +1,17 @@
 //! What a command has to say, and how the process ends. Nothing else writes to standard output.
 
-use std::collections::BTreeSet;
 use std::fmt;
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use serde_json::{Value, json};
-use vgeo_measure::without_secrets;
+use vgeo_container::Location;
 
 use crate::text::plain;
+
+/// Those that have been given, in order.
+static WARNINGS: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
 /// The result of a command that ran to its end.
 pub struct Outcome {
@@ -24,6 +26,16 @@ pub struct Outcome {
 impl Outcome {
     pub fn new(json: Value, text: String) -> Self {
         Self { json, text, failure: None }
+    }
+
+    /// Adds to the JSON's `warnings` each that has been given and that it lacks.
+    pub fn with_warnings(mut self) -> Self {
+        let mut listed = self.json["warnings"].as_array().cloned().unwrap_or_default();
+        let lacking: Vec<Value> =
+            warnings().iter().map(|given| json!(given)).filter(|it| !listed.contains(it)).collect();
+        listed.extend(lacking);
+        self.json["warnings"] = listed.into();
+        self
     }
 
     /// The result is still printed, and then the first failure, with exit status 1.
@@ -50,12 +62,42 @@ impl fmt::Display for WrongCall {
 
 impl std::error::Error for WrongCall {}
 
+fn warnings() -> MutexGuard<'static, Vec<String>> {
+    WARNINGS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 /// Gives a warning, unless it has been given already.
 pub fn warn(sentence: &str) {
-    static GIVEN: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
-    if GIVEN.lock().unwrap_or_else(PoisonError::into_inner).insert(sentence.to_owned()) {
+    let mut given = warnings();
+    if !given.iter().any(|known| known == sentence) {
+        given.push(sentence.to_owned());
         say("warning", sentence);
     }
+}
+
+/// A URL that was typed where none belongs is no [`Location`], and a message may quote it.
+fn without_secrets(message: &str) -> String {
+    let arguments = std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned());
+    let mut secrets = Vec::new();
+    for argument in arguments {
+        // It may follow a flag or a key, as in --url=… or --set=KEY=….
+        let name = argument.split([':', '/', '?']).next().unwrap_or_default();
+        secrets.push(Location::new(&argument[name.rfind('=').map_or(0, |at| at + 1)..]));
+    }
+    secrets.retain(Location::has_secrets);
+    secrets.sort_by_key(|url| std::cmp::Reverse(url.expose_secrets().len()));
+    secrets.iter().fold(message.to_owned(), |message, url| message.replace(url.expose_secrets().trim(), url.public()))
+}
+
+/// Prints what clap has to say, which is help or a wrong call, and ends the process.
+pub fn refuse_arguments(error: &clap::Error) -> ! {
+    let message = error.to_string();
+    let safe = without_secrets(&message);
+    if safe == message {
+        error.exit();
+    }
+    _ = write!(io::stderr(), "{safe}");
+    std::process::exit(error.exit_code())
 }
 
 fn say(kind: &str, sentence: &str) {

@@ -1,10 +1,11 @@
 //! A progress bar on standard error, which shows only on a terminal.
 
+use std::time::Duration;
+
 use indicatif::{ProgressBar, ProgressStyle};
+use vgeo_container::Location;
 use vgeo_measure::{MeasureError, Progress, Scene, Watcher};
 
-use crate::interrupt;
-use crate::output::warn;
 use crate::text::plain;
 
 const STEPS: u64 = 1000;
@@ -23,10 +24,10 @@ impl Bar {
         self.0.set_message(plain(&format!("{doing} {to}")));
     }
 
-    /// Shows progress, and returns whether to go on.
+    /// [`Self::show`] for a watcher. It never cancels, since a signal ends the process.
     pub fn hear(&self, doing: &str, to: &str, fraction: f32) -> bool {
         self.show(doing, to, fraction);
-        !interrupt::is_pending()
+        true
     }
 }
 
@@ -36,9 +37,7 @@ pub fn watched<T>(job: impl FnOnce(Watcher<'_>) -> T) -> T {
     job(&|Progress { source, stage, fraction, .. }: Progress<'_>| bar.hear(stage, source, fraction))
 }
 
-/// Opens inputs as one scene, showing any build, and warns of what is missing.
-pub fn open_scene(inputs: &[String]) -> Result<Scene, MeasureError> {
-    let scene: Scene = watched(|watcher| Scene::open(inputs, watcher))?;
-    scene.warnings().iter().for_each(|warning| warn(warning));
-    Ok(scene)
+/// Opens inputs as one scene, showing any build.
+pub fn open_scene(inputs: &[Location], timeout: Option<Duration>) -> Result<Scene, MeasureError> {
+    watched(|watcher| Scene::open_within(inputs, timeout, watcher))
 }

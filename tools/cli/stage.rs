@@ -1,24 +1,27 @@
 //! What every command that draws starts and ends with.
 
+use std::fmt::Display;
 use std::thread;
 
+use anyhow::bail;
 use serde_json::Value;
+use vgeo_container::Location;
 use vgeo_frame::ViewOptions;
 use vgeo_gpu::{Gpu, GpuOptions};
 use vgeo_measure::{Measurement, Scene, Stage};
 
-use crate::options::{CameraArgs, PictureArgs};
+use crate::options::{CameraArgs, Inputs, PictureArgs};
 use crate::output::{Outcome, warn};
 use crate::progress::open_scene;
 use crate::text::{count, counted, plain, table};
 
 /// Opens a device while it opens inputs. If both fail, the input's error is the one given.
-pub fn open(inputs: &[String], picture: &PictureArgs, options: &GpuOptions) -> anyhow::Result<Stage> {
+pub fn open(inputs: &[Location], picture: &PictureArgs, options: &GpuOptions) -> anyhow::Result<Stage> {
     picture.check()?;
     let start = || -> anyhow::Result<Stage> { Ok(Stage::new(&Gpu::new(options)?, Scene::default())?) };
     let (scene, started) = thread::scope(|scope| {
         let starting = scope.spawn(start);
-        (open_drawable(inputs), starting.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        (open_drawable(inputs, picture), starting.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     });
     let (scene, mut stage): (Scene, Stage) = (scene?, started?);
     stage.scene = scene;
@@ -27,12 +30,20 @@ pub fn open(inputs: &[String], picture: &PictureArgs, options: &GpuOptions) -> a
     Ok(stage)
 }
 
-/// Opens inputs as a scene, and refuses one whose every source is missing.
-pub fn open_drawable(inputs: &[String]) -> anyhow::Result<Scene> {
-    let scene: Scene = open_scene(inputs)?;
-    if !scene.missing().is_empty() && scene.sources().all(|(_, model)| model.is_err()) {
-        anyhow::bail!("{}: there is nothing to draw, as every source is missing", inputs.join(", "));
+/// Opens inputs as a scene that has all its sources or, with `--allow-missing`, at least one.
+pub fn open_drawable(inputs: &[Location], picture: &PictureArgs) -> anyhow::Result<Scene> {
+    let scene = open_scene(inputs, Some(picture.timeout))?;
+    let (names, lacking) = (Inputs { each: inputs.to_vec() }, scene.lacking());
+    if let Some(why) = lacking.first() {
+        let more = if lacking.len() > 1 { format!(" (and {} more)", lacking.len() - 1) } else { String::new() };
+        if scene.sources().all(|(_, model)| model.is_err()) {
+            bail!("{names}: there is nothing to draw, as every source is missing: {why}{more}");
+        }
+        if !picture.allow_missing {
+            bail!("{names}: a source is missing: {why}{more}; mend that, or go on without it with --allow-missing");
+        }
     }
+    scene.warnings().iter().for_each(|warning| warn(warning));
     Ok(scene)
 }
 
@@ -43,15 +54,15 @@ pub fn open_view(
     options: &GpuOptions,
 ) -> anyhow::Result<(Stage, ViewOptions)> {
     camera.check()?;
-    let stage: Stage = open(&picture.inputs, picture, options)?;
+    let stage: Stage = open(&picture.inputs.each, picture, options)?;
     let view: ViewOptions = picture.options(&stage.scene, camera.camera(&stage.scene, picture.size)?)?;
     Ok((stage, view))
 }
 
-/// Gives the measurements' warnings, and fails if one did not settle or the validation layer spoke.
+/// Gives the measurements' warnings, puts all warnings in the JSON, and fails if one did not settle or the validation layer spoke.
 pub fn conclude<'a>(
     gpu: &Gpu,
-    inputs: &[String],
+    subject: &dyn Display,
     measurements: impl IntoIterator<Item = &'a Measurement>,
     outcome: Outcome,
 ) -> Outcome {
@@ -60,11 +71,11 @@ pub fn conclude<'a>(
     let unsettled = measurements.iter().find(|measured| !measured.settled).map(|measured| {
         let cause: &str =
             if measured.counter("pages_failed") == 0 { "within --timeout" } else { "as pages could not be read" };
-        format!("{}: streaming did not settle {cause}, so the result is coarser than asked", inputs.join(", "))
+        format!("{subject}: streaming did not settle {cause}, so the result is coarser than asked")
     });
     let messages: usize = gpu.validation_messages().len();
     let invalid: Option<String> = (messages > 0).then(|| format!("messages from the validation layer: {messages}"));
-    outcome.failing(invalid).failing(unsettled)
+    outcome.with_warnings().failing(invalid).failing(unsettled)
 }
 
 /// A still view's JSON, and its main numbers for people.

@@ -5,7 +5,7 @@ use indicatif::HumanCount;
 /// Text from a file or a file's name, kept on one line and unable to steer the terminal.
 pub fn plain(text: &str) -> String {
     let shown = |letter: char| if letter.is_control() { letter.escape_default().to_string() } else { letter.into() };
-    text.chars().map(shown).collect()
+    vgeo_scene::path_of(text).to_string_lossy().chars().map(shown).collect()
 }
 
 pub fn count(count: u64) -> String {

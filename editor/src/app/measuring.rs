@@ -234,7 +234,8 @@ fn sweep(mut bench: Bench, of: Occasion, watcher: Watcher<'_>) -> Result<Finding
 fn capture(mut bench: Bench, watcher: Watcher<'_>) -> Result<Finding, MeasureError> {
     let (poses, (path, folder)) = (bench.poses()?, claim(&bench.results, "capture")?);
     bench.options.size = bench.plan.size.unwrap_or(bench.options.size);
-    let shots = vgeo_measure::capture(&mut bench.stage, &bench.options, &poses, bench.plan.bundle, folder, watcher)?;
+    let bundle = bench.plan.bundle.then(vgeo_measure::Allowed::default);
+    let shots = vgeo_measure::capture(&mut bench.stage, &bench.options, &poses, bundle.as_ref(), folder, watcher)?;
     let mut lines: Vec<(bool, String)> = vec![(false, format!("Wrote {}.", counted(shots.len() as u64, "picture")))];
     let empty = shots.iter().filter(|shot| shot.empty).take(10);
     lines.extend(empty.map(|shot| (true, format!("{} is empty, as no surface is in view.", shot.picture))));

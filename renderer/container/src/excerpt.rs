@@ -60,6 +60,8 @@ impl Container {
         has_node: impl Fn(usize) -> bool,
     ) -> io::Result<()> {
         let mut index: Index = Index::parse(&self.index.to_bytes(), false).map_err(io::Error::other)?;
+        // An excerpt is passed on, and a warning may name a folder of whoever built the container.
+        index.tables.summary.warnings.clear();
         let mips = (0..).zip(self.textures()).flat_map(|(texture, info)| (0..info.mips).map(move |mip| (texture, mip)));
         for ((texture, mip), entry) in mips.zip(&mut index.mips) {
             entry.hash = if has_mip(texture, mip) { entry.hash } else { LEFT_OUT };

@@ -6,7 +6,7 @@ use clap::Args;
 use vgeo_gpu::GpuOptions;
 use vgeo_measure::{Folder, TrueError};
 
-use crate::options::{CameraArgs, PictureArgs, claim_folder};
+use crate::options::{CameraArgs, PictureArgs, values};
 use crate::output::{Outcome, warn};
 use crate::progress::watched;
 use crate::stage::{conclude, open_view};
@@ -20,7 +20,7 @@ Examples:
   vgeo audit demo --eye 0,2,3 --target 0,2,0 --set lod.metric=distance -o audit")]
 pub struct Audit {
     /// A new folder for the picture, the heat map of the error, and the JSON
-    #[arg(short, long, value_name = "DIR")]
+    #[arg(short, long, value_name = "DIR", value_parser = values::path())]
     output: Option<PathBuf>,
     #[command(flatten)]
     camera: CameraArgs,
@@ -30,7 +30,7 @@ pub struct Audit {
 
 impl Audit {
     pub fn run(self, gpu: &GpuOptions) -> anyhow::Result<Outcome> {
-        let folder: Option<Folder> = self.output.as_deref().map(claim_folder).transpose()?;
+        let folder: Option<Folder> = self.output.as_deref().map(Folder::create).transpose()?;
         let (mut stage, options) = open_view(&self.camera, &self.picture, gpu)?;
         let audit: vgeo_measure::Audit = watched(|watcher| vgeo_measure::Audit::take(&mut stage, &options, watcher))?;
         folder.map(|folder| audit.save(folder)).transpose()?;
@@ -65,7 +65,7 @@ impl Audit {
             ("Result", result.into()),
         ];
         let failure: Option<String> =
-            (!faults.is_empty()).then(|| format!("{}: {}", self.picture.inputs.join(", "), faults.join("; ")));
+            (!faults.is_empty()).then(|| format!("{}: {}", self.picture.inputs, faults.join("; ")));
         let outcome =
             Outcome::new(audit.json(), table(&rows.map(|(name, value)| [name.to_owned(), value]))).failing(failure);
         Ok(conclude(stage.gpu(), &self.picture.inputs, [&audit.shot.measurement, &audit.unculled], outcome))

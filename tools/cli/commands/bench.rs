@@ -7,15 +7,16 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::HumanBytes;
 use serde_json::Value;
+use vgeo_container::Location;
 use vgeo_gpu::{Gpu, GpuOptions};
 use vgeo_measure::{BenchReport, BenchRun, BenchScene, Folder, Measurement};
 
 use crate::options::values;
 use crate::output::{Outcome, WrongCall};
+use crate::peak;
 use crate::progress::watched;
 use crate::stage::{conclude, pass_times};
 use crate::text::{count, table};
-use crate::{interrupt, peak};
 
 /// Time a fixed set of generated scenes, still and moving
 #[derive(Args)]
@@ -46,10 +47,10 @@ pub struct Bench {
     #[arg(long, value_name = "N", default_value_t = usual().triangles, value_parser = clap::value_parser!(u32).range(2..=1_000_000_000))]
     triangles: u32,
     /// A mesh or a container for the crowd and the million to repeat
-    #[arg(long, value_name = "INPUT", value_hint = clap::ValueHint::FilePath)]
-    model: Option<String>,
+    #[arg(long, value_name = "INPUT", value_hint = clap::ValueHint::FilePath, value_parser = values::input())]
+    model: Option<Location>,
     /// A new folder for a picture of the last frame of each run
-    #[arg(short, long, value_name = "DIR")]
+    #[arg(short, long, value_name = "DIR", value_parser = values::path())]
     output: Option<PathBuf>,
 }
 
@@ -74,7 +75,6 @@ impl Bench {
         {
             anyhow::bail!(WrongCall::new("--model is for the scenes crowd and million, and --scene has neither"));
         }
-        interrupt::defer()?;
         let pictures: Option<Folder> = self.output.as_deref().map(Folder::create).transpose()?;
         let gpu: Gpu = Gpu::new(gpu)?;
         let report: BenchReport = watched(|watcher| bench.run(&gpu, pictures, watcher))?;
@@ -89,7 +89,7 @@ impl Bench {
         let empty =
             empty.map(|run| format!("{}: the picture is empty, as {}", name_of(run), run.measurement.why_empty()));
         let outcome: Outcome = Outcome::new(json, text).failing(empty);
-        Ok(conclude(&gpu, &["the benchmark".into()], measured.into_iter().map(|(_, run)| run), outcome))
+        Ok(conclude(&gpu, &"the benchmark", measured.into_iter().map(|(_, run)| run), outcome))
     }
 }
 

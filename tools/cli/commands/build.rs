@@ -9,15 +9,16 @@ use clap::{Args, ValueEnum};
 use indicatif::HumanBytes;
 use serde_json::Value;
 use vgeo_builder::{BuildOptions, Codec, Progress, Watcher, build_file, cached_demo, is_mesh_path};
+use vgeo_container::output::{FileKind, replace_file};
 use vgeo_container::{Container, Summary};
-use vgeo_measure::{is_toml, summary_json};
-use vgeo_scene::{DEMO, replace_file};
+use vgeo_measure::{check_output, is_toml, summary_json};
+use vgeo_scene::{DEMO, source_of};
 
-use crate::options::{check_output, values};
+use crate::options::{CompanionArgs, values};
 use crate::output::{Outcome, WrongCall, warn};
+use crate::peak;
 use crate::progress::Bar;
 use crate::text::{counted, plain};
-use crate::{interrupt, peak};
 
 /// Build a mesh into a container
 #[derive(Args)]
@@ -27,9 +28,10 @@ Examples:
   vgeo build statue.ply -o survey.vgeo --precision 0.0005 --memory 1GB --threads 4")]
 pub struct Build {
     /// A glTF, GLB, OBJ, PLY or STL file, or `demo`
+    #[arg(value_parser = values::path())]
     mesh: PathBuf,
     /// The container to write; a failed or interrupted build leaves the old one
-    #[arg(short, long, value_name = "OUT.vgeo")]
+    #[arg(short, long, value_name = "OUT.vgeo", value_parser = values::path())]
     output: PathBuf,
     /// Threads to use, which never change the result [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
@@ -43,6 +45,8 @@ pub struct Build {
     /// How pages and textures are stored
     #[arg(long, value_enum, default_value_t = CodecName::Zstd, ignore_case = true)]
     codec: CodecName,
+    #[command(flatten)]
+    companions: CompanionArgs,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -56,10 +60,9 @@ impl Build {
         if is_mesh_path(&self.output) || is_toml(&self.output.to_string_lossy()) {
             bail!(WrongCall::new(format_args!("{}: a container's name ends in .vgeo", self.output.display())));
         }
-        check_output(&self.output, [])?;
+        check_output(&self.output, FileKind::Container, &[source_of(&self.mesh).into()])?;
         let start: Instant = Instant::now();
         let source: String = self.mesh.display().to_string();
-        interrupt::defer()?;
         let bar: Bar = Bar::new();
         self.build(&|Progress { stage, fraction, .. }| bar.hear(stage, &source, fraction))?;
         drop(bar);
@@ -100,6 +103,7 @@ impl Build {
         options.precision = self.precision;
         options.codec = if self.codec == CodecName::Zstd { Codec::Zstd } else { Codec::None };
         options.memory_bytes = self.memory;
+        options.allowed = self.companions.allowed();
         build_file(&self.mesh, &self.output, &options, watcher)?;
         Ok(())
     }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use vgeo_gpu::GpuOptions;
 use vgeo_measure::{Captured, Folder, Pose, capture};
 
-use crate::options::{PictureArgs, PoseArgs, claim_folder};
+use crate::options::{CompanionArgs, PictureArgs, PoseArgs, values};
 use crate::output::Outcome;
 use crate::progress::watched;
 use crate::stage::{conclude, describe, open_view};
@@ -22,11 +22,13 @@ Examples:
   vgeo capture statue.vgeo --eye 3,2,4 --target 0,2,0 --bundle -o bug")]
 pub struct Capture {
     /// The folder to write, which must be new or empty
-    #[arg(short, long, value_name = "DIR")]
+    #[arg(short, long, value_name = "DIR", value_parser = values::path())]
     output: PathBuf,
     /// Pack in the pages and textures that the pictures need, so that it replays without its inputs
     #[arg(long)]
     bundle: bool,
+    #[command(flatten)]
+    companions: CompanionArgs,
     #[command(flatten)]
     poses: PoseArgs,
     #[command(flatten)]
@@ -35,11 +37,12 @@ pub struct Capture {
 
 impl Capture {
     pub fn run(self, gpu: &GpuOptions) -> anyhow::Result<Outcome> {
-        let folder: Folder = claim_folder(&self.output)?;
+        let folder: Folder = Folder::create(&self.output)?;
         let (mut stage, options) = open_view(&self.poses.one, &self.picture, gpu)?;
         let poses: Vec<Pose> = self.poses.poses(&stage.scene, options.camera)?;
+        let bundle = self.bundle.then(|| self.companions.allowed());
         let shots: Vec<Captured> =
-            watched(|watcher| capture(&mut stage, &options, &poses, self.bundle, folder, watcher))?;
+            watched(|watcher| capture(&mut stage, &options, &poses, bundle.as_ref(), folder, watcher))?;
 
         let listed = shots.iter().map(|shot| {
             let mut json: Value = shot.json.clone();

@@ -8,7 +8,7 @@ use vgeo_frame::ViewOptions;
 use vgeo_gpu::GpuOptions;
 use vgeo_measure::{Change, Comparison, Folder, Pose, Scene, Side, Stage};
 
-use crate::options::{PictureArgs, PoseArgs, TIMED_FRAMES, claim_folder, values};
+use crate::options::{PictureArgs, PoseArgs, TIMED_FRAMES, values};
 use crate::output::{Outcome, WrongCall};
 use crate::progress::watched;
 use crate::stage::{conclude, open, open_drawable};
@@ -25,7 +25,7 @@ Examples:
   vgeo compare demo:scene --path walk --steps 3 --moving --b stream.preload=15 -o preload")]
 pub struct Compare {
     /// The folder to write, which must be new or empty
-    #[arg(short, long, value_name = "DIR")]
+    #[arg(short, long, value_name = "DIR", value_parser = values::path())]
     output: PathBuf,
     /// Settings of side a alone
     #[arg(long, value_name = "KEY=VALUE", num_args = 1.., value_parser = values::setting)]
@@ -47,14 +47,15 @@ pub struct Compare {
 
 impl Compare {
     pub fn run(self, gpu: &GpuOptions) -> anyhow::Result<Outcome> {
-        let inputs: &[String] = &self.picture.inputs;
+        let inputs = &self.picture.inputs.each;
         if inputs.len() > 2 {
             bail!(WrongCall::new("compare takes one input, or one for each side; a scene file gathers several"));
         }
         self.poses.one.check()?;
-        let folder: Folder = claim_folder(&self.output)?;
+        let folder: Folder = Folder::create(&self.output)?;
         let first: Stage = open(&inputs[..1], &self.picture, gpu)?;
-        let other: Scene = if inputs.len() == 2 { open_drawable(&inputs[1..])? } else { first.scene.duplicate()? };
+        let other: Scene =
+            if inputs.len() == 2 { open_drawable(&inputs[1..], &self.picture)? } else { first.scene.duplicate()? };
         let second: Stage = Stage::new(first.gpu(), other)?;
         let shared: ViewOptions =
             self.picture.options(&first.scene, self.poses.one.camera(&first.scene, self.picture.size)?)?;
@@ -77,10 +78,14 @@ impl Compare {
         let empty = comparison.shots.iter().all(|shot| shot.is_empty());
         let why: &str = comparison.shots[0].measurement.why_empty();
         let empty = empty.then(|| format!("{name}: both pictures are empty, as {why}"));
-        let partial = self.max_flip.and(sides.iter().flat_map(|side| side.stage.scene.missing()).next());
-        let partial = partial.map(|missing| format!("{name}: --max-flip cannot be checked, as {missing}"));
+        let partial = self.max_flip.and(sides.iter().flat_map(|side| side.stage.scene.lacking()).next());
+        let partial =
+            partial.map(|missing| format!("{name}: --max-flip cannot be checked, as a source is missing: {missing}"));
         let measurements = comparison.steps.iter().flat_map(|step| &step.sides);
-        Ok(conclude(sides[0].stage.gpu(), inputs, measurements, outcome).failing(partial).failing(empty).failing(over))
+        Ok(conclude(sides[0].stage.gpu(), &self.picture.inputs, measurements, outcome)
+            .failing(partial)
+            .failing(empty)
+            .failing(over))
     }
 
     fn text(&self, comparison: &Comparison) -> String {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::bail;
 use clap::{Args, CommandFactory};
+use vgeo_container::Location;
 use vgeo_gpu::GpuOptions;
 use vgeo_scene::{DEMO, nearest};
 
@@ -12,20 +13,22 @@ use crate::output::{Outcome, WrongCall};
 
 #[derive(Args, Default, PartialEq)]
 pub struct Edit {
-    #[arg(value_name = "INPUT", help = INPUT)]
-    inputs: Vec<String>,
+    #[arg(value_name = "INPUT", help = INPUT, value_parser = values::input())]
+    inputs: Vec<Location>,
     /// Start the editor with a setting changed, as often as needed
     #[arg(long, value_name = "KEY=VALUE", value_parser = values::setting)]
     set: Vec<(String, String)>,
     /// Have the editor compile its shaders from this folder, and again whenever one changes
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", value_parser = values::path())]
     shaders: Option<PathBuf>,
 }
 
 impl Edit {
     pub fn run(self, gpu: GpuOptions) -> anyhow::Result<Outcome> {
-        let is_word = |input: &&String| *input != DEMO && input.chars().all(char::is_alphabetic);
-        if let Some(word) = self.inputs.first().filter(is_word).filter(|word| !Path::new(word).exists()) {
+        let is_word = |input: &&str| *input != DEMO && input.chars().all(char::is_alphabetic);
+        if let Some(word) =
+            self.inputs.first().map(Location::public).filter(is_word).filter(|word| !Path::new(word).exists())
+        {
             let cli: clap::Command = crate::Cli::command();
             let commands = cli.get_subcommands().filter(|command| !command.is_hide_set());
             let command: &str = nearest(word, commands.map(clap::Command::get_name)).unwrap_or_default();
@@ -40,6 +43,7 @@ impl Edit {
     #[cfg(feature = "editor")]
     fn open(self, gpu: GpuOptions) -> anyhow::Result<Outcome> {
         let Self { inputs, set: settings, shaders } = self;
+        let inputs: Vec<String> = inputs.iter().map(|input| input.expose_secrets().to_owned()).collect();
         let inputs: Vec<String> = if inputs.is_empty() { vec![vgeo_measure::DEMO_SCENE.into()] } else { inputs };
         vgeo_editor::run(vgeo_editor::Launch { inputs, gpu, shaders, settings, ..Default::default() })?;
         Ok(Outcome::new(serde_json::json!({}), String::new()))

@@ -1,13 +1,15 @@
 //! `vgeo info`.
 
+use std::time::Duration;
+
 use clap::Args;
 use glam::DVec3;
 use indicatif::HumanBytes;
 use vgeo_container::{Level, Stuck, Summary};
 use vgeo_measure::{Scene, summarise, summary_json};
 
-use crate::options::INPUT;
-use crate::output::Outcome;
+use crate::options::{Inputs, values};
+use crate::output::{Outcome, warn};
 use crate::progress::open_scene;
 use crate::text::{count, plain, table};
 
@@ -21,13 +23,17 @@ Examples:
   vgeo info statue.vgeo
   vgeo info demo:scene --json")]
 pub struct Info {
-    #[arg(value_name = "INPUT", required = true, help = INPUT)]
-    inputs: Vec<String>,
+    #[command(flatten)]
+    inputs: Inputs,
+    /// The longest wait for a server [default: 60, and longer while bytes arrive]
+    #[arg(long, value_name = "SECONDS", value_parser = values::duration)]
+    timeout: Option<Duration>,
 }
 
 impl Info {
     pub fn run(self) -> anyhow::Result<Outcome> {
-        let scene: Scene = open_scene(&self.inputs)?;
+        let scene: Scene = open_scene(&self.inputs.each, self.timeout)?;
+        scene.warnings().iter().for_each(|warning| warn(warning));
         let (mut summary, missing): (Summary, Vec<String>) = (summarise(&scene.world)?, scene.missing());
         let notes = summary.warnings.iter().map(|warning| format!("The build warned: {}\n", plain(warning)));
         let notes = notes.chain(missing.iter().map(|missing| format!("Not counted, as {}\n", plain(missing))));
@@ -43,7 +49,10 @@ impl Info {
             false => [counts(&summary), levels(&summary.levels), stuck(&summary.stuck), notes.collect()],
         };
         let text: String = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<String>>().join("\n");
-        summary.warnings.extend(missing);
+        // The summary has the warnings of the sources' own builds already, without their names.
+        let is_new = |warning: &String| !summary.warnings.iter().any(|known| warning.ends_with(known));
+        let others: Vec<String> = scene.warnings().into_iter().filter(is_new).collect();
+        summary.warnings.extend(others);
         Ok(Outcome::new(summary_json(&summary), text))
     }
 }

@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use vgeo_container::output::FileKind;
 use vgeo_gpu::GpuOptions;
-use vgeo_measure::{save_depth, save_png};
+use vgeo_measure::{check_output, save_depth, save_png};
 
-use crate::options::{CameraArgs, PictureArgs, check_output, values};
+use crate::options::{CameraArgs, PictureArgs, values};
 use crate::output::Outcome;
 use crate::stage::{conclude, describe, open_view};
 
@@ -32,7 +33,8 @@ pub struct Render {
 
 impl Render {
     pub fn run(self, gpu: &GpuOptions) -> anyhow::Result<Outcome> {
-        self.depth.iter().chain([&self.output]).try_for_each(|output| check_output(output, []))?;
+        check_output(&self.output, FileKind::Png, &self.picture.inputs.each)?;
+        self.depth.iter().try_for_each(|depth| check_output(depth, FileKind::Exr, &self.picture.inputs.each))?;
         let (mut stage, options) = open_view(&self.camera, &self.picture, gpu)?;
         let (_, mut shot) = stage.shoot(&options)?;
         let (name, size) = (self.output.display(), options.size);

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
+use vgeo_container::Location;
 use vgeo_gpu::{Gpu, GpuOptions};
 use vgeo_measure::{Capture, Folder, Timing};
 
-use crate::options::{claim_folder, values};
+use crate::options::values;
 use crate::output::Outcome;
 use crate::progress::watched;
 use crate::stage::conclude;
@@ -21,23 +22,24 @@ Examples:
   vgeo replay bug -o what-changed")]
 pub struct Replay {
     /// A folder that `capture` or `compare` wrote
-    #[arg(value_name = "DIR")]
+    #[arg(value_name = "DIR", value_parser = values::path())]
     capture: PathBuf,
     /// A new folder for the pictures that differ, as they now are, with their FLIP heat maps
-    #[arg(short, long, value_name = "DIR")]
+    #[arg(short, long, value_name = "DIR", value_parser = values::path())]
     output: Option<PathBuf>,
     /// The whole address of an input that the capture holds without its query or password; once for each
     #[arg(long, value_name = "URL")]
-    url: Vec<String>,
-    /// The longest wait for streaming to settle
+    url: Vec<Location>,
+    /// The longest wait for a server, and for streaming to settle
     #[arg(long, value_name = "SECONDS", default_value = "300", value_parser = values::duration)]
     timeout: Duration,
 }
 
 impl Replay {
     pub fn run(self, gpu: &GpuOptions) -> anyhow::Result<Outcome> {
-        let capture: Capture = watched(|watcher| Capture::open_signed(&self.capture, &self.url, watcher))?;
-        let folder: Option<Folder> = self.output.as_deref().map(claim_folder).transpose()?;
+        let capture: Capture =
+            watched(|watcher| Capture::open_signed(&self.capture, &self.url, Some(self.timeout), watcher))?;
+        let folder: Option<Folder> = self.output.as_deref().map(Folder::create).transpose()?;
         let (gpu, timing) = (Gpu::new(gpu)?, Timing { timeout: self.timeout, frames: 1 });
         let replay: vgeo_measure::Replay = watched(|watcher| capture.replay(&gpu, timing, folder, watcher))?;
 
@@ -49,6 +51,6 @@ impl Replay {
         let failure: Option<String> =
             (!replay.is_same()).then(|| format!("{name}: the picture is not the one that was captured"));
         let outcome: Outcome = Outcome::new(replay.json(&gpu.info().name), text).failing(failure);
-        Ok(conclude(&gpu, &[name], replay.shots.iter().map(|shot| &shot.measurement), outcome))
+        Ok(conclude(&gpu, &name, replay.shots.iter().map(|shot| &shot.measurement), outcome))
     }
 }

@@ -6,7 +6,7 @@ use clap::{Args, ValueEnum};
 use vgeo_gpu::GpuOptions;
 use vgeo_measure::{Cost, Folder, Pose, SweepPoint, Variation};
 
-use crate::options::{PictureArgs, PoseArgs, TIMED_FRAMES, claim_folder, values};
+use crate::options::{PictureArgs, PoseArgs, TIMED_FRAMES, values};
 use crate::output::{Outcome, WrongCall, warn};
 use crate::progress::watched;
 use crate::stage::{conclude, open_view};
@@ -20,7 +20,7 @@ Examples:
   vgeo sweep demo --vary lod.threshold=1,2 --vary lod.metric=appearance,distance -o both")]
 pub struct Sweep {
     /// The folder to write, which must be new or empty
-    #[arg(short, long, value_name = "DIR")]
+    #[arg(short, long, value_name = "DIR", value_parser = values::path())]
     output: PathBuf,
     /// A setting and its values; once or twice
     #[arg(long, value_name = "KEY=V1,V2,…", required = true, value_parser = values::variation)]
@@ -48,7 +48,7 @@ enum CostName {
 impl Sweep {
     pub fn run(self, gpu: &GpuOptions) -> anyhow::Result<Outcome> {
         vgeo_measure::Sweep::check(&self.vary).map_err(WrongCall::new)?;
-        let (folder, cost): (Folder, Cost) = (claim_folder(&self.output)?, Cost::ALL[self.cost as usize]);
+        let (folder, cost): (Folder, Cost) = (Folder::create(&self.output)?, Cost::ALL[self.cost as usize]);
         let (mut stage, options) = open_view(&self.poses.one, &self.picture, gpu)?;
         stage.timing = self.picture.timing(TIMED_FRAMES);
         let poses: Vec<Pose> = self.poses.poses(&stage.scene, options.camera)?;

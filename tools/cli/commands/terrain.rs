@@ -32,7 +32,7 @@ pub struct Terrain {
 #[derive(Args)]
 struct Source {
     /// A recipe, or `demo:island`
-    #[arg(value_name = "RECIPE.toml")]
+    #[arg(value_name = "RECIPE.toml", value_parser = values::path())]
     recipe: PathBuf,
 }
 

@@ -46,9 +46,9 @@ pub struct Tour {
 
 impl Tour {
     pub fn run(self, gpu: &GpuOptions) -> anyhow::Result<Outcome> {
-        let mut stage: Stage = open(&self.picture.inputs, &self.picture, gpu)?;
+        let mut stage: Stage = open(&self.picture.inputs.each, &self.picture, gpu)?;
         let route: Route = match Route::of(&stage.scene, self.path.as_deref()) {
-            Err(error @ MeasureError::NoSurface) => return Err(anyhow!("{}: {error}", self.picture.inputs.join(", "))),
+            Err(error @ MeasureError::NoSurface) => return Err(anyhow!("{}: {error}", self.picture.inputs)),
             route => Route { frames_per_leg: self.leg_frames, ..route? },
         };
         let first = route.stops.first().context("the tour has no stops")?;

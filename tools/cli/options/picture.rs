@@ -9,7 +9,7 @@ use vgeo_frame::{Section, ViewOptions};
 use vgeo_measure::{Scene, Timing};
 use vgeo_scene::{Camera, Mode, SettingError, Settings};
 
-use super::{CameraArgs, INPUT, values};
+use super::{CameraArgs, Inputs, values};
 use crate::output::WrongCall;
 
 /// The most planes that a view cuts by.
@@ -18,8 +18,11 @@ const MAX_SECTIONS: usize = 8;
 #[derive(Args)]
 #[command(next_help_heading = "Picture")]
 pub struct PictureArgs {
-    #[arg(value_name = "INPUT", required = true, help = INPUT, help_heading = None)]
-    pub inputs: Vec<String>,
+    #[command(flatten)]
+    pub inputs: Inputs,
+    /// Go on when a source of a scene, or a model of a recipe, cannot be opened
+    #[arg(long)]
+    pub allow_missing: bool,
     /// The picture's size in pixels
     #[arg(long, value_name = "WxH", default_value = "1258x646", value_parser = values::size)]
     pub size: [u32; 2],
@@ -50,9 +53,9 @@ pub struct PictureArgs {
     /// The time at which objects that spin or follow a path stand
     #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = values::time, allow_hyphen_values = true)]
     pub time: f64,
-    /// The longest wait for streaming to settle
+    /// The longest wait for a server, and for streaming to settle
     #[arg(long, value_name = "SECONDS", default_value = "300", value_parser = values::duration)]
-    timeout: Duration,
+    pub timeout: Duration,
     /// Frames to time once it has settled; the median is reported [default: 1; to compare or sweep, 7]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=1_000_000))]
     frames: Option<u32>,

@@ -1,11 +1,13 @@
 //! Parsers for the values of flags. Each error finishes the sentence "invalid value for the flag: …".
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use clap::builder::{OsStringValueParser, PathBufValueParser, TypedValueParser};
 use glam::DVec3;
+use vgeo_container::{Location, is_url};
 use vgeo_measure::{Sweep, Variation};
-use vgeo_scene::Settings;
+use vgeo_scene::{Settings, source_of};
 
 type Parsed<T> = Result<T, String>;
 
@@ -101,11 +103,23 @@ pub fn indices<const N: usize>(text: &str) -> Parsed<[u32; N]> {
         .ok_or_else(|| format!("it takes {N} whole numbers, with commas between"))
 }
 
+/// A parser for an input of any kind.
+pub fn input() -> impl TypedValueParser<Value = Location> {
+    OsStringValueParser::new().map(|text| Location::new(source_of(Path::new(&text))))
+}
+
+/// A parser for a file or a folder, which cannot be a URL.
+pub fn path() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(|path| {
+        let text = path.to_string_lossy();
+        if is_url(&text) && text.contains([':', '?']) { Err("it takes a path, not a URL") } else { Ok(path) }
+    })
+}
+
 /// A parser for the name of a file that is written in only one format.
-pub fn file(extension: &'static str) -> impl Fn(&str) -> Parsed<PathBuf> + Clone {
-    move |text| {
-        let path: PathBuf = text.into();
-        let fits: bool = path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension));
+pub fn file(extension: &'static str) -> impl TypedValueParser<Value = PathBuf> {
+    path().try_map(move |path| {
+        let fits = path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension));
         if fits { Ok(path) } else { Err(format!("the name must end in .{extension}")) }
-    }
+    })
 }

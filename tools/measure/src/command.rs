@@ -1,13 +1,14 @@
 //! A view as the command line that draws it again.
 
 use glam::DVec3;
+use vgeo_container::Location;
 use vgeo_frame::ViewOptions;
 use vgeo_scene::{Camera, Mode, Projection, Settings};
 
 /// The `vgeo render` line, for a POSIX shell, that draws `view` of `inputs` at a time in seconds into `output`.
 ///
 /// `of_inputs` are the settings that the inputs give by themselves. Names stay text, whatever they hold, and numbers
-/// keep every bit. The selection's outline is left out.
+/// keep every bit. The selection's outline is left out, and so are a URL's secrets.
 pub fn render_command(
     inputs: &[impl AsRef<str>],
     of_inputs: &Settings,
@@ -16,7 +17,7 @@ pub fn render_command(
     output: &str,
 ) -> String {
     let mut words: Vec<String> = vec!["vgeo render".into()];
-    words.extend(inputs.iter().map(|input| path(input.as_ref())));
+    words.extend(inputs.iter().map(|input| path(Location::new(input.as_ref()).public())));
     words.extend(pose(&view.camera).map(|(key, value)| format!("--{key} {value}")));
     words.push(format!("--size {}x{}", view.size[0], view.size[1]));
     if view.mode != Mode::default() {

@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use thiserror::Error;
-use vgeo_builder::{BuildError, EXTENSIONS};
+use vgeo_builder::{BuildError, EXTENSIONS, ImportError};
 use vgeo_container::ContainerError;
 use vgeo_scene::{SceneError, SceneFileError, SettingError};
 
@@ -15,6 +15,9 @@ pub enum MeasureError {
     /// A mesh could not be built.
     #[error(transparent)]
     Build(#[from] BuildError),
+    /// A bundle would have held a file from outside its mesh's folders.
+    #[error(transparent)]
+    Unshareable(ImportError),
     /// A container could not be read.
     #[error(transparent)]
     Container(#[from] ContainerError),

@@ -15,12 +15,12 @@ mod error;
 mod explain;
 mod export;
 mod folder;
+mod guard;
 mod load;
 mod measurement;
 mod picture;
 mod progress;
 mod scene;
-mod secrets;
 mod source;
 mod stage;
 mod stops;
@@ -45,14 +45,15 @@ pub use {
     explain::{Chain, Decision, Explanation, Subject, explain},
     export::{ClusterOfInstance, MeshFormat, export_cut},
     folder::Folder,
+    guard::check_output,
     load::Loaded,
     measurement::{Measurement, Stopwatch, Timing, drawn_cut},
     picture::{save_depth, save_png},
-    secrets::without_secrets,
     source::{DEMO_SCENE, is_scene, is_toml, open_source, preview_source},
     stage::{Pose, Shot, Stage},
     summary::{summarise, summary_json},
     sweep::{Cost, Sweep, SweepPoint, Variation},
     terrain::route_path,
     tour::{Route, Tour},
+    vgeo_builder::Allowed,
 };

@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use vgeo_scene::{Model, Object, SceneFile, Settings, Survey, absolute_source};
+use vgeo_container::Location;
+use vgeo_scene::{Model, Object, SceneFile, Settings, Survey, absolute_source, path_of};
 
-use crate::secrets::public;
 use crate::source::identity;
 use crate::{DEMO_SCENE, MeasureError, is_scene};
 
 /// Inputs with their sources open, for [`Scene::add`](crate::Scene::add). It can be made on another thread.
 pub struct Loaded {
-    /// Each input as it was given, and as a scene.
+    /// Each input as messages name it, and as a scene.
     pub(crate) inputs: Vec<(String, SceneFile)>,
     /// Each source, or why it is missing.
     pub(crate) sources: BTreeMap<String, Result<Model, String>>,
@@ -34,12 +34,12 @@ impl Loaded {
         // Scenes are read first, so that a slip in one does not wait for a build.
         let read = |input: &str| match input {
             DEMO_SCENE => SceneFile::parse(vgeo_assets::DEMO_SCENE, Path::new(input)).map(Some),
-            _ => is_scene(input).then(|| SceneFile::load(Path::new(input))).transpose(),
+            _ => is_scene(input).then(|| SceneFile::load(&path_of(input))).transpose(),
         };
         let scenes: Vec<Option<SceneFile>> =
             inputs.iter().map(|input| read(input.as_ref())).collect::<Result<_, _>>()?;
         let file: Option<PathBuf> = match (inputs, &scenes[..]) {
-            ([only], [Some(_)]) if only.as_ref() != DEMO_SCENE => std::path::absolute(only.as_ref()).ok(),
+            ([only], [Some(_)]) if only.as_ref() != DEMO_SCENE => std::path::absolute(path_of(only.as_ref())).ok(),
             _ => None,
         };
         let mut opened: BTreeMap<PathBuf, Model> = BTreeMap::new();
@@ -58,7 +58,7 @@ impl Loaded {
                     scene
                 }
             };
-            Ok((input.to_owned(), scene))
+            Ok((Location::new(input).to_string(), scene))
         };
         let inputs: Vec<(String, SceneFile)> =
             inputs.iter().map(AsRef::as_ref).zip(scenes).map(as_scene).collect::<Result<_, _>>()?;
@@ -76,8 +76,8 @@ impl Loaded {
 
 /// A scene of one object, named after its source.
 fn alone(source: &str, model: &Model) -> SceneFile {
-    let shown: String = public(source.strip_prefix("demo:").unwrap_or(source));
-    let name: String = Path::new(&shown).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let shown = path_of(Location::new(source.strip_prefix("demo:").unwrap_or(source)).public());
+    let name: String = shown.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let terrain = model.terrain();
     let object = Object {
         name,

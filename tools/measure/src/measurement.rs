@@ -7,7 +7,7 @@ use vgeo_frame::{Renderer, Report, Settled, View};
 use vgeo_scene::{Camera, World};
 
 use crate::capture::StoredCamera;
-use crate::{ClusterOfInstance, MeasureError, without_secrets};
+use crate::{ClusterOfInstance, MeasureError};
 
 /// Counters that tell of the pool or count from the renderer's start, and so depend on what was drawn before.
 pub(crate) const OF_HISTORY: &[&str] = &[
@@ -101,8 +101,7 @@ impl Stopwatch {
             frame_spread_ms: [f64::min, f64::max].map(|pick| frames.iter().copied().fold(frames[0], pick)),
             warnings: renderer
                 .messages()
-                .iter()
-                .map(|message| without_secrets(message))
+                .into_iter()
                 .chain(report.warnings())
                 .chain((report.counters.tiles_pending > 0).then(|| UNFINISHED.to_owned()))
                 .collect(),

@@ -1,12 +1,12 @@
 //! Pictures and depth as files.
 
-use std::io::{self, Seek, Write};
+use std::io::{self, Cursor, Write};
 use std::path::Path;
 
 use exr::prelude::{AnyChannel, AnyChannels, Encoding, FlatSamples, Image, MetaData, WritableImage};
 use image::codecs::png::PngEncoder;
 use image::{ExtendedColorType, ImageEncoder, ImageReader};
-use vgeo_scene::replace_file;
+use vgeo_container::output::replace_file;
 
 use crate::MeasureError;
 
@@ -30,11 +30,14 @@ pub(crate) fn write_png(out: impl Write, size: [u32; 2], rgba: &[u8]) -> io::Res
     written.map_err(io::Error::other)
 }
 
-pub(crate) fn write_depth(out: impl Write + Seek, size: [u32; 2], depth: Vec<f32>) -> io::Result<()> {
+pub(crate) fn write_depth(mut out: impl Write, size: [u32; 2], depth: Vec<f32>) -> io::Result<()> {
     check_size(size, depth.len())?;
     let channels = AnyChannels::sort([AnyChannel::new("Z", FlatSamples::F32(depth))].into_iter().collect());
     let image = Image::from_encoded_channels((size[0] as usize, size[1] as usize), Encoding::SMALL_LOSSLESS, channels);
-    image.write().to_buffered(out).map_err(io::Error::other)
+    // The encoder goes back to fill in its table of offsets, which a stream does not allow.
+    let mut encoded = Cursor::new(Vec::new());
+    image.write().to_buffered(&mut encoded).map_err(io::Error::other)?;
+    out.write_all(encoded.get_ref())
 }
 
 /// Reads a capture's picture as RGBA8. One of another size is refused before it is decoded.

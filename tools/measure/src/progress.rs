@@ -6,7 +6,7 @@ use crate::MeasureError;
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Progress<'a> {
-    /// The path or URL, or the name of what is being drawn.
+    /// The path, the URL without its secrets, or the name of what is being drawn.
     pub source: &'a str,
     /// What is being done to it.
     pub stage: &'static str,

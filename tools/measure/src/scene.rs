@@ -2,13 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
 
-use vgeo_container::is_url;
+use vgeo_container::{Container, Location};
 use vgeo_scene::{Camera, CameraPath, MAX_INSTANCES, ModelId, NamedCamera, Object, ObjectId, Overrides, SceneError};
 use vgeo_scene::{Model, SceneFile, Settings, Survey, Terrain, World};
 
-use crate::source::identity;
-use crate::{Loaded, MeasureError, Watcher, open_source, without_secrets};
+use crate::source::{identity, is_mesh, open_within};
+use crate::{Loaded, MeasureError, Watcher, open_source, terrain};
 
 struct Source {
     identity: PathBuf,
@@ -38,6 +40,17 @@ impl Scene {
     /// [missing](Self::missing).
     pub fn open(inputs: &[impl AsRef<str>], watcher: Watcher<'_>) -> Result<Self, MeasureError> {
         Self::of(Loaded::open(inputs, |source| open_source(source, watcher))?)
+    }
+
+    /// [`Self::open`], where no wait for a server is longer than `timeout`.
+    #[doc(hidden)]
+    pub fn open_within(
+        inputs: &[Location],
+        timeout: Option<Duration>,
+        watcher: Watcher<'_>,
+    ) -> Result<Self, MeasureError> {
+        let inputs: Vec<&str> = inputs.iter().map(Location::expose_secrets).collect();
+        Self::of(Loaded::open(&inputs, |source| open_within(source, timeout, watcher))?)
     }
 
     /// A scene of nothing else.
@@ -97,7 +110,7 @@ impl Scene {
 
     /// Gives a source a container, as when its file has changed or has come back. Its objects follow.
     fn set_source(&mut self, source: &str, container: Model) -> Result<ModelId, MeasureError> {
-        let refused = |cause: SceneError| MeasureError::Refused { place: source.to_owned(), cause };
+        let refused = |cause: SceneError| MeasureError::Refused { place: Location::new(source).to_string(), cause };
         let identity: PathBuf = identity(source);
         let same_file = self.sources.iter().filter(|(name, known)| *name == source || known.identity == identity);
         let old: Option<ModelId> = same_file.filter_map(|(name, _)| self.model_of(name)).next();
@@ -133,19 +146,37 @@ impl Scene {
     /// A sentence for each source that is missing.
     pub fn missing(&self) -> Vec<String> {
         let causes = self.sources().filter_map(|(_, model)| model.err());
-        causes
-            .map(|why| format!("a source is missing, and its objects are not drawn: {}", without_secrets(why)))
-            .collect()
+        causes.map(|why| format!("a source is missing, and its objects are not drawn: {why}")).collect()
+    }
+
+    /// Why each source, and each model of a recipe, is missing that a picture would show. Hidden objects lack nothing.
+    #[doc(hidden)]
+    pub fn lacking(&self) -> Vec<String> {
+        let shown = self.world.objects().filter(|&(id, _)| !self.world.rules(id).hidden);
+        let shown: BTreeSet<&str> = shown.map(|(_, object)| object.source.as_str()).collect();
+        let causes = self.sources().filter(|(source, _)| shown.contains(source)).flat_map(|(_, model)| match model {
+            Ok(model) => self.world.kind(model).and_then(Model::terrain).map(|it| it.missing()).unwrap_or_default(),
+            Err(why) => vec![why.to_owned()],
+        });
+        causes.collect()
+    }
+
+    /// Each container that is open, and each that a recipe scatters, by its source.
+    pub(crate) fn containers(&self) -> BTreeMap<String, Arc<Container>> {
+        let each = self.sources().flat_map(|(source, model)| match model.ok().and_then(|it| self.world.kind(it)) {
+            Some(Model::Container(container)) => vec![(source.to_owned(), container.clone())],
+            Some(Model::Terrain(terrain)) => terrain::scattered(source, terrain),
+            _ => Vec::new(),
+        });
+        each.collect()
     }
 
     /// [`Self::missing`], and a sentence for each thing that the build of a mesh, or a terrain, warned of.
     pub fn warnings(&self) -> Vec<String> {
-        let warnings = self.sources().flat_map(|(source, model)| match model.map(|model| self.world.model(model)) {
-            Ok(Some(built)) if !is_url(source) && vgeo_builder::is_mesh_path(Path::new(source)) => {
-                built.summary().warnings.iter().map(|warning| format!("{source}: {warning}")).collect()
-            }
-            _ => Vec::new(),
-        });
+        let containers = self.containers();
+        let meshes = containers.iter().filter(|(source, _)| is_mesh(source));
+        let warnings =
+            meshes.flat_map(|(source, built)| built.summary().warnings.iter().map(move |it| format!("{source}: {it}")));
         self.missing().into_iter().chain(warnings).chain(self.terrain_warnings()).collect()
     }
 
@@ -157,12 +188,9 @@ impl Scene {
             .collect()
     }
 
-    pub(crate) fn terrain_warnings(&self) -> Vec<String> {
+    fn terrain_warnings(&self) -> Vec<String> {
         let each = self.terrains().flat_map(|(object, terrain, survey)| {
-            terrain
-                .warnings(&survey)
-                .into_iter()
-                .map(|warning| format!("{}: {}", object.source, without_secrets(&warning)))
+            terrain.warnings(&survey).into_iter().map(|warning| format!("{}: {warning}", object.source))
         });
         let recipes =
             self.terrains().filter(|(object, terrain, survey)| !object.hidden && terrain.surveyed(survey).is_none());
@@ -207,13 +235,23 @@ impl Scene {
     /// Its objects keep their order, and are numbered afresh from 0.
     #[doc(hidden)]
     pub fn duplicate(&self) -> Result<Self, MeasureError> {
-        let file: SceneFile = self.to_file();
+        self.duplicate_only(|_| true)
+    }
+
+    /// [`Self::duplicate`] with some of the objects, and only their sources.
+    pub(crate) fn duplicate_only(&self, keeps: impl Fn(&Object) -> bool) -> Result<Self, MeasureError> {
+        let mut file: SceneFile = self.to_file();
+        let mut kept = self.world.objects().map(|(_, object)| keeps(object));
+        file.objects.retain(|_| kept.next() == Some(true));
         let source = |((_, object), saved): ((ObjectId, &Object), &Object)| {
             let why = || self.sources.get(&saved.source).and_then(|source| source.model.clone().err());
             let container = object.model.and_then(|model| self.world.kind(model));
-            (saved.source.clone(), container.cloned().ok_or_else(|| why().unwrap_or_else(|| saved.source.clone())))
+            (
+                saved.source.clone(),
+                container.cloned().ok_or_else(|| why().unwrap_or_else(|| Location::new(&saved.source).to_string())),
+            )
         };
-        let sources = self.world.objects().zip(&file.objects).map(source).collect();
+        let sources = self.world.objects().filter(|(_, object)| keeps(object)).zip(&file.objects).map(source).collect();
         let mut copy: Self =
             Self::of(Loaded { inputs: vec![("the scene".into(), file)], sources, file: self.file.clone() })?;
         copy.world.set_time(self.world.time());

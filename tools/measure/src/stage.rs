@@ -90,7 +90,7 @@ impl Stage {
     }
 
     pub(crate) fn read(&mut self, view: &View, mut measurement: Measurement) -> Result<Shot, MeasureError> {
-        measurement.warnings.extend(self.scene.missing().into_iter().chain(self.scene.terrain_warnings()));
+        measurement.warnings.extend(self.scene.warnings());
         Ok(Shot {
             options: view.options.clone(),
             seconds: self.scene.world.time(),

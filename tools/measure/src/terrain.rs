@@ -9,10 +9,11 @@ use std::time::Duration;
 use glam::DVec3;
 use serde_json::{Value, json};
 use vgeo_container::{Container, is_url};
-use vgeo_scene::{Camera, Terrain, World};
+use vgeo_scene::{Camera, Origin, Survey, Terrain, World, path_of};
 use vgeo_terrain::{Recipe, is_raster_path, open_raster, open_recipe};
 
-use crate::{MeasureError, Watcher, is_toml, open_source};
+use crate::source::open_within;
+use crate::{MeasureError, Watcher, is_toml};
 
 /// More than the largest recipe.
 const RECIPE_BYTES: u64 = 2 << 20;
@@ -33,15 +34,20 @@ pub(crate) fn is_terrain(source: &str) -> bool {
 }
 
 /// Opens a recipe, with the models that it scatters, or a raster.
-pub(crate) fn open(source: &str, watcher: Watcher<'_>) -> Result<Terrain, MeasureError> {
+pub(crate) fn open(source: &str, timeout: Option<Duration>, watcher: Watcher<'_>) -> Result<Terrain, MeasureError> {
     let mut opened: Vec<(String, Arc<Container>)> = Vec::new();
     open_with(source, |_, model| {
         let refusal = || format!("{model}: only a mesh or a container can be scattered");
         if is_terrain(model) {
             return Err(refusal());
         }
-        let open =
-            || open_source(model, watcher).map_err(|why| why.to_string())?.container().cloned().ok_or_else(refusal);
+        let open = || {
+            open_within(model, timeout, watcher)
+                .map_err(|why| why.to_string())?
+                .container()
+                .cloned()
+                .ok_or_else(refusal)
+        };
         let known: Option<Arc<Container>> = opened.iter().find(|(name, _)| name == model).map(|(_, it)| it.clone());
         let container: Arc<Container> = known.map_or_else(open, Ok)?;
         opened.push((model.to_owned(), container.clone()));
@@ -54,12 +60,24 @@ pub(crate) fn open_with(
     source: &str,
     model: impl FnMut(usize, &str) -> Result<Arc<Container>, String>,
 ) -> Result<Terrain, MeasureError> {
-    let path: &Path = Path::new(source);
+    let path = &path_of(source);
     Ok(match source {
         Recipe::ISLAND => open_recipe(source, Recipe::island(), model),
         _ if is_raster_path(path) => open_raster(path)?,
         _ => open_recipe(source, Recipe::load(path)?, model),
     })
+}
+
+/// The recipe of a terrain that was opened from `source`, with all else that it was read from. Nothing for a raster.
+pub(crate) fn recipe_of(source: &str, terrain: &Terrain) -> Option<(Recipe, Origin)> {
+    let origin = terrain.surveyed(&Survey::default()).is_none().then(|| terrain.origin())?.ok()?;
+    Some((Recipe::parse(&String::from_utf8_lossy(&origin.bytes), &path_of(source)).ok()?, origin))
+}
+
+/// Each model that a terrain scatters, with its source.
+pub(crate) fn scattered(source: &str, terrain: &Terrain) -> Vec<(String, Arc<Container>)> {
+    let Some((recipe, Origin { models, .. })) = recipe_of(source, terrain) else { return Vec::new() };
+    recipe.scattered_sources().zip(models).filter_map(|(source, model)| Some((source.to_owned(), model?))).collect()
 }
 
 /// Cameras at even distances along the route of a recipe that lies at `position`, and the seconds that it takes.

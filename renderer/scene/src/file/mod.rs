@@ -13,13 +13,12 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use thiserror::Error;
-use vgeo_container::output::replace_private_file;
+use vgeo_container::output::{replace_file, replace_private_file};
 
 pub use bytes::{path_of, source_of};
 pub use fields::nearest;
 pub use read::camera;
 pub use sources::{DEMO, absolute_source, folder_of, is_demo, resolve_typed};
-pub use vgeo_container::output::replace_file;
 
 use crate::{CameraPath, Layer, NamedCamera, Object, Overrides, Settings, World};
 

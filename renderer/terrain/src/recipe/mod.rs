@@ -1,5 +1,6 @@
 //! Recipes: the TOML files that describe a world. `docs/recipes.md` lists every key.
 
+mod anonymous;
 mod parts;
 mod read;
 mod rules;
@@ -119,6 +120,12 @@ impl Recipe {
     /// The name of the biome that [`Column::biome`](crate::Column::biome) gives by number.
     pub fn biome_name(&self, biome: usize) -> Option<&str> {
         self.land.biomes.get(biome).map(|biome| biome.name.as_str())
+    }
+
+    /// The source of each scatter rule, with paths made absolute.
+    #[doc(hidden)]
+    pub fn scattered_sources(&self) -> impl Iterator<Item = &str> {
+        self.scatter.iter().map(|rule| rule.source.as_str())
     }
 
     pub(crate) fn scatter(&self) -> &[ScatterRule] {

@@ -4,17 +4,15 @@ mod panel;
 mod run;
 mod scenes;
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
-use tempfile::TempDir;
 use vgeo_builder::{BuildOptions, MeshSink, build_with};
-use vgeo_container::Container;
+use vgeo_container::{Container, Location};
 use vgeo_frame::{Settled, View, ViewOptions};
 use vgeo_gpu::{DeviceInfo, Gpu};
-use vgeo_scene::{Camera, DEMO};
+use vgeo_scene::{Camera, DEMO, Model};
 
 use crate::progress::tell;
 use crate::{Folder, MeasureError, Progress, Shot, Stage, Stopwatch, Watcher, open_source};
@@ -39,7 +37,7 @@ pub struct Bench {
     /// Of the panel.
     pub triangles: u32,
     /// A source for the crowd and the million to repeat, in place of the panel and the urn.
-    pub model: Option<String>,
+    pub model: Option<Location>,
 }
 
 /// What a benchmark measured.
@@ -78,12 +76,14 @@ impl Bench {
         mut pictures: Option<Folder>,
         watcher: Watcher<'_>,
     ) -> Result<BenchReport, MeasureError> {
-        let model = self.model.as_ref().map(|model| open_source(model, watcher)).transpose()?;
-        let scratch: TempDir = TempDir::new().map_err(MeasureError::writing(&std::env::temp_dir()))?;
+        let model = self.model.as_ref().map(|model| open_source(model.expose_secrets(), watcher)).transpose()?;
+        let warnings = match (&self.model, model.as_ref().and_then(Model::container)) {
+            (Some(name), Some(built)) => built.summary().warnings.iter().map(|it| format!("{name}: {it}")).collect(),
+            _ => Vec::new(),
+        };
         let mut built: Option<(Arc<Container>, Duration)> = None;
         let mut panel = || -> Result<Arc<Container>, MeasureError> {
-            let known =
-                built.take().map_or_else(|| self.build_panel(scratch.path().join("panel.vgeo"), watcher), Ok)?;
+            let known = built.take().map_or_else(|| self.build_panel(watcher), Ok)?;
             Ok(built.insert(known).0.clone())
         };
         let mut runs: Vec<BenchRun> = Vec::new();
@@ -103,7 +103,10 @@ impl Bench {
                 stage.renderer.settle(&mut stage.scene.world, &mut [&mut view], stage.timing.timeout)?;
             for (path, motion) in [(None, "still"), (Some(&path as &dyn Fn(f64) -> Camera), "moving")] {
                 let go_on = || tell(watcher, "timing", scene.word(), [runs.len(), 2 * self.scenes.len()]);
-                let (run, shot): (BenchRun, Shot) = self.time(scene, (&mut stage, &mut view, settled), path, go_on)?;
+                let (mut run, shot) = self.time(scene, (&mut stage, &mut view, settled), path, go_on)?;
+                if matches!(scene, BenchScene::Crowd | BenchScene::Million) {
+                    run.measurement.warnings.extend_from_slice(&warnings);
+                }
                 if let Some(folder) = &mut pictures {
                     folder.write_png(&format!("{}-{motion}.png", scene.word()), self.size, &shot.picture)?;
                 }
@@ -115,11 +118,14 @@ impl Bench {
         Ok(BenchReport { device: gpu.info().clone(), bench: self, build, runs })
     }
 
-    fn build_panel(&self, path: PathBuf, watcher: Watcher<'_>) -> Result<(Arc<Container>, Duration), MeasureError> {
+    fn build_panel(&self, watcher: Watcher<'_>) -> Result<(Arc<Container>, Duration), MeasureError> {
         let (start, source): (Instant, &str) = (Instant::now(), "the panel");
         let building =
             |at: vgeo_builder::Progress| watcher(Progress { source, stage: at.stage, fraction: at.fraction });
         let generate = |sink: &mut dyn MeshSink| panel::generate(self.triangles, sink);
+        // The name is in use only from the end of the build until the file is open, so no signal leaves it behind.
+        let name = tempfile::Builder::new().prefix("vgeo-panel-").rand_bytes(16).make(|_| Ok(()));
+        let path = name.map_err(MeasureError::writing(&std::env::temp_dir()))?.into_temp_path();
         build_with(source, generate, &path, &BuildOptions::default(), &building)?;
         let time: Duration = start.elapsed();
         Ok((Arc::new(Container::open_path(&path)?), time))
@@ -169,7 +175,7 @@ impl BenchReport {
             "driver": self.device.driver,
             "size": self.bench.size,
             "settings": settings.collect::<Value>(),
-            "model": self.bench.model.as_deref().map(crate::secrets::public),
+            "model": self.bench.model.as_ref().map(Location::public),
             "build": self.build.map(|(triangles, time)| json!({ "triangles": triangles, "seconds": time.as_secs_f64() })),
             "runs": self.runs.iter().map(|run| run.json(&self.device.name)).collect::<Value>(),
         })

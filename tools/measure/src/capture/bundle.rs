@@ -6,11 +6,13 @@ use std::io::Write;
 use glam::{DVec3, DVec4, Vec3};
 use vgeo_container::{BvhNode, Container, Page, PageId};
 use vgeo_frame::{View, ViewOptions};
-use vgeo_scene::{Camera, Instance, Mode, Model, ModelId, Origin, World, frustum};
+use vgeo_scene::{Camera, Instance, Mode, Model, ModelId, Origin, World, frustum, path_of};
+use vgeo_terrain::{Recipe, open_recipe};
 
 use super::record::Input;
+use super::{hex, sharing};
 use crate::surface::{children, corners, placed};
-use crate::{Folder, MeasureError, Stage};
+use crate::{Folder, MeasureError, Stage, terrain};
 
 /// By content hash.
 #[derive(Default)]
@@ -28,22 +30,41 @@ struct Part {
     nodes: Vec<bool>,
 }
 
+pub(super) const PART_EXTENSION: &str = ".vgeo-part";
+
 /// Names an input's files in the bundle. A terrain is kept whole, since any part of it may be needed to plan its tiles.
-pub(super) fn keep_source(model: &Model, input: &mut Input, folder: &mut Folder) -> Result<(), MeasureError> {
+pub(super) fn keep_source(
+    source: &str,
+    model: &Model,
+    input: &mut Input,
+    folder: &mut Folder,
+) -> Result<(), MeasureError> {
     let Some(terrain) = model.terrain() else {
         input.bundle = Some(file_name(model.content_hash()));
         return Ok(());
     };
-    let Origin { bytes, extension, models } = terrain.origin().map_err(MeasureError::writing(folder.path()))?;
-    let name: String = format!("{:016x}.{extension}", model.content_hash());
-    folder.write(&name, |out| out.write_all(&bytes))?;
+    let (Origin { bytes, extension, models }, hash) = match terrain::recipe_of(source, terrain) {
+        Some((recipe, origin)) => {
+            let text = recipe.text_to_share(&sharing::name);
+            // A recipe's hash follows the names of its models, so the copy has its own.
+            let model = |nth: usize, _: &str| origin.models[nth].clone().ok_or_else(String::new);
+            let hash = open_recipe(source, Recipe::parse(&text, &path_of(source))?, model).content_hash();
+            (Origin { bytes: text.into_bytes(), ..origin }, hash)
+        }
+        None => (terrain.origin().map_err(MeasureError::writing(folder.path()))?, model.content_hash()),
+    };
+    let name: String = format!("{}.{extension}", hex(hash));
+    // Two sources may hold the same.
+    if !folder.has(&name) {
+        folder.write(&name, |out| out.write_all(&bytes))?;
+    }
     input.scatter = models.iter().map(|model| model.as_ref().map(|model| file_name(model.content_hash()))).collect();
-    input.bundle = Some(name);
+    (input.bundle, input.content_hash) = (Some(name), Some(hex(hash)));
     Ok(())
 }
 
 fn file_name(content_hash: u64) -> String {
-    format!("{content_hash:016x}.vgeo-part")
+    hex(content_hash) + PART_EXTENSION
 }
 
 fn mip_bytes(container: &Container, texture: u32, mip: u32) -> u64 {

@@ -4,15 +4,17 @@ mod bundle;
 mod open;
 mod record;
 mod replay;
+mod sharing;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use vgeo_container::is_url;
+use vgeo_builder::Allowed;
+use vgeo_container::Location;
 use vgeo_frame::ViewOptions;
 use vgeo_scene::text::read_text;
-use vgeo_scene::{Object, SceneFile, is_demo};
+use vgeo_scene::{Object, SceneFile, is_demo, path_of, resolve_typed, source_of};
 
 pub use open::{Capture, CapturedView};
 pub(crate) use record::StoredCamera;
@@ -20,7 +22,6 @@ pub use replay::{Replay, ReplayedShot};
 
 use crate::picture::write_depth;
 use crate::progress::tell;
-use crate::secrets::public;
 use crate::stage::require_poses;
 use crate::{Folder, MeasureError, Measurement, Pose, Scene, Shot, Stage, Watcher};
 use bundle::Bundle;
@@ -44,22 +45,26 @@ pub struct Captured {
 
 /// Draws `options` from each pose, once streaming has settled, and writes the pictures, their depths, the scene and a
 /// record. With `bundle`, the folder also gets the pages and textures that they need, and replays without the inputs.
+/// It then has no hidden source, and of the files that a mesh names only those that `bundle` allows.
 pub fn capture(
     stage: &mut Stage,
     options: &ViewOptions,
     poses: &[Pose],
-    bundle: bool,
+    bundle: Option<&Allowed>,
     mut folder: Folder,
     watcher: Watcher<'_>,
 ) -> Result<Vec<Captured>, MeasureError> {
     require_poses(poses)?;
+    let mut smaller = if bundle.is_some() { sharing::without_hidden(stage, options)? } else { None };
+    let (stage, options) = smaller.as_mut().map_or((stage, options), |(stage, options)| (stage, &*options));
+    bundle.into_iter().try_for_each(|allowed| sharing::check(&stage.scene, allowed))?;
     let (mut writer, mut used): (Writer, Bundle) = Default::default();
     let mut captured: Vec<Captured> = Vec::new();
     for (nth, pose) in poses.iter().enumerate() {
         tell(watcher, "drawing", &pose.name, [nth, poses.len()])?;
         let options: ViewOptions = stage.go_to(pose, options);
         let (view, shot) = stage.shoot(&options)?;
-        if bundle {
+        if bundle.is_some() {
             used.add(stage, &view)?;
         }
         let stem: String = if poses.len() == 1 { "picture".into() } else { file_stem(nth, &pose.name) };
@@ -68,7 +73,7 @@ pub fn capture(
         captured.push(Captured { name: pose.name.clone(), picture, measurement: shot.measurement, empty, json });
     }
     used.write(&stage.scene.world, &mut folder)?;
-    writer.add_scene(&mut folder, "scene.toml", &stage.scene, bundle)?;
+    writer.add_scene(&mut folder, "scene.toml", &stage.scene, bundle.is_some())?;
     writer.finish(folder, None)?;
     Ok(captured)
 }
@@ -125,14 +130,14 @@ impl Writer {
         let mut file: SceneFile = scene.to_file();
         let home: PathBuf = folder.path().to_owned();
         let input = |source: &str, content_hash: Option<String>| {
-            let is_file: bool = !is_demo(source) && !is_url(source);
-            let relative = pathdiff::diff_paths(source, &home).filter(|_| is_file);
-            let redacted: bool = public(source) != source;
+            let location = Location::new(source);
+            let has_place = !bundled && !is_demo(source) && !location.is_url();
+            let relative = pathdiff::diff_paths(path_of(source), &home).filter(|_| has_place);
             Input {
-                source: public(source),
-                relative,
+                source: if bundled { sharing::name(source) } else { location.to_string() },
+                relative: relative.as_deref().map(source_of),
                 content_hash,
-                redacted,
+                redacted: location.has_secrets(),
                 objects: Vec::new(),
                 bundle: None,
                 scatter: Vec::new(),
@@ -144,16 +149,19 @@ impl Writer {
                 let model = object.model.and_then(|model| scene.world.kind(model));
                 let mut new: Input = input(source, model.map(|model| hex(model.content_hash())));
                 if let Some(model) = model.filter(|_| bundled) {
-                    bundle::keep_source(model, &mut new, folder)?;
+                    bundle::keep_source(source, model, &mut new, folder)?;
                 }
                 inputs.insert(source, new);
             }
             inputs.entry(source).and_modify(|input| input.objects.push(nth));
         }
         let inputs: Vec<Input> = inputs.into_values().collect();
-        let original = scene.file.as_ref().and_then(|path| path.canonicalize().ok());
-        let original: Option<Input> = original.map(|path| input(&path.to_string_lossy(), file_hash(&path)));
-        file.objects.iter_mut().for_each(|object| object.source = public(&object.source));
+        let original = scene.file.as_ref().filter(|_| !bundled).and_then(|path| path.canonicalize().ok());
+        let original: Option<Input> = original.map(|path| input(&source_of(&path), file_hash(&path)));
+        for input in &inputs {
+            let source = resolve_typed(&input.source, &home);
+            input.objects.iter().for_each(|&nth| file.objects[nth].source.clone_from(&source));
+        }
         folder.write_text(name, &file.to_text(&folder.path().join(name)))?;
         self.scenes.push(StoredScene { file: name.to_owned(), original, inputs });
         Ok(())

@@ -3,16 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde_json::{Map, Value};
-use vgeo_container::Container;
+use vgeo_container::{Container, Location};
 use vgeo_frame::ViewOptions;
-use vgeo_scene::{Model, Object, SceneFile};
+use vgeo_scene::{Model, Object, SceneFile, folder_of, path_of, resolve_typed, source_of};
 
 use super::record::{FILE, Input, Record, StoredScene, StoredShot};
 use super::{file_hash, hex};
-use crate::secrets::public;
-use crate::{Loaded, MeasureError, Scene, Watcher, open_source, terrain, without_secrets};
+use crate::source::open_within;
+use crate::{Loaded, MeasureError, Scene, Watcher, terrain};
 
 /// A capture's folder, with its inputs open.
 #[non_exhaustive]
@@ -55,15 +56,21 @@ impl Capture {
     /// Opens a folder, or the record in it. An input is taken from the bundle if there is one; else from its place
     /// relative to the folder, as when they have moved together; else from where it was.
     pub fn open(path: &Path, watcher: Watcher<'_>) -> Result<Self, MeasureError> {
-        Self::open_signed(path, &[], watcher)
+        Self::open_signed(path, &[], None, watcher)
     }
 
-    /// The same with whole URLs, each for the input that was saved without its query or password.
-    pub fn open_signed(path: &Path, urls: &[String], watcher: Watcher<'_>) -> Result<Self, MeasureError> {
+    /// The same with whole URLs, each for the input that was saved without its query or password, and with a
+    /// limit on each wait for a server.
+    pub fn open_signed(
+        path: &Path,
+        urls: &[Location],
+        timeout: Option<Duration>,
+        watcher: Watcher<'_>,
+    ) -> Result<Self, MeasureError> {
         let path: PathBuf = record_path(path);
         let (record, folder): (Record, &Path) = (Record::read(&path)?, path.parent().unwrap_or(Path::new("")));
         let inputs = || record.scenes.iter().flat_map(|scene| &scene.inputs);
-        if let Some(url) = urls.iter().map(|url| public(url)).find(|url| inputs().all(|input| input.source != *url)) {
+        if let Some(url) = urls.iter().find(|url| inputs().all(|input| !is_address_of(url, input))) {
             return Err(MeasureError::Impossible(format!("{}: it has no input {url}", path.display())));
         }
         let view = |StoredShot { name, picture, depth, scene, time, view, report }: StoredShot| {
@@ -76,7 +83,8 @@ impl Capture {
         if record.vgeo != env!("CARGO_PKG_VERSION") {
             differences.push(format!("vgeo was {} and is {}", record.vgeo, env!("CARGO_PKG_VERSION")));
         }
-        let scenes = record.scenes.iter().map(|stored| open_scene(folder, stored, urls, &mut differences, watcher));
+        let open = |source: &str| open_within(source, timeout, watcher);
+        let scenes = record.scenes.iter().map(|stored| open_scene(folder, stored, urls, &mut differences, &open));
         let scenes: Vec<Scene> = scenes.collect::<Result<_, _>>()?;
         differences.dedup();
         let was_moving: bool = record.comparison.as_ref().is_some_and(|comparison| comparison["moving"] == true);
@@ -88,19 +96,24 @@ fn record_path(path: &Path) -> PathBuf {
     if path.ends_with(FILE) { path.to_owned() } else { path.join(FILE) }
 }
 
+fn is_address_of(url: &Location, input: &Input) -> bool {
+    url.public() == Location::new(&input.source).public()
+}
+
 fn whereabouts(folder: &Path, input: &Input) -> String {
-    let moved = input.relative.as_ref().and_then(|relative| folder.join(relative).canonicalize().ok());
-    moved.map_or_else(|| input.source.clone(), |path| path.to_string_lossy().into_owned())
+    let moved = input.relative.as_ref().and_then(|relative| folder.join(path_of(relative)).canonicalize().ok());
+    moved.map_or_else(|| input.source.clone(), |path| source_of(&path))
 }
 
 /// Opens an input that is in no bundle, and says where it was found. Of several URLs for it, that with its content wins.
 fn open_input(
     folder: &Path,
     input: &Input,
-    urls: &[String],
-    watcher: Watcher<'_>,
+    urls: &[Location],
+    open_source: &dyn Fn(&str) -> Result<Model, MeasureError>,
 ) -> Result<(String, Model), MeasureError> {
-    let mut places: Vec<String> = urls.iter().filter(|url| public(url) == input.source).cloned().collect();
+    let mut places: Vec<String> =
+        urls.iter().filter(|url| is_address_of(url, input)).map(|url| url.expose_secrets().to_owned()).collect();
     let remedy: String = match &input.relative {
         Some(relative) => format!(
             "put it back there or at {}, as only a capture taken with --bundle replays without its inputs",
@@ -111,11 +124,11 @@ fn open_input(
         }
         None => "only a capture taken with --bundle replays without its inputs".into(),
     };
-    let open = |place: String| match open_source(&place, watcher) {
+    let open = |place: String| match open_source(&place) {
         Ok(container) => Ok((place, container)),
         Err(MeasureError::Cancelled) => Err(MeasureError::Cancelled),
         Err(cause) => {
-            let (capture, cause) = (folder.display(), without_secrets(&cause.to_string()));
+            let capture = folder.display();
             Err(MeasureError::Impossible(format!(
                 "{capture}: an input of the capture cannot be opened: {cause}; {remedy}"
             )))
@@ -138,43 +151,44 @@ fn open_terrain(folder: &Path, name: &str, input: &Input) -> Result<Model, Measu
     }
     let model = |nth: usize, source: &str| {
         let found: Option<&Arc<Container>> = input.scatter.get(nth).and_then(|part| opened.get(part.as_deref()?));
-        found.cloned().ok_or_else(|| format!("{source}: it was missing when the capture was taken"))
+        found.cloned().ok_or_else(|| format!("{}: it was missing when the capture was taken", Location::new(source)))
     };
-    terrain::open_with(&folder.join(name).to_string_lossy(), model).map(Model::from)
+    terrain::open_with(&source_of(&folder.join(name)), model).map(Model::from)
 }
 
 fn open_scene(
     folder: &Path,
     stored: &StoredScene,
-    urls: &[String],
+    urls: &[Location],
     differences: &mut Vec<String>,
-    watcher: Watcher<'_>,
+    open_source: &dyn Fn(&str) -> Result<Model, MeasureError>,
 ) -> Result<Scene, MeasureError> {
     let path: PathBuf = folder.join(&stored.file);
     let mut file: SceneFile = SceneFile::load(&path)?;
     if let Some(original) = &stored.original {
         let place: String = whereabouts(folder, original);
-        if file_hash(Path::new(&place)).is_some_and(|hash| Some(hash) != original.content_hash) {
+        if file_hash(&path_of(&place)).is_some_and(|hash| Some(hash) != original.content_hash) {
             differences
                 .push(format!("the input {place} has changed, and the capture's own copy of that scene is drawn"));
         }
     }
     let mut sources: BTreeMap<String, Result<Model, String>> = BTreeMap::new();
     for input in &stored.inputs {
+        let named = resolve_typed(&input.source, &folder_of(&path));
         let (source, opened): (String, Result<Model, MeasureError>) = match &input.bundle {
-            Some(name) if terrain::is_terrain(name) => (input.source.clone(), Ok(open_terrain(folder, name, input)?)),
-            Some(name) => (input.source.clone(), Ok(Container::open_excerpt(&folder.join(name))?.into())),
+            Some(name) if terrain::is_terrain(name) => (named, Ok(open_terrain(folder, name, input)?)),
+            Some(name) => (named, Ok(Container::open_excerpt(&folder.join(name))?.into())),
             None if input.content_hash.is_none() => {
-                let missing = format!("{}: it was missing when the capture was taken", input.source);
-                (input.source.clone(), Err(MeasureError::Impossible(missing)))
+                let missing = format!("{}: it was missing when the capture was taken", Location::new(&input.source));
+                (named, Err(MeasureError::Impossible(missing)))
             }
-            None => open_input(folder, input, urls, watcher).map(|(place, container)| (place, Ok(container)))?,
+            None => open_input(folder, input, urls, open_source).map(|(place, container)| (place, Ok(container)))?,
         };
         if let (Ok(container), Some(was)) = (&opened, &input.content_hash)
             && let now = hex(container.content_hash())
             && now != *was
         {
-            let source: String = public(&source);
+            let source = Location::new(&source);
             differences.push(format!("the input {source} has changed: its content hash was {was} and is {now}"));
         }
         // Two URLs may have differed only in their queries.
@@ -185,7 +199,10 @@ fn open_scene(
         sources.insert(source, opened.map_err(|error| error.to_string()));
     }
     if let Some(Object { source, .. }) = file.objects.iter().find(|object| !sources.contains_key(&object.source)) {
-        return Err(MeasureError::unreadable(&path)(format!("it shows {source}, which the record does not list")));
+        return Err(MeasureError::unreadable(&path)(format!(
+            "it shows {}, which the record does not list",
+            Location::new(source)
+        )));
     }
     let mut scene: Scene = Scene::default();
     scene.add(Loaded { inputs: vec![(path.display().to_string(), file)], sources, file: None })?;

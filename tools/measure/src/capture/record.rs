@@ -1,6 +1,6 @@
 //! `capture.json`: all that is needed to draw a folder's pictures again. `docs/measuring.md` lists its keys.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
@@ -40,10 +40,10 @@ pub(super) struct StoredScene {
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Input {
-    /// Where it was.
+    /// Where it was. A bundle has only a file's name.
     pub source: String,
-    /// The same from the capture's folder, for a file.
-    pub relative: Option<PathBuf>,
+    /// The same from the capture's folder, for a file that is in no bundle.
+    pub relative: Option<String>,
     /// `None` if it was missing.
     pub content_hash: Option<String>,
     /// Whether it is a URL whose query or password is left out of `source`.

@@ -7,11 +7,11 @@ use std::path::Path;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use html_escape::encode_safe;
+use vgeo_container::Location;
 
 use super::{Change, Comparison, Step};
 use crate::Scene;
 use crate::picture::write_png;
-use crate::secrets::public;
 
 /// Its `{{name}}`s are filled in one pass, so that none is looked for in users' text.
 const PAGE: &str = include_str!("report.html");
@@ -50,7 +50,8 @@ pub(super) fn write(out: &mut impl Write, comparison: &Comparison, scenes: [&Sce
 
 fn heading(scene: &Scene) -> String {
     let file_name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let sources: BTreeSet<String> = scene.sources().map(|(source, _)| file_name(Path::new(&public(source)))).collect();
+    let sources: BTreeSet<String> =
+        scene.sources().map(|(source, _)| file_name(Path::new(Location::new(source).public()))).collect();
     let more: &str = if sources.len() > NAMED { " and others" } else { "" };
     let all = || sources.into_iter().take(NAMED).collect::<Vec<String>>().join(", ") + more;
     scene.file.as_deref().map_or_else(all, file_name)

@@ -8,8 +8,9 @@ use std::io;
 use std::path::Path;
 
 use glam::{DAffine3, DVec3};
+use vgeo_container::output::{FileKind, replace_file};
 use vgeo_container::{ClusterRecord, Container, Page, PageId};
-use vgeo_scene::{Instance, ModelId, World, replace_file, transformed};
+use vgeo_scene::{Instance, ModelId, World, transformed};
 
 use crate::MeasureError;
 use crate::source::has_extension;
@@ -34,6 +35,14 @@ impl MeshFormat {
             .into_iter()
             .find(|(name, _)| has_extension(path, name))
             .map(|(_, it)| it)
+    }
+
+    /// The only kind of file that it may replace.
+    pub fn kind(self) -> FileKind {
+        match self {
+            Self::Ply => FileKind::Ply,
+            Self::Glb => FileKind::Glb,
+        }
     }
 }
 

@@ -72,7 +72,7 @@ impl SweepPoint {
 pub struct Sweep {
     /// With the last setting changing fastest.
     pub points: Vec<SweepPoint>,
-    /// The threshold of the finest picture: 0, unless that did not fit.
+    /// The error that the finest picture was left with, in pixels: 0, unless its pages or its tiles did not fit.
     pub reference_threshold: f32,
     /// Whether every picture settled.
     pub settled: bool,
@@ -104,7 +104,7 @@ impl Sweep {
             reference_threshold: 0.0,
             settled: true,
             empty: true,
-            warnings: stage.scene.missing(),
+            warnings: stage.scene.warnings(),
             view,
             device,
         };
@@ -115,7 +115,10 @@ impl Sweep {
             finest.settings.lod_threshold = 0.0;
             finest.settings.stream_slots = finest.settings.stream_slots.max(stage.roomy_slots());
             let (_, finest) = stage.shoot_untimed(&finest)?;
-            sweep.reference_threshold = sweep.reference_threshold.max(finest.measurement.threshold_used);
+            // A terrain that is short of memory leaves its tiles coarse, whatever the threshold of the cut.
+            let tiles = stage.scene.world.terrain_reports().map(|(_, report)| report.starved_px);
+            sweep.reference_threshold =
+                tiles.chain([finest.measurement.threshold_used]).fold(sweep.reference_threshold, f32::max);
             sweep.empty &= finest.is_empty();
             sweep.note("the finest picture", &finest.measurement);
             for index in 0..count {
