@@ -1,6 +1,6 @@
 // The ray through a pixel's centre, in view space, and the section planes that it may pass.
 
-#include "reads/lens"
+#include "reads/view"
 
 // A step of one along it is a step of one in depth.
 struct Ray {
@@ -10,19 +10,19 @@ struct Ray {
 
 // What a ray gains when it moves this many pixels.
 Ray ray_step(vec2 pixels) {
-    vec3 across = mat2x3(lens.basis) * (pixels * vec2(1, -1) / lens.focal);
-    return lens.orthographic != 0 ? Ray(across, vec3(0)) : Ray(vec3(0), across);
+    vec3 across = mat2x3(view.basis) * (pixels * vec2(1, -1) / view.focal);
+    return view.orthographic != 0 ? Ray(across, vec3(0)) : Ray(vec3(0), across);
 }
 
 Ray ray_through(uvec2 pixel) {
-    Ray ray = ray_step(vec2(ivec2(pixel)) + 0.5 - vec2(lens.size) / 2);
-    return Ray(ray.origin + lens.eye, ray.direction - lens.basis[2]);
+    Ray ray = ray_step(vec2(ivec2(pixel)) + 0.5 - vec2(view.size) / 2);
+    return Ray(ray.origin + view.eye, ray.direction - view.basis[2]);
 }
 
 bool passes_sections(vec3 point) {
     bool is_kept = true;
-    for (uint i = 0; i < lens.section_count; i++) {
-        is_kept = is_kept && dot(lens.sections[i], vec4(point, 1)) >= 0;
+    for (uint i = 0; i < view.section_count; i++) {
+        is_kept = is_kept && dot(view.sections[i], vec4(point, 1)) >= 0;
     }
     return is_kept;
 }

@@ -5,7 +5,7 @@ float exact_dot(vec3 a, vec3 b) {
     return sum;
 }
 
-vec3 view_from_local(Placed instance, vec3 point) {
+vec3 view_from_local(VisibleInstance instance, vec3 point) {
     precise vec3 moved = ((instance.linear[0] * point.x + instance.linear[1] * point.y) + instance.linear[2] * point.z) + instance.position;
     return moved;
 }
@@ -31,18 +31,18 @@ vec3 origin_in_view(Instance instance, Split eye) {
 }
 
 // How far the corner of a box that lies farthest along a plane's normal is on its positive side.
-float farthest_corner(Placed instance, Box box, vec4 plane) {
+float farthest_corner(VisibleInstance instance, Box box, vec4 plane) {
     vec3 normal = vec3(exact_dot(instance.linear[0], plane.xyz), exact_dot(instance.linear[1], plane.xyz), exact_dot(instance.linear[2], plane.xyz));
     vec3 corner = mix(box.lower, box.upper, greaterThan(normal, vec3(0)));
     precise float height = exact_dot(normal, corner) + (exact_dot(plane.xyz, instance.position) + plane.w);
     return height;
 }
 
-// The `PLACED_` bits that do not depend on the view.
-uint placed_flags(Instance instance) {
-    return instance.flags | (determinant(instance.linear * (1 / instance.scale)) < 0 ? PLACED_MIRRORED : 0);
+// The `INSTANCE_` bits that do not depend on the view.
+uint instance_flags(Instance instance) {
+    return instance.flags | (determinant(instance.linear * (1 / instance.scale)) < 0 ? INSTANCE_MIRRORED : 0);
 }
 
-uint placed_of(uvec2 entry) {
-    return low_bits(entry.x, PLACED_BITS);
+uint instance_of(uvec2 entry) {
+    return low_bits(entry.x, INSTANCE_BITS);
 }

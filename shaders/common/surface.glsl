@@ -1,17 +1,17 @@
 // Rebuilds a triangle from a visibility sample, and finds a pixel on it.
 
-#include "reads/placed"
-#include "reads/visible"
+#include "reads/visible_instances"
+#include "reads/visible_clusters"
 #include "common/space.glsl"
 #include "common/attributes.glsl"
 #include "common/ray.glsl"
 
 struct Triangle {
     uvec2 entry;
-    Placed instance;
+    VisibleInstance instance;
     uint material;
     Payload payload;
-    Sections sections;
+    uvec3 corners;
     // The first corner, in view space.
     vec3 corner;
     // From there to each corner, as columns, over `size`: products of these neither overflow nor vanish at any scale.
@@ -25,31 +25,41 @@ struct Triangle {
 
 // Reads what all the triangles of a cluster share.
 void read_cluster(inout Triangle triangle, uint id) {
-    triangle.entry = visible[id >> TRIANGLE_BITS];
-    triangle.instance = placed[placed_of(triangle.entry)];
+    triangle.entry = visible_clusters[id >> TRIANGLE_BITS];
+    triangle.instance = visible_instances[instance_of(triangle.entry)];
     triangle.material = triangle.instance.mesh.first_material + u16_at(cluster_record(triangle.entry.y), CLUSTER_MATERIAL);
     triangle.payload = payload_of(triangle.entry.y);
-    triangle.sections = sections_of(triangle.payload);
 }
 
-void read_corners(inout Triangle triangle, uint id, bool with_uvs) {
+void read_positions(inout Triangle triangle, uint id) {
     Payload payload = triangle.payload;
-    uvec3 corners = corners_of(payload, low_bits(id, TRIANGLE_BITS));
+    uvec3 corners = triangle.corners = corners_of(payload, low_bits(id, TRIANGLE_BITS));
     vec3 first = position_of(payload, corners.x);
     vec3 one = position_of(payload, corners.y) - first, other = position_of(payload, corners.z) - first;
     triangle.corner = triangle.instance.linear * first + triangle.instance.position;
     triangle.size = dot(abs(one) + abs(other), vec3(triangle.instance.scale)) + 1e-37;
     triangle.spans = mat3(vec3(0), triangle.instance.linear * one, triangle.instance.linear * other) * (1 / triangle.size);
-    triangle.normals = normals_of(payload, triangle.sections, corners);
-    triangle.uvs[0] = with_uvs ? uvs_of(payload, triangle.sections.uvs[0], HAS_UV0, corners) : mat3x2(0);
-    triangle.uvs[1] = with_uvs ? uvs_of(payload, triangle.sections.uvs[1], HAS_UV1, corners) : mat3x2(0);
-    triangle.colours = colours_of(payload, triangle.sections, corners);
+}
+
+void read_attributes(inout Triangle triangle, Sections sections, bool with_uvs) {
+    Payload payload = triangle.payload;
+    triangle.normals = normals_of(payload, sections, triangle.corners);
+    triangle.uvs[0] = with_uvs ? uvs_of(payload, sections.uvs[0], HAS_UV0, triangle.corners) : mat3x2(0);
+    triangle.uvs[1] = with_uvs ? uvs_of(payload, sections.uvs[1], HAS_UV1, triangle.corners) : mat3x2(0);
+    triangle.colours = colours_of(payload, sections, triangle.corners);
+}
+
+// A triangle without its attributes. A kernel that reads those as late as it can needs fewer registers.
+Triangle shape_of(uint id) {
+    Triangle triangle;
+    read_cluster(triangle, id);
+    read_positions(triangle, id);
+    return triangle;
 }
 
 Triangle triangle_of(uint id, bool with_uvs) {
-    Triangle triangle;
-    read_cluster(triangle, id);
-    read_corners(triangle, id, with_uvs);
+    Triangle triangle = shape_of(id);
+    read_attributes(triangle, sections_of(triangle.payload), with_uvs);
     return triangle;
 }
 
@@ -69,8 +79,8 @@ vec3 raw_weights(mat3 spans, vec3 offset, vec3 direction, float sum) {
 
 vec3 weights_along(Triangle triangle, Ray ray, Ray step, vec3 at, float sum) {
     float gain = dot(cross(triangle.spans[1], triangle.spans[2]), step.direction);
-    vec3 by_turn = raw_weights(triangle.spans, (ray.origin - triangle.corner) / triangle.size, step.direction, gain);
-    return (by_turn + raw_weights(triangle.spans, step.origin / triangle.size, ray.direction, 0) - at * gain) / sum;
+    vec3 by_turn = raw_weights(triangle.spans, (ray.origin - triangle.corner) * (1 / triangle.size), step.direction, gain);
+    return (by_turn + raw_weights(triangle.spans, step.origin * (1 / triangle.size), ray.direction, 0) - at * gain) * (1 / sum);
 }
 
 Weights weights_at(Triangle triangle, Ray ray) {

@@ -1,7 +1,7 @@
 // Filters textures out of one buffer. That needs no descriptor indexing, and lets any mips of any size be resident.
 
-#include "reads/textures"
-#include "reads/texels"
+#include "reads/textures?"
+#include "reads/texels?"
 #include "common/words.glsl"
 #include "common/srgb.glsl"
 #include "common/surface.glsl"
@@ -20,8 +20,10 @@ vec4 texel_at(Words mip, int index, bool is_colour) {
     return is_colour ? vec4(value.rgb * value.rgb, value.a) : value;
 }
 
-vec4 bilinear(TextureUse map, uvec2 full_size, uint level, vec2 uv, bool is_colour) {
-    vec2 size = vec2(max(full_size >> level, 1)), at = uv * size - 0.5, part = fract(at);
+vec4 bilinear(TextureUse map, uvec2 full_size, uint level, vec2 uv, bool is_colour, bool is_nearest) {
+    vec2 size = vec2(max(full_size >> level, 1)), at = uv * size - 0.5;
+    at = is_nearest ? floor(uv * size) : at;
+    vec2 part = fract(at);
     ivec2 from = wrapped(floor(at), size, map.wrap), to = wrapped(floor(at) + 1, size, map.wrap);
     ivec2 rows = ivec2(from.y, to.y) * int(size.x);
     Words mip = words_at(texels_address, textures[map.index].offsets[level], 4);
@@ -51,12 +53,13 @@ vec4 filtered(TextureUse map, mat3x2 uv, bool is_colour, float anisotropy) {
     float level = clamp(log2(max(major / float(taps), 1)), float(finest), float(coarsest));
     uint finer = clamp(uint(level), finest, coarsest), mips = finer < coarsest && fract(level) > 0 ? 2 : 1;
     vec2 axis = lengths.x > lengths.y ? uv[1] : uv[2];
+    bool is_nearest = map.is_nearest != 0 && major <= exp2(float(finest));
 
     vec4 sum = vec4(0);
     for (uint i = 0; i < taps * mips; i++) {
         bool is_coarser = i >= taps;
         float along = (float(is_coarser ? i - taps : i) + 0.5) / float(taps) - 0.5;
-        sum += (is_coarser ? fract(level) : 1 - fract(level)) * bilinear(map, size, finer + uint(is_coarser), uv[0] + axis * along, is_colour);
+        sum += (is_coarser ? fract(level) : 1 - fract(level)) * bilinear(map, size, finer + uint(is_coarser), uv[0] + axis * along, is_colour, is_nearest);
     }
     sum /= float(taps);
     return is_colour ? vec4(linear_from_srgb(sqrt(sum.rgb)), sum.a) : sum;

@@ -1,6 +1,6 @@
 // The frustum tests. Each gives a clearance, which is negative only if its bound is wholly outside a plane.
 
-#include "reads/view"
+#include "reads/cut"
 #include "common/space.glsl"
 
 // More than the rounding of any sum that starts from this point.
@@ -9,20 +9,20 @@ float rounding_near(vec3 point) {
     return slack;
 }
 
-float sphere_clearance(Placed instance, vec4 sphere) {
+float sphere_clearance(VisibleInstance instance, vec4 sphere) {
     vec3 centre = view_from_local(instance, sphere.xyz);
     precise float least = 3e38;
     [[unroll]] for (int i = 0; i < 5; i++) {
-        least = min(least, exact_dot(view.planes[i].xyz, centre) + view.planes[i].w);
+        least = min(least, exact_dot(cut.planes[i].xyz, centre) + cut.planes[i].w);
     }
     precise float clearance = least + (sphere.w * instance.scale + rounding_near(instance.position));
     return clearance;
 }
 
-float box_clearance(Placed instance, Box box) {
+float box_clearance(VisibleInstance instance, Box box) {
     float least = 3e38;
     [[unroll]] for (int i = 0; i < 5; i++) {
-        least = min(least, farthest_corner(instance, box, view.planes[i]));
+        least = min(least, farthest_corner(instance, box, cut.planes[i]));
     }
     precise float clearance = least + rounding_near(instance.position);
     return clearance;
@@ -39,7 +39,7 @@ bool bounds_are_outside(Box box, uint culls, float preload) {
     vec3 centre = (box.lower + box.upper) / 2, extent = (box.upper - box.lower) / 2;
     float least = 3e38;
     [[unroll]] for (int i = 0; i < 5; i++) {
-        least = min(least, bounds_height(box, culls, view.planes[i]));
+        least = min(least, bounds_height(box, culls, cut.planes[i]));
     }
     vec3 farthest = abs(centre) + extent;
     return has(culls, CULL_BOX | CULL_SPHERE) && least < -(preload * length(farthest) + rounding_near(farthest));
@@ -47,7 +47,7 @@ bool bounds_are_outside(Box box, uint culls, float preload) {
 
 // Moves bounds that are relative to `origin` into view space, keeping all that they held.
 Box bounds_in_view(Split origin, vec3 lower, vec3 upper) {
-    vec3 offset = difference(origin, view.eye);
+    vec3 offset = difference(origin, cut.eye);
     float slack = rounding_near(abs(offset) + max(abs(lower), abs(upper)));
     return Box(offset + lower - slack, offset + upper + slack);
 }

@@ -1,49 +1,46 @@
 // Sorts the clusters of a cut by class and by rasteriser.
 
-#include "writes/state"
-#include "writes/opaque_bins"
-#include "writes/masked_bins"
-#include "writes/blended_bins"
+#include "atomics/cut_counts"
+#include "atomics/draw_args"
+#include "atomics/bins"
+#include "reads/cut"
 #include "reads/view"
-#include "reads/lens"
 #include "reads/materials"
+#include "common/indirect.glsl"
+#include "cut/sets.glsl"
 #include "common/space.glsl"
 #include "common/page.glsl"
 
-uint material_flags(Placed instance, Words cluster) {
-    return materials[instance.mesh.first_material + u16_at(cluster, CLUSTER_MATERIAL)].flags;
-}
-
-float nearest_corner(Placed instance, Box box, vec4 plane) {
+float nearest_corner(VisibleInstance instance, Box box, vec4 plane) {
     return -farthest_corner(instance, box, -plane);
 }
 
-// It depends on nothing but the cluster and the lens, so no cull can change which rasteriser draws a pixel.
-bool needs_pipeline(Placed instance, Words cluster, Box box) {
-    mat4 rows = transpose(lens.pixel_from_view);
+// It depends on nothing but the cluster and the camera, so no cull can change which rasteriser draws a pixel.
+bool needs_pipeline(VisibleInstance instance, Words cluster, Box box) {
+    mat4 rows = transpose(view.pixel_from_view);
     uint code = low_bits(u32_at(cluster, CLUSTER_ENCODING_FLAGS) >> LONGEST_EDGE_SHIFT, 5);
     vec3 size = box.upper - box.lower;
     precise float longest_edge = sqrt(exact_dot(size, size)) * exp2(float(code) * -0.25) * instance.scale;
-    precise float allowed = lens.compute_edge * nearest_corner(instance, box, rows[3]);
+    precise float allowed = view.compute_edge * nearest_corner(instance, box, rows[3]);
     return nearest_corner(instance, box, rows[3] - rows[2]) <= 0 || longest_edge >= allowed;
 }
 
-// Bins entry `index` of the visible list, and gives its TAG_HARDWARE.
-uint bin(uint index, Placed instance, Words cluster) {
+// Puts entry `index` of the visible list in a bin of a set, and gives its TAG_HARDWARE.
+uint bin(uint index, VisibleInstance instance, Words cluster, uint set) {
     Box box = box_at(cluster, CLUSTER_AABB);
-    uint kind = material_flags(instance, cluster) & MATERIAL_CLASS;
-    for (uint i = 0; i < lens.section_count; i++) {
-        kind = nearest_corner(instance, box, lens.sections[i]) < 0 ? max(kind, CLASS_MASKED) : kind;
+    uint flags = materials[instance.mesh.first_material + u16_at(cluster, CLUSTER_MATERIAL)].flags, kind = flags & MATERIAL_CLASS;
+    for (uint i = 0; i < view.section_count; i++) {
+        kind = nearest_corner(instance, box, view.sections[i]) < 0 ? max(kind, CLASS_MASKED) : kind;
     }
     bool is_hardware = needs_pipeline(instance, cluster, box);
-    uint at = atomicAdd(state.bin_counts[2 * kind + uint(is_hardware)], 1);
-    at = is_hardware ? view.capacity - 1 - at : at;
-    if (kind == CLASS_OPAQUE) {
-        opaque_bins[at] = index;
-    } else if (kind == CLASS_MASKED) {
-        masked_bins[at] = index;
-    } else {
-        blended_bins[at] = index;
+    uint mine = kind * BINS_IN_CLASS + (!is_hardware ? BIN_COMPUTE : has(flags, MATERIAL_TWO_SIDED) ? BIN_TWO_SIDED : BIN_ONE_SIDED), nth;
+    // Blended clusters wait for the end.
+    set = kind == CLASS_BLENDED && set == DRAW_EARLY ? DRAW_FINAL : set;
+    for (uint left = subgroupOr(1u << mine); left != 0; left &= left - 1) {
+        if (mine == findLSB(left)) {
+            APPEND(nth, cut_counts.bin_counts[set * BINS + mine], GROW(draw_args[(set == DRAW_RESCUE ? DRAW_FINAL : set) * BINS + mine], length, 1))
+        }
     }
+    bins[place_in_bins(set, mine, nth)] = index;
     return is_hardware ? TAG_HARDWARE : 0;
 }

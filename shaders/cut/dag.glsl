@@ -1,6 +1,6 @@
 // The `descent` and `frontier` traversals, which follow the links in the pages. An item is a resident group, by page.
 
-#include "writes/claims"
+#include "atomics/claims"
 
 // A level has about twice the groups of the one above, so each dispatch descends about five.
 const uint FIRST_ITEMS = 4, LOCAL_ITEMS = 128;
@@ -10,7 +10,7 @@ const uint MAX_PROBES = 64;
 bool claim(uvec2 key) {
     uint at = scramble(scramble(key.x) + key.y);
     for (uint probe = 0; probe < MAX_PROBES; probe++) {
-        at = (at + probe) & (view.claim_count - 1);
+        at = (at + probe) & (cut.claim_count - 1);
         uint first = atomicCompSwap(claims[at].x, NONE, key.x);
         if (first == NONE || first == key.x) {
             uint second = atomicCompSwap(claims[at].y, NONE, key.y);
@@ -19,8 +19,7 @@ bool claim(uvec2 key) {
             }
         }
     }
-    state.overflowed = 1;
-    return false;
+    return fits(NONE);
 }
 
 void visit(uvec2 item) {
@@ -29,34 +28,41 @@ void visit(uvec2 item) {
     }
 }
 
-// Goes on to a cluster's child group if it must and can; true if it did.
-bool descend(uint place, Placed instance, uint reference) {
+// A cluster's child group, if the cut must go on to it and can; otherwise NONE.
+uint child_to_visit(uint place, uint reference) {
+    VisibleInstance instance = visible_instances[place];
     Words cluster = cluster_record(reference);
     Lod lod = self_lod(instance, cluster);
-    if (u16_at(cluster, CLUSTER_CHILD_REF) == LEAF_CLUSTER || !is_too_coarse(lod, probe_reach())) {
-        return false;
+    if (u16_at(cluster, CLUSTER_CHILD_REF) == LEAF_CLUSTER || !is_too_coarse(lod, probe_scale())) {
+        return NONE;
     }
     uint standing = test_subtree(instance, sphere_at(cluster, CLUSTER_SELF_SPHERE), box_at(cluster, CLUSTER_SUBTREE_AABB), uvec2(place, reference));
     if (standing == REJECTED) {
-        return false;
+        return NONE;
     }
     uint page = child_page(reference);
     want(instance, page, lod, standing);
-    if (slot_of(instance, page) == NO_SLOT || !is_too_coarse(lod, view.reach[STAGE])) {
-        return false;
+    bool goes_on = slot_of(instance, page) != NO_SLOT && is_too_coarse(lod, cut.lod_scales[PHASE]);
+    return goes_on ? reference_to(page, u16_at(cluster, CLUSTER_CHILD_GROUP)) : NONE;
+}
+
+// True if it went on.
+bool descend(uint place, uint reference) {
+    uint child = child_to_visit(place, reference);
+    if (child != NONE) {
+        visit(uvec2(place, child));
     }
-    visit(uvec2(place, reference_to(page, u16_at(cluster, CLUSTER_CHILD_GROUP))));
-    return true;
+    return child != NONE;
 }
 
 // One lane's share of a group's clusters; true if the cut stops at any of them.
-bool descend_from_group(uint place, Placed instance, uint reference, uint lane) {
+bool descend_from_group(uint place, uint reference, uint lane) {
     Words group = group_record(reference);
     uint first = reference_to(outer_of(reference), u16_at(group, GROUP_FIRST_CLUSTER));
     uint count = u16_at(group, GROUP_CLUSTER_COUNT);
     bool stops = false;
     for (uint cluster = lane; cluster < count; cluster += LANES) {
-        stops = !descend(place, instance, first + cluster) || stops;
+        stops = !descend(place, first + cluster) || stops;
     }
     if (lane == 0) {
         reach_group(place, outer_of(reference), index_of(reference));
@@ -65,19 +71,19 @@ bool descend_from_group(uint place, Placed instance, uint reference, uint lane) 
 }
 
 void start(uint place) {
-    visit(uvec2(place, placed[place].mesh.root_group));
+    visit(uvec2(place, visible_instances[place].mesh.root_group));
 }
 
 void retry(uvec2 item) {
-    descend(item.x, placed[item.x], item.y);
+    descend(item.x, item.y);
 }
 
 #ifdef FRONTIER
 #include "cut/frontier.glsl"
 #else
 void expand(uvec2 item, uint lane) {
-    Placed instance = placed[item.x];
+    VisibleInstance instance = visible_instances[item.x];
     note_visit(instance, outer_of(item.y));
-    descend_from_group(item.x, instance, reference_to(slot_of(instance, outer_of(item.y)), index_of(item.y)), lane);
+    descend_from_group(item.x, reference_to(slot_of(instance, outer_of(item.y)), index_of(item.y)), lane);
 }
 #endif

@@ -1,38 +1,39 @@
 // Ends a selected cluster's tests: it is counted, and joins the visible list unless it was culled.
 
-#include "writes/placed"
-#include "writes/visible"
-#include "writes/seen"
-#include "cut/stage.glsl"
+#include "writes/visible_instances"
+#include "atomics/visible_clusters"
+#include "atomics/seen?"
+#include "cut/phase.glsl"
 #include "cut/bins.glsl"
 
-void count_drawn(uvec2 entry, Placed instance, Words cluster) {
+void count_drawn(uvec2 entry, VisibleInstance instance, Words cluster) {
     tally.clusters++;
     tally.triangles += u8_at(cluster, CLUSTER_TRIANGLE_COUNT);
     tally.clamped += uint(has(entry.x, TAG_CLAMPED));
-    tally.late += uint(STAGE == STAGE_LATE);
-    uint drawn = PLACED_DRAWN << (STAGE == STAGE_LATE ? STAGE_EARLY : STAGE);
-    if (!has(instance.flags, drawn) && !has(atomicOr(placed[placed_of(entry)].flags, drawn), drawn)) {
-        tally.instances++;
-        if (has(view.flags, VIEW_TRACKS_SEEN)) {
+    tally.late += uint(PHASE == PHASE_LATE);
+    uint drawn = INSTANCE_DRAWN << CUT;
+    if (!has(instance.flags, drawn) && !has(atomicOr(visible_instances[instance_of(entry)].flags, drawn), drawn)) {
+        tally.drawn_instances++;
+        if (has(cut.flags, VIEW_TRACKS_SEEN)) {
             atomicOr(seen[instance.object / 32], 1u << instance.object % 32);
         }
     }
 }
 
 // `failed` is the CULL_ bit of the test that removed the cluster, or 0.
-void emit(uvec2 entry, Placed instance, uint failed) {
+void emit(uvec2 entry, VisibleInstance instance, uint failed, uint set) {
     count_culled(failed);
-    if (failed != 0 && !has(view.flags, VIEW_KEEPS_CULLED)) {
+    if (failed != 0 && !has(cut.flags, VIEW_KEEPS_CULLED)) {
         return;
     }
-    uint index = atomicAdd(state.visible_count, 1);
+    uint index;
+    APPEND(index, cut_counts.cluster_counts[CUT], )
     if (fits(index)) {
-        entry.x |= failed << TAG_CULLED_SHIFT | (STAGE == STAGE_LATE ? TAG_LATE : 0);
+        entry.x |= failed << TAG_CULLED_SHIFT | (PHASE == PHASE_LATE ? TAG_LATE : 0);
         if (failed == 0) {
             count_drawn(entry, instance, cluster_record(entry.y));
-            entry.x |= bin(index, instance, cluster_record(entry.y));
+            entry.x |= bin(index, instance, cluster_record(entry.y), set);
         }
-        visible[index] = entry;
+        visible_clusters[index] = entry;
     }
 }

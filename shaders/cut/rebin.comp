@@ -1,20 +1,19 @@
-// Bins a finished cut again, to be drawn through another lens or with its culled clusters.
+// Bins a finished cut again, to be drawn through another camera or with its culled clusters.
 
-#include "writes/visible"
-#include "reads/placed"
+#include "parameter/only_culled"
+#include "reads/cut_counts"
+#include "writes/visible_clusters"
+#include "reads/visible_instances"
 #include "cut/bins.glsl"
 
 layout(local_size_x = WORKGROUP) in;
 
-#define ONLY_CULLED (push.parameters.x != 0)
-
 void main() {
-    uint index = INVOCATION_INDEX;
-    if (index >= state.launches[LAUNCH_VISIBLE].count) {
-        return;
-    }
-    uvec2 entry = visible[index];
-    if (!ONLY_CULLED || entry.x >> TAG_CULLED_SHIFT != 0) {
-        visible[index].x = (entry.x & ~TAG_HARDWARE) | bin(index, placed[placed_of(entry)], cluster_record(entry.y));
+    for (uint index = INVOCATION_INDEX; index < CUT_LENGTH; index += gl_NumWorkGroups.x * WORKGROUP) {
+        uvec2 entry = visible_clusters[index];
+        if (ONLY_CULLED == 0 || entry.x >> TAG_CULLED_SHIFT != 0) {
+            uint tag = bin(index, visible_instances[instance_of(entry)], cluster_record(entry.y), DRAW_REBINNED);
+            visible_clusters[index].x = (entry.x & ~TAG_HARDWARE) | tag;
+        }
     }
 }

@@ -2,7 +2,7 @@
 // next dispatch what it has no room or no steps for. No workgroup waits for another.
 
 #include "reads/queue_in"
-#include "cut/traversal.glsl"
+#include "cut/queues.glsl"
 
 layout(local_size_x = WORKGROUP) in;
 
@@ -12,7 +12,7 @@ shared uint local_counts[3];
 uint next_step;
 
 void enqueue(uvec2 item) {
-    uint index = next_step < view.steps ? atomicAdd(local_counts[next_step % 3], 1) : LOCAL_ITEMS;
+    uint index = next_step < cut.steps ? atomicAdd(local_counts[next_step % 3], 1) : LOCAL_ITEMS;
     if (index < LOCAL_ITEMS) {
         local_items[next_step % 2][index] = item;
     } else {
@@ -22,7 +22,7 @@ void enqueue(uvec2 item) {
 
 void main() {
     uint thread = gl_LocalInvocationIndex, first = WORKGROUP_INDEX * FIRST_ITEMS;
-    uint queued = items_in(LAUNCH_QUEUE + NEXT_QUEUE - 1);
+    uint queued = min(walk_counts.queue_counts[QUEUE_INDEX - 1], cut.capacity);
     uint mine = min(queued - min(first, queued), FIRST_ITEMS);
     if (thread < mine) {
         local_items[0][thread] = queue_in[first + thread];
@@ -30,7 +30,7 @@ void main() {
     if (thread < 3) {
         local_counts[thread] = thread == 0 ? mine : 0;
     }
-    for (uint step = 0; step < view.steps; step++) {
+    for (uint step = 0; step < cut.steps; step++) {
         barrier();
         uint count = min(local_counts[step % 3], LOCAL_ITEMS);
         if (count == 0) {

@@ -1,7 +1,7 @@
 // Draws a far cell as one: a ray for each of its pixels, which meets only the members in the slabs that it crosses.
 
-#include "reads/traced_cells"
-#include "far/stand_in.glsl"
+#include "reads/traced_pixels"
+#include "far/impostor.glsl"
 
 // The pieces that a ray is cut into at most. Each finds its members by its own box.
 const float MOST_PIECES = 4;
@@ -33,7 +33,7 @@ void trace(uint block, Box bounds, ivec2 pixel) {
         tried |= left;
         while (left != uvec2(0)) {
             uint index = members[block * BLOCK_INSTANCES + take_lowest(left)];
-            uvec2 met = meet(target_of(instances[index]), ray);
+            uvec2 met = meet(target_of(index), ray);
             winner = met.y > best.y ? index : winner;
             best = met.y > best.y ? met : best;
         }
@@ -48,17 +48,17 @@ void trace(uint block, Box bounds, ivec2 pixel) {
 }
 
 void main() {
-    if (INVOCATION_INDEX >= state.launches[LAUNCH_TRACED_CELLS].count) {
+    if (INVOCATION_INDEX >= cull_counts.traced_pixel_count) {
         return;
     }
-    uint block = traced_cells[INVOCATION_INDEX];
+    uint block = traced_pixels[INVOCATION_INDEX] / MOST_TRACED_PIXELS;
+    int nth = int(traced_pixels[INVOCATION_INDEX] % MOST_TRACED_PIXELS);
     Box bounds = bounds_of_block(block);
     Cover cover = cover_of(bounds);
-    ivec2 pixel = cover.first;
-    for (int left = cover.size.x * cover.size.y; left > 0; left--) {
+    if (nth < cover.size.x * cover.size.y) {
+        ivec2 pixel = cover.first + ivec2(nth % cover.size.x, nth / cover.size.x);
         if (COUNTS_OVERDRAW || depth_at(pixel) <= floatBitsToUint(cover.depth) + 128) {
             trace(block, bounds, pixel);
         }
-        pixel = next_pixel(cover, pixel);
     }
 }

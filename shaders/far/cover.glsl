@@ -1,6 +1,6 @@
 // The pixels that a far box may cover.
 
-#include "reads/lens"
+#include "reads/view"
 #include "reads/blocks"
 #include "cull/frustum.glsl"
 
@@ -13,14 +13,14 @@ struct Cover {
 
 // The box is wholly in front of the eye.
 Cover cover_of(Box box) {
-    mat4 rows = transpose(lens.pixel_from_view);
+    mat4 rows = transpose(view.pixel_from_view);
     vec3 extent = (box.upper - box.lower) / 2;
-    vec4 centre = lens.pixel_from_view * vec4(box.lower + extent, 1);
+    vec4 centre = view.pixel_from_view * vec4(box.lower + extent, 1);
     vec2 middle = centre.xy / centre.w;
     float shrink = 1 / max(centre.w - dot(abs(rows[3].xyz), extent), 1e-30);
     vec2 reach = vec2(dot(abs(rows[0].xyz - middle.x * rows[3].xyz), extent), dot(abs(rows[1].xyz - middle.y * rows[3].xyz), extent));
     reach = reach * shrink + 1.0 / 256;
-    vec2 lower = clamp(ceil(middle - reach - 0.5), vec2(0), vec2(lens.size)), upper = clamp(floor(middle + reach + 0.5), vec2(0), vec2(lens.size));
+    vec2 lower = clamp(ceil(middle - reach - 0.5), vec2(0), vec2(view.size)), upper = clamp(floor(middle + reach + 0.5), vec2(0), vec2(view.size));
     return Cover(ivec2(lower), max(ivec2(upper - lower), 0), (centre.z + dot(abs(rows[2].xyz), extent)) * shrink);
 }
 

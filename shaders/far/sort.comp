@@ -1,8 +1,11 @@
-// Tests each far cell against the pyramid, and chooses the cheaper way to draw it: a ray for each of its pixels, or a
-// stand-in for each of its members. Either way it costs no more than a few tests for each pixel that it spans.
+// Tests each far cell against the HZB, and chooses the cheaper way to draw it: a ray for each of its pixels, or a
+// impostor for each of its members. Either way it costs no more than a few tests for each pixel that it spans.
 
-#include "common/launch.glsl"
-#include "writes/traced_cells"
+#include "common/indirect.glsl"
+#include "writes/cull_counts"
+#include "atomics/far_args"
+#include "reads/cut_counts"
+#include "writes/traced_pixels"
 #include "writes/far_instances"
 #include "reads/far_cells"
 #include "reads/members"
@@ -12,12 +15,9 @@
 
 layout(local_size_x = WORKGROUP) in;
 
-// A ray through a cell costs about as much as this many single stand-ins.
-const uint RAY_COST = 12;
-
 // Lists the members that have a pixel's centre in their cover. Far enough off, most have none.
 void list_members(uint block, uint count) {
-    vec3 offset = difference(blocks[block].origin, view.eye);
+    vec3 offset = difference(blocks[block].origin, cut.eye);
     float slack = rounding_near(abs(offset));
     uvec2 found = uvec2(0);
     for (uint member = 0; member < count; member++) {
@@ -26,29 +26,37 @@ void list_members(uint block, uint count) {
         uint bit = uint(size.x * size.y > 0) << member % 32;
         found |= member < 32 ? uvec2(bit, 0) : uvec2(0, bit);
     }
-    uint listed = bitCount(found.x) + bitCount(found.y);
-    for (uint at = listed > 0 ? offer_many(LAUNCH_FAR_INSTANCES, WORKGROUP, NONE, listed) : 0; found != uvec2(0); at++) {
+    uint listed = bitCount(found.x) + bitCount(found.y), total = subgroupAdd(listed), first = 0;
+    if (total > 0 && subgroupElect()) {
+        first = atomicAdd(cull_counts.far_instance_count, total);
+        GROW(far_args[ARGS_FAR_INSTANCES], first + total, WORKGROUP)
+    }
+    for (uint at = subgroupBroadcastFirst(first) + subgroupExclusiveAdd(listed); found != uvec2(0); at++) {
         far_instances[at] = block * BLOCK_INSTANCES + take_lowest(found);
     }
 }
 
 void main() {
-    if (INVOCATION_INDEX >= state.launches[LAUNCH_FAR_CELLS].count) {
+    if (INVOCATION_INDEX >= cull_counts.far_cell_count) {
         return;
     }
     uint block = far_cells[INVOCATION_INDEX], count = blocks[block].count;
     Box bounds = bounds_of_block(block);
     Cover cover = cover_of(bounds);
     uint pixels = cover.size.x * cover.size.y;
-    bool has_pyramid = has(view.flags, CULL_OCCLUSION) && state.stage <= STAGE_LATE;
-    if (pixels > 0 && has_pyramid && is_hidden(mat3(1), vec3(0), bounds, STAGE_LATE)) {
-        atomicAdd(state.far_occluded, count);
+    bool has_hzb = has(cut.flags, CULL_OCCLUSION) && cut_counts.failed == 0;
+    if (pixels > 0 && has_hzb && is_hidden(mat3(1), vec3(0), bounds, PHASE_LATE)) {
+        COUNT(cull_counts.far_occluded, count)
         return;
     }
-    atomicAdd(state.instances_far, count);
+    COUNT(cull_counts.instances_far, count)
     if (pixels * RAY_COST >= count) {
         list_members(block, count);
     } else if (pixels > 0) {
-        traced_cells[offer(LAUNCH_TRACED_CELLS, WORKGROUP, NONE)] = block;
+        COUNT(cull_counts.traced_cell_count, 1u)
+        for (uint pixel = 0, at; pixel < pixels; pixel++) {
+            APPEND(at, cull_counts.traced_pixel_count, GROW(far_args[ARGS_TRACED_PIXELS], length, WORKGROUP))
+            traced_pixels[at] = block * MOST_TRACED_PIXELS + pixel;
+        }
     }
 }

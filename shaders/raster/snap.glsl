@@ -1,22 +1,30 @@
 // Puts vertices on the grid of 1/256 pixel. Both rasterisers use these points, so no gap opens where they meet.
 
-#include "reads/state"
-#include "reads/view"
-#include "reads/bins"
-#include "reads/materials"
 #include "common/surface.glsl"
 
-layout(constant_id = 0) const uint CLASS = CLASS_OPAQUE;
-
 const int SUBPIXEL_BITS = 8, PIXEL = 1 << SUBPIXEL_BITS;
+// Beyond this many pixels from the picture's corner, an f32 no longer holds the grid.
+const float SNAPPED_RANGE = 32768;
 
 vec2 snapped(vec4 projected) {
     precise vec2 subpixels = floor(projected.xy / projected.w * PIXEL + 0.5);
     return subpixels;
 }
 
-// Bit 0: triangles that run counter-clockwise in the picture are drawn. Bit 1: those that run clockwise are.
-uint sides_of(Placed instance, uint reference) {
-    uint flags = materials[instance.mesh.first_material + u16_at(cluster_record(reference), CLUSTER_MATERIAL)].flags;
-    return has(flags, MATERIAL_TWO_SIDED) ? 3 : has(instance.flags, PLACED_MIRRORED) ? 2 : 1;
+vec4 projected_vertex(VisibleInstance instance, Payload payload, uint vertex) {
+    return project(view.pixel_from_view, view_from_local(instance, position_of(payload, vertex)));
+}
+
+vec4 clip_position(VisibleInstance instance, Payload payload, uint vertex) {
+    vec4 projected = projected_vertex(instance, payload, vertex);
+    bool is_snapped = projected.z < projected.w && all(lessThan(abs(projected.xy), vec2(SNAPPED_RANGE * projected.w)));
+    precise vec2 on_grid = is_snapped ? snapped(projected) / PIXEL * projected.w : projected.xy;
+    precise vec2 clip = on_grid * 2 / vec2(view.size) - projected.w;
+    return vec4(clip, projected.zw);
+}
+
+// A triangle's corners in the order that runs counter-clockwise from its front, so that the pipeline can cull its back.
+uvec3 front_facing_corners(uint instance_flags, Payload payload, uint triangle) {
+    uvec3 corners = corners_of(payload, triangle);
+    return has(instance_flags, INSTANCE_MIRRORED) ? corners.xzy : corners;
 }

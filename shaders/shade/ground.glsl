@@ -5,8 +5,8 @@
 // How much of a point, given from the eye, the haze hides. It closes before the last tiles, so the ground has no edge;
 // other objects have none to hide, and stay in sight however far off.
 float haze_over(vec3 point, bool is_terrain) {
-    float thin = 1 - exp(-0.4 * look.haze * min(length(point) * look.haze_fade, 1));
-    return mix(thin, 1, is_terrain ? smoothstep(0.35, 1, length(point.xz) * look.haze_fade) : 0);
+    float thin = 1 - exp(-0.4 * shading.haze * min(length(point) * shading.haze_fade, 1));
+    return mix(thin, 1, is_terrain ? smoothstep(0.35, 1, length(point.xz) * shading.haze_fade) : 0);
 }
 
 // Value noise from -0.5 to 0.5 and its gradient, with `cells` in each unit of length.
@@ -23,11 +23,11 @@ vec3 noise_at(vec2 point, float cells) {
 // Two octaves, chosen by the size of a pixel and faded into the next two, so that neither shimmers nor pops.
 void add_grain(inout Surface surface, vec3 point, vec3 to_eye) {
     bool is_water = surface.roughness < 0.5;
-    float range = lens.orthographic != 0 ? 1 : length(point - lens.eye);
-    float pixel = range / lens.focal * inversesqrt(max(abs(dot(surface.normal, to_eye)), 0.02));
+    float range = view.orthographic != 0 ? 1 : length(point - view.eye);
+    float pixel = range / view.focal * inversesqrt(max(abs(dot(surface.normal, to_eye)), 0.02));
     float octave = clamp(log2(pixel * 4) / 2, is_water ? -1 : -2, 2), finer = floor(octave), fade = octave - finer;
     // Whole-number turns and shears keep the period, and hide the lattice.
-    point += look.grain_origin;
+    point += shading.grain_origin;
     vec2 flat_point = vec2(point.x + point.y, point.z - point.y);
     flat_point = is_water ? flat_point * vec2(1, 2) : flat_point;
     vec2 turned = vec2(flat_point.x + flat_point.y, flat_point.x - flat_point.y);

@@ -1,23 +1,12 @@
-// The two lighting rigs, and the way from light to a pixel's bytes.
+// The two lighting rigs.
 
-#include "reads/look"
-#include "common/texture.glsl"
+#include "constant/sky"
+#include "reads/shading"
+#include "reads/view"
+#include "shade/surface.glsl"
 
-layout(constant_id = 2) const uint SKY = SKY_NONE;
 #define IS_OUTDOORS has(SKY, SKY_PLAIN | SKY_HAZY)
 #define HAS_TERRAIN has(SKY, SKY_HAZY)
-
-const float PI = 3.14159265;
-
-struct Surface {
-    vec4 colour;
-    vec3 emissive;
-    vec3 normal;
-    float metallic;
-    float roughness;
-    float occlusion;
-    uint flags;
-};
 
 // The sky, which below the horizon is the colour of the haze.
 vec3 sky_along(vec3 direction, float blur) {
@@ -30,9 +19,9 @@ vec3 surroundings(vec3 direction, float blur) {
     if (IS_OUTDOORS) {
         return mix(vec3(0.17, 0.155, 0.135), sky_along(direction, blur), smoothstep(-edge, edge, direction.y));
     }
-    vec3 seen = direction * lens.basis;
+    vec3 seen = direction * view.basis;
     vec3 room = mix(vec3(0.075, 0.07, 0.065), vec3(0.30, 0.32, 0.36), smoothstep(-0.1 - edge, 0.1 + edge, seen.y));
-    float soft_boxes = smoothstep(0.86 - edge, 0.86 + edge, dot(direction, look.light)) + 0.5 * smoothstep(0.9 - edge, 0.9 + edge, seen.x);
+    float soft_boxes = smoothstep(0.86 - edge, 0.86 + edge, dot(direction, shading.light)) + 0.5 * smoothstep(0.9 - edge, 0.9 + edge, seen.x);
     return room + soft_boxes * mix(1.6, 0.12, sqrt(blur));
 }
 
@@ -57,10 +46,10 @@ vec4 lit(Surface surface, vec3 to_eye) {
     vec3 fresnel = mix(reflectance, max(vec3(1 - surface.roughness), reflectance), grazing_2 * grazing_2 * grazing);
     vec3 diffuse = surroundings(surface.normal, 1) * surface.occlusion;
     vec3 specular = surroundings(reflect(-to_eye, surface.normal), surface.roughness * surface.roughness) * fresnel * surface.occlusion;
-    add_light(surface, to_eye, look.light, IS_OUTDOORS ? vec3(3.1, 2.85, 2.45) : vec3(2.7, 2.55, 2.35), reflectance, diffuse, specular);
+    add_light(surface, to_eye, shading.light, IS_OUTDOORS ? vec3(3.1, 2.85, 2.45) : vec3(2.7, 2.55, 2.35), reflectance, diffuse, specular);
     if (!IS_OUTDOORS) {
-        add_light(surface, to_eye, lens.basis * vec3(0.8, -0.1, 0.59), vec3(0.3, 0.35, 0.44), reflectance, diffuse, specular);
-        add_light(surface, to_eye, lens.basis * vec3(0.6, 0.42, -0.68), vec3(1.2, 1.3, 1.45), reflectance, diffuse, specular);
+        add_light(surface, to_eye, view.basis * vec3(0.8, -0.1, 0.59), vec3(0.3, 0.35, 0.44), reflectance, diffuse, specular);
+        add_light(surface, to_eye, view.basis * vec3(0.6, 0.42, -0.68), vec3(1.2, 1.3, 1.45), reflectance, diffuse, specular);
     }
 
     float alpha = surface.colour.a;
@@ -68,18 +57,4 @@ vec4 lit(Surface surface, vec3 to_eye) {
     float shine = mix(min(alpha * 12, 1), alpha, surface.metallic);
     vec3 light = (diffuse * surface.colour.rgb * (1 - surface.metallic) + surface.emissive) * alpha + specular * shine;
     return vec4(light, mix(alpha, 1, fresnel.g * shine));
-}
-
-// Khronos's PBR Neutral curve: colours keep their hue, and only highlights are compressed.
-vec3 tone_mapped(vec3 light) {
-    light *= look.exposure;
-    float darkest = min(light.r, min(light.g, light.b));
-    light -= darkest < 0.08 ? darkest - 6.25 * darkest * darkest : 0.04;
-    float peak = max(light.r, max(light.g, light.b)), knee = 0.76;
-    float limited = 1 - (1 - knee) * (1 - knee) / (max(peak, knee) + 1 - 2 * knee);
-    return peak < knee ? light : mix(vec3(limited), light * limited / peak, 1 / (0.15 * (peak - limited) + 1));
-}
-
-uint encoded(vec3 colour) {
-    return packUnorm4x8(vec4(srgb_from_linear(clamp(colour, 0, 1)), 1));
 }

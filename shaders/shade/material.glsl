@@ -1,9 +1,9 @@
 // A material at one pixel of a triangle.
 
+#include "constant/has_textures"
 #include "reads/materials"
-#include "shade/light.glsl"
-
-layout(constant_id = 1) const bool HAS_TEXTURES = true;
+#include "common/texture.glsl"
+#include "shade/surface.glsl"
 
 const uint BASE_COLOUR = 0, METALLIC_ROUGHNESS = 1, NORMAL = 2, OCCLUSION = 3, EMISSIVE = 4;
 const float ANISOTROPY = 8;
@@ -14,13 +14,13 @@ vec3 unit(vec3 vector, vec3 otherwise) {
 }
 
 // Takes normals to view space, keeping the side that they point to even through a mirror.
-mat3 normal_matrix(Placed instance) {
+mat3 normal_matrix(VisibleInstance instance) {
     mat3 m = instance.linear * (1 / instance.scale);
-    return mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1])) * (has(instance.flags, PLACED_MIRRORED) ? -1 : 1);
+    return mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1])) * (has(instance.flags, INSTANCE_MIRRORED) ? -1 : 1);
 }
 
 // The tangent frame comes from how position and coordinates change across the picture, so mirrors need no special care.
-vec3 bent_normal(vec3 normal, vec3 bend, mat3 spans, Weights weights, mat3x2 uv) {
+mat3 tangent_frame(vec3 normal, mat3 spans, Weights weights, mat3x2 uv) {
     vec3 along_x = spans * weights.along_x, along_y = spans * weights.along_y;
     vec2 x = uv[1], y = uv[2];
     float scale = sign(x.x * y.y - x.y * y.x) / max(max(length(x), length(y)), 1e-20);
@@ -28,7 +28,12 @@ vec3 bent_normal(vec3 normal, vec3 bend, mat3 spans, Weights weights, mat3x2 uv)
     vec3 tangent = unit(along_u - normal * dot(normal, along_u), vec3(0)), bitangent = cross(normal, tangent);
     // A normal map's green points up its image, against v.
     bitangent *= dot(bitangent, along_v) > 0 ? -1 : 1;
-    return unit(mat3(tangent, bitangent, normal) * bend, normal);
+    return mat3(tangent, bitangent, normal);
+}
+
+vec3 bent_normal(mat3 frame, vec4 texel, uint material, bool is_back) {
+    vec3 bend = (texel.xyz * 2 - 1) * vec3(vec2(materials[material].normal_scale * (is_back ? -1 : 1)), 1);
+    return unit(frame * bend, frame[2]);
 }
 
 // A material before its textures and vertex colours.
@@ -37,7 +42,11 @@ Surface bare_surface(uint material) {
                    materials[material].roughness, 1, materials[material].flags);
 }
 
-void apply_maps(inout Surface surface, Triangle triangle, Weights weights) {
+void apply_maps(inout Surface surface, Triangle triangle, Weights weights, bool is_back) {
+    // An older lavapipe runs a loop's body once even when it has no turns, so this must be a branch on the constant.
+    if (!HAS_TEXTURES) {
+        return;
+    }
     // One loop over the maps that are present keeps a single copy of the filter in the shader.
     for (uint present = surface.flags >> MATERIAL_MAPS_SHIFT; present != 0; present &= present - 1) {
         uint role = findLSB(present);
@@ -53,8 +62,7 @@ void apply_maps(inout Surface surface, Triangle triangle, Weights weights) {
             surface.roughness *= value.g;
             surface.metallic *= value.b;
         } else if (role == NORMAL) {
-            vec3 bend = (value.xyz * 2 - 1) * vec3(vec2(materials[triangle.material].normal_scale), 1);
-            surface.normal = bent_normal(surface.normal, bend, triangle.spans, weights, uv);
+            surface.normal = bent_normal(tangent_frame(surface.normal, triangle.spans, weights, uv), value, triangle.material, is_back);
         } else if (role == OCCLUSION) {
             surface.occlusion = mix(1, value.r, materials[triangle.material].occlusion_strength);
         } else {
@@ -63,20 +71,16 @@ void apply_maps(inout Surface surface, Triangle triangle, Weights weights) {
     }
 }
 
-Surface surface_at(Surface surface, Triangle triangle, mat3 view_from_normal, Weights weights, vec3 to_eye) {
-    vec3 face = cross(triangle.spans[1], triangle.spans[2]) * (has(triangle.instance.flags, PLACED_MIRRORED) ? -1 : 1);
+// A material before its maps. The normal points to the side that is seen.
+Surface surface_at(Surface surface, Triangle triangle, mat3 view_from_normal, Weights weights, vec3 to_eye, out bool is_back) {
+    vec3 face = cross(triangle.spans[1], triangle.spans[2]) * (has(triangle.instance.flags, INSTANCE_MIRRORED) ? -1 : 1);
     vec3 smooth_normal = view_from_normal * (triangle.normals * weights.at);
     surface.normal = unit(dot(smooth_normal, smooth_normal) > 1e-30 ? smooth_normal : face, to_eye);
     if (has(triangle.payload.flags, HAS_COLOURS)) {
         vec4 tint = colour_at(triangle, weights);
         surface.colour *= vec4(linear_from_srgb(tint.rgb), tint.a);
     }
-
-    // An older lavapipe runs a loop's body once even when it has no turns, so this must be a branch on the constant.
-    if (HAS_TEXTURES) {
-        apply_maps(surface, triangle, weights);
-    }
-    bool is_back = has(surface.flags, MATERIAL_TWO_SIDED) && dot(face, to_eye) < 0;
+    is_back = has(surface.flags, MATERIAL_TWO_SIDED) && dot(face, to_eye) < 0;
     surface.normal *= is_back ? -1 : 1;
     return surface;
 }

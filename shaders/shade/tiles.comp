@@ -1,33 +1,33 @@
-// Lists the tiles of a layer that have something in them.
+// Lists the tiles of a layer that have something in them. WITH_NEARER adds those of the nearest blended layer,
+// which holds the tiles of all the others.
 
-#include "common/launch.glsl"
-#include "writes/tiles"
-#include "reads/layer"
-#include "reads/nearer"
-#include "reads/lens"
+#include "constant/with_nearer"
+#include "parameter/takes_all"
+#include "atomics/tile_args"
+#include "atomics/tiles"
+#include "reads/visibility"
+#include "reads/nearer?"
+#include "reads/view"
+#include "common/indirect.glsl"
 
 layout(local_size_x = WORKGROUP) in;
 
-// Whether the tiles of the nearest blended layer, which holds those of all the others, are wanted too.
-layout(constant_id = 0) const bool WITH_NEARER = false;
-
-// Passes that cover the whole picture need every tile.
-#define TAKES_ALL (push.parameters.x != 0)
-
 void main() {
-    uint across = (lens.size.x + TILE - 1) / TILE;
+    uint across = (view.size.x + TILE - 1) / TILE;
     uvec2 corner = uvec2(INVOCATION_INDEX % across, INVOCATION_INDEX / across) * TILE;
-    if (corner.y >= lens.size.y) {
+    if (corner.y >= view.size.y) {
         return;
     }
-    uint depths = uint(TAKES_ALL);
-    for (uint y = corner.y; y < min(corner.y + TILE, lens.size.y) && depths == 0; y++) {
+    uint depths = TAKES_ALL;
+    for (uint y = corner.y; y < min(corner.y + TILE, view.size.y) && depths == 0; y++) {
         [[unroll]] for (uint x = 0; x < TILE; x++) {
-            uint at = y * lens.size.x + min(corner.x + x, lens.size.x - 1);
-            depths |= layer[at].y | (WITH_NEARER ? nearer[at].y : 0);
+            uint at = y * view.size.x + min(corner.x + x, view.size.x - 1);
+            depths |= visibility[at].y | (WITH_NEARER ? nearer[at].y : 0);
         }
     }
     if (depths != 0) {
-        tiles[offer(LAUNCH_TILES, 1, NONE)] = corner.y << 16 | corner.x;
+        uint index;
+        APPEND(index, tile_args.count, GROW(tile_args, length, 1))
+        tiles[index] = corner.y << 16 | corner.x;
     }
 }

@@ -10,19 +10,23 @@ crate::glsl::constants! {
     IN_PAGE_BITS = 9;
     /// The low bits of a visibility sample, which number a triangle in its cluster.
     TRIANGLE_BITS = 7;
-    /// Bits that name a placed instance in a visible cluster; the `TAG_` bits lie above them.
-    PLACED_BITS = 25;
+    /// Bits that name a visible instance in a visible cluster; the `TAG_` bits lie above them.
+    INSTANCE_BITS = 25;
     /// The longest list: at eight bytes an entry, it is the least range that every device can bind.
     MAX_LIST = 1 << 24;
-    /// Workgroups along x, past which a launch grows along y; devices need only take 65,535.
-    LAUNCH_WIDTH = 32_768;
+    /// Workgroups along x, past which a dispatch grows along y; devices need only take 65,535.
+    DISPATCH_WIDTH = 32_768;
     /// Invocations in a workgroup of the kernels that work through a list.
     WORKGROUP = 64;
+    /// Views that one dispatch can serve.
+    VIEWS_IN_DISPATCH = 16;
+    /// Buffers that one program can reach by address.
+    ADDRESS_COLUMNS = 24;
     /// Instances in a block.
     BLOCK_INSTANCES = 64;
     /// Dispatches that a traversal has to finish in.
     MAX_DISPATCHES = 8;
-    /// The side of a tile, in pixels. Shading skips the tiles with nothing in them.
+    /// The side of a tile, in pixels.
     TILE = 8;
     /// The longest edge, in pixels, that the compute rasteriser takes: its edge functions must fit 32 bits.
     MAX_COMPUTE_EDGE = 64;
@@ -34,7 +38,11 @@ crate::glsl::constants! {
     GRAIN_PERIOD = 1024;
     /// Slices of a far cell along each axis, by which a ray finds the few members that it may meet.
     SLABS = 8;
-    /// Texels along each side of a stand-in's picture: finer than the pixels that it is drawn on.
+    /// A ray through a far cell costs about as much as this many single impostors.
+    RAY_COST = 12;
+    /// The most pixels in a far cell that is worth tracing.
+    MOST_TRACED_PIXELS = (BLOCK_INSTANCES - 1) / RAY_COST;
+    /// Texels along each side of an impostor's picture: finer than the pixels that it is drawn on.
     SPRITE_SIDE = 10;
     /// Its pictures along each side of each face of a cube; an odd number, so that one looks straight at the face.
     SPRITE_VIEWS = 7;
@@ -47,50 +55,68 @@ crate::glsl::constants! {
     SKY_HAZY = 2;
 
     /// The first occlusion phase, or the only one.
-    STAGE_EARLY = 0;
+    PHASE_EARLY = 0;
     /// The second occlusion phase.
-    STAGE_LATE = 1;
-    /// The first of two coarser cuts, each run only if the one before it overflowed or did not finish.
-    STAGE_RESCUE = 2;
+    PHASE_LATE = 1;
+    /// The first of two coarser cuts, one of which stands in for a cut that overflowed or did not finish.
+    PHASE_RESCUE = 2;
     /// The last resort: only the roots.
-    STAGE_ROOTS = 4;
-    /// Not a cut: makes ready to draw what has been binned since the last draw.
-    STEP_DRAW = 5;
-    /// Not a cut: empties the bins, so that the cut can be binned again for another lens.
-    STEP_REBIN = 6;
+    PHASE_ROOTS = 4;
 
-    /// Launch over the blocks that passed.
-    LAUNCH_BLOCKS = 0;
-    /// Launch over the placed instances.
-    LAUNCH_PLACED = 1;
-    /// The same, or nothing while a stage is not needed.
-    LAUNCH_STARTS = 2;
-    /// Launch over what a stage takes up again: the last frontier, or the items that were deferred.
-    LAUNCH_RESUME = 3;
-    /// Launch over the deferred clusters.
-    LAUNCH_RETEST = 4;
-    /// Launch over the groups reached.
-    LAUNCH_GROUPS = 5;
-    /// Launch over the claims, to clear them.
-    LAUNCH_CLAIMS = 6;
-    /// Launch over the pixels, to clear them after a cut that failed.
-    LAUNCH_PIXELS = 7;
-    /// Launch over the visible clusters.
-    LAUNCH_VISIBLE = 8;
-    /// Launch over the tiles that have something in them.
-    LAUNCH_TILES = 9;
-    /// The first of three launches of the compute rasteriser, one for each class.
-    LAUNCH_RASTER = 10;
-    /// Launch over the blocks whose members all have stand-ins.
-    LAUNCH_FAR_CELLS = 13;
-    /// Launch over those of them that are drawn as one.
-    LAUNCH_TRACED_CELLS = 14;
-    /// Launch over the stand-ins that are drawn singly.
-    LAUNCH_FAR_INSTANCES = 15;
-    /// The first of the launches over the queue, one for each dispatch and one for what is left.
-    LAUNCH_QUEUE = 16;
-    /// How many launches there are.
-    LAUNCHES = LAUNCH_QUEUE + MAX_DISPATCHES + 1;
+    /// The set of bins that is drawn before the HZB is built.
+    DRAW_EARLY = 0;
+    /// The rest of the cut.
+    DRAW_FINAL = 1;
+    /// A finished cut, binned again for another camera or for its culled clusters.
+    DRAW_REBINNED = 2;
+    /// What is drawn in place of the final set after a rescue.
+    DRAW_RESCUE = 3;
+    /// A class's bin for the compute rasteriser.
+    BIN_COMPUTE = 0;
+    /// Its bin for the graphics pipeline, with back faces culled.
+    BIN_ONE_SIDED = 1;
+    /// The same with no culling.
+    BIN_TWO_SIDED = 2;
+    /// Bins in each class.
+    BINS_IN_CLASS = 3;
+    /// Bins in each set.
+    BINS = 3 * BINS_IN_CLASS;
+
+    /// In `cut_args`: over the blocks that passed.
+    ARGS_BLOCKS = 0;
+    /// For each phase, over what it starts from.
+    ARGS_SEED = 1;
+    /// For each phase, over the groups that it reached.
+    ARGS_GROUPS = 3;
+    /// Over the deferred clusters.
+    ARGS_RETEST = 5;
+    /// Over the visible instances, with no layers unless a cut has failed.
+    ARGS_RESCUE = 6;
+    /// For each phase, over each of its queues.
+    ARGS_QUEUE = 7;
+    /// Queues in a phase, one for each dispatch.
+    QUEUES = MAX_DISPATCHES;
+    /// The length of `cut_args`.
+    CUT_ARGS = ARGS_QUEUE + 2 * QUEUES;
+    /// In `draw_args`, after each bin of each set but the rescue's: over the pixels, with no layers unless the cut failed.
+    ARGS_CLEAR = DRAW_RESCUE * BINS;
+    /// The length of `draw_args`.
+    DRAW_ARGS = ARGS_CLEAR + 1;
+    /// In `far_args`: over the blocks whose members all have impostors.
+    ARGS_FAR_CELLS = 0;
+    /// Over the pixels of those that are drawn as one.
+    ARGS_TRACED_PIXELS = 1;
+    /// Over the impostors that are drawn singly.
+    ARGS_FAR_INSTANCES = 2;
+    /// The length of `far_args`.
+    FAR_ARGS = 3;
+
+    /// The low bits of an index, which name a vertex or a triangle of a cluster.
+    INDEX_BITS = 9;
+    /// The index names a triangle, and stands for its first corner.
+    INDEX_OF_TRIANGLE = 1 << (INDEX_BITS - 1);
+    /// The most clusters in an indexed draw: every device takes indices of 24 bits.
+    MAX_INDEXED = 1 << (24 - INDEX_BITS);
 
     /// Clusters whose every fragment exists.
     CLASS_OPAQUE = 0;
@@ -99,18 +125,13 @@ crate::glsl::constants! {
     /// Clusters that are blended over the rest.
     CLASS_BLENDED = 2;
 
-    /// The rasterisers count the fragments at each pixel.
-    RASTER_COUNTS_OVERDRAW = 1;
-    /// They test fragments against the section planes.
-    RASTER_HAS_SECTIONS = 2;
-
     /// Of a view or an instance: test spheres against the frustum.
     CULL_SPHERE = 1 << 0;
     /// Of a view or an instance: test boxes against the frustum.
     CULL_BOX = 1 << 1;
     /// Of a view or an instance: test normal cones.
     CULL_BACKFACE = 1 << 2;
-    /// Of a view or an instance: test against the pyramid.
+    /// Of a view or an instance: test against the HZB.
     CULL_OCCLUSION = 1 << 3;
     /// Of a view or an instance: test the least and greatest distance.
     CULL_DISTANCE = 1 << 4;
@@ -121,7 +142,7 @@ crate::glsl::constants! {
     VIEW_BY_DISTANCE = 1 << 5;
     /// Keep culled clusters in the visible list, tagged with the test that failed.
     VIEW_KEEPS_CULLED = 1 << 6;
-    /// The pyramid holds the last frame's depth.
+    /// The HZB holds the last frame's depth.
     VIEW_HAS_HISTORY = 1 << 7;
     /// The last frame's frontier still names the same instances.
     VIEW_HAS_FRONTIER = 1 << 8;
@@ -131,9 +152,9 @@ crate::glsl::constants! {
     VIEW_TRACKS_SEEN = 1 << 10;
     /// Detail is chosen for an orthographic camera.
     VIEW_LOD_ORTHOGRAPHIC = 1 << 11;
-    /// Distant instances take their stand-ins.
-    VIEW_HAS_STAND_INS = 1 << 12;
-    /// `sunk` has a bit for each instance.
+    /// Distant instances take their impostors.
+    VIEW_HAS_IMPOSTORS = 1 << 12;
+    /// `horizon_culled` has a bit for each instance.
     VIEW_HAS_HORIZON = 1 << 13;
 
     /// The object is not drawn.
@@ -146,40 +167,40 @@ crate::glsl::constants! {
     OBJECT_NO_STREAMING = 1 << 3;
 
     /// The instance's transform turns triangles over.
-    PLACED_MIRRORED = 1 << 5;
+    INSTANCE_MIRRORED = 1 << 5;
     /// It asks for no pages.
-    PLACED_NO_STREAMING = 1 << 6;
+    INSTANCE_NO_STREAMING = 1 << 6;
     /// It waits for the second phase.
-    PLACED_DEFERRED = 1 << 7;
+    INSTANCE_DEFERRED = 1 << 7;
     /// The last frontier covers it, so it need not start from its root.
-    PLACED_CARRIED = 1 << 8;
-    /// The first of a bit for each stage: a cluster of it was drawn.
-    PLACED_DRAWN = 1 << 9;
+    INSTANCE_CARRIED = 1 << 8;
+    /// A cluster of it was drawn; the next bit says the same of a rescue.
+    INSTANCE_DRAWN = 1 << 9;
     /// It is a terrain's tile.
-    PLACED_TILE = 1 << 14;
+    INSTANCE_TILE = 1 << 14;
     /// The tile is meshed from the 3D field.
-    PLACED_NEAR = 1 << 15;
+    INSTANCE_NEAR = 1 << 15;
     /// The tile is shaded with detail finer than its vertices.
-    PLACED_GRAINY = 1 << 16;
-    /// The tile is below the horizon, and placed only to be shown as culled.
-    PLACED_SUNK = 1 << 17;
+    INSTANCE_GRAINY = 1 << 16;
+    /// The tile is below the horizon, and listed only to be shown as culled.
+    INSTANCE_HORIZON_CULLED = 1 << 17;
     /// It stands on a tile.
-    PLACED_SCATTER = 1 << 18;
+    INSTANCE_SCATTER = 1 << 18;
     /// From this bit: the tile's level.
-    PLACED_LEVEL_SHIFT = 19;
+    INSTANCE_LEVEL_SHIFT = 19;
 
     /// The cluster was drawn in the second phase.
-    TAG_LATE = 1 << PLACED_BITS;
+    TAG_LATE = 1 << INSTANCE_BITS;
     /// It was drawn only because a page is missing.
-    TAG_CLAMPED = 2 << PLACED_BITS;
+    TAG_CLAMPED = 2 << INSTANCE_BITS;
     /// It went to the graphics pipeline.
-    TAG_HARDWARE = 4 << PLACED_BITS;
+    TAG_HARDWARE = 4 << INSTANCE_BITS;
     /// From this bit: the `CULL_` bit of the test that removed it, if one did.
-    TAG_CULLED_SHIFT = PLACED_BITS + 3;
+    TAG_CULLED_SHIFT = INSTANCE_BITS + 3;
     /// What stands there for the horizon, which has no bit of its own.
     CULLED_BY_HORIZON = CULL_SPHERE | CULL_BOX;
-    /// The tags of a stand-in, which no cluster of a cut can have.
-    TAG_STAND_IN = TAG_HARDWARE | 15 << TAG_CULLED_SHIFT;
+    /// The tags of an impostor, which no cluster of a cut can have.
+    TAG_IMPOSTOR = TAG_HARDWARE | 15 << TAG_CULLED_SHIFT;
 
     /// A want's rank lies from this bit, above its error in pixels as an `f32` shifted right by one.
     WANT_RANK_SHIFT = 30;

@@ -1,6 +1,6 @@
 //! The structs that the host and the shaders share. "View space" has the world's axes and its origin at the cut's eye.
 
-use crate::constants::{HORIZON_BINS, LAUNCHES, MAX_SECTIONS, SLABS};
+use crate::constants::{BINS, HORIZON_BINS, MAX_SECTIONS, QUEUES, SLABS};
 use crate::glsl::Array;
 
 crate::glsl::structs! {
@@ -43,10 +43,10 @@ crate::glsl::structs! {
     }
 
     /// Small pictures of a mesh's root from all round, in the space where its box runs from -1 to 1.
-    pub struct StandIn {
+    pub struct Impostor {
         /// Where they start in `sprites`.
         first_texel: u32,
-        /// The diagonal of the box; 0 if the mesh has no stand-in.
+        /// The diagonal of the box; 0 if the mesh has no impostor.
         span: f32,
         /// The greatest error of a root cluster, by either metric.
         error: f32,
@@ -76,7 +76,7 @@ crate::glsl::structs! {
         mesh: u32,
         /// An index into `objects`.
         object: u32,
-        /// The `PLACED_` bits of a part of a terrain.
+        /// The `INSTANCE_` bits of a part of a terrain.
         flags: u32,
         /// The grid step of a tile, on which its place in view space must lie too; 0 for all else.
         grid_step: f32,
@@ -111,14 +111,14 @@ crate::glsl::structs! {
     }
 
     /// An instance that passed culling, in view space.
-    pub struct Placed {
+    pub struct VisibleInstance {
         /// Its rotation and scale.
         linear: [[f32; 3]; 3],
         /// Where its origin is.
         position: [f32; 3],
         /// The most that it stretches any length.
         scale: f32,
-        /// `CULL_` and `PLACED_` bits.
+        /// `CULL_` and `INSTANCE_` bits.
         flags: u32,
         /// The sine of its preload margin.
         preload: f32,
@@ -142,6 +142,8 @@ crate::glsl::structs! {
         uv_set: u32,
         /// Along u and v: 0 repeats, 1 clamps, 2 mirrors.
         wrap: [u32; 2],
+        /// Not 0 if a magnified texel is a flat square.
+        is_nearest: u32,
         /// Gives u from (u, v, 1).
         row_u: [f32; 3],
         /// Gives v from (u, v, 1).
@@ -183,7 +185,7 @@ crate::glsl::structs! {
     }
 
     /// A projection onto a picture.
-    pub struct Lens {
+    pub struct ViewUniforms {
         /// Gives pixel x, pixel y and depth, each times w, and w. Depth is 1 at the near plane and falls towards 0.
         pixel_from_view: [[f32; 4]; 4],
         /// The picture's width and height.
@@ -202,10 +204,12 @@ crate::glsl::structs! {
         sections: Array<[f32; 4], { MAX_SECTIONS as usize }>,
         /// How many of them there are.
         section_count: u32,
+        /// The caller's depth is the first plus the second times a sample's, and is the third where nothing was drawn.
+        target_depth: [f32; 3],
     }
 
     /// All that decides a cut.
-    pub struct View {
+    pub struct CutUniforms {
         /// The origin of view space.
         eye: Split,
         /// Left, right, top, bottom and near, with unit normals that point inwards.
@@ -214,15 +218,15 @@ crate::glsl::structs! {
         lod_eye: [f32; 3],
         /// Its pixels for each unit of length.
         lod_focal: f32,
-        /// For each stage, `lod_focal` over the threshold: the range at which an error of 1 is just allowed.
-        reach: Array<f32, 5>,
-        /// The same for a threshold a little lower, under pressure; otherwise the same as the first stage's.
-        probe_reach: f32,
-        /// `lod_focal` over the size under which an instance takes its stand-in.
-        far_reach: f32,
-        /// The fraction by which a stand-in may grow past that size.
+        /// For each phase, `lod_focal` over the threshold: the range at which an error of 1 is just allowed.
+        lod_scales: Array<f32, 5>,
+        /// The same for a threshold a little lower, under pressure; otherwise the same as the first phase's.
+        probe_scale: f32,
+        /// `lod_focal` over the size under which an instance takes its impostor.
+        far_scale: f32,
+        /// The fraction by which an impostor may grow past that size.
         far_hysteresis: f32,
-        /// Entries in `visible`, with the room that stand-ins have after the cut.
+        /// Entries in `visible_clusters`, with the room that impostors have after the cut.
         visible_room: u32,
         /// `CULL_` and `VIEW_` bits.
         flags: u32,
@@ -242,18 +246,22 @@ crate::glsl::structs! {
         capacity: u32,
         /// Entries in `claims`, a power of two.
         claim_count: u32,
-        /// The last frame's `pixel_from_view`, from this frame's view space.
-        last_pixel_from_view: [[f32; 4]; 4],
-        /// Where each mip starts in `pyramid`. A texel of mip m is 2 << m pixels wide.
+        /// For each phase, the `pixel_from_view` that its HZB was drawn with, from this frame's view space.
+        hzb_from_view: Array<[[f32; 4]; 4], 2>,
+        /// Where each mip starts in `hzb`. A texel of mip m is 2 << m pixels wide.
         mip_offsets: Array<u32, 16>,
+        /// How many mips it has.
+        mip_count: u32,
     }
 
     /// How a picture is lit and overlaid.
-    pub struct Look {
+    pub struct ShadingUniforms {
         /// Towards the main light.
         light: [f32; 3],
         /// Multiplies all light.
         exposure: f32,
+        /// 1 to paint the backdrop, or 0 to leave it clear.
+        backdrop: f32,
         /// The index of the mode.
         mode: u32,
         /// Of the overlay.
@@ -264,7 +272,7 @@ crate::glsl::structs! {
         front: f32,
         /// See `front`.
         back: f32,
-        /// Of the lens: the depth of its near plane, or of its far plane if it is orthographic.
+        /// Of the camera: the depth of its near plane, or of its far plane if it is orthographic.
         depth_scale: f32,
         /// Seconds, on the clock of `slot_times`.
         now: f32,
@@ -280,38 +288,44 @@ crate::glsl::structs! {
         horizon: Array<[f32; 4], { HORIZON_BINS as usize / 4 }>,
     }
 
-    /// The arguments of an indirect dispatch, and the items that it is over.
-    pub struct Launch {
+    /// The arguments of an indirect dispatch, or of a draw of mesh shaders.
+    pub struct DispatchArgs {
         /// Workgroups along x.
         x: u32,
         /// Along y.
         y: u32,
         /// Along z.
         z: u32,
-        /// Items offered, which may be more than their list holds.
+        /// The items that it is over, where no other struct counts them.
         count: u32,
     }
 
-    /// The arguments of an indirect draw.
-    pub struct Draw {
-        /// For each cluster.
-        vertices: u32,
-        /// Clusters.
-        instances: u32,
-        /// 0.
-        first_vertex: u32,
-        /// 0.
-        first_instance: u32,
+    /// The arguments of a bin's indexed draw, and of the draw of the clusters that the indices have no room for.
+    pub struct IndexArgs {
+        /// Indices written.
+        index_count: u32,
+        /// 1.
+        instance_count: u32,
+        /// Where the bin's indices start.
+        first_index: u32,
+        /// The vertex offset and the first instance: 0.
+        indexed_offsets: [u32; 2],
+        /// Three for each triangle of a full cluster.
+        unindexed_vertices: u32,
+        /// The second draw's instances.
+        unindexed_clusters: u32,
+        /// Its first vertex and instance: 0.
+        unindexed_offsets: [u32; 2],
     }
 
-    /// What a cut drew and removed. A rescue starts it again.
+    /// What a cut drew and removed.
     pub struct Tally {
         /// Clusters drawn.
         clusters: u32,
         /// Triangles drawn.
         triangles: u32,
         /// Instances with a cluster drawn.
-        instances: u32,
+        drawn_instances: u32,
         /// Clusters drawn only because a page is missing.
         clamped: u32,
         /// Clusters drawn in the second phase.
@@ -328,48 +342,78 @@ crate::glsl::structs! {
         instances_occluded: u32,
     }
 
-    /// All that one view's kernels tell each other in a frame, and the host afterwards.
-    pub struct State {
-        /// By `LAUNCH_` index.
-        launches: Array<Launch, { LAUNCHES as usize }>,
-        /// The graphics pipeline's draw of each class.
-        draws: Array<Draw, 3>,
-        /// Clusters in each bin: for each class, the compute rasteriser's and then the graphics pipeline's.
-        bin_counts: Array<u32, 6>,
-        /// Where the next draw of each bin starts.
-        bin_starts: Array<u32, 6>,
-        /// Where it ends.
-        bin_ends: Array<u32, 6>,
-        /// Entries offered to `visible`.
-        visible_count: u32,
-        /// Entries offered to `deferred`.
-        deferred_count: u32,
-        /// Entries offered to `deferred_clusters`.
-        deferred_cluster_count: u32,
-        /// Not 0 if a list of the present cut overflowed.
-        overflowed: u32,
-        /// Not 0 if one of any of this frame's cuts did.
-        ever_overflowed: u32,
-        /// What the last dispatch of the first cut that failed left in its queue.
-        queue_remaining: u32,
-        /// The stage whose cut stands.
-        stage: u32,
+    /// What culling the instances, and drawing the far ones, counts. A list's count may pass its room.
+    pub struct CullCounts {
+        /// Entries in `live_blocks`.
+        block_count: u32,
+        /// Entries in `visible_instances`.
+        instance_count: u32,
+        /// Entries in `far_cells`.
+        far_cell_count: u32,
+        /// Far cells that are drawn as one.
+        traced_cell_count: u32,
+        /// Entries in `traced_pixels`.
+        traced_pixel_count: u32,
+        /// Entries in `far_instances`.
+        far_instance_count: u32,
+        /// Entries that impostors have taken in `visible_clusters`, after those of the cut.
+        impostor_entries: u32,
         /// Instances that are hidden, vetoed or in no category of the view.
         instances_masked: u32,
         /// Instances outside their distances.
         instances_distant: u32,
         /// Instances outside the frustum.
         instances_outside: u32,
-        /// Instances that are given to stand-ins.
+        /// Instances that are given to impostors.
         instances_far: u32,
-        /// Far instances that the pyramid hides.
+        /// Far instances that the HZB hides.
         far_occluded: u32,
-        /// Entries that stand-ins have taken in `visible`, after those of the cut.
-        stand_in_count: u32,
-        /// Of the cut that stands.
-        tally: Tally,
+    }
+
+    /// What a traversal counts.
+    pub struct WalkCounts {
+        /// Entries in each queue of each phase.
+        queue_counts: Array<u32, { 2 * QUEUES as usize }>,
+        /// Entries in `groups`, in each phase.
+        group_counts: Array<u32, 2>,
+        /// Entries in `deferred`.
+        deferred_count: u32,
+        /// Items that the last dispatch of a phase had no steps for.
+        left_over: u32,
         /// Entries in `wanted`.
         wanted_count: u32,
+    }
+
+    /// What selecting the clusters counts. Each pair is of the first cut and of its rescue.
+    pub struct CutCounts {
+        /// 1 if the first cut overflowed or did not finish.
+        failed: u32,
+        /// 1 if it overflowed.
+        overflowed: u32,
+        /// The phase whose threshold the cut that stands has.
+        phase: u32,
+        /// Entries in `deferred_clusters`.
+        deferred_cluster_count: u32,
+        /// Clusters that the rescue would list at each of its thresholds.
+        rescue_counts: Array<u32, 2>,
+        /// For each of those thresholds, 1 if its cut does not fit.
+        is_too_long: Array<u32, 2>,
+        /// Entries in `visible_clusters`.
+        cluster_counts: Array<u32, 2>,
+        /// What each drew and removed.
+        tallies: Array<Tally, 2>,
+        /// Clusters in each bin of each set.
+        bin_counts: Array<u32, { 4 * BINS as usize }>,
+    }
+
+    /// The nearest surface at a pixel.
+    pub struct PickedSample {
+        /// Its visibility sample; 0 if there is none.
+        found: [u32; 2],
+        /// Its entry in `visible_clusters`.
+        entry: [u32; 2],
+        /// An index into `instances`.
+        instance: u32,
     }
 
     /// What a frame asks of one page.
@@ -426,7 +470,7 @@ crate::glsl::structs! {
         own_culls: u32,
         /// Whether it is masked.
         masked: u32,
-        /// Whether it is small enough for its stand-in.
+        /// Whether it is small enough for its impostor.
         far: u32,
         /// From the eye to its bounds.
         range: f32,

@@ -1,144 +1,276 @@
-//! Every buffer that a shader can use.
+//! Every input that a shader can take.
 //!
-//! A shader declares a use with `#include "reads/NAME"` or `#include "writes/NAME"`. That one line gives it the GLSL
-//! declaration, and gives the host the binding and the barrier.
+//! A shader declares one with an include, and that line gives it the GLSL declaration, and gives the host a field of
+//! the kernel's input struct, the binding and the barrier.
+//!
+//! | Include | Declares |
+//! |---|---|
+//! | `reads/NAME` | A resource that it only reads. |
+//! | `atomics/NAME` | One that it changes only by atomics, and in the places that they hand out. |
+//! | `writes/NAME` | One that it changes in any other way. Reads and atomics together count as this. |
+//! | Any of those, and `?` | A buffer that may be absent; `NAME_address` is then 0. |
+//! | `parameter/NAME`, `constant/NAME` | A word of the push constants, or a specialisation constant, in capitals. |
+//! | `shared/several_views` | That one dispatch serves several views, a layer of workgroups for each. |
 
-/// How a buffer reaches shaders.
+/// What an input is, with its type in GLSL.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reach {
+pub enum Kind {
+    /// A word that changes from one command to the next.
+    Parameter,
+    /// A specialisation constant that is on or off.
+    Switch,
+    /// One that is a number.
+    Number,
+    /// One that is a workgroup's size. It declares only `NAME_ID`.
+    Size,
     /// One struct in a uniform block.
-    Uniform,
-    /// One struct in a storage block.
-    Single,
-    /// An array in a storage block.
-    Array,
-    /// An array behind the device address with this index, since it may be larger than a device can bind.
-    Address(u32),
+    Uniform(&'static str),
+    /// One struct in a buffer.
+    Single(&'static str),
+    /// An array in a buffer.
+    Array(&'static str),
+    /// An array that may be larger than a device can bind.
+    Large(&'static str),
+    /// A storage image of this format.
+    Image(&'static str),
+    /// An image with a sampler.
+    Sampled,
+}
+
+/// An input.
+#[derive(Clone, Copy, Debug)]
+pub struct Resource {
+    /// Its name, in GLSL and in Rust.
+    pub name: &'static str,
+    /// What it is.
+    pub kind: Kind,
+    /// Whether each view has its own.
+    pub is_of_view: bool,
+    /// What it holds.
+    pub meaning: &'static str,
+}
+
+/// What a shader does to an input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Usage {
+    /// See `reads/`.
+    Reads,
+    /// See `atomics/`.
+    Atomics,
+    /// See `writes/`.
+    Writes,
+}
+
+/// One input of a compiled program.
+#[derive(Clone, Copy, Debug)]
+pub struct Declared {
+    /// An index into [`RESOURCES`]. A descriptor's binding number is one more, and a constant's id is the same.
+    pub resource: usize,
+    /// What the program does to it.
+    pub usage: Usage,
+    /// Whether it may be absent.
+    pub is_optional: bool,
+    /// A parameter's word, or the column of a buffer that goes by address.
+    pub slot: Option<u32>,
 }
 
 macro_rules! resources {
-    ($($(#[$doc:meta])* $variant:ident $name:literal: $reach:ident $(($index:literal))? of $element:literal;)+) => {
-        /// A buffer's role, and its binding number.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-        pub enum Resource { $($(#[$doc])* $variant,)+ }
-
-        impl Resource {
-            /// All of them, in order.
-            pub const ALL: &[Self] = &[$(Self::$variant),+];
-
-            /// Its name in GLSL, how it gets there, and the GLSL type of its elements.
-            pub fn declaration(self) -> (&'static str, Reach, &'static str) {
-                match self { $(Self::$variant => ($name, Reach::$reach $(($index))?, $element),)+ }
-            }
-        }
+    ($($scope:ident { $(#[doc = $meaning:literal] $name:ident: $kind:expr;)+ })+) => {
+        /// All of them. The specialisation constants come first.
+        pub const RESOURCES: &[Resource] = {
+            use Kind::*;
+            &[$($(Resource { name: stringify!($name), kind: $kind, is_of_view: $scope, meaning: $meaning },)+)+]
+        };
     };
 }
 
+const SHARED: bool = false;
+const OF_VIEW: bool = true;
+/// How many of the resources are specialisation constants.
+pub const CONSTANT_COUNT: usize = 11;
+
 resources! {
-    /// The slots of resident pages.
-    Pool "pool": Address(0) of "uint";
-    /// The BVH nodes of all containers, as stored.
-    Nodes "nodes": Address(1) of "uint";
-    /// The resident mips of all textures.
-    Texels "texels": Address(2) of "uint";
-    /// The world's instances.
-    Instances "instances": Address(3) of "Instance";
-    /// The instances that passed culling.
-    Placed "placed": Address(4) of "Placed";
-    /// The instances of each block.
-    Members "members": Address(5) of "uint";
-    /// The world's blocks.
-    Blocks "blocks": Address(6) of "Block";
-    /// The world's objects.
-    Objects "objects": Address(7) of "Object";
-    /// The meshes of all containers.
-    Meshes "meshes": Array of "Mesh";
-    /// Their materials.
-    Materials "materials": Array of "Material";
-    /// The stand-in of each mesh.
-    StandIns "stand_ins": Array of "StandIn";
-    /// Their texels: 16 bits of depth, above a cluster of the root group, above a triangle; 0 where nothing is.
-    Sprites "sprites": Array of "uint";
-    /// The textures of all containers.
-    Textures "textures": Array of "Texture";
-    /// The slot of each of their pages: see `NO_SLOT`.
-    PageTable "page_table": Array of "uint";
-    /// When each slot was filled.
-    SlotTimes "slot_times": Array of "float";
-    /// What decides the cut.
-    View "view": Uniform of "View";
-    /// The projection of the pass at hand.
-    Lens "lens": Uniform of "Lens";
-    /// The lighting and overlay.
-    Look "look": Uniform of "Look";
-    /// Counts, launches and counters.
-    State "state": Single of "State";
-    /// The blocks that passed.
-    LiveBlocks "live_blocks": Array of "uint";
-    /// Those that passed and whose members all have stand-ins.
-    FarCells "far_cells": Array of "uint";
-    /// Those of them that are drawn as one.
-    TracedCells "traced_cells": Array of "uint";
-    /// The stand-ins that are drawn singly, each as its place in `members`.
-    FarInstances "far_instances": Array of "uint";
-    /// A bit for each instance that is below the horizon.
-    Sunk "sunk": Array of "uint";
-    /// For each instance: where it was last placed, and in the top bits whether it was in range and was a stand-in.
-    Memory "memory": Array of "uint";
-    /// A bit for each object that a visibility callback refused.
-    Vetoed "vetoed": Array of "uint";
-    /// A bit for each object that gets an outline.
-    Outlined "outlined": Array of "uint";
-    /// A bit for each object that was drawn.
-    Seen "seen": Array of "uint";
-    /// The items that this dispatch walks from.
-    QueueIn "queue_in": Array of "uvec2";
-    /// The items that it leaves for the next.
-    QueueOut "queue_out": Array of "uvec2";
-    /// A hash set of the groups that have been queued.
-    Claims "claims": Array of "uvec2";
-    /// The groups at which the last frame's cut stopped, after their count.
-    LastFrontier "last_frontier": Array of "uvec2";
-    /// The same for this frame.
-    Frontier "frontier": Array of "uvec2";
-    /// The nodes or clusters at which the first phase stopped walking, because they looked hidden.
-    Deferred "deferred": Array of "uvec2";
-    /// The selected clusters that looked hidden to it.
-    DeferredClusters "deferred_clusters": Array of "uvec2";
-    /// The groups whose clusters are to be tested.
-    Groups "groups": Array of "uvec2";
-    /// The cut: a placed instance with `TAG_` bits, and a slot above `IN_PAGE_BITS` of cluster.
-    Visible "visible": Array of "uvec2";
-    /// Indices into `visible`: the compute rasteriser's from the front, the graphics pipeline's from the back.
-    OpaqueBins "opaque_bins": Array of "uint";
-    /// The same for masked clusters.
-    MaskedBins "masked_bins": Array of "uint";
-    /// The same for blended clusters.
-    BlendedBins "blended_bins": Array of "uint";
-    /// Whichever of those is being drawn.
-    Bins "bins": Array of "uint";
-    /// What the frame asks of each page.
-    Demand "demand": Array of "Demand";
-    /// The same, as a list that the host reads.
-    Wanted "wanted": Array of "Wanted";
-    /// What the host asks of a finished frame.
-    Questions "questions": Array of "Question";
-    /// An answer to each.
-    Answers "answers": Array of "Answer";
-    /// The visibility buffer at hand. A sample is an index into `visible` above seven bits of triangle, then a depth.
-    Layer "layer": Array of "SAMPLE";
-    /// The visibility buffer of the opaque surfaces, while a blended layer is drawn.
-    Opaque "opaque": Array of "uvec2";
-    /// The blended layer in front of the one being drawn.
-    Nearer "nearer": Array of "uvec2";
-    /// The fragments rasterised at each pixel.
-    Overdraw "overdraw": Array of "uint";
-    /// The farthest depth in each texel of each mip.
-    Pyramid "pyramid": Array of "float";
-    /// The tiles with something in them.
-    Tiles "tiles": Array of "uint";
-    /// The picture before its edges are smoothed, as sRGB bytes.
-    Shaded "shaded": Array of "uint";
-    /// The picture.
-    Picture "picture": Array of "uint";
+    SHARED {
+        /// The dispatch serves more than one view.
+        several_views: Switch;
+        /// One of the `CLASS_` constants.
+        class: Number;
+        /// The fragments at each pixel are counted.
+        counts_overdraw: Switch;
+        /// Fragments are tested against the section planes.
+        has_sections: Switch;
+        /// Invocations in a workgroup.
+        workgroup_size: Size;
+        /// It reads the visibility buffer, and not a mip.
+        from_pixels: Switch;
+        /// The nearest blended layer counts too.
+        with_nearer: Switch;
+        /// The layer is the one behind all others.
+        is_opaque: Switch;
+        /// A material may have maps.
+        has_textures: Switch;
+        /// One of the `SKY_` constants.
+        sky: Number;
+        /// The attachment encodes what it is given as sRGB.
+        is_srgb: Switch;
+
+        /// How many things the dispatch is over.
+        item_count: Parameter;
+        /// `PHASE_EARLY` or `PHASE_LATE`.
+        phase: Parameter;
+        /// The queue that the dispatch fills.
+        queue: Parameter;
+        /// One of the `DRAW_` constants.
+        draw_set: Parameter;
+        /// A bin of that set.
+        bin: Parameter;
+        /// Clusters that a bin's indices have room for.
+        index_room: Parameter;
+        /// The first cluster of a draw with no indices, or `NONE` for the indexed draw.
+        first_unindexed: Parameter;
+        /// Not 0 in the second of two draws.
+        names_triangles: Parameter;
+        /// Not 0 to take only the clusters that a test removed.
+        only_culled: Parameter;
+        /// The finest mip that the dispatch builds.
+        mip: Parameter;
+        /// Not 0 if even the tiles with nothing in them count.
+        takes_all: Parameter;
+        /// A pixel, counted row by row.
+        pixel_index: Parameter;
+        /// Where the answer goes.
+        slot: Parameter;
+
+        /// The slots of resident pages.
+        pool: Large("uint");
+        /// The BVH nodes of all containers, as stored.
+        nodes: Large("uint");
+        /// The resident mips of all textures.
+        texels: Large("uint");
+        /// The world's instances.
+        instances: Large("Instance");
+        /// The instances of each block.
+        members: Large("uint");
+        /// The world's blocks.
+        blocks: Large("Block");
+        /// The world's objects.
+        objects: Large("Object");
+        /// The meshes of all containers.
+        meshes: Array("Mesh");
+        /// Their materials.
+        materials: Array("Material");
+        /// The impostor of each mesh.
+        impostors: Array("Impostor");
+        /// Their texels: 16 bits of depth, above a cluster of the root group, above a triangle; 0 where nothing is.
+        sprites: Array("uint");
+        /// The textures of all containers.
+        textures: Array("Texture");
+        /// The slot of each of their pages: see `NO_SLOT`.
+        page_table: Array("uint");
+        /// When each slot was filled.
+        slot_times: Array("float");
+        /// The sizes of the cut's dispatches, by `ARGS_` index.
+        cut_args: Array("DispatchArgs");
+    }
+    OF_VIEW {
+        /// What decides the cut.
+        cut: Uniform("CutUniforms");
+        /// The projection of the pass at hand.
+        view: Uniform("ViewUniforms");
+        /// The lighting and overlay.
+        shading: Uniform("ShadingUniforms");
+        /// What culling the instances counts.
+        cull_counts: Single("CullCounts");
+        /// What the traversal counts.
+        walk_counts: Single("WalkCounts");
+        /// What selecting the clusters counts.
+        cut_counts: Single("CutCounts");
+        /// The sizes of the dispatches over each bin of each set.
+        draw_args: Array("DispatchArgs");
+        /// The sizes of the dispatches over the impostors' lists.
+        far_args: Array("DispatchArgs");
+        /// The draws of each bin of each set.
+        index_args: Array("IndexArgs");
+        /// The size of a dispatch over `tiles`, and their count.
+        tile_args: Single("DispatchArgs");
+        /// The blocks that passed.
+        live_blocks: Array("uint");
+        /// The instances that passed.
+        visible_instances: Large("VisibleInstance");
+        /// The blocks that passed and whose members all have impostors.
+        far_cells: Array("uint");
+        /// The pixels of those that are drawn as one: a block times `MOST_TRACED_PIXELS`, plus a pixel of its cover.
+        traced_pixels: Array("uint");
+        /// The impostors that are drawn singly, each as its place in `members`.
+        far_instances: Array("uint");
+        /// A bit for each instance that is below the horizon.
+        horizon_culled: Array("uint");
+        /// For each instance: where it was last listed, and in the top bits whether it was in range and an impostor.
+        history: Array("uint");
+        /// A bit for each object that a visibility callback refused.
+        vetoed: Array("uint");
+        /// A bit for each object that gets an outline.
+        outlined: Array("uint");
+        /// A bit for each object that was drawn.
+        seen: Array("uint");
+        /// The items that this dispatch walks from.
+        queue_in: Array("uvec2");
+        /// The items that it leaves for the next.
+        queue_out: Array("uvec2");
+        /// A hash set of the groups that have been queued.
+        claims: Array("uvec2");
+        /// The groups at which the last frame's cut stopped, after their count.
+        last_frontier: Array("uvec2");
+        /// The same for this frame.
+        frontier: Array("uvec2");
+        /// The nodes or clusters at which the first phase stopped walking, because they looked hidden.
+        deferred: Array("uvec2");
+        /// The selected clusters that looked hidden to it.
+        deferred_clusters: Array("uvec2");
+        /// The groups whose clusters are to be tested.
+        groups: Array("uvec2");
+        /// The cut: a visible instance with `TAG_` bits, and a slot above `IN_PAGE_BITS` of cluster.
+        visible_clusters: Array("uvec2");
+        /// Indices into `visible_clusters`, by class and rasteriser.
+        bins: Large("uint");
+        /// The index buffer of the graphics pipeline.
+        indices: Large("uint");
+        /// What the frame asks of each page.
+        demand: Array("Demand");
+        /// The same, as a list that the host reads.
+        wanted: Array("Wanted");
+        /// What the host asks of a finished frame.
+        questions: Array("Question");
+        /// An answer to each.
+        answers: Array("Answer");
+        /// What lies at the pixels that the host asked about.
+        picks: Array("PickedSample");
+        /// The visibility buffer at hand. A sample is an index into `visible_clusters` above a triangle, then a depth.
+        visibility: Array("SAMPLE");
+        /// The visibility buffer of the opaque surfaces, while a blended layer is drawn.
+        opaque: Array("uvec2");
+        /// The blended layer in front of the one at hand.
+        nearer: Array("uvec2");
+        /// The fragments rasterised at each pixel.
+        overdraw: Array("uint");
+        /// The farthest depth in each texel of each mip.
+        hzb: Array("float");
+        /// The tiles with something in them.
+        tiles: Array("uint");
+        /// The caller's depth.
+        occluders: Sampled;
+        /// Linear light.
+        hdr: Image("rgba16f");
+        /// The picture before FXAA.
+        aliased: Image("rgba8");
+        /// The picture, in sRGB.
+        picture: Image("rgba8");
+    }
+}
+
+impl Kind {
+    /// Whether it is a specialisation constant.
+    pub fn is_constant(self) -> bool {
+        matches!(self, Self::Switch | Self::Number | Self::Size)
+    }
 }

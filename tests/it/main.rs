@@ -7,6 +7,7 @@ mod captures;
 mod comparisons;
 mod containers;
 mod drawing;
+mod drivers;
 mod explain;
 mod files;
 mod manual;

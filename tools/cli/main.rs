@@ -63,6 +63,7 @@ enum Command {
     Bench(bench::Bench),
     Settings(settings::ListSettings),
     Devices(devices::Devices),
+    Shaders(shaders::Shaders),
     Completions(completions::Completions),
 }
 
@@ -90,6 +91,7 @@ impl Cli {
             Command::Replay(replay) => replay.run(&gpu),
             Command::Settings(settings) => Ok(settings.run()),
             Command::Devices(devices) => devices.run(),
+            Command::Shaders(shaders) => shaders.run(&gpu),
             Command::Completions(completions) => Ok(completions.run()),
             Command::Bench(bench) => bench.run(&gpu),
             Command::Terrain(terrain) => terrain.run(),

@@ -42,9 +42,29 @@ pub enum RenderError {
         /// The most that it takes.
         limit: u32,
     },
+    /// The coarsest level of every instance does not fit a frame's lists.
+    #[error(
+        "the scene has too many root clusters: its instances have {count} between them, and a frame holds {limit}; \
+         use fewer copies, or join small meshes that share a material into one"
+    )]
+    TooManyRoots {
+        /// Of all instances.
+        count: u64,
+        /// The most that a frame takes.
+        limit: u32,
+    },
+    /// A view cannot be drawn into its [`Target`](crate::Target).
+    #[error("the view cannot be drawn into its target: {0}")]
+    Target(String),
+    /// A view was recorded that the last update was not given.
+    #[error("the view must be updated before each time that it is recorded")]
+    NotUpdated,
     /// The view has no frame of this renderer, or later frames of other views have replaced its pages.
     #[error("the view must be drawn again before it can be read")]
     NotDrawn,
+    /// The view makes depth alone, or linear light for its target.
+    #[error("the view has no picture to read")]
+    NoPicture,
     /// Shaders given as source did not compile.
     #[error("{0}")]
     Shader(String),

@@ -1,43 +1,30 @@
 //! The vgeo renderer, for an engine to embed: give a [`Renderer`] a [`World`](vgeo_scene::World) and some [`View`]s.
 //!
-//! `docs/embedding.md` is the guide, and `examples/embed.rs` a whole program.
+//! `docs/embedding.md` is the guide. `examples/embed.rs` is a whole program with no device of its own, and
+//! `examples/engine` one that has its own device, window and geometry.
 
 #![forbid(unsafe_code)]
 
 mod error;
-mod far;
-mod faults;
-mod feedback;
-mod floor;
-mod instances;
-mod limits;
-mod loader;
-mod materials;
-mod models;
-mod options;
-mod passes;
-mod pipelines;
-mod probe;
-mod projector;
-mod readback;
 mod renderer;
-mod report;
-mod residency;
-mod setup;
-mod stock;
-mod store;
-mod targets;
-mod textures;
-mod tuning;
-mod uniforms;
-mod view;
+
+// Each of these uses only those above it.
+mod scene;
+
+mod streaming;
+
+mod passes;
+
+mod views;
 
 pub use error::RenderError;
-pub use options::{Section, ViewOptions};
-#[doc(hidden)]
-pub use probe::{Answer, Clearance, Facing, Occlusion, Question};
-pub use readback::{DrawnCluster, Pick};
 pub use renderer::{Renderer, Settled};
-pub use report::{Counters, Report};
-pub use residency::ResidentPage;
-pub use view::View;
+pub use streaming::residency::ResidentPage;
+pub use views::{
+    Counters, DepthTarget, DrawnCluster, Output, Pick, Picked, Report, Section, Target, View, ViewOptions,
+};
+#[doc(hidden)]
+pub use {
+    passes::{CompiledKernel, compile_kernels},
+    views::{Answer, Clearance, Facing, Occlusion, Question},
+};

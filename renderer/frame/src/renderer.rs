@@ -1,24 +1,31 @@
-//! The order of a frame: listen to the last ones, update the stock, record the views.
+//! The order of a frame: hear from the last ones, update, record.
 
 use std::time::{Duration, Instant};
 
 use vgeo_container::PageId;
-use vgeo_gpu::{FRAMES_IN_FLIGHT, Frames, Gpu};
-use vgeo_scene::{ModelId, Viewer, World};
+use vgeo_gpu::ash::vk;
+use vgeo_gpu::{CommandBuffer, Gpu, GpuError, Graph, InFlight, Recorded, Sampler, Submitter};
+use vgeo_scene::{ModelId, Settings, World};
 
-use crate::faults::Messages;
-use crate::passes::Tools;
-use crate::stock::Stock;
-use crate::{RenderError, ResidentPage, View};
+use crate::passes::{Pipelines, SceneInputs};
+use crate::scene::GpuScene;
+use crate::streaming::Streaming;
+use crate::views::{self, Reader, Update};
+use crate::{Answer, DrawnCluster, Pick, Question, RenderError, ResidentPage, View};
 
 /// Draws views of a world, and streams the pages that they need through one pool.
 ///
 /// It holds one world at a time: given another, it starts again with an empty pool.
 pub struct Renderer {
-    pub(crate) frames: Frames,
-    pub(crate) tools: Tools,
-    pub(crate) stock: Stock,
-    messages: Messages,
+    // Dropped before the graph, so that it has waited for its own frames.
+    submitter: Submitter,
+    graph: Graph,
+    pipelines: Pipelines,
+    sampler: Sampler,
+    scene: GpuScene,
+    streaming: Streaming,
+    updates: u64,
+    started: Instant,
 }
 
 /// How [`Renderer::settle`] ended.
@@ -35,23 +42,65 @@ impl Renderer {
     /// A renderer that holds nothing yet.
     pub fn new(gpu: &Gpu) -> Result<Self, RenderError> {
         Ok(Self {
-            frames: Frames::new(gpu)?,
-            tools: Tools::new(gpu)?,
-            stock: Stock::new(),
-            messages: Messages::default(),
+            submitter: Submitter::new(gpu)?,
+            graph: Graph::new(gpu)?,
+            pipelines: Pipelines::new(gpu),
+            sampler: Sampler::new(gpu, vk::Filter::NEAREST)?,
+            scene: GpuScene::new(),
+            streaming: Streaming::default(),
+            updates: 0,
+            started: Instant::now(),
         })
     }
 
-    /// Starts a frame of these views, and does not wait for it. Only their requests keep pages in the pool, so give all
-    /// the views that are on show in one call.
+    /// Updates, records and submits a frame of these views, and does not wait for it. Only their requests keep pages in
+    /// the pool, so give all the views that are on show in one call.
     pub fn render(&mut self, world: &mut World, views: &mut [&mut View]) -> Result<(), RenderError> {
         self.draw(world, views, false)
     }
 
-    /// Waits for the frames that were started, and brings these views' reports up to date.
+    /// Makes a frame of these views ready for [`Self::record`]: hears from the frames that have finished, moves terrain,
+    /// takes the world's changes and the pages that have come, and compiles what the views need. It submits nothing,
+    /// and does not wait for the GPU.
+    pub fn update(&mut self, world: &mut World, views: &mut [&mut View]) -> Result<(), RenderError> {
+        self.prepare(world, views, false)
+    }
+
+    /// Records the frame of the last update into the caller's command buffer. It waits for nothing. An error leaves the
+    /// command buffer as it was; otherwise the bound pipelines, descriptor sets and dynamic state are not kept.
+    pub fn record(&mut self, commands: CommandBuffer, views: &mut [&mut View]) -> Result<InFlight, RenderError> {
+        views::check_planned(views, self.graph.gpu(), &self.scene, self.updates)?;
+        self.send(views, |graph, _| graph.record(commands))
+    }
+
+    /// Brings these views' reports and picks up to date with the frames that have finished. It does not wait.
+    pub fn poll(&mut self, views: &mut [&mut View]) -> Result<(), RenderError> {
+        self.submitter.poll()?;
+        let mut has_news = false;
+        for view in views.iter_mut() {
+            view.join(&self.scene);
+            has_news |= view.collect(&self.graph, &self.scene, &mut self.streaming)?;
+        }
+        self.graph.retire();
+        if has_news {
+            self.follow_requests(views);
+        }
+        views.iter_mut().for_each(|view| view.conclude(&self.scene, &self.streaming));
+        Ok(())
+    }
+
+    /// Submits the picks that have been requested of these views' last frames, with no new frame and no wait for them.
+    pub fn submit_picks(&mut self, views: &mut [&mut View]) -> Result<(), RenderError> {
+        views.iter_mut().for_each(|view| view.join(&self.scene));
+        let added = views.iter_mut().try_for_each(|view| view.add_picks(&mut self.graph));
+        let submitted = added.and_then(|()| self.submitter.submit(&mut self.graph));
+        Ok(submitted.map(drop).inspect_err(|_| self.start_again())?)
+    }
+
+    /// Waits for the frames that the renderer submitted, and brings these views' reports up to date.
     pub fn finish(&mut self, views: &mut [&mut View]) -> Result<(), RenderError> {
-        self.frames.wait_all()?;
-        self.listen(views)
+        self.submitter.wait_all()?;
+        self.poll(views)
     }
 
     /// Draws until the views have all that they need. Whatever the outcome, each then holds a whole picture.
@@ -61,147 +110,198 @@ impl Renderer {
         views: &mut [&mut View],
         timeout: Duration,
     ) -> Result<Settled, RenderError> {
-        let started: Instant = Instant::now();
-        let mut frames: u32 = 0;
+        let (started, mut frames) = (Instant::now(), 0);
         loop {
-            let is_last: bool = started.elapsed() >= timeout;
+            let is_last = started.elapsed() >= timeout;
             self.draw(world, views, !is_last)?;
             self.finish(views)?;
             frames += 1;
-            let is_still: bool = views.iter().all(|view| view.report().settled && !view.is_changed(world))
-                && (self.stock.residency.is_frozen || world.terrain_reports().all(|(_, report)| report.pending == 0));
+            let is_still = views.iter().all(|view| view.report().settled && !view.is_changed(world))
+                && (self.streaming.residency.is_frozen || world.terrain_reports().all(|(_, it)| it.pending == 0));
             if is_still || is_last {
-                return Ok(Settled { settled: is_still && self.stock.backlog().failed == 0, frames });
+                return Ok(Settled { settled: is_still && self.streaming.backlog().failed == 0, frames });
             }
             world.wait_for_terrain(timeout.saturating_sub(started.elapsed()));
-            self.wait(timeout.saturating_sub(started.elapsed()), true);
+            self.streaming.wait(timeout.saturating_sub(started.elapsed()), true);
         }
     }
 
     /// Sleeps until another frame would have a page or a mip to install, but not if none is on its way.
     pub fn wait_for_pages(&mut self, timeout: Duration) {
-        if !self.stock.has_arrivals() {
-            self.wait(timeout, false);
+        if !self.streaming.has_arrivals(&self.scene.models) {
+            self.streaming.wait(timeout, false);
         }
     }
 
     /// Takes the sentences that the user has not been shown: pages that would not load, and memory that ran short.
     pub fn messages(&mut self) -> Vec<String> {
-        std::mem::take(&mut self.messages.unread)
+        std::mem::take(&mut self.streaming.messages.unread)
     }
 
     /// While frozen, no page enters or leaves the pool, other than the roots of a new model, and terrain keeps its tiles.
     pub fn freeze_streaming(&mut self, frozen: bool) {
-        self.stock.residency.is_frozen = frozen;
+        self.streaming.residency.is_frozen = frozen;
     }
 
     /// Loads a page, with its ancestors, and keeps it until it is unpinned.
     pub fn pin_page(&mut self, model: ModelId, page: PageId, pinned: bool) {
-        self.stock.residency.pin((model, page), pinned);
-        self.stock.floor.unlock();
+        self.streaming.residency.pin((model, page), pinned);
+        self.streaming.floor.unlock();
     }
 
     /// What each slot of the pool holds.
     pub fn slots(&self) -> impl Iterator<Item = Option<ResidentPage>> + '_ {
-        self.stock.residency.slots(&self.stock.models, self.tools.started)
+        self.streaming.residency.slots(&self.scene.models, self.started)
     }
 
-    /// The shaders that frames have used, each with its variant's constants.
+    /// A view's last picture, as sRGB bytes: red, green, blue and alpha, row by row from the top. Like the other reads,
+    /// it submits, and waits for the GPU.
+    pub fn read_picture(&mut self, view: &View) -> Result<Vec<u8>, RenderError> {
+        self.reader().0.picture(view)
+    }
+
+    /// The distance along the view axis to the nearest surface at each pixel's centre, glass included; 0 where there is none.
+    pub fn read_depth(&mut self, view: &View) -> Result<Vec<f32>, RenderError> {
+        self.reader().0.depth(view)
+    }
+
+    /// The clusters that were drawn, in ascending order.
+    pub fn read_cut(&mut self, view: &View) -> Result<Vec<DrawnCluster>, RenderError> {
+        self.reader().0.cut(view)
+    }
+
+    /// What is at a pixel, counted from the top left; `None` for the backdrop, or outside the picture.
+    /// [`View::request_pick`] asks the same with no wait.
+    pub fn pick(&mut self, view: &View, pixel: [u32; 2]) -> Result<Option<Pick>, RenderError> {
+        self.reader().0.pick(view, pixel)
+    }
+
+    /// Each pixel whose nearest surface is an impostor, row by row from the top.
     #[doc(hidden)]
-    pub fn variants(&self) -> impl Iterator<Item = (vgeo_shaders::Shader, [u32; 3])> + '_ {
-        self.tools.pipelines.variants()
+    pub fn read_stand_ins(&mut self, view: &View) -> Result<Vec<([u32; 2], Pick)>, RenderError> {
+        self.reader().0.impostors(view)
+    }
+
+    /// Answers each question as the view's last frame decided it. The world must not have changed since.
+    #[doc(hidden)]
+    pub fn probe(&mut self, world: &World, view: &View, questions: &[Question]) -> Result<Vec<Answer>, RenderError> {
+        let (mut reader, pipelines) = self.reader();
+        reader.probe(pipelines, world, view, questions)
+    }
+
+    /// The names of the kernel variants that it has compiled.
+    #[doc(hidden)]
+    pub fn variants(&self) -> impl Iterator<Item = String> + '_ {
+        self.pipelines.made().map(|(key, _)| key.to_string())
     }
 
     /// Draws from now on with the GLSL in a copy of the `shaders` folder. If it does not compile, nothing changes.
     #[cfg(feature = "reload")]
     pub fn reload_shaders(&mut self, folder: &std::path::Path) -> Result<(), RenderError> {
         let codes = vgeo_shaders::compile_folder(folder).map_err(RenderError::Shader)?;
-        self.tools.pipelines = self.tools.pipelines.remade(codes)?;
-        self.stock.revision += 1;
+        self.pipelines = self.pipelines.remade(codes)?;
+        self.streaming.revision += 1;
         Ok(())
     }
 
-    fn wait(&self, timeout: Duration, for_all: bool) {
-        let backlog = self.stock.backlog();
-        if !self.stock.loader.wait(timeout, for_all)
-            && backlog.coming == 0
-            && let Some(due) = backlog.retry_at.filter(|_| backlog.has_hope)
-        {
-            std::thread::sleep(due.saturating_duration_since(Instant::now()).min(timeout));
-        }
+    fn reader(&mut self) -> (Reader<'_>, &mut Pipelines) {
+        let Self { graph, submitter, scene, streaming, pipelines, .. } = self;
+        (Reader { graph, submitter, scene, streaming }, pipelines)
     }
 
     fn draw(&mut self, world: &mut World, views: &mut [&mut View], may_skip: bool) -> Result<(), RenderError> {
-        views.iter().try_for_each(|view| view.options.check(self.tools.gpu.info()))?;
-        if self.stock.world.is_some_and(|(id, _)| id != world.id()) {
+        self.submitter.wait_for_room()?;
+        self.prepare(world, views, may_skip)?;
+        self.send(views, |graph, submitter| Ok(((), submitter.submit(graph)?)))
+    }
+
+    fn prepare(&mut self, world: &mut World, views: &mut [&mut View], may_skip: bool) -> Result<(), RenderError> {
+        for view in views.iter() {
+            view.options.check(self.graph.gpu().info())?;
+            view.target.iter().try_for_each(|target| target.check(&view.options, self.graph.gpu()))?;
+        }
+        if self.scene.world.is_some_and(|(id, _)| id != world.id()) {
             self.start_again();
         }
-        // A frame that stopped half way leaves the host's tables and the GPU's apart.
-        self.record(world, views, may_skip).inspect_err(|_| self.start_again())
+        self.updates += 1;
+        // An update that stopped half way leaves the host's tables and the GPU's apart.
+        self.follow_world(world, views, may_skip).inspect_err(|_| self.start_again())
+    }
+
+    fn follow_world(&mut self, world: &mut World, views: &mut [&mut View], may_skip: bool) -> Result<(), RenderError> {
+        self.poll(views)?;
+        let Some(settings) = views.first().map(|first| first.options.settings) else { return Ok(()) };
+        if views.iter().any(|view| view.options.streams && view.is_changed(world)) {
+            self.streaming.floor.unlock();
+        }
+        let is_frozen = self.streaming.residency.is_frozen;
+        if world.has_terrain() {
+            follow_terrain(world, views, &settings, is_frozen);
+        }
+        let now = self.started.elapsed().as_secs_f64();
+        let changes = self.scene.update(&mut self.graph, world)?;
+        self.streaming.exchange_models(&self.scene.models, &changes);
+        self.streaming.update(&mut self.graph, &self.scene.models, world, &settings, now)?;
+
+        // A picture that is still to be split further is of no use yet, and a software device would take the tiles' cores.
+        let is_early = may_skip && !is_frozen && world.terrain_reports().any(|(_, report)| report.transitions > 0);
+        let (scene, streaming, view_count) = (&self.scene, &self.streaming, views.len());
+        let update = Update { number: self.updates, world, scene, streaming, view_count, now, may_skip };
+        let mut due = views.iter_mut().filter(|view| !is_early || !view.has_been_drawn());
+        due.try_for_each(|view| view.plan(&mut self.graph, &mut self.pipelines, &update))
+    }
+
+    /// Adds the planned frames to the graph, and has `write` put that into a command buffer.
+    fn send<T>(
+        &mut self,
+        views: &mut [&mut View],
+        write: impl FnOnce(&mut Graph, &mut Submitter) -> Result<(T, Recorded), GpuError>,
+    ) -> Result<T, RenderError> {
+        let frame = self.graph.number();
+        let written = self.add_frames(views).and_then(|()| write(&mut self.graph, &mut self.submitter));
+        let (result, recorded) = written.inspect_err(|_| self.start_again())?;
+        for view in views {
+            view.sent(frame, recorded);
+            view.conclude(&self.scene, &self.streaming);
+        }
+        Ok(result)
+    }
+
+    fn add_frames(&mut self, views: &mut [&mut View]) -> Result<(), GpuError> {
+        if !views.is_empty() {
+            let scene = SceneInputs::new(&self.scene, &self.streaming);
+            views::add_frames(&mut self.graph, &scene, &self.sampler, views, self.updates)?;
+        }
+        views.iter_mut().try_for_each(|view| view.advance(&mut self.graph, self.updates))
+    }
+
+    fn follow_requests(&mut self, views: &[&mut View]) {
+        let layout = self.streaming.layout;
+        let streaming = || views.iter().filter(|view| view.options.streams).map(|view| view.feedback());
+        let heard = || streaming().filter(|feedback| feedback.record.is_some_and(|record| record.layout == layout));
+        let records = heard().filter_map(|feedback| feedback.record);
+        if let Some(lowest) = records.min_by(|one, other| one.asked.total_cmp(&other.asked)) {
+            self.streaming.residency.want(heard().flat_map(|feedback| &feedback.wanted));
+            self.streaming.request(&self.scene.models);
+            self.streaming.ease_pressure(lowest.asked, lowest.pool_floor);
+        }
     }
 
     fn start_again(&mut self) {
-        // A device that is lost has nothing to wait for.
-        let _ = self.frames.wait_all();
-        let old: Stock = std::mem::replace(&mut self.stock, Stock::new());
-        old.models.iter().for_each(|model| self.messages.forget(&model.container));
-        self.stock.residency.is_frozen = old.residency.is_frozen;
+        // A device that is lost has nothing to wait for, and needs nothing reset.
+        let _ = (self.submitter.wait_all(), self.graph.discard());
+        self.graph.retire();
+        self.streaming = std::mem::take(&mut self.streaming).emptied(&self.scene.models);
+        self.scene = GpuScene::new();
     }
+}
 
-    fn record(&mut self, world: &mut World, views: &mut [&mut View], may_skip: bool) -> Result<(), RenderError> {
-        self.frames.wait(self.frames.next_number().saturating_sub(FRAMES_IN_FLIGHT as u64))?;
-        self.listen(views)?;
-        let Some(first) = views.first() else { return Ok(()) };
-        if views.iter().any(|view| view.options.streams && view.is_changed(world)) {
-            self.stock.floor.unlock();
-        }
-        if world.has_terrain() {
-            let mut viewers: Vec<Viewer> =
-                views.iter().filter(|view| view.options.streams).map(|view| view.options.viewer()).collect();
-            let is_frozen: bool = self.stock.residency.is_frozen || viewers.is_empty();
-            viewers.extend(viewers.is_empty().then(|| first.options.viewer()));
-            // A new view starts with no history, so that it settles on the same tiles as it would alone.
-            let afresh: bool = views.iter().any(|view| view.memory.last.is_none());
-            world.follow_terrain(&viewers, &first.options.settings, afresh, is_frozen);
-        }
-        let mut frame = self.frames.begin()?;
-        self.stock.update(
-            &self.tools.gpu,
-            &mut frame,
-            world,
-            (&first.options.settings, self.tools.now()),
-            &mut self.messages,
-        )?;
-        // A picture that is still to be split further is of no use yet, and a software device would take the tiles' cores.
-        let is_early: bool = may_skip
-            && !self.stock.residency.is_frozen
-            && world.terrain_reports().any(|(_, report)| report.transitions > 0);
-        for view in views.iter_mut().filter(|view| !is_early || view.memory.last.is_none()) {
-            view.record(&mut frame, &mut self.tools, (world, &self.stock), may_skip)?;
-            view.conclude(&self.stock);
-        }
-        Ok(frame.submit().map(drop)?)
-    }
-
-    fn listen(&mut self, views: &mut [&mut View]) -> Result<(), RenderError> {
-        let mut has_news: bool = false;
-        for view in views.iter_mut() {
-            view.join(&self.stock);
-            has_news |= view.listen(&self.frames, &mut self.stock)?;
-        }
-        if has_news {
-            let layout: u64 = self.stock.layout;
-            let streaming = || views.iter().filter(|view| view.options.streams).map(|view| &view.memory.feedback);
-            let heard = || streaming().filter(|feedback| feedback.ticket.is_some_and(|ticket| ticket.layout == layout));
-            if let Some(lowest) =
-                heard().filter_map(|feedback| feedback.ticket).min_by(|one, other| one.asked.total_cmp(&other.asked))
-            {
-                self.stock.residency.want(heard().flat_map(|feedback| &feedback.wanted));
-                self.stock.request(&mut self.messages);
-                self.stock.ease_pressure(lowest.asked, lowest.pool_floor);
-            }
-        }
-        views.iter_mut().for_each(|view| view.conclude(&self.stock));
-        Ok(())
-    }
+fn follow_terrain(world: &mut World, views: &[&mut View], settings: &Settings, is_frozen: bool) {
+    let mut viewers: Vec<_> =
+        views.iter().filter(|view| view.options.streams).map(|view| view.options.viewer()).collect();
+    let is_frozen = is_frozen || viewers.is_empty();
+    viewers.extend(viewers.is_empty().then(|| views[0].options.viewer()));
+    // A new view starts with no history, so that it settles on the same tiles as it would alone.
+    let afresh = views.iter().any(|view| !view.has_been_drawn());
+    world.follow_terrain(&viewers, settings, afresh, is_frozen);
 }

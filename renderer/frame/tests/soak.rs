@@ -121,7 +121,11 @@ impl Soak {
         let resident = memory_stats::memory_stats().unwrap().physical_mem;
         (
             depth,
-            Held { device: self.rig.gpu.buffer_bytes(), heap: heap.bytes_allocated - heap.bytes_deallocated, resident },
+            Held {
+                device: self.rig.gpu.allocated_bytes(),
+                heap: heap.bytes_allocated - heap.bytes_deallocated,
+                resident,
+            },
         )
     }
 }

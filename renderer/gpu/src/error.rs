@@ -19,6 +19,20 @@ pub enum GpuError {
     /// Each device lacks something.
     #[error("no Vulkan device is usable: {0}; {INSTALL}")]
     Unusable(String),
+    /// One device lacks something that vgeo needs, or was created without it.
+    #[error("{device} lacks {missing}")]
+    Lacks {
+        /// Its name.
+        device: String,
+        /// The features, by Vulkan's names for them.
+        missing: String,
+    },
+    /// vgeo cannot draw into an image of the caller's.
+    #[error("the image cannot be used: {0}")]
+    Image(&'static str),
+    /// A shader that was given as source declares an input that its pass does not have.
+    #[error("a shader takes `{0}`, which its pass does not give it")]
+    NoSuchInput(&'static str),
     /// The device asked for does not exist.
     #[error("no Vulkan device matches '{asked}'; the devices are {known}")]
     NoSuchDevice {

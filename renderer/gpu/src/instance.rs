@@ -26,7 +26,8 @@ impl Instance {
         let entry: ash::Entry = unsafe { ash::Entry::load() }.map_err(|error| GpuError::NoLoader(error.to_string()))?;
         // SAFETY: a query with no arguments.
         let known: Vec<vk::ExtensionProperties> = unsafe { entry.enumerate_instance_extension_properties(None) }?;
-        let has_debug_utils: bool = known.iter().any(|known| known.extension_name_as_c_str() == Ok(debug_utils::NAME));
+        let has = |name: &CStr| known.iter().any(|known| known.extension_name_as_c_str() == Ok(name));
+        let has_debug_utils = has(debug_utils::NAME);
 
         let mut extensions: Vec<*const c_char> = Vec::new();
         extensions.extend(has_debug_utils.then_some(debug_utils::NAME.as_ptr()));
@@ -38,6 +39,11 @@ impl Instance {
         let checks = [vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION];
         let mut features = vk::ValidationFeaturesEXT::default().enabled_validation_features(&checks);
         let mut info = vk::InstanceCreateInfo::default().application_info(&application);
+        // The loader hides a driver such as MoltenVK from a program that does not ask for it.
+        if has(ash::khr::portability_enumeration::NAME) {
+            extensions.push(ash::khr::portability_enumeration::NAME.as_ptr());
+            info = info.flags(vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR);
+        }
         if validate {
             extensions.push(ash::ext::validation_features::NAME.as_ptr());
             info = info.enabled_layer_names(&layers).push_next(&mut features);

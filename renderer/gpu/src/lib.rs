@@ -1,41 +1,47 @@
-//! The Vulkan layer of vgeo: device, memory, pipelines, barriers and timers. It knows nothing of geometry.
+//! The Vulkan layer of vgeo: device, memory, images, pipelines, barriers and timers. It knows nothing of geometry.
 //!
-//! An application needs only [`Gpu`]. The rest serves vgeo's other crates, is hidden here, and may change.
+//! An application needs only [`Gpu`]. One with a device of its own also needs [`Features`], [`Image`] and
+//! [`CommandBuffer`]. The rest serves vgeo's other crates, is hidden here, and may change.
 
-// Objects are counted handles. A `Recorder` keeps a handle to all that its commands touch until the GPU has run them,
-// so dropping an object at any time is safe. Barriers follow from what each pipeline declares that it reads and writes.
+// Objects are counted handles. A `Graph` keeps a handle to all that its commands touch until it is told that the GPU
+// has run them, so dropping an object at any time is safe. Barriers follow from what each pipeline declares.
 #![allow(unsafe_code)]
 
-mod barrier;
 mod buffer;
-mod descriptors;
 mod device;
 mod error;
-mod frames;
+mod features;
+mod graph;
+mod image;
+mod inputs;
 mod instance;
+mod memory;
 mod physical;
 mod pipeline;
 mod pipeline_cache;
-mod recorder;
+mod submit;
 #[cfg(feature = "window")]
-mod screen;
-mod staging;
-#[cfg(feature = "window")]
-mod swapchain;
-mod timers;
+mod window;
 
-pub use device::{Gpu, GpuOptions};
+pub use device::{Gpu, GpuOptions, RawDevice};
 pub use error::GpuError;
+pub use features::Features;
+pub use graph::{CommandBuffer, InFlight};
+pub use image::{Image, RawImage};
 pub use physical::{DeviceInfo, devices};
 #[cfg(feature = "window")]
 #[doc(hidden)]
-pub use screen::Screen;
+pub use window::Screen;
+pub use {ash, gpu_allocator};
 #[doc(hidden)]
 pub use {
-    buffer::{Buffer, Memory},
-    frames::{FRAMES_IN_FLIGHT, Frames},
-    pipeline::{Pipeline, Route, Use},
-    recorder::{Groups, Recorder},
+    buffer::Buffer,
+    graph::{Attachments, Draw, Graph, Groups, Primitives, Recorded},
+    image::Sampler,
+    inputs::{Access, Binding, Input, Inputs, MAX_ADDRESSES, MAX_PARAMETERS, MAX_VIEWS, Use},
+    memory::Location,
+    pipeline::{Pipeline, Program, ShaderStage, Statistic},
+    submit::{FRAMES_IN_FLIGHT, Submitter},
 };
 
 /// Locks a mutex whose contents stay valid even if a holder panicked.

@@ -4,11 +4,13 @@ use std::ffi::{CStr, FromBytesUntilNulError};
 
 use ash::vk;
 
-use crate::GpuError;
 use crate::instance::Instance;
+use crate::{Features, GpuError};
 
 /// Storage buffers that one shader may bind.
-const STORAGE_BUFFERS: u32 = 24;
+const STORAGE_BUFFERS: u32 = 16;
+pub(crate) const QUEUE_FLAGS: vk::QueueFlags =
+    vk::QueueFlags::from_raw(vk::QueueFlags::GRAPHICS.as_raw() | vk::QueueFlags::COMPUTE.as_raw());
 
 /// A Vulkan device, and the properties that vgeo tunes itself by.
 #[derive(Clone, Debug)]
@@ -26,6 +28,8 @@ pub struct DeviceInfo {
     pub missing: Vec<&'static str>,
     /// Whether it has 64-bit atomics on buffers, which the compute rasteriser needs.
     pub atomics_64: bool,
+    /// Whether it has mesh shaders.
+    pub mesh_shaders: bool,
     /// Invocations that run in step.
     pub subgroup_size: u32,
     /// The most bytes of a buffer that a shader can bind.
@@ -34,6 +38,13 @@ pub struct DeviceInfo {
     pub max_allocation_bytes: u64,
     /// The most pixels on either side of a picture.
     pub max_picture_side: u32,
+    /// The most workgroups in one draw of a mesh shader.
+    pub max_mesh_workgroups: u32,
+    /// Whether it is Mesa's software driver.
+    pub is_lavapipe: bool,
+    pub(crate) is_portability_subset: bool,
+    pub(crate) has_swapchain: bool,
+    pub(crate) has_statistics: bool,
     pub(crate) raw: vk::PhysicalDevice,
     pub(crate) queue_family: u32,
     pub(crate) timestamp_ns: f32,
@@ -45,6 +56,11 @@ impl DeviceInfo {
     /// Whether it runs on the CPU.
     pub fn is_software(&self) -> bool {
         self.kind == "software"
+    }
+
+    pub(crate) fn check(&self) -> Result<(), GpuError> {
+        let lacks = || GpuError::Lacks { device: self.name.clone(), missing: self.missing.join(", ") };
+        self.missing.is_empty().then_some(()).ok_or_else(lacks)
     }
 }
 
@@ -63,17 +79,16 @@ pub fn devices() -> Result<Vec<DeviceInfo>, GpuError> {
 }
 
 fn list(instance: &Instance) -> Result<Vec<DeviceInfo>, GpuError> {
-    // SAFETY: the instance is live.
-    match unsafe { instance.raw.enumerate_physical_devices() } {
-        Ok(all) if !all.is_empty() => {
-            Ok(all.into_iter().enumerate().map(|(i, raw)| describe(instance, i, raw)).collect())
-        }
-        _ => Err(GpuError::NoDriver),
-    }
+    // SAFETY: the instance is live, and each device is one of its own.
+    let all: Vec<_> = unsafe {
+        let found = instance.raw.enumerate_physical_devices().unwrap_or_default();
+        found.into_iter().enumerate().map(|(index, raw)| describe(&instance.raw, index, raw)).collect()
+    };
+    if all.is_empty() { Err(GpuError::NoDriver) } else { Ok(all) }
 }
 
-/// The best usable device, among those that `asked` matches by index or by part of the name.
-pub(crate) fn choose(instance: &Instance, asked: Option<&str>) -> Result<DeviceInfo, GpuError> {
+/// The usable devices that `asked` matches by index or by part of the name, best first. There is at least one.
+pub(crate) fn ranked(instance: &Instance, asked: Option<&str>) -> Result<Vec<DeviceInfo>, GpuError> {
     let all: Vec<DeviceInfo> = list(instance)?;
     let matches = |device: &&DeviceInfo| match asked.map(|asked| (asked, asked.parse::<usize>())) {
         None => true,
@@ -85,50 +100,60 @@ pub(crate) fn choose(instance: &Instance, asked: Option<&str>) -> Result<DeviceI
         let known: Vec<String> = all.iter().map(|device| format!("{} ({})", device.index, device.name)).collect();
         return Err(GpuError::NoSuchDevice { asked: asked.unwrap_or_default().to_owned(), known: known.join(", ") });
     }
-    let usable = matching.iter().filter(|device| device.missing.is_empty());
-    let best: Option<&&DeviceInfo> =
-        usable.min_by_key(|device| KINDS.iter().position(|(_, kind)| *kind == device.kind));
-    best.map(|device| (*device).clone()).ok_or_else(|| {
-        let lacks = matching.iter().map(|device| format!("{} lacks {}", device.name, device.missing.join(", ")));
-        GpuError::Unusable(lacks.collect::<Vec<String>>().join("; "))
-    })
+    let mut usable: Vec<_> = matching.iter().copied().filter(|device| device.missing.is_empty()).cloned().collect();
+    usable.sort_by_key(|device| KINDS.iter().position(|(_, kind)| *kind == device.kind));
+    if usable.is_empty() {
+        let lacks = matching.iter().filter_map(|device| device.check().err()).map(|lacks| lacks.to_string());
+        return Err(GpuError::Unusable(lacks.collect::<Vec<_>>().join("; ")));
+    }
+    Ok(usable)
 }
 
-fn describe(instance: &Instance, index: usize, raw: vk::PhysicalDevice) -> DeviceInfo {
-    let mut properties_11 = vk::PhysicalDeviceVulkan11Properties::default();
-    let mut properties_12 = vk::PhysicalDeviceVulkan12Properties::default();
-    let mut features_12 = vk::PhysicalDeviceVulkan12Features::default();
-    // SAFETY: `raw` came from this instance, and the newer structures are asked only of a device that knows them.
-    let (properties, features, families) = unsafe {
-        let properties: vk::PhysicalDeviceProperties = instance.raw.get_physical_device_properties(raw);
-        if properties.api_version >= vk::API_VERSION_1_2 {
-            let chain = vk::PhysicalDeviceProperties2::default();
-            instance.raw.get_physical_device_properties2(
-                raw,
-                &mut chain.push_next(&mut properties_11).push_next(&mut properties_12),
-            );
-            instance.raw.get_physical_device_features2(
-                raw,
-                &mut vk::PhysicalDeviceFeatures2::default().push_next(&mut features_12),
-            );
-        }
+/// # Safety
+/// The device is one of the instance's, which is of Vulkan 1.3 or later.
+pub(crate) unsafe fn describe(instance: &ash::Instance, index: usize, raw: vk::PhysicalDevice) -> DeviceInfo {
+    // SAFETY: as the caller promises.
+    let (properties, families, extensions) = unsafe {
         (
-            properties,
-            instance.raw.get_physical_device_features(raw),
-            instance.raw.get_physical_device_queue_family_properties(raw),
+            instance.get_physical_device_properties(raw),
+            instance.get_physical_device_queue_family_properties(raw),
+            instance.enumerate_device_extension_properties(raw).unwrap_or_default(),
         )
     };
-    let limits: vk::PhysicalDeviceLimits = properties.limits;
-    let both: vk::QueueFlags = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;
-    let family: Option<usize> = families.iter().position(|family| family.queue_flags.contains(both));
-    let needs: [(bool, &'static str); 6] = [
-        (properties.api_version >= vk::API_VERSION_1_3, "Vulkan 1.3"),
+    let has = |name: &CStr| extensions.iter().any(|known| known.extension_name_as_c_str() == Ok(name));
+    let is_recent = properties.api_version >= vk::API_VERSION_1_3;
+    let mut properties_11 = vk::PhysicalDeviceVulkan11Properties::default();
+    let mut properties_12 = vk::PhysicalDeviceVulkan12Properties::default();
+    let mut mesh_properties = vk::PhysicalDeviceMeshShaderPropertiesEXT::default();
+    let mut features = Features::default();
+    if is_recent {
+        let mut all_properties =
+            vk::PhysicalDeviceProperties2::default().push_next(&mut properties_11).push_next(&mut properties_12);
+        let mut all_features = vk::PhysicalDeviceFeatures2::default()
+            .push_next(&mut features.vulkan_12)
+            .push_next(&mut features.vulkan_13);
+        if has(ash::ext::mesh_shader::NAME) {
+            features.extensions.push(ash::ext::mesh_shader::NAME);
+            all_properties = all_properties.push_next(&mut mesh_properties);
+            all_features = all_features.push_next(&mut features.mesh_shader);
+        }
+        // SAFETY: the device knows each structure in the chains.
+        unsafe {
+            instance.get_physical_device_properties2(raw, &mut all_properties);
+            instance.get_physical_device_features2(raw, &mut all_features);
+        }
+        features.core = all_features.features;
+    }
+    let limits = properties.limits;
+    let family = families.iter().position(|family| family.queue_flags.contains(QUEUE_FLAGS));
+    let operations = vk::SubgroupFeatureFlags::BALLOT | vk::SubgroupFeatureFlags::ARITHMETIC;
+    let needs = [
         (family.is_some(), "a queue for graphics and compute"),
-        (features.fragment_stores_and_atomics == vk::TRUE, "fragmentStoresAndAtomics"),
-        (features_12.buffer_device_address == vk::TRUE, "bufferDeviceAddress"),
-        (features_12.scalar_block_layout == vk::TRUE, "scalarBlockLayout"),
-        (limits.max_per_stage_descriptor_storage_buffers >= STORAGE_BUFFERS, "24 storage buffers in a shader"),
+        (properties_11.subgroup_supported_operations.contains(operations), "subgroup ballots and arithmetic"),
+        (limits.max_per_stage_descriptor_storage_buffers >= STORAGE_BUFFERS, "16 storage buffers in a shader"),
+        (limits.max_compute_work_group_invocations >= 256, "workgroups of 256 invocations"),
     ];
+    let unmet = needs.into_iter().filter_map(|(met, need)| (!met).then_some(need)).chain(features.missing());
     let text = |text: Result<&CStr, FromBytesUntilNulError>| text.unwrap_or_default().to_string_lossy().into_owned();
     DeviceInfo {
         index,
@@ -139,12 +164,21 @@ fn describe(instance: &Instance, index: usize, raw: vk::PhysicalDevice) -> Devic
             text(properties_12.driver_info_as_c_str())
         ),
         kind: KINDS.iter().find(|(kind, _)| *kind == properties.device_type).map_or("other", |(_, name)| name),
-        missing: needs.into_iter().filter(|(met, _)| !met).map(|(_, need)| need).collect(),
-        atomics_64: features.shader_int64 == vk::TRUE && features_12.shader_buffer_int64_atomics == vk::TRUE,
+        missing: if is_recent { unmet.collect() } else { vec!["Vulkan 1.3"] },
+        atomics_64: features.has_atomics_64(),
+        mesh_shaders: features.has_mesh_shaders(),
         subgroup_size: properties_11.subgroup_size,
         max_binding_bytes: limits.max_storage_buffer_range.into(),
         max_allocation_bytes: properties_11.max_memory_allocation_size,
-        max_picture_side: limits.max_framebuffer_width.min(limits.max_framebuffer_height),
+        max_picture_side: limits
+            .max_framebuffer_width
+            .min(limits.max_framebuffer_height)
+            .min(limits.max_image_dimension2_d),
+        max_mesh_workgroups: mesh_properties.max_mesh_work_group_total_count,
+        is_lavapipe: properties_12.driver_id == vk::DriverId::MESA_LLVMPIPE,
+        is_portability_subset: has(ash::khr::portability_subset::NAME),
+        has_swapchain: has(ash::khr::swapchain::NAME),
+        has_statistics: has(ash::khr::pipeline_executable_properties::NAME),
         raw,
         queue_family: family.unwrap_or(0) as u32,
         timestamp_ns: limits.timestamp_period,

@@ -23,8 +23,8 @@ fn checksum(data: &[u8]) -> [u8; 8] {
 
 impl PipelineCache {
     pub fn load(device: &ash::Device, info: &DeviceInfo) -> Result<Self, GpuError> {
-        let folder: Option<PathBuf> =
-            std::env::var_os("VGEO_CACHE").map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("vgeo")));
+        let chosen = std::env::var_os("VGEO_CACHE").filter(|folder| !folder.is_empty());
+        let folder = chosen.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("vgeo")));
         let name: String = format!("{:032x}.bin", u128::from_be_bytes(info.cache_id));
         let path: Option<PathBuf> = folder.map(|folder| folder.join("pipelines").join(name));
         let file: Vec<u8> = path.as_ref().and_then(|path| std::fs::read(path).ok()).unwrap_or_default();

@@ -25,7 +25,9 @@ pub use mode::Mode;
 pub use model::Model;
 pub use motion::{Circuit, Motion, Spin};
 pub use path::{CameraPath, NamedCamera, fly};
-pub use settings::{Eviction, Kind, Lighting, Metric, RasterMode, Setting, SettingError, Settings, Traversal};
+pub use settings::{
+    DeviceTuning, Eviction, Kind, Lighting, Metric, RasterMode, Setting, SettingError, Settings, Traversal,
+};
 pub use terrain::{Part, Survey, Terrain, TerrainReport};
 pub use world::{
     CustomBounds, Grid, Instance, Layer, Level, MAX_INSTANCES, ModelId, Object, ObjectId, Overrides, SceneError,

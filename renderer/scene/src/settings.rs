@@ -58,6 +58,18 @@ choice! {
     }
 }
 
+choice! {
+    /// Which kind of device the kernels, and the editor's way to the screen, are chosen for.
+    pub enum DeviceTuning {
+        /// The kind that the device is.
+        Auto = "auto",
+        /// A GPU. It works on a software driver too.
+        Gpu = "gpu",
+        /// A driver that runs on the CPU.
+        Software = "software",
+    }
+}
+
 /// The values that a setting takes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -252,6 +264,10 @@ settings! {
     "terrain.memory_mib" terrain_memory_mib: f32 = 768.0, Number(1.0, 4096.0);
     /// Which rasteriser draws; large and near-clipped triangles always go to the graphics pipeline.
     "raster.mode" raster_mode: RasterMode = RasterMode::Auto, Choice(RasterMode::WORDS);
+    /// The longest edge, in pixels, that raster.mode=auto gives the compute rasteriser; 0 leaves that to device.tuning.
+    "raster.compute_edge" raster_compute_edge: u32 = 0, Count(0, 64);
+    /// Lets the graphics pipeline use mesh shaders, on a GPU that has them; otherwise it makes indexed draws.
+    "raster.mesh_shaders" raster_mesh_shaders: bool = true, Switch;
     /// How many blended surfaces show at a pixel, nearest first.
     "raster.blend_layers" raster_blend_layers: u32 = 4, Count(1, 8);
     /// Pages of 64 KiB that the GPU holds.
@@ -288,6 +304,8 @@ settings! {
     "overlay.opacity" overlay_opacity: f32 = 1.0, Number(0.0, 1.0);
     /// The mip that the hzb mode shows; a texel of mip 0 is two pixels wide.
     "overlay.hzb_mip" overlay_hzb_mip: u32 = 2, Count(0, 13);
+    /// Which kind of device the kernels and the editor's way to the screen are chosen for; the picture is the same.
+    "device.tuning" device_tuning: DeviceTuning = DeviceTuning::Auto, Choice(DeviceTuning::WORDS);
 }
 
 impl Settings {

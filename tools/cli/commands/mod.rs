@@ -14,6 +14,7 @@ pub mod info;
 pub mod render;
 pub mod replay;
 pub mod settings;
+pub mod shaders;
 pub mod sweep;
 pub mod terrain;
 pub mod tour;

@@ -9,8 +9,11 @@ use vgeo_scene::{Camera, World};
 use crate::capture::StoredCamera;
 use crate::{ClusterOfInstance, MeasureError};
 
-/// Counters that tell of the pool or count from the renderer's start, and so depend on what was drawn before.
+/// Counters that tell of the pool or of uploads, or count from the renderer's start, and so depend on what was drawn before.
 pub(crate) const OF_HISTORY: &[&str] = &[
+    "dispatches",
+    "barriers",
+    "bytes_read_back",
     "pages_resident",
     "pages_fetched",
     "pages_evicted",

@@ -1,83 +1,280 @@
-//! From the bins to the visibility buffers, and from those to the pyramid.
+//! From the bins to the visibility buffers.
 
 use std::mem::offset_of;
 
-use vgeo_gpu::{GpuError, Groups};
+use arrayvec::ArrayVec;
+use bytemuck::Zeroable;
+use vgeo_container::MAX_CLUSTER_TRIANGLES;
+use vgeo_gpu::{Attachments, Buffer, Draw, GpuError, Graph, Groups, Primitives};
 use vgeo_scene::Mode;
-use vgeo_shaders::Shader;
 use vgeo_shaders::constants::*;
-use vgeo_shaders::layout::{Draw, State};
-use vgeo_shaders::resources::Resource;
+use vgeo_shaders::kernels::{clear, raster_compute, raster_hardware, write_indices};
+use vgeo_shaders::layout::{DispatchArgs, IndexArgs};
 
-use super::Passes;
-use crate::uniforms::flags;
+use super::cut::Clusters;
+use super::pipelines::{Compiled, indirect};
+use super::{Pipelines, SceneInputs, Setup, Tuning, ViewInputs};
 
-impl Passes<'_, '_> {
-    /// Empties the layer that is bound.
-    pub(super) fn clear(&mut self) {
-        self.frame.pass(c"clear");
-        for buffer in [self.bound[Resource::Layer as usize], self.targets.overdraw.get()].into_iter().flatten() {
-            self.frame.fill(buffer, 0);
+pub(crate) struct Kernels {
+    clear: Compiled<clear::Variant>,
+    indices: Option<Compiled<write_indices::Variant>>,
+    /// By class.
+    compute: [Option<Compiled<raster_compute::Variant>>; 3],
+    hardware: [Option<Compiled<raster_hardware::Variant>>; 3],
+}
+
+impl Kernels {
+    pub fn new(pipelines: &mut Pipelines, setup: &Setup) -> Result<Self, GpuError> {
+        use raster_hardware::Source::{Indexed, IndexedInTwoPasses, Mesh, MeshInTwoPasses};
+        let source = if setup.depth_target.is_some() { clear::Source::Occluders } else { clear::Source::Empty };
+        let mut kernels = Self {
+            clear: pipelines.get(clear::Variant { source })?,
+            indices: pipelines.get_if(!setup.has_mesh_shaders, write_indices::Variant {})?,
+            compute: Default::default(),
+            hardware: Default::default(),
+        };
+        for class in (CLASS_OPAQUE..=CLASS_BLENDED).filter(|&class| setup.has_class(class)) {
+            let (counts_overdraw, has_sections) =
+                (setup.mode == Mode::Overdraw, setup.has_sections && class != CLASS_OPAQUE);
+            let source = match setup.tuning {
+                Tuning::Gpu => raster_compute::Source::Gpu,
+                Tuning::Software => raster_compute::Source::Software,
+            };
+            let has_textures = setup.has_textures && class == CLASS_MASKED;
+            let workgroup_size = setup.tuning.raster_workgroup(class);
+            let compute =
+                raster_compute::Variant { source, class, counts_overdraw, has_sections, has_textures, workgroup_size };
+            kernels.compute[class as usize] = pipelines.get_if(setup.compute_edge_px > 0.0, compute)?;
+            let source = match (setup.has_mesh_shaders, setup.has_atomics_64) {
+                (true, true) => Mesh,
+                (true, false) => MeshInTwoPasses,
+                (false, true) => Indexed,
+                (false, false) => IndexedInTwoPasses,
+            };
+            let hardware = raster_hardware::Variant { source, class, counts_overdraw, has_sections, has_textures };
+            kernels.hardware[class as usize] = Some(pipelines.get(hardware)?);
+        }
+        Ok(kernels)
+    }
+}
+
+/// A visibility buffer.
+#[derive(Clone, Copy)]
+pub(super) struct Visibility<'a>(pub &'a Buffer);
+
+/// All that a view has rasterised.
+pub(super) struct Layers<'a> {
+    pub cut: Clusters<'a>,
+    pub opaque: Visibility<'a>,
+    /// From the front.
+    pub blended: ArrayVec<Visibility<'a>, 8>,
+    pub culled: Option<Visibility<'a>>,
+}
+
+impl<'a> Layers<'a> {
+    pub fn nearest_blended(&self) -> Option<&'a Buffer> {
+        self.blended.first().map(|layer| layer.0)
+    }
+}
+
+/// The opaque layer, made ready for a set of clusters: empty, or with the caller's depth in it.
+pub(super) fn clear_opaque<'a>(graph: &mut Graph, cut: &Clusters<'a>) -> Result<Visibility<'a>, GpuError> {
+    let view = cut.view();
+    // The caller's depth is seen through the picture's camera, and says nothing of a frozen cut's.
+    if view.depth_target.is_some() && (!view.setup.is_frozen || cut.set == DRAW_REBINNED) {
+        let [x, y] = view.setup.tiles();
+        return clear_by_kernel(graph, view, Groups::Direct(x, y));
+    }
+    Ok(emptied(graph, view, view.buffers.raster.opaque.buffer()))
+}
+
+/// The opaque layer as the first phase left it, unless that phase's cut has had to be thrown away.
+pub(super) fn clear_if_failed<'a>(graph: &mut Graph, cut: &Clusters<'a>) -> Result<Visibility<'a>, GpuError> {
+    clear_by_kernel(graph, cut.view(), indirect(cut.draw_args, ARGS_CLEAR))
+}
+
+/// An empty layer for the culled clusters, if the view shows them in one.
+pub(super) fn clear_culled<'a>(graph: &mut Graph, view: &ViewInputs<'a>) -> Option<Visibility<'a>> {
+    view.buffers.raster.culled.get().map(|layer| emptied(graph, view, layer))
+}
+
+fn emptied<'a>(graph: &mut Graph, view: &ViewInputs<'_>, layer: &'a Buffer) -> Visibility<'a> {
+    graph.pass(c"clear");
+    [layer].into_iter().chain(view.buffers.raster.overdraw.get()).for_each(|buffer| graph.fill(buffer, 0));
+    Visibility(layer)
+}
+
+fn clear_by_kernel<'a>(
+    graph: &mut Graph,
+    view: &ViewInputs<'a>,
+    groups: Groups<'_>,
+) -> Result<Visibility<'a>, GpuError> {
+    let (visibility, overdraw) = (view.buffers.raster.opaque.buffer(), view.buffers.raster.overdraw.get());
+    graph.pass(c"clear");
+    let inputs = clear::Inputs { view: &view.uniforms.seeing, occluders: view.depth_target, visibility, overdraw };
+    view.kernels.raster.clear.dispatch(graph, groups, inputs).map(|()| Visibility(visibility))
+}
+
+/// Draws the opaque and masked clusters of a set.
+pub(super) fn raster(
+    graph: &mut Graph,
+    scene: &SceneInputs<'_>,
+    cut: &Clusters<'_>,
+    into: Visibility<'_>,
+) -> Result<(), GpuError> {
+    graph.pass(c"raster");
+    for class in [CLASS_OPAQUE, CLASS_MASKED] {
+        write_class_indices(graph, scene, cut, class)?;
+        draw_class(graph, scene, cut, class, Peel { into, opaque: None, nearer: None })?;
+    }
+    Ok(())
+}
+
+/// Peels the blended clusters into layers, from the front.
+pub(super) fn peel_blended<'a>(
+    graph: &mut Graph,
+    scene: &SceneInputs<'_>,
+    cut: &Clusters<'a>,
+    opaque: Visibility<'a>,
+) -> Result<ArrayVec<Visibility<'a>, 8>, GpuError> {
+    graph.pass(c"blend");
+    write_class_indices(graph, scene, cut, CLASS_BLENDED)?;
+    let mut layers = ArrayVec::new();
+    for layer in cut.view().buffers.raster.blended.iter().filter_map(|store| store.get()) {
+        graph.fill(layer, 0);
+        let nearer = layers.last().map(|nearer: &Visibility<'_>| nearer.0);
+        draw_class(graph, scene, cut, CLASS_BLENDED, Peel { into: Visibility(layer), opaque: Some(opaque.0), nearer })?;
+        layers.push(Visibility(layer));
+    }
+    Ok(layers)
+}
+
+/// The layer that is drawn, and those that it lies between.
+#[derive(Clone, Copy)]
+struct Peel<'a> {
+    into: Visibility<'a>,
+    opaque: Option<&'a Buffer>,
+    nearer: Option<&'a Buffer>,
+}
+
+fn index_args_offset(cut: &Clusters<'_>, bin: u32) -> u64 {
+    u64::from(cut.set * BINS + bin) * size_of::<IndexArgs>() as u64
+}
+
+fn write_class_indices(
+    graph: &mut Graph,
+    scene: &SceneInputs<'_>,
+    cut: &Clusters<'_>,
+    class: u32,
+) -> Result<(), GpuError> {
+    let (view, buffers) = (cut.view(), &cut.view().buffers.raster);
+    let Some(kernel) = &view.kernels.raster.indices else { return Ok(()) };
+    for bin in view.setup.hardware_bins().filter(|bin| bin / BINS_IN_CLASS == class) {
+        let inputs = write_indices::Inputs {
+            draw_set: cut.set,
+            bin,
+            index_room: buffers.index_room,
+            pool: scene.pool,
+            cut: &view.uniforms.cut,
+            view: cut.camera,
+            visible_instances: cut.instances.list,
+            visible_clusters: cut.list,
+            cut_counts: cut.counts,
+            bins: cut.bins,
+            index_args: buffers.index_args.buffer(),
+            indices: buffers.indices.buffer(),
+        };
+        kernel.dispatch(graph, indirect(cut.draw_args, cut.set * BINS + bin), inputs)?;
+    }
+    Ok(())
+}
+
+/// Starts the indexed draws of a view's frame empty, each bin with a part of the index buffer.
+pub(super) fn reset_indices(graph: &mut Graph, view: &ViewInputs<'_>) -> Result<(), GpuError> {
+    let Some(index_args) = view.buffers.raster.index_args.get() else { return Ok(()) };
+    graph.pass(c"upload");
+    let unindexed_vertices = 3 * MAX_CLUSTER_TRIANGLES as u32;
+    let mut args = [IndexArgs { instance_count: 1, unindexed_vertices, ..IndexArgs::zeroed() }; BINS as usize];
+    for (nth, bin) in (0..).zip(view.setup.hardware_bins()) {
+        args[bin as usize].first_index = nth * view.buffers.raster.indices_in_bin();
+    }
+    graph.upload(index_args, 0, bytemuck::cast_slice(&[args; DRAW_RESCUE as usize]))
+}
+
+fn draw_class(
+    graph: &mut Graph,
+    scene: &SceneInputs<'_>,
+    cut: &Clusters<'_>,
+    class: u32,
+    peel: Peel<'_>,
+) -> Result<(), GpuError> {
+    let &SceneInputs { pool, materials, textures, texels, .. } = scene;
+    let (view, buffers, kernels) = (cut.view(), &cut.view().buffers.raster, &cut.view().kernels.raster);
+    let Peel { into: Visibility(visibility), opaque, nearer } = peel;
+    if let Some(kernel) = &kernels.compute[class as usize] {
+        let bin = class * BINS_IN_CLASS + BIN_COMPUTE;
+        let inputs = raster_compute::Inputs {
+            draw_set: cut.set,
+            bin,
+            pool,
+            materials,
+            textures,
+            texels,
+            cut: &view.uniforms.cut,
+            view: cut.camera,
+            visible_instances: cut.instances.list,
+            visible_clusters: cut.list,
+            cut_counts: cut.counts,
+            bins: cut.bins,
+            opaque,
+            nearer,
+            visibility,
+            overdraw: buffers.overdraw.get(),
+        };
+        kernel.dispatch(graph, indirect(cut.draw_args, cut.set * BINS + bin), inputs)?;
+    }
+    let Some(kernel) = &kernels.hardware[class as usize] else { return Ok(()) };
+    for names_triangles in 0..=u32::from(!view.setup.has_atomics_64) {
+        for bin in view.setup.hardware_bins().filter(|bin| bin / BINS_IN_CLASS == class) {
+            for (primitives, first_unindexed) in draws_of(cut, bin) {
+                let inputs = raster_hardware::Inputs {
+                    draw_set: cut.set,
+                    bin,
+                    first_unindexed,
+                    names_triangles,
+                    pool,
+                    materials,
+                    textures,
+                    texels,
+                    cut: &view.uniforms.cut,
+                    view: cut.camera,
+                    visible_instances: cut.instances.list,
+                    visible_clusters: cut.list,
+                    cut_counts: cut.counts,
+                    bins: cut.bins,
+                    opaque,
+                    nearer,
+                    visibility,
+                    overdraw: buffers.overdraw.get(),
+                };
+                let (attachments, culls_back_faces) =
+                    (Attachments::None(view.setup.size), bin % BINS_IN_CLASS == BIN_ONE_SIDED);
+                kernel.draw(graph, Draw { primitives, attachments, culls_back_faces }, inputs)?;
+            }
         }
     }
+    Ok(())
+}
 
-    /// Draws the opaque and masked clusters that have been binned since the last draw.
-    pub(super) fn draw_solids(&mut self) -> Result<(), GpuError> {
-        self.frame.pass(c"raster");
-        self.control(STEP_DRAW)?;
-        self.draw_class(CLASS_OPAQUE, 0)?;
-        if self.setup.has_masks {
-            self.draw_class(CLASS_MASKED, 0)?;
-        }
-        Ok(())
-    }
-
-    /// Peels the blended surfaces into their layers, from the front.
-    pub(super) fn draw_blended(&mut self) -> Result<(), GpuError> {
-        let targets = self.targets;
-        self.bind(Resource::Opaque, &targets.opaque);
-        for (layer, store) in (0..self.setup.blend_layers).zip(&targets.blended) {
-            self.frame.pass(c"blend");
-            self.frame.fill(store.buffer(), 0);
-            self.bind(Resource::Layer, store);
-            self.draw_class(CLASS_BLENDED, layer)?;
-            self.bind(Resource::Nearer, store);
-        }
-        Ok(())
-    }
-
-    fn draw_class(&mut self, class: u32, layer: u32) -> Result<(), GpuError> {
-        let extras: u32 = flags([
-            (self.setup.mode == Mode::Overdraw, RASTER_COUNTS_OVERDRAW),
-            (self.setup.has_sections && class != CLASS_OPAQUE, RASTER_HAS_SECTIONS),
-        ]);
-        let constants: [u32; 3] = [class, extras, 0];
-        self.bind(Resource::Bins, &self.targets.bins[class as usize]);
-        if self.setup.compute_edge_px > 0.0 {
-            self.launch((Shader::Raster, constants), [layer, 0, 0, 0], LAUNCH_RASTER + class)?;
-        }
-        let (shader, draws): (Shader, u32) =
-            if self.setup.has_atomics_64 { (Shader::Fragment, 1) } else { (Shader::FragmentInTwoPasses, 2) };
-        let arguments =
-            (self.targets.state.buffer(), (offset_of!(State, draws) + class as usize * size_of::<Draw>()) as u64);
-        for draw in 0..draws {
-            self.frame.draw(
-                self.pipelines.get((shader, constants))?,
-                &self.bound,
-                [layer, draw, 0, 0],
-                self.setup.size,
-                arguments,
-            )?;
-        }
-        Ok(())
-    }
-
-    pub(super) fn build_pyramid(&mut self) -> Result<(), GpuError> {
-        self.frame.pass(c"hzb");
-        for mip in (0..self.setup.mips()).step_by(2) {
-            let [x, y]: [u32; 2] = self.setup.mip_size(mip + 1).map(|side| side.div_ceil(8));
-            self.dispatch((Shader::Reduce, [(mip == 0).into(), 0, 0]), [mip, 0, 0, 0], Groups::Direct(x, y))?;
-        }
-        Ok(())
-    }
+/// The draws of a bin, each with its first cluster if it has no indices.
+fn draws_of<'a>(cut: &Clusters<'a>, bin: u32) -> ArrayVec<(Primitives<'a>, u32), 2> {
+    let buffers = &cut.view().buffers.raster;
+    let Some((args, indices)) = buffers.index_args.get().zip(buffers.indices.get()) else {
+        let offset = u64::from(cut.set * BINS + bin) * size_of::<DispatchArgs>() as u64;
+        return [(Primitives::Mesh(cut.draw_args, offset), NONE)].into_iter().collect();
+    };
+    let indexed = index_args_offset(cut, bin);
+    let unindexed = indexed + offset_of!(IndexArgs, unindexed_vertices) as u64;
+    [(Primitives::Indexed(args, indexed, indices), NONE), (Primitives::Unindexed(args, unindexed), buffers.index_room)]
+        .into()
 }

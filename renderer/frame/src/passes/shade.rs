@@ -1,71 +1,193 @@
-//! From the visibility buffers to the picture.
+//! From the visibility buffers to linear light.
 
-use vgeo_gpu::{GpuError, Groups};
+use vgeo_gpu::{Buffer, GpuError, Graph, Groups, Image};
 use vgeo_scene::Mode;
-use vgeo_shaders::Shader;
-use vgeo_shaders::constants::{LAUNCH_TILES, TILE};
-use vgeo_shaders::resources::Resource;
+use vgeo_shaders::kernels::{find_tiles, overlay, paint_backdrop, shade};
 
-use super::{Passes, launch_offset, over};
-use crate::uniforms::NO_LAUNCH;
+use super::buffers::TileList;
+use super::pipelines::{Compiled, NO_WORK, indirect, over};
+use super::raster::{Layers, Visibility};
+use super::{Pipelines, SceneInputs, Setup, ViewInputs};
 
-impl Passes<'_, '_> {
-    pub(super) fn shade(&mut self) -> Result<(), GpuError> {
-        let (targets, setup) = (self.targets, self.setup);
-        let shader: Shader = if setup.mode == Mode::Shaded { Shader::Shade } else { Shader::ShadeOverlay };
-        let covers_all: bool = matches!(setup.mode, Mode::Hzb | Mode::Horizon);
-        self.frame.pass(c"backdrop");
-        for picture in [&targets.shaded, &targets.picture].into_iter().filter_map(|store| store.get()) {
-            self.frame.copy((targets.backdrop.buffer(), 0), (picture, 0), picture.size());
-        }
-        let from_behind = [&targets.opaque].into_iter().chain(targets.blended.iter().rev()).chain([&targets.culled]);
-        let mut layers: u32 = 0;
-        for store in from_behind.filter(|store| store.get().is_some()) {
-            let is_opaque: bool = layers == 0;
-            self.bind(Resource::Layer, store);
-            self.find_tiles(false, is_opaque && covers_all)?;
-            self.frame.pass(c"shade");
-            self.launch((shader, [is_opaque.into(), setup.has_textures.into(), setup.sky]), [0; 4], LAUNCH_TILES)?;
-            layers += 1;
-        }
-        self.bind(Resource::Layer, &targets.opaque);
-        self.bind(Resource::Nearer, &targets.blended[0]);
-        if setup.antialiases {
-            if layers > 1 {
-                self.find_tiles(true, covers_all || setup.has_culled_layer())?;
-            }
-            self.frame.pass(c"antialias");
-            self.launch((Shader::Antialias, [0; 3]), [0; 4], LAUNCH_TILES)?;
-        }
-        if setup.outlines {
-            self.frame.pass(c"outline");
-            self.dispatch((Shader::Outline, [0; 3]), [setup.blend_layers, 0, 0, 0], self.over_tiles())?;
-        }
-        Ok(())
+pub(crate) struct Kernels {
+    opaque: LayerKernels,
+    blended: Option<LayerKernels>,
+    tiled: Option<TiledKernels>,
+}
+
+struct LayerKernels {
+    shade: Compiled<shade::Variant>,
+    overlay: Option<Compiled<overlay::Variant>>,
+}
+
+struct TiledKernels {
+    backdrop: Compiled<paint_backdrop::Variant>,
+    of_all_layers: Compiled<find_tiles::Variant>,
+    of_one_layer: Compiled<find_tiles::Variant>,
+}
+
+impl Kernels {
+    pub fn new(pipelines: &mut Pipelines, setup: &Setup) -> Result<Self, GpuError> {
+        let (source, overlay_source) = match (setup.is_tiled(), setup.has_hdr()) {
+            (true, true) => (shade::Source::Tiled, overlay::Source::Tiled),
+            (true, false) => (shade::Source::TiledToneMapped, overlay::Source::Tiled),
+            (false, _) => (shade::Source::Plain, overlay::Source::Plain),
+        };
+        let mut layer = |is_opaque| -> Result<_, GpuError> {
+            let (has_textures, has_overlay) = (setup.has_textures, setup.mode != Mode::Shaded);
+            Ok(LayerKernels {
+                shade: pipelines.get(shade::Variant { source, is_opaque, has_textures, sky: setup.sky })?,
+                overlay: pipelines
+                    .get_if(has_overlay, overlay::Variant { source: overlay_source, is_opaque, has_textures })?,
+            })
+        };
+        let has_layers = setup.blend_layers > 0 || setup.has_culled_layer();
+        let (opaque, blended) = (layer(true)?, has_layers.then(|| layer(false)).transpose()?);
+        let mut tiled = || -> Result<_, GpuError> {
+            Ok(TiledKernels {
+                backdrop: pipelines.get(paint_backdrop::Variant { sky: setup.sky })?,
+                of_all_layers: pipelines.get(find_tiles::Variant { with_nearer: setup.blend_layers > 0 })?,
+                of_one_layer: pipelines.get(find_tiles::Variant { with_nearer: false })?,
+            })
+        };
+        Ok(Self { opaque, blended, tiled: setup.is_tiled().then(&mut tiled).transpose()? })
     }
+}
 
-    fn over_tiles(&self) -> Groups<'static> {
-        Groups::Direct(self.setup.size[0].div_ceil(TILE), self.setup.size[1].div_ceil(TILE))
-    }
+/// The pixels that a pass visits: those of some tiles, or with no list, all.
+#[derive(Clone, Copy)]
+pub(super) struct Pixels<'a> {
+    pub groups: Groups<'a>,
+    pub tile_args: Option<&'a Buffer>,
+    pub tiles: Option<&'a Buffer>,
+}
 
-    fn find_tiles(&mut self, with_glass: bool, takes_all: bool) -> Result<(), GpuError> {
-        self.frame.pass(c"tiles");
-        self.frame
-            .upload(self.targets.state.buffer(), [(launch_offset(LAUNCH_TILES), bytemuck::bytes_of(&NO_LAUNCH))])?;
-        self.dispatch(
-            (Shader::FindTiles, [(with_glass && !takes_all).into(), 0, 0]),
-            [takes_all.into(), 0, 0, 0],
-            over(self.setup.tiles()),
-        )
-    }
+/// A view's shaded layers.
+pub(super) struct Light<'a> {
+    /// `None` if shading made the picture itself, or if the view has no colour.
+    pub hdr: Option<&'a Image>,
+    /// Where there is more than backdrop.
+    pub pixels: Pixels<'a>,
+}
 
-    pub fn paint_backdrop(&mut self) -> Result<(), GpuError> {
-        self.frame.pass(c"backdrop");
-        let held = (self.bound[Resource::Lens as usize], self.bound[Resource::Picture as usize]);
-        self.bind(Resource::Lens, &self.targets.lens);
-        self.bind(Resource::Picture, &self.targets.backdrop);
-        self.dispatch((Shader::Backdrop, [0, 0, self.setup.sky]), [0; 4], self.over_tiles())?;
-        (self.bound[Resource::Lens as usize], self.bound[Resource::Picture as usize]) = held;
-        Ok(())
+pub(super) fn shade<'a>(
+    graph: &mut Graph,
+    scene: &SceneInputs<'_>,
+    layers: &Layers<'a>,
+) -> Result<Light<'a>, GpuError> {
+    let (view, images) = (layers.cut.view(), &layers.cut.view().buffers.colour);
+    let [x, y] = view.setup.tiles();
+    let all = Pixels { groups: Groups::Direct(x, y), tile_args: None, tiles: None };
+    let mut light = Light { hdr: images.hdr.as_ref(), pixels: all };
+    let Some(kernels) = &view.kernels.shade else { return Ok(light) };
+    if let Some((tiled, backdrop)) = kernels.tiled.as_ref().zip(images.backdrop.as_ref()) {
+        graph.pass(c"backdrop");
+        images.aliased.iter().chain(&images.picture).for_each(|image| graph.copy_image(backdrop, image));
+        let wanted = find_tiles::Inputs {
+            takes_all: view.setup.covers_all_tiles().into(),
+            nearer: layers.nearest_blended(),
+            ..tiles_of(view, layers.opaque, &images.tiles[0])
+        };
+        light.pixels = list_tiles(graph, view, &tiled.of_all_layers, wanted)?;
     }
+    shade_layer(graph, scene, layers, &kernels.opaque, layers.opaque, light.pixels)?;
+    let Some(kernel) = &kernels.blended else { return Ok(light) };
+    for &layer in layers.blended.iter().rev().chain(&layers.culled) {
+        let pixels = match &kernels.tiled {
+            Some(tiled) => list_tiles(graph, view, &tiled.of_one_layer, tiles_of(view, layer, &images.tiles[1]))?,
+            None => all,
+        };
+        shade_layer(graph, scene, layers, kernel, layer, pixels)?;
+    }
+    Ok(light)
+}
+
+fn shade_layer(
+    graph: &mut Graph,
+    scene: &SceneInputs<'_>,
+    layers: &Layers<'_>,
+    kernels: &LayerKernels,
+    Visibility(visibility): Visibility<'_>,
+    Pixels { groups, tile_args, tiles }: Pixels<'_>,
+) -> Result<(), GpuError> {
+    let &SceneInputs { pool, materials, textures, texels, instances, slot_times, .. } = scene;
+    let (uniforms, buffers) = (layers.cut.view().uniforms, layers.cut.view().buffers);
+    let (visible_instances, visible_clusters, hdr) =
+        (layers.cut.instances.list, layers.cut.list, buffers.colour.hdr.as_ref());
+    let inputs = shade::Inputs {
+        pool,
+        materials,
+        textures,
+        texels,
+        view: &uniforms.seeing,
+        shading: &uniforms.shading,
+        visible_instances,
+        visible_clusters,
+        visibility,
+        tile_args,
+        tiles,
+        hdr,
+        picture: buffers.colour.aliased.as_ref().or(buffers.colour.picture.as_ref()),
+    };
+    graph.pass(c"shade");
+    kernels.shade.dispatch(graph, groups, inputs)?;
+    let Some((kernel, hdr)) = kernels.overlay.as_ref().zip(hdr) else { return Ok(()) };
+    let inputs = overlay::Inputs {
+        pool,
+        materials,
+        textures,
+        texels,
+        instances,
+        slot_times,
+        cut: &uniforms.cut,
+        view: &uniforms.seeing,
+        shading: &uniforms.shading,
+        visible_instances,
+        visible_clusters,
+        visibility,
+        overdraw: buffers.raster.overdraw.get(),
+        hzb: buffers.raster.hzb.get(),
+        tile_args,
+        tiles,
+        hdr,
+    };
+    graph.pass(c"overlay");
+    kernel.dispatch(graph, groups, inputs)
+}
+
+/// Paints the image that a tiled view's pictures start from, if it is out of date.
+pub(super) fn paint_backdrop(graph: &mut Graph, view: &ViewInputs<'_>) -> Result<(), GpuError> {
+    let tiled = view.kernels.shade.as_ref().and_then(|kernels| kernels.tiled.as_ref());
+    let Some((kernels, picture)) = tiled.zip(view.buffers.colour.backdrop.as_ref()).filter(|_| view.is_backdrop_stale)
+    else {
+        return Ok(());
+    };
+    let [x, y] = view.setup.tiles();
+    let inputs = paint_backdrop::Inputs { view: &view.uniforms.seeing, shading: &view.uniforms.shading, picture };
+    graph.pass(c"backdrop");
+    kernels.backdrop.dispatch(graph, Groups::Direct(x, y), inputs)
+}
+
+fn tiles_of<'a>(view: &ViewInputs<'a>, layer: Visibility<'a>, list: &'a TileList) -> find_tiles::Inputs<'a> {
+    let (tile_args, tiles) = (list.args.buffer(), list.tiles.buffer());
+    find_tiles::Inputs {
+        takes_all: 0,
+        view: &view.uniforms.seeing,
+        visibility: layer.0,
+        nearer: None,
+        tile_args,
+        tiles,
+    }
+}
+
+fn list_tiles<'a>(
+    graph: &mut Graph,
+    view: &ViewInputs<'_>,
+    kernel: &Compiled<find_tiles::Variant>,
+    inputs: find_tiles::Inputs<'a>,
+) -> Result<Pixels<'a>, GpuError> {
+    graph.pass(c"tiles");
+    graph.upload(inputs.tile_args, 0, bytemuck::bytes_of(&NO_WORK))?;
+    kernel.dispatch(graph, over(view.setup.tiles().iter().product()), inputs)?;
+    Ok(Pixels { groups: indirect(inputs.tile_args, 0), tile_args: Some(inputs.tile_args), tiles: Some(inputs.tiles) })
 }

@@ -44,7 +44,7 @@ fn parts(count: u16) -> Arc<Container> {
 fn a_world_past_a_limit_is_refused_before_the_device_holds_any_of_it() {
     let textured = square(unlit("OPAQUE"), &RgbaImage::new(1, 1));
     let mut rig = Rig::with(&WALL.container);
-    let empty = rig.gpu.buffer_bytes();
+    let empty = rig.gpu.allocated_bytes();
     for (container, each, limit, what) in [
         (&BALL.container, BALL.container.nodes().len(), 1 << 30, "BVH nodes"),
         (&BALL.container, BALL.container.page_count() as usize, 1 << 23, "pages"),
@@ -57,7 +57,7 @@ fn a_world_past_a_limit_is_refused_before_the_device_holds_any_of_it() {
         (0..=limit / each).for_each(|_| _ = world.add_model(container.clone()));
         let refusal = rig.renderer.render(&mut world, &mut [&mut rig.view]).unwrap_err().to_string();
         assert_eq!(refusal, format!("the scene has too many {what} for one renderer, whose limit is {limit}"));
-        assert_eq!(rig.gpu.buffer_bytes(), empty);
+        assert_eq!(rig.gpu.allocated_bytes(), empty);
     }
     assert!(covered(&rig.settle().depth()) > 9000);
 }

@@ -2,6 +2,7 @@
 
 mod cut;
 mod far;
+mod frame;
 mod land;
 mod limits;
 mod materials;

@@ -16,6 +16,10 @@ use crate::rig::{Rig, covered, differing, from};
 
 /// A glTF square from -1 to 1, with one image the right way up on it.
 pub fn square(material: Value, image: &RgbaImage) -> Arc<Container> {
+    sampled_square(material, image, json!({}))
+}
+
+fn sampled_square(material: Value, image: &RgbaImage, sampler: Value) -> Arc<Container> {
     let folder = tempfile::tempdir().unwrap();
     let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, -1.0], [1.0, 1.0], [-1.0, 1.0_f32]];
     let vertices = corners.map(|[x, y]| [x, y, 0.0, (x + 1.0) / 2.0, (1.0 - y) / 2.0]);
@@ -28,7 +32,8 @@ pub fn square(material: Value, image: &RgbaImage) -> Arc<Container> {
         "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "TEXCOORD_0": 1}, "material": 0}]}],
         "accessors": [accessor("VEC3", 0), accessor("VEC2", 12)],
         "bufferViews": [{"buffer": 0, "byteLength": 120, "byteStride": 20}], "buffers": [{"uri": "square.bin", "byteLength": 120}],
-        "materials": [material], "textures": [{"source": 0}], "images": [{"uri": "square.png"}],
+        "materials": [material], "images": [{"uri": "square.png"}],
+        "textures": [{"source": 0, "sampler": 0}], "samplers": [sampler],
     });
     let (source, output) = (folder.path().join("square.gltf"), folder.path().join("square.vgeo"));
     std::fs::write(&source, gltf.to_string()).unwrap();
@@ -68,6 +73,15 @@ fn an_unlit_texture_is_shown_texel_for_texel() {
         RgbaImage::from_fn(128, 128, |x, y| Rgba([2 * x as u8, 2 * y as u8, ((x / 8 + y / 8) % 2 * 200) as u8, 255]));
     let picture = head_on(&mut Rig::with(&square(unlit("OPAQUE"), &image))).settle().picture();
     assert!(picture.into_iter().zip(image.pixels()).all(|(shown, texel)| is_near(shown, texel.0, 2)));
+}
+
+#[test]
+fn a_nearest_filter_shows_flat_squares() {
+    let colour = |x: u32, y: u32| [255 * x as u8, 255 * y as u8, 90, 255];
+    let image = RgbaImage::from_fn(2, 2, |x, y| Rgba(colour(x, y)));
+    let mut rig = Rig::with(&sampled_square(unlit("OPAQUE"), &image, json!({"magFilter": 9728})));
+    let picture = head_on(&mut rig).settle().picture();
+    assert!((0..).zip(picture).all(|(at, drawn)| is_near(drawn, colour(at % 128 / 64, at / 128 / 64), 1)));
 }
 
 #[test]

@@ -10,11 +10,14 @@ use crate::models::{BALL, Made, PEBBLE, WALL, sheet};
 use crate::rays::{Eye, agreement};
 use crate::rig::{Rig, any_camera, covered, differing, from};
 
-/// A rig for the compute rasteriser, the pipeline, and the pipeline of a device without 64-bit atomics.
+/// A rig for each tuning's compute rasteriser, the pipeline, and the indexed draws of a device without 64-bit atomics.
 pub fn each_rasteriser(mut test: impl FnMut(&mut Rig, &str)) {
-    for (name, without_atomics_64) in
-        [("raster.mode=compute", false), ("raster.mode=hardware", false), ("raster.mode=auto", true)]
-    {
+    for (name, without_atomics_64) in [
+        ("raster.mode=compute", false),
+        ("device.tuning=gpu raster.mode=compute", false),
+        ("device.tuning=gpu raster.mode=hardware", false),
+        ("raster.mesh_shaders=off", true),
+    ] {
         test(Rig::on(|options| options.without_atomics_64 = without_atomics_64).set(name), name);
     }
 }
@@ -29,7 +32,7 @@ fn depth_matches_the_ray_tracer() {
             let drawn = rig.set("lod.threshold=0").look(camera).settle().depth();
             let part = agreement(&drawn, &Eye::new(&camera, [256, 160]).trace(&BALL.triangles, true), 2e-3);
             assert!(part >= 0.997, "{name} case {case}: {part}");
-            assert_eq!(rig.counters().clusters_compute > 0, name.ends_with("compute"));
+            assert_eq!(rig.counters().clusters_compute > 0, name.ends_with("compute") && rig.gpu.info().atomics_64);
         }
     });
 }

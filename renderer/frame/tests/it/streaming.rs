@@ -224,8 +224,8 @@ fn pages_are_read_from_slots_past_128_mib() {
 fn a_still_view_allocates_nothing() {
     let mut rig = Rig::with(&BALL.container);
     rig.settle().frame().frame();
-    let device_bytes = rig.gpu.buffer_bytes();
+    let device_bytes = rig.gpu.allocated_bytes();
     let host = allocation_counter::measure(|| (0..5).for_each(|_| _ = rig.frame()));
-    assert_eq!((host.count_total, rig.gpu.buffer_bytes()), (0, device_bytes));
+    assert_eq!((host.count_total, rig.gpu.allocated_bytes()), (0, device_bytes));
     assert!(allocation_counter::measure(|| _ = rig.depth()).count_total > 0);
 }

@@ -1,16 +1,15 @@
 //! Every shader and every constant that only some setting, mode or device reaches is run, and held against another.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
 use glam::DVec3;
 use image::{Rgba, RgbaImage};
 use vgeo_frame::{Question, Section};
 use vgeo_scene::{Grid, Mode};
-use vgeo_shaders::Shader;
 
 use crate::cut::TRAVERSALS;
 use crate::materials::{square, unlit};
-use crate::models::{BALL, PEBBLE};
+use crate::models::{BALL, PEBBLE, WALL};
 use crate::rig::{Rig, covered, differing, from};
 
 /// A ball behind a mask and a pane of glass, before a crowd that is far enough for stand-ins, on a picture of odd size.
@@ -30,32 +29,67 @@ fn everything(rig: &mut Rig) {
     rig.look(from([0.2, 0.1, 3.5]));
 }
 
-#[test]
-fn the_variants_of_a_gpu_draw_what_those_of_a_software_device_do() {
-    let mut rigs = [false, true].map(|as_hardware| Rig::on(|options| options.as_hardware = as_hardware));
-    rigs.iter_mut().for_each(everything);
-    for settings in ["raster.mode=compute", "lod.threshold=12 shade.lighting=sun"] {
-        let [software, hardware] = rigs.each_mut().map(|rig| (rig.set(settings).settle().depth(), rig.picture()));
-        assert!(covered(&software.0) > 8000);
-        assert_eq!((differing(&software.0, &hardware.0), differing(&software.1, &hardware.1)), (0, 0), "{settings}");
-    }
-    // Each hands over at its own size, and the pipeline covers the same pixels.
-    let [software, hardware] = rigs.each_mut().map(|rig| {
-        let depth = rig.set("raster.mode=auto").settle().depth();
-        (depth.iter().map(|&depth| depth > 0.0).collect::<Vec<_>>(), rig.counters().clusters_hardware)
-    });
-    assert_eq!(differing(&software.0, &hardware.0), 0);
-    assert!(hardware.1 > software.1 || !rigs[0].gpu.info().is_software(), "{} {}", hardware.1, software.1);
+/// Both tunings, or on a driver that only the plain kernels are written for, those twice.
+fn tunings(rig: &Rig) -> [&'static str; 2] {
+    let is_foreign = rig.gpu.info().is_software() && !rig.gpu.info().is_lavapipe;
+    [if is_foreign { "device.tuning=gpu" } else { "device.tuning=software" }, "device.tuning=gpu"]
 }
 
 #[test]
-fn every_shader_runs_and_none_but_a_section_changes_what_is_covered() {
-    let mut ran = HashSet::new();
-    for without_atomics_64 in [false, true] {
+fn the_kernels_of_a_gpu_draw_what_those_of_a_software_device_do() {
+    let (mut layered, mut bare) = (Rig::new(), Rig::with(&BALL.container));
+    everything(&mut layered);
+    for rig in [&mut layered, &mut bare] {
+        for (mode, settings) in [
+            (Mode::Shaded, "raster.mode=compute"),
+            (Mode::Shaded, "lod.threshold=12 shade.lighting=sun"),
+            (Mode::Clusters, "overlay.opacity=0.5"),
+        ] {
+            rig.set(settings).view.options.mode = mode;
+            let [software, gpu] = tunings(rig).map(|tuning| (rig.set(tuning).settle().depth(), rig.picture()));
+            assert!(covered(&software.0) > 8000);
+            assert_eq!(differing(&software.0, &gpu.0), 0, "{settings}");
+            // A compiler may fuse the two kernels' arithmetic differently.
+            let apart =
+                software.1.as_flattened().iter().zip(gpu.1.as_flattened()).map(|(one, other)| one.abs_diff(*other));
+            assert!(apart.clone().max() <= Some(2) && apart.filter(|&by| by > 0).count() < 400, "{settings}");
+        }
+    }
+}
+
+#[test]
+fn each_size_of_triangle_that_is_handed_to_the_pipeline_covers_the_same_pixels() {
+    let mut rig = Rig::new();
+    everything(&mut rig);
+    let drawn = ["raster.compute_edge=64", "raster.compute_edge=8", "raster.mesh_shaders=off"].map(|setting| {
+        let depth = rig.set("device.tuning=gpu lod.threshold=3").set(setting).settle().depth();
+        (depth.iter().map(|&depth| depth > 0.0).collect::<Vec<_>>(), rig.counters().clusters_hardware)
+    });
+    assert_eq!([1, 2].map(|other| differing(&drawn[0].0, &drawn[other].0)), [0, 0]);
+    assert!(drawn[1].1 > drawn[0].1 || !rig.gpu.info().atomics_64);
+}
+
+#[test]
+fn clusters_that_the_indices_have_no_room_for_are_drawn_all_the_same() {
+    let mut rig = Rig::new();
+    rig.add(&WALL.container, |object| object.grid = Grid { count: [50, 40, 1], spacing: DVec3::splat(2.0) });
+    rig.look(from([0.0, 0.0, 50.0]))
+        .set("raster.mode=hardware raster.mesh_shaders=off cull.enabled=off far.enabled=off");
+    let before = rig.frame().gpu.allocated_bytes();
+    assert_eq!((rig.counters().clusters_hardware, covered(&rig.depth())), (2000, 256 * 160));
+    assert!(rig.settle().gpu.allocated_bytes() > before + (1 << 20), "the indices have grown");
+    assert_eq!(covered(&rig.depth()), 256 * 160);
+}
+
+#[test]
+fn every_kernel_runs_and_none_but_a_section_changes_what_is_covered() {
+    let (mut ran, mut due) = (BTreeSet::new(), BTreeSet::new());
+    for (nth, without_atomics_64) in [(0, false), (1, false), (1, true)] {
         let mut rig = Rig::on(|options| options.without_atomics_64 = without_atomics_64);
-        everything(&mut rig);
+        let tuning = tunings(&rig)[nth];
+        everything(rig.set(tuning));
         let depth = rig.settle().depth();
-        assert_eq!(rig.counters().instances_far > 0, !without_atomics_64);
+        assert_eq!(rig.counters().instances_far > 0, rig.gpu.info().atomics_64);
         for traversal in TRAVERSALS {
             assert_eq!(differing(&rig.set(traversal).settle().depth(), &depth), 0, "{traversal}");
         }
@@ -69,15 +103,25 @@ fn every_shader_runs_and_none_but_a_section_changes_what_is_covered() {
         rig.view.options.cull_camera = Some(from([0.2, 0.1, 3.6]));
         assert!((0.3..0.7).contains(&(covered(&rig.settle().depth()) as f64 / covered(&depth) as f64)));
         ran.extend(rig.renderer.variants());
+        let catalogue = vgeo_frame::compile_kernels(&rig.gpu, rig.view.options.settings.device_tuning).unwrap();
+        due.extend(catalogue.into_iter().map(|kernel| kernel.name));
     }
-    // The vertex shader is part of both fragment shaders' pipelines.
-    let idle =
-        Shader::ALL.iter().filter(|&&shader| shader != Shader::Vertex && ran.iter().all(|(it, _)| *it != shader));
-    assert_eq!(idle.collect::<Vec<_>>(), [&Shader::Vertex; 0]);
-    for shader in [Shader::Raster, Shader::Fragment, Shader::FragmentInTwoPasses] {
-        // The opaque, masked and blended classes: plain, counting overdraw, and but for the first with sections too.
-        for [class, extras] in [[0, 0], [1, 0], [2, 0], [0, 1], [1, 1], [2, 1], [1, 3], [2, 3]] {
-            assert!(ran.contains(&(shader, [class, extras, 0])), "{shader:?} {class} {extras}");
-        }
-    }
+    assert_eq!(ran.difference(&due).collect::<Vec<_>>(), [""; 0], "the catalogue lacks them");
+    // Those that write a caller's images have tests of their own.
+    let kernel = |variant: &String| variant.split(' ').next().unwrap().to_owned();
+    let idle = &due.iter().map(kernel).collect::<BTreeSet<_>>() - &ran.iter().map(kernel).collect();
+    assert_eq!(Vec::from_iter(idle), ["write_colour", "write_depth"]);
+}
+
+#[test]
+#[ignore = "needs a driver with mesh shaders; .ci/drivers gives it one"]
+fn mesh_shaders_draw_what_indexed_draws_do() {
+    let mut rig = Rig::new();
+    everything(rig.set("device.tuning=gpu raster.mode=hardware"));
+    let meshed = (rig.settle().depth(), rig.picture());
+    assert!(rig.renderer.variants().any(|kernel| kernel.starts_with("raster_hardware Mesh")));
+    assert!(!rig.renderer.variants().any(|kernel| kernel.starts_with("write_indices")));
+    let indexed = (rig.set("raster.mesh_shaders=off").settle().depth(), rig.picture());
+    assert!(covered(&meshed.0) > 8000);
+    assert_eq!((differing(&meshed.0, &indexed.0), differing(&meshed.1, &indexed.1)), (0, 0));
 }

@@ -146,7 +146,7 @@ impl Bench {
                 view.options.camera = path.map_or(view.options.camera, |path| path(f64::from(frame) / f64::from(lap)));
                 frames_ms.push(stopwatch.time(&mut stage.renderer, &mut stage.scene.world, view)?);
                 triangles.push(view.report().counters.triangles_drawn);
-                device_bytes = device_bytes.max(stage.gpu().buffer_bytes());
+                device_bytes = device_bytes.max(stage.gpu().allocated_bytes());
             }
         }
         triangles.sort_unstable();

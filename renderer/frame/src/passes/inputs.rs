@@ -1,0 +1,105 @@
+//! What the passes of a frame start from.
+
+use arrayvec::ArrayVec;
+use vgeo_gpu::{Buffer, GpuError, Image, MAX_VIEWS, Sampler};
+use vgeo_shaders::layout::{CutUniforms, ShadingUniforms, ViewUniforms};
+
+use super::{Pipelines, Setup, ViewBuffers, cull, cut, far, feedback, hzb, post, raster, rescue, shade};
+use crate::scene::GpuScene;
+use crate::streaming::Streaming;
+
+/// One for each of the views whose cuts share their dispatches.
+pub(crate) type PerView<T> = ArrayVec<T, MAX_VIEWS>;
+
+/// What the GPU holds of the world. `shaders/src/resources.rs` says what each of these is.
+pub(crate) struct SceneInputs<'a> {
+    pub pool: &'a Buffer,
+    pub page_table: &'a Buffer,
+    pub slot_times: &'a Buffer,
+    pub nodes: &'a Buffer,
+    pub meshes: &'a Buffer,
+    pub materials: &'a Buffer,
+    pub instances: &'a Buffer,
+    pub members: &'a Buffer,
+    pub blocks: &'a Buffer,
+    pub objects: &'a Buffer,
+    pub impostors: &'a Buffer,
+    pub sprites: Option<&'a Buffer>,
+    pub textures: Option<&'a Buffer>,
+    pub texels: Option<&'a Buffer>,
+}
+
+impl<'a> SceneInputs<'a> {
+    /// Both have been updated.
+    pub fn new(scene: &'a GpuScene, streaming: &'a Streaming) -> Self {
+        Self {
+            pool: streaming.residency.pool().buffer(),
+            page_table: streaming.residency.page_table.buffer(),
+            slot_times: streaming.residency.slot_times.buffer(),
+            nodes: scene.models.nodes.buffer(),
+            meshes: scene.models.meshes.buffer(),
+            materials: scene.models.materials.buffer(),
+            instances: scene.instances.instances.buffer(),
+            members: scene.instances.members.buffer(),
+            blocks: scene.instances.blocks.buffer(),
+            objects: scene.instances.objects.buffer(),
+            impostors: scene.instances.impostors.table.buffer(),
+            sprites: scene.instances.impostors.sprites.get(),
+            textures: streaming.textures.table.get(),
+            texels: streaming.textures.texels.get(),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Uniforms {
+    pub cut: CutUniforms,
+    /// Of the camera that the cut is made for.
+    pub culling: ViewUniforms,
+    /// Of the camera that it is seen through.
+    pub seeing: ViewUniforms,
+    pub shading: ShadingUniforms,
+}
+
+/// One view's part of a frame.
+pub(crate) struct ViewInputs<'a> {
+    pub setup: &'a Setup,
+    pub kernels: &'a Kernels,
+    pub uniforms: &'a Uniforms,
+    pub buffers: &'a ViewBuffers,
+    pub read_back: &'a feedback::ReadBack,
+    pub colour_target: Option<&'a Image>,
+    pub depth_target: Option<(&'a Image, &'a Sampler)>,
+    /// False if only the cut's requests are wanted.
+    pub is_shown: bool,
+    pub is_backdrop_stale: bool,
+}
+
+/// Every pipeline that a view's frame runs. Recording has these and no compiler, so it cannot wait for one.
+pub(crate) struct Kernels {
+    pub cull: cull::Kernels,
+    pub cut: cut::Kernels,
+    pub rescue: rescue::Kernels,
+    pub raster: raster::Kernels,
+    pub hzb: hzb::Kernels,
+    pub far: Option<far::Kernels>,
+    pub shade: Option<shade::Kernels>,
+    pub post: post::Kernels,
+    pub feedback: feedback::Kernels,
+}
+
+impl Kernels {
+    pub fn new(pipelines: &mut Pipelines, setup: &Setup) -> Result<Self, GpuError> {
+        Ok(Self {
+            cull: cull::Kernels::new(pipelines, setup)?,
+            cut: cut::Kernels::new(pipelines, setup)?,
+            rescue: rescue::Kernels::new(pipelines, setup)?,
+            raster: raster::Kernels::new(pipelines, setup)?,
+            hzb: hzb::Kernels::new(pipelines, setup)?,
+            far: setup.has_impostors().then(|| far::Kernels::new(pipelines, setup)).transpose()?,
+            shade: setup.has_colour.then(|| shade::Kernels::new(pipelines, setup)).transpose()?,
+            post: post::Kernels::new(pipelines, setup)?,
+            feedback: feedback::Kernels::new(pipelines, setup)?,
+        })
+    }
+}

@@ -1,0 +1,44 @@
+//! Every choice that differs between lavapipe and a GPU. None changes the picture.
+
+use vgeo_gpu::DeviceInfo;
+use vgeo_scene::DeviceTuning;
+use vgeo_shaders::constants::{CLASS_OPAQUE, MAX_COMPUTE_EDGE};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Tuning {
+    /// Many short invocations in plain loops, which need few registers and hide each other's loads.
+    Gpu,
+    /// lavapipe pays for each load and branch, runs a workgroup's subgroups as coroutines, and has a slow pipeline.
+    Software,
+}
+
+impl Tuning {
+    /// The software kernels are shaped to lavapipe's compiler, so any other driver gets the plain ones.
+    pub fn of(setting: DeviceTuning, device: &DeviceInfo) -> Self {
+        match setting {
+            DeviceTuning::Software => Self::Software,
+            DeviceTuning::Auto if device.is_lavapipe => Self::Software,
+            _ => Self::Gpu,
+        }
+    }
+
+    /// The longest edge, in pixels, that `raster.mode=auto` gives the compute rasteriser.
+    pub fn compute_edge_px(self) -> u32 {
+        match self {
+            Self::Gpu => 32,
+            Self::Software => MAX_COMPUTE_EDGE,
+        }
+    }
+
+    /// lavapipe's own mesh shaders are slower than its indexed draws.
+    pub fn uses_mesh_shaders(self, device: &DeviceInfo) -> bool {
+        self == Self::Gpu && device.mesh_shaders
+    }
+
+    /// Invocations that share a cluster of a class.
+    pub fn raster_workgroup(self, class: u32) -> u32 {
+        // Fewer would be faster on lavapipe, but it silently ends an invocation's loops after 65,535 turns in all. A
+        // triangle has up to some 2,600 pixels to visit, each of 5 turns at a tie, or 22 with a mask and sections.
+        if self == Self::Software && class == CLASS_OPAQUE { 32 } else { 128 }
+    }
+}

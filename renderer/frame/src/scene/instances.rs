@@ -1,0 +1,140 @@
+//! The GPU's copy of the world's instances, blocks and rules. Only what changed is uploaded.
+
+use bytemuck::{Pod, Zeroable};
+use glam::DVec3;
+use vgeo_gpu::{GpuError, Graph};
+use vgeo_scene::{BLOCK_INSTANCES, Changes, ObjectId, Part, Rules, World, frustum};
+use vgeo_shaders::constants::*;
+use vgeo_shaders::layout::{Block, Instance, Object, Split};
+
+use crate::scene::impostors::Impostors;
+use crate::scene::models::Models;
+use crate::scene::store::Store;
+use vgeo_shaders::flags;
+
+/// Elements packed at once, which bounds the memory that an upload takes beside its staging.
+const BATCH: usize = 16_384;
+
+#[derive(Default)]
+pub(crate) struct Instances {
+    pub instances: Store,
+    pub blocks: Store,
+    pub members: Store,
+    pub objects: Store,
+    pub impostors: Impostors,
+    /// The sine of the widest preload margin that any object has had.
+    pub widest_preload: f32,
+    /// Since the start.
+    pub uploaded: u64,
+    /// The world's version and count of takes after the last update.
+    last: Option<(u64, u64)>,
+    changes: Changes,
+    packed: Vec<u8>,
+}
+
+impl Instances {
+    pub fn update(&mut self, graph: &mut Graph, world: &mut World, models: &Models) -> Result<(), GpuError> {
+        if self.last.is_some_and(|(version, _)| version == world.version()) {
+            return Ok(());
+        }
+        let is_current: bool = self.last.is_some_and(|(_, takes)| takes == world.takes());
+        world.take_changes(&mut self.changes);
+        self.last = Some((world.version(), world.takes()));
+        let counts: [usize; 3] = [world.instances().len(), world.blocks().len(), world.object_slots() as usize];
+        if !is_current {
+            let [instances, blocks, objects]: [Vec<u32>; 3] = counts.map(|count| (0..count as u32).collect());
+            self.changes = Changes { instances, blocks, objects };
+        }
+        self.instances.reserve::<Instance>(graph, "instances", counts[0])?;
+        self.blocks.reserve::<Block>(graph, "blocks", counts[1])?;
+        self.members.reserve::<[u32; BLOCK_INSTANCES]>(graph, "block members", counts[1])?;
+        self.objects.reserve::<Object>(graph, "objects", counts[2])?;
+
+        if self.impostors.update(graph, (world, models), &self.changes.instances)? {
+            self.changes.blocks = (0..counts[1] as u32).collect();
+        }
+        self.uploaded += self.changes.instances.len() as u64;
+        upload(graph, &self.instances, &self.changes.instances, &mut self.packed, |index| {
+            world.instances()[index].map_or(Instance::zeroed(), |instance| Instance {
+                position: split(instance.position),
+                linear: instance.linear.to_cols_array_2d(),
+                scale: instance.scale,
+                lower: instance.bounds.min,
+                upper: instance.bounds.max,
+                mesh: models.mesh_of(&instance),
+                object: instance.object.index() as u32,
+                ..of_part(world, &instance)
+            })
+        })?;
+        upload(graph, &self.blocks, &self.changes.blocks, &mut self.packed, |index| {
+            let block: &vgeo_scene::Block = &world.blocks()[index];
+            Block {
+                origin: split(block.origin),
+                lower: block.bounds.min,
+                upper: block.bounds.max,
+                mask: block.mask,
+                count: block.members().len() as u32,
+                always: block.always.into(),
+                ..self.impostors.describe(world, models, block)
+            }
+        })?;
+        upload(graph, &self.members, &self.changes.blocks, &mut self.packed, |index| -> [u32; BLOCK_INSTANCES] {
+            std::array::from_fn(|nth| world.blocks()[index].members().get(nth).copied().unwrap_or(0))
+        })?;
+        upload(graph, &self.objects, &self.changes.objects, &mut self.packed, |index| {
+            let object: Object = packed_rules(world.rules(ObjectId::from_index(index as u32)));
+            self.widest_preload = self.widest_preload.max(object.preload);
+            object
+        })
+    }
+}
+
+pub(crate) fn split(position: DVec3) -> Split {
+    let [high, middle, low] = frustum::split(position).map(|term| term.to_array());
+    Split { high, middle, low }
+}
+
+/// The fields that only a part of a terrain sets.
+fn of_part(world: &World, instance: &vgeo_scene::Instance) -> Instance {
+    let Some(Part::Tile { level, is_near, has_grain }) = instance.part else {
+        return Instance { flags: flags([(instance.part.is_some(), INSTANCE_SCATTER)]), ..Instance::zeroed() };
+    };
+    let marks: u32 = INSTANCE_TILE | flags([(is_near, INSTANCE_NEAR), (has_grain, INSTANCE_GRAINY)]);
+    let grid_step: f32 = world.model(instance.model).map_or(0.0, |container| container.meshes()[0].step);
+    Instance { flags: marks | u32::from(level) << INSTANCE_LEVEL_SHIFT, grid_step, ..Instance::zeroed() }
+}
+
+fn packed_rules(rules: Rules) -> Object {
+    Object {
+        flags: flags([
+            (rules.hidden, OBJECT_HIDDEN),
+            (rules.always_visible, OBJECT_ALWAYS_VISIBLE),
+            (!rules.culling, OBJECT_NO_CULLING),
+            (!rules.streaming, OBJECT_NO_STREAMING),
+        ]),
+        category: rules.category,
+        min_distance: rules.min_distance,
+        max_distance: rules.max_distance.min(f32::MAX),
+        preload: rules.preload_degrees.map_or(-1.0, |degrees| degrees.to_radians().sin()),
+    }
+}
+
+/// Uploads the elements with these ascending indices, a copy for each run of them.
+fn upload<T: Pod>(
+    graph: &mut Graph,
+    store: &Store,
+    indices: &[u32],
+    packed: &mut Vec<u8>,
+    mut element: impl FnMut(usize) -> T,
+) -> Result<(), GpuError> {
+    for batch in indices.chunks(BATCH) {
+        packed.clear();
+        batch.iter().for_each(|&index| packed.extend_from_slice(bytemuck::bytes_of(&element(index as usize))));
+        let mut rest: &[u8] = packed;
+        for run in batch.chunk_by(|one, next| one + 1 == *next) {
+            let bytes = rest.split_off(..run.len() * size_of::<T>()).expect("each index was packed");
+            graph.upload(store.buffer(), u64::from(run[0]) * size_of::<T>() as u64, bytes)?;
+        }
+    }
+    Ok(())
+}

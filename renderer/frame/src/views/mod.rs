@@ -1,0 +1,120 @@
+//! One picture of the world, with its own cut and counters.
+
+mod feedback;
+mod options;
+mod picks;
+mod plan;
+mod probe;
+mod projector;
+mod readback;
+mod record;
+mod report;
+mod reporting;
+mod target;
+mod uniforms;
+
+use vgeo_scene::{ObjectId, World};
+
+use crate::passes::ViewBuffers;
+use crate::scene::GpuScene;
+use crate::streaming::floor::Floor;
+pub(crate) use feedback::Feedback;
+pub use options::{Output, Section, ViewOptions};
+use picks::Picks;
+pub use picks::{DrawnCluster, Pick, Picked};
+pub(crate) use plan::Update;
+use plan::{Frame, Planner};
+pub use probe::{Answer, Clearance, Facing, Occlusion, Question};
+pub(crate) use readback::Reader;
+pub(crate) use record::{add_frames, check_planned};
+pub use report::{Counters, Report};
+pub use target::{DepthTarget, Target};
+
+/// A picture that a [`Renderer`](crate::Renderer) draws. It owns its buffers, and remembers its last frame.
+pub struct View {
+    /// May be changed between frames.
+    pub options: ViewOptions,
+    /// The caller's images, which each frame is also drawn into. Between an update and its recording, an image may be
+    /// exchanged for another of its format.
+    pub target: Option<Target>,
+    report: Report,
+    state: ViewState,
+}
+
+/// All that a view keeps from frame to frame, which means something only with one GPU scene.
+#[derive(Default)]
+struct ViewState {
+    scene: u64,
+    buffers: ViewBuffers,
+    planner: Planner,
+    /// What the last update made ready, until it is recorded.
+    planned: Option<Frame>,
+    /// The last frame that was recorded.
+    last: Option<Frame>,
+    feedback: Feedback,
+    picks: Picks,
+    room: Room,
+}
+
+/// What a view has learnt of how much its cuts need.
+#[derive(Default)]
+struct Room {
+    /// The length that the lists have grown to.
+    clusters: u32,
+    /// The most clusters that one bin of the graphics pipeline has had.
+    indexed_clusters: u32,
+    /// The threshold at which the cut fits lists that can grow no more.
+    floor: Floor,
+}
+
+impl View {
+    /// A view that has not been drawn.
+    pub fn new(options: ViewOptions) -> Self {
+        Self { options, target: None, report: Report::default(), state: ViewState::default() }
+    }
+
+    /// Of the last frame that is known to have finished: see [`Renderer::finish`](crate::Renderer::finish).
+    pub fn report(&self) -> &Report {
+        &self.report
+    }
+
+    /// Whether that frame drew any cluster of an object. Always false without [`ViewOptions::track_seen`].
+    pub fn seen(&self, object: ObjectId) -> bool {
+        self.state.feedback.seen.get(object.index() / 32).is_some_and(|word| word >> (object.index() % 32) & 1 != 0)
+    }
+
+    /// Asks what is at a pixel, counted from the top left, in the next frame that is recorded. It waits for nothing.
+    pub fn request_pick(&mut self, pixel: [u32; 2]) {
+        self.state.picks.requested.push_back(pixel);
+    }
+
+    /// Takes the answers whose frames are known to have finished: one for each request, in their order.
+    pub fn take_picks(&mut self) -> impl Iterator<Item = Picked> + '_ {
+        self.state.picks.answered.drain(..)
+    }
+
+    /// Forgets all that it knew of another GPU scene.
+    pub(crate) fn join(&mut self, scene: &GpuScene) {
+        if self.state.scene != scene.id {
+            let picks = std::mem::take(&mut self.state.picks).asked_again();
+            (self.state, self.report) =
+                (ViewState { scene: scene.id, picks, ..ViewState::default() }, Report::default());
+        }
+    }
+
+    pub(crate) fn has_been_drawn(&self) -> bool {
+        self.state.last.is_some()
+    }
+
+    pub(crate) fn feedback(&self) -> &Feedback {
+        &self.state.feedback
+    }
+
+    /// Whether the user has changed the view or the world since its last frame.
+    pub(crate) fn is_changed(&self, world: &World) -> bool {
+        self.state
+            .last
+            .as_ref()
+            .is_none_or(|last| last.options != self.options || last.world_version != world.version())
+    }
+}

@@ -1,0 +1,56 @@
+//! Fills, uploads and copies.
+
+use ash::vk::{self, ImageLayout as Layout};
+
+use super::command::Operation;
+use super::frame::UPLOAD_CHUNK_BYTES;
+use super::{COPY_FROM, COPY_TO, Graph};
+use crate::{Access, Buffer, GpuError, Image};
+
+impl Graph {
+    /// Sets every word of a buffer.
+    pub fn fill(&mut self, buffer: &Buffer, word: u32) {
+        self.touch(buffer, Access::Write, COPY_TO, None);
+        self.add(Operation::Fill { buffer: buffer.0.raw, word });
+    }
+
+    /// Writes bytes at an offset of a buffer. Uploads in ascending order need no barriers between them.
+    pub fn upload(&mut self, to: &Buffer, offset: u64, bytes: &[u8]) -> Result<(), GpuError> {
+        assert!(offset + bytes.len() as u64 <= to.size(), "an upload lies inside its buffer");
+        for (dst_offset, part) in (offset..).step_by(UPLOAD_CHUNK_BYTES).zip(bytes.chunks(UPLOAD_CHUNK_BYTES)) {
+            let (staged, src_offset) = self.frame.uploads.take(&self.gpu, part.len())?;
+            staged.write(src_offset, part);
+            let (from, size) = (staged.0.raw, part.len() as u64);
+            self.touch(to, Access::Write, COPY_TO.and(COPY_FROM), Some(dst_offset..dst_offset + size));
+            self.add(Operation::Copy { from, to: to.0.raw, region: vk::BufferCopy { src_offset, dst_offset, size } });
+        }
+        Ok(())
+    }
+
+    /// Copies bytes between two different buffers, each given with an offset.
+    pub fn copy(&mut self, (from, src_offset): (&Buffer, u64), (to, dst_offset): (&Buffer, u64), size: u64) {
+        assert!(src_offset + size <= from.size() && dst_offset + size <= to.size(), "a copy lies inside its buffers");
+        if size > 0 {
+            self.touch(from, Access::Read, COPY_FROM, None);
+            self.touch(to, Access::Write, COPY_TO, Some(dst_offset..dst_offset + size));
+            let region = vk::BufferCopy { src_offset, dst_offset, size };
+            self.add(Operation::Copy { from: from.0.raw, to: to.0.raw, region });
+        }
+    }
+
+    /// Copies a colour image into another of its size and format.
+    pub fn copy_image(&mut self, from: &Image, to: &Image) {
+        assert!((from.size(), from.format()) == (to.size(), to.format()), "the images are alike");
+        self.touch_image(from, Access::Read, COPY_FROM, Layout::TRANSFER_SRC_OPTIMAL);
+        self.touch_image(to, Access::Write, COPY_TO, Layout::TRANSFER_DST_OPTIMAL);
+        self.add(Operation::CopyImage { from: from.0.raw, to: to.0.raw, size: from.size() });
+    }
+
+    /// Copies an image of four bytes for each pixel into a buffer, row by row.
+    pub fn read_image(&mut self, from: &Image, to: &Buffer) {
+        assert!(from.size().map(u64::from).iter().product::<u64>() * 4 <= to.size(), "the buffer holds the image");
+        self.touch_image(from, Access::Read, COPY_FROM, Layout::TRANSFER_SRC_OPTIMAL);
+        self.touch(to, Access::Write, COPY_TO, None);
+        self.add(Operation::ReadImage { from: from.0.raw, to: to.0.raw, size: from.size() });
+    }
+}

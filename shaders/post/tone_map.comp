@@ -1,0 +1,12 @@
+// Turns linear HDR into sRGB bytes.
+
+#include "reads/hdr"
+#include "writes/picture"
+#include "common/hdr.glsl"
+#include "shade/pixels.glsl"
+
+void main() {
+    FOR_EACH_PIXEL(pixel) {
+        imageStore(picture, ivec2(pixel), encoded(imageLoad(hdr, ivec2(pixel))));
+    }
+}

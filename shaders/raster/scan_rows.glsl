@@ -1,0 +1,39 @@
+// Scans triangles on a GPU, an invocation for each.
+
+void draw_sample(Triangle triangle, uint id, uvec2 pixel, uint depth) {
+    uint at = pixel.y * view.size.x + pixel.x;
+    if (!is_behind(at, depth) && (CLASS == CLASS_OPAQUE || exists(triangle, pixel, depth))) {
+        count_overdraw(at);
+        uvec2 met = write_sample(at, uvec2(id, depth));
+        if (met.y == depth) {
+            settle_tie(at, depth, id, met.x);
+        }
+    }
+}
+
+ivec3 edges_at(Scan scan, ivec2 offset) {
+    return scan.edges + scan.along_x * offset.x + scan.along_y * offset.y;
+}
+
+ivec2 after(Scan scan, ivec2 offset) {
+    return offset.x + 1 < scan.size.x ? ivec2(offset.x + 1, offset.y) : ivec2(0, offset.y + 1);
+}
+
+void draw_triangles(Payload payload, uint first_id, uint sides) {
+    for (uint nth = gl_LocalInvocationIndex; nth < payload.triangle_count; nth += gl_WorkGroupSize.x) {
+        Triangle triangle;
+        if (needs_triangle()) {
+            triangle = triangle_of(first_id | nth, HAS_TEXTURES);
+        }
+        Scan scan = scan_of(payload, nth, sides);
+        for (ivec2 offset = ivec2(0); offset.y < scan.size.y; offset = after(scan, offset)) {
+            // Each lane first finds its next covered pixel, so that the lanes wait for memory together.
+            while (offset.y < scan.size.y && any(lessThan(edges_at(scan, offset), ivec3(0)))) {
+                offset = after(scan, offset);
+            }
+            if (offset.y < scan.size.y) {
+                draw_sample(triangle, first_id | nth, uvec2(scan.first + offset), depth_bits(scan.depth, edges_at(scan, offset).yz + scan.bias));
+            }
+        }
+    }
+}
