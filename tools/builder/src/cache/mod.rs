@@ -3,7 +3,9 @@
 //! An entry is a container and a record beside it. The record lists the files that the container was made from, is
 //! locked by whoever checks or builds the entry, and has the time of the entry's last use as its own.
 
+mod limit;
 mod record;
+mod state;
 #[cfg(test)]
 mod tests;
 
@@ -14,20 +16,20 @@ use std::time::{Duration, SystemTime};
 use std::{env, thread};
 
 use vgeo_container::Container;
+use vgeo_import::IMPORT_REVISION;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::error::Fault;
 use crate::source::sink::Sink;
 use crate::{BuildError, BuildOptions, Built, Progress, Watcher, build_file, build_with, demo};
-use record::{Draft, modified};
+use limit::Limit;
+use record::{Record, survey};
 
 /// Stands for the way that this builder builds: it is the content hash of one small build, and a test holds it to that.
 const FINGERPRINT: u64 = 0x704e_8997_62bf_217f;
 /// Also marks the entries as the cache's own, in a folder that may hold other containers.
 const RECORD_EXTENSION: &str = "vgeo-sources";
 const DEFAULT_LIMIT_MIB: u64 = 8192;
-/// An entry that was used this lately may have been handed out and not opened yet, so it stays.
-const GRACE: Duration = Duration::from_secs(60);
 
 /// The container of a mesh file, which is built if the cache lacks it, or if the mesh, a file that it names or the
 /// builder has changed. The build's warnings are in the container's summary.
@@ -69,7 +71,7 @@ pub fn preview_demo(watcher: Watcher) -> Result<Option<Container>, BuildError> {
 
 struct Cache {
     folder: PathBuf,
-    limit_bytes: u64,
+    limit: Limit,
 }
 
 impl Cache {
@@ -79,11 +81,10 @@ impl Cache {
         let refusal = |cause: &str| BuildError::Unbuildable { name: "into the cache".into(), cause: cause.into() };
         let limit_mib =
             variable("VGEO_CACHE_LIMIT_MIB").map_or(Some(DEFAULT_LIMIT_MIB), |text| text.to_str()?.parse().ok());
+        let limit_mib: u64 = limit_mib.ok_or_else(|| refusal("VGEO_CACHE_LIMIT_MIB is not a whole number"))?;
         Ok(Self {
             folder: folder.ok_or_else(|| refusal("this user has no cache folder, so name one in VGEO_CACHE"))?,
-            limit_bytes: limit_mib
-                .ok_or_else(|| refusal("VGEO_CACHE_LIMIT_MIB is not a whole number"))?
-                .saturating_mul(1 << 20),
+            limit: Limit { bytes: limit_mib.saturating_mul(1 << 20), process: std::process::id().into() },
         })
     }
 
@@ -93,14 +94,13 @@ impl Cache {
         })
     }
 
-    /// The cache's folder, to spill into, unless the entry is ready. It waits for no one who is building that.
+    /// The folder to spill into, unless the entry is ready. It waits for no one who is building it.
     fn lacking(self, name: &str, mesh: Option<&Path>) -> Result<Option<PathBuf>, BuildError> {
-        let container: PathBuf = self.folder.join(entry_name(name, mesh));
-        let record = File::open(container.with_extension(RECORD_EXTENSION));
-        if record.is_ok_and(|mut record| is_ready(&container, &mut record, mesh)) {
+        let container = self.folder.join(entry_name(name, mesh));
+        if is_ready(&container, mesh) {
             return Ok(None);
         }
-        fs::create_dir_all(&self.folder).map_err(|cause| BuildError::Io { path: self.folder.clone(), cause })?;
+        fs::create_dir_all(&self.folder).map_err(|cause| self.unwritable(cause))?;
         Ok(Some(self.folder))
     }
 
@@ -113,47 +113,68 @@ impl Cache {
     ) -> Result<PathBuf, BuildError> {
         let container = self.folder.join(entry_name(name, mesh));
         let record_path = container.with_extension(RECORD_EXTENSION);
-        let unwritable = |cause| BuildError::Io { path: self.folder.clone(), cause };
-        fs::create_dir_all(&self.folder).map_err(unwritable)?;
-        let mut record = lock(&record_path, watcher).map_err(unwritable)?.ok_or(BuildError::Cancelled)?;
-
-        if !is_ready(&container, &mut record, mesh) {
-            let draft: Draft = Draft::begin(&mut record, mesh).map_err(unwritable)?;
-            let built: Built = build(&container).inspect_err(|_| remove(&record_path))?;
-            draft.finish(&mut record, &built.companions).map_err(unwritable)?;
+        let file = match fs::create_dir_all(&self.folder).and_then(|()| lock(&record_path, watcher)) {
+            Ok(file) => file.ok_or(BuildError::Cancelled)?,
+            Err(_) if is_ready(&container, mesh) => return Ok(container),
+            Err(cause) => return Err(self.unwritable(cause)),
+        };
+        let old_size = size(&container);
+        let known = Record::read(&file);
+        match known.as_ref().and_then(|known| known.confirmed(&container, mesh)) {
+            // New stamps only spare the next asker some reading.
+            Some(now) if known.as_ref() != Some(&now) => _ = now.write(&file),
+            Some(_) => {}
+            None => self.renew(&container, &file, mesh, build)?,
         }
-        // Failing here costs only the entry's place in the queue.
-        _ = record.set_modified(SystemTime::now());
-        self.trim(&record_path);
+        // Failing at these costs only the entry's place in the queue, and a later trim.
+        _ = file.set_modified(SystemTime::now());
+        _ = self.limit.apply(&self.folder, &record_path, size(&container) as i64 - old_size as i64);
         Ok(container)
     }
 
-    /// Removes entries, the longest unused first, until the rest fit. Whatever cannot be removed now is left.
-    fn trim(&self, spared: &Path) {
-        let size = |record: &Path| record.with_extension("vgeo").metadata().map_or(0, |metadata| metadata.len());
-        let mut entries: Vec<_> = (fs::read_dir(&self.folder).into_iter().flatten().flatten())
-            .map(|file| file.path())
-            .filter(|path| path.extension().is_some_and(|extension| extension == RECORD_EXTENSION))
-            .map(|record| (modified(&record), size(&record), record))
-            .collect();
-        entries.sort();
-        let mut total: u64 = entries.iter().map(|entry| entry.1).sum();
-        for (_, size, record) in entries {
-            if total > self.limit_bytes
-                && record != spared
-                && let Ok(file) = File::options().write(true).open(&record)
-                && file.try_lock().is_ok()
-                && modified(&record).and_then(|used| used.elapsed().ok()).is_none_or(|idle| idle >= GRACE)
-            {
-                remove(&record);
-                total -= size;
-            }
+    /// Builds an entry whose record is locked. If that fails the old entry stays, since its sources may come back.
+    fn renew(
+        &self,
+        container: &Path,
+        record: &File,
+        mesh: Option<&Path>,
+        build: impl FnOnce(&Path) -> Result<Built, BuildError>,
+    ) -> Result<(), BuildError> {
+        // The writer replaces only a container that may be written.
+        let is_read_only = container.metadata().is_ok_and(|found| found.permissions().readonly());
+        if is_read_only || Container::open_path(container).is_err() {
+            _ = fs::remove_file(container);
         }
+        let before = survey(mesh);
+        let built = build(container).inspect_err(|_| {
+            if !container.exists() {
+                remove(&container.with_extension(RECORD_EXTENSION));
+            }
+        })?;
+        let made = Record::new(container, mesh, &built.companions);
+        // What changed during the build may have been read before the change, so the next asker builds again.
+        let saved = if survey(mesh) == before { made.write(record) } else { record.set_len(0) };
+        saved.map_err(|cause| self.unwritable(cause))
+    }
+
+    fn unwritable(&self, cause: io::Error) -> BuildError {
+        let advice = format!("{cause}; the cache lacks this model, so name a folder that can be written in VGEO_CACHE");
+        BuildError::Io { path: self.folder.clone(), cause: io::Error::new(cause.kind(), advice) }
     }
 }
 
-fn is_ready(container: &Path, record: &mut File, mesh: Option<&Path>) -> bool {
-    record::is_current(record, mesh) && Container::open_path(container).is_ok()
+/// Writes nothing and takes no lock.
+fn is_ready(container: &Path, mesh: Option<&Path>) -> bool {
+    let record = File::open(container.with_extension(RECORD_EXTENSION)).ok().and_then(|file| Record::read(&file));
+    record.is_some_and(|record| record.confirmed(container, mesh).is_some())
+}
+
+fn size(container: &Path) -> u64 {
+    container.metadata().map_or(0, |metadata| metadata.len())
+}
+
+fn open_to_update(path: &Path) -> io::Result<File> {
+    File::options().read(true).write(true).create(true).truncate(false).open(path)
 }
 
 fn stem(mesh: &Path) -> String {
@@ -163,7 +184,8 @@ fn stem(mesh: &Path) -> String {
 /// One name for each mesh file and each builder, so that two versions of vgeo never replace each other's entries.
 fn entry_name(name: &str, mesh: Option<&Path>) -> String {
     let BuildOptions { precision, codec, .. } = BuildOptions::default();
-    let builder: String = format!("{} {FINGERPRINT} {precision:?} {codec:?}", env!("CARGO_PKG_VERSION"));
+    let builder: String =
+        format!("{} {FINGERPRINT} {IMPORT_REVISION} {precision:?} {codec:?}", env!("CARGO_PKG_VERSION"));
     // The file itself may be a link, whose companions lie beside the link.
     let place = mesh.and_then(|mesh| std::path::absolute(mesh).ok()).map(|mesh| {
         mesh.parent().and_then(|folder| Some(folder.canonicalize().ok()?.join(mesh.file_name()?))).unwrap_or(mesh)
@@ -176,7 +198,7 @@ fn entry_name(name: &str, mesh: Option<&Path>) -> String {
 /// Waits for whoever is building the entry. Nothing if the watcher cancels first.
 fn lock(path: &Path, watcher: Watcher) -> io::Result<Option<File>> {
     loop {
-        let file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
+        let file = open_to_update(path)?;
         match file.try_lock() {
             Err(TryLockError::WouldBlock) if watcher(Progress { stage: "waiting", fraction: 0.0 }) => {
                 thread::sleep(Duration::from_millis(50));

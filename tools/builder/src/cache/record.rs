@@ -1,33 +1,80 @@
-//! What an entry was made from: a line for the mesh, a line for each file that it names, and the word `end`.
+//! What an entry is and what it was made from.
+//!
+//! A record has a name, a content and a stamp for each file that was sought, then for the mesh, then for the container,
+//! and last the word `end`. A NUL ends each field.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-/// The record of a build that is under way.
-pub(super) struct Draft<'a> {
-    home: &'a Path,
-    began: SystemTime,
-    text: String,
+use vgeo_import::{locate, named_files};
+
+use super::state::{State, stamp};
+
+#[derive(PartialEq)]
+pub(super) struct Record {
+    /// By the path at which each was sought, from the mesh's folder.
+    companions: Vec<(PathBuf, State)>,
+    mesh: State,
+    container: State,
 }
 
-impl<'a> Draft<'a> {
-    /// Empties the record, so that a build that dies leaves no entry.
-    pub fn begin(record: &mut File, mesh: Option<&'a Path>) -> io::Result<Self> {
-        record.set_len(0).and_then(|()| record.rewind())?;
-        Ok(Self { home: home(mesh), began: SystemTime::now(), text: first_line(mesh) })
+impl Record {
+    /// Of a build that has just ended.
+    pub fn new(container: &Path, mesh: Option<&Path>, sought: &[PathBuf]) -> Self {
+        let companion = |path: &PathBuf| {
+            let name = path.strip_prefix(home(mesh)).unwrap_or(path);
+            (name.to_owned(), State::of(locate(path).as_deref(), 0, None))
+        };
+        Self {
+            companions: sought.iter().map(companion).collect(),
+            mesh: State::of(mesh, 0, None),
+            container: State::of(Some(container), today(), None),
+        }
     }
 
-    pub fn finish(mut self, record: &mut File, companions: &[PathBuf]) -> io::Result<()> {
-        for companion in companions {
-            // One that changed during the build may have been read before the change.
-            let changed: bool = modified(companion).is_some_and(|time| (self.began..SystemTime::now()).contains(&time));
-            let stamp: String = if changed { "unknown".into() } else { stamp(companion) };
-            self.text += &format!("{stamp}\t{}\n", companion.strip_prefix(self.home).unwrap_or(companion).display());
-        }
-        record.write_all((self.text + "end").as_bytes())
+    /// The record with today's stamps, if every file in it still holds what it held.
+    pub fn confirmed(&self, container: &Path, mesh: Option<&Path>) -> Option<Self> {
+        let same = |known: &State, path: Option<&Path>, era| {
+            Some(State::of(path, era, Some(known))).filter(|now| now.content == known.content)
+        };
+        let companion = |(name, known): &(PathBuf, State)| {
+            Some((name.clone(), same(known, locate(&home(mesh).join(name)).as_deref(), 0)?))
+        };
+        Some(Self {
+            mesh: same(&self.mesh, mesh, 0)?,
+            companions: self.companions.iter().map(companion).collect::<Option<_>>()?,
+            container: same(&self.container, Some(container), today())?,
+        })
     }
+
+    /// Nothing unless it is whole.
+    pub fn read(mut file: &File) -> Option<Self> {
+        let mut bytes = Vec::new();
+        file.read_to_end(&mut bytes).ok()?;
+        let fields: Vec<&[u8]> = bytes.strip_suffix(b"\0end")?.split(|&byte| byte == 0).collect();
+        let (files, []) = fields.as_chunks() else { return None };
+        let [companions @ .., mesh, container] = files else { return None };
+        let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+        let state = |&[_, content, stamp]: &[_; 3]| State { content: text(content), stamp: text(stamp) };
+        let companions = companions.iter().map(|file| (path_of(file[0]), state(file))).collect();
+        Some(Self { companions, mesh: state(mesh), container: state(container) })
+    }
+
+    pub fn write(&self, mut file: &File) -> io::Result<()> {
+        let companions = self.companions.iter().map(|(name, state)| (name.as_os_str().as_encoded_bytes(), state));
+        let files = companions.chain([(&b"mesh"[..], &self.mesh), (b"container", &self.container)]);
+        let fields = files.flat_map(|(name, state)| [name, state.content.as_bytes(), state.stamp.as_bytes()]);
+        let bytes = fields.chain([&b"end"[..]]).collect::<Vec<_>>().join(&0);
+        file.rewind().and_then(|()| file.write_all(&bytes)).and_then(|()| file.set_len(bytes.len() as u64))
+    }
+}
+
+/// Differs once the mesh or a file that it names has changed, come or gone.
+pub(super) fn survey(mesh: Option<&Path>) -> Vec<Option<String>> {
+    let files = mesh.into_iter().flat_map(|mesh| named_files(mesh).into_iter().chain([mesh.to_owned()]));
+    files.map(|file| file.metadata().ok().as_ref().map(stamp)).collect()
 }
 
 /// The folder that companions are named from.
@@ -35,27 +82,17 @@ fn home(mesh: Option<&Path>) -> &Path {
     mesh.and_then(Path::parent).unwrap_or(Path::new(""))
 }
 
-fn first_line(mesh: Option<&Path>) -> String {
-    mesh.map(stamp).unwrap_or_default() + "\n"
+/// A failing disk changes no stamp, so a container's is believed only on the day that its bytes were read.
+fn today() -> u64 {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs() / (24 * 60 * 60)
 }
 
-/// Whether a record is whole, and every file in it is as it was.
-pub(super) fn is_current(record: &mut File, mesh: Option<&Path>) -> bool {
-    let mut text = String::new();
-    let is_unchanged =
-        |line: &str| line.split_once('\t').is_some_and(|(old, path)| old == stamp(&home(mesh).join(path)));
-    record.read_to_string(&mut text).is_ok()
-        && (text.strip_prefix(&first_line(mesh)).and_then(|text| text.strip_suffix("end")))
-            .is_some_and(|companions| companions.lines().all(is_unchanged))
+#[cfg(unix)]
+fn path_of(bytes: &[u8]) -> PathBuf {
+    <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into()
 }
 
-/// Differs once a file has changed, appeared or gone, at no cost in reading it.
-fn stamp(path: &Path) -> String {
-    let Ok(metadata) = path.metadata() else { return "absent".into() };
-    let time = metadata.modified().ok().and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok());
-    format!("{} {}", metadata.len(), time.unwrap_or_default().as_nanos())
-}
-
-pub(super) fn modified(path: &Path) -> Option<SystemTime> {
-    path.metadata().ok()?.modified().ok()
+#[cfg(not(unix))]
+fn path_of(bytes: &[u8]) -> PathBuf {
+    String::from_utf8_lossy(bytes).into_owned().into()
 }
