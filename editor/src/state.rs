@@ -9,7 +9,7 @@ use egui::TextureHandle;
 use glam::DVec3;
 use vgeo_container::{Container, Location, is_url};
 use vgeo_frame::{Report, ViewOptions};
-use vgeo_scene::Object;
+use vgeo_scene::{Object, path_of};
 
 use crate::document::{Document, History, Key, Sources};
 use crate::files::{Opened, Orphan, Stamp, Task};
@@ -62,6 +62,11 @@ pub enum Dialog {
     Changed(Arc<Opened>),
     Unsaved(Next),
     Recover(Arc<Orphan>),
+    /// A bundle would pack a file that this mesh names, from outside its folders.
+    Outside {
+        mesh: PathBuf,
+        file: PathBuf,
+    },
     Help,
 }
 
@@ -128,6 +133,11 @@ impl State {
             || now.cameras != saved.cameras
             || now.paths != saved.paths
             || self.file.is_some() && now.settings != saved.settings
+    }
+
+    /// The first input, unless it is a URL or built in.
+    pub fn first_file(&self) -> Option<PathBuf> {
+        self.inputs.first().map(|input| path_of(input.public())).filter(|path| path.is_absolute())
     }
 
     /// The document, if closing would lose it.

@@ -1,9 +1,10 @@
 //! The system's file dialog.
 
 use std::mem::discriminant;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use vgeo_builder::EXTENSIONS;
+use vgeo_scene::{path_of, source_of};
 use vgeo_terrain::RASTER_EXTENSIONS;
 
 use super::jobs::{Jobs, Message};
@@ -20,8 +21,8 @@ pub struct Browsed {
 /// Asks the system for a file. With no desktop portal nothing comes back, and the dialog stays for typing.
 pub fn browse(state: &State, jobs: &mut Jobs) {
     let (dialog, mut picker) = (state.dialog.clone(), rfd::FileDialog::new());
-    if let Some(folder) = state.recent.first().and_then(|input| input.as_path()?.parent()).filter(|it| it.is_absolute())
-    {
+    let last = state.recent.first().map(|input| path_of(input.public()));
+    if let Some(folder) = last.as_deref().and_then(Path::parent).filter(|folder| folder.is_absolute()) {
         picker = picker.set_directory(folder);
     }
     jobs.spawn(move || {
@@ -39,7 +40,7 @@ pub fn browsed(state: &mut State, Browsed { dialog, paths }: Browsed, out: &mut 
     if paths.is_empty() {
         return state.say(Severity::Note, "No file was chosen. If no file dialog appeared, type the path.");
     }
-    let inputs: Vec<_> = paths.iter().map(|path| path.to_string_lossy().into_owned()).collect();
+    let inputs: Vec<_> = paths.iter().map(|path| source_of(path)).collect();
     if state.dialog.as_ref().map(discriminant) == dialog.as_ref().map(discriminant) {
         state.dialog = None;
     }

@@ -6,6 +6,7 @@ use std::time::SystemTime;
 use egui::Context;
 use vgeo_container::Location;
 use vgeo_measure::render_command;
+use vgeo_scene::source_of;
 
 use super::jobs::{Jobs, Message};
 use crate::files::VIEWS;
@@ -30,9 +31,7 @@ pub fn copy_command(state: &mut State, jobs: &Jobs, state_folder: &Path, context
         // If the folder cannot be made, saving says why.
         _ = std::fs::create_dir_all(&folder);
         Some(match file.save(&path) {
-            Ok(()) => {
-                Message::Copied(render_command(&[path.to_string_lossy()], &file.settings, &view, seconds, "view.png"))
-            }
+            Ok(()) => Message::Copied(render_command(&[source_of(&path)], &file.settings, &view, seconds, "view.png")),
             Err(error) => Message::Say(Severity::Error, error.to_string()),
         })
     });

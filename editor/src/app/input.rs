@@ -64,7 +64,7 @@ impl Keys {
     pub fn hear(&mut self, context: &Context, has_dialog: bool) -> Commands {
         let mut out: Commands = Commands::default();
         context.input_mut(|input: &mut InputState| {
-            let dropped = input.raw.dropped_files.iter().map(|file| file.path().to_string_lossy().into_owned());
+            let dropped = input.raw.dropped_files.iter().map(|file| vgeo_scene::source_of(file.path()));
             let dropped: Vec<String> = dropped.collect();
             if !dropped.is_empty() {
                 out.push(if input.modifiers.shift { Command::Add(dropped) } else { Command::Open(dropped) });

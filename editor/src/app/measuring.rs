@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use egui::{ColorImage, Context, TextureOptions};
 use vgeo_frame::ViewOptions;
 use vgeo_gpu::{Gpu, GpuOptions};
+use vgeo_import::{Allowed, Cause, ImportError};
 use vgeo_measure::{Audit, Capture, Comparison, Folder, MeasureError, Measurement, Pose, Side, Stage, Sweep};
 use vgeo_measure::{Timing, Watcher};
 
@@ -16,7 +17,7 @@ use crate::files::{Purpose, Task};
 use crate::measuring::{Audited, Job, Occasion, Outcome, Plan, Swept, Viewpoints};
 use crate::panels::Pane;
 use crate::render::SideB;
-use crate::state::{NOT_ON_A_PREVIEW, Severity, State};
+use crate::state::{Dialog, NOT_ON_A_PREVIEW, Severity, State};
 use crate::ui::{counted, sentence};
 
 const WRITERS: [&str; 2] = ["capture", "report"];
@@ -117,6 +118,10 @@ impl Measuring {
                 self.on_a_bench(state, jobs, "sweep", |bench, watcher| sweep(bench, of, watcher));
             }
             Job::Capture => self.on_a_bench(state, jobs, "capture", capture),
+            Job::CaptureWith(path) => {
+                state.plan.allowed.push(path);
+                out.measure(Job::Capture);
+            }
             Job::Replay(path) => self.on_a_device(state, jobs, "replay", |gpu, watcher| replay(gpu, path, watcher)),
             Job::Revisit(index) => revisit(state, index),
             Job::SaveAudit => {
@@ -180,7 +185,14 @@ impl Measuring {
 
 /// Shows what a job found.
 pub fn take(state: &mut State, ended: Ended<Measured>, context: &Context, out: &mut Commands) {
-    let Some(Measured { finding, complaints }) = ended.success(state) else { return };
+    let Measured { finding, complaints } = match ended.result(state) {
+        Ok(measured) => measured,
+        Err(MeasureError::Cancelled) => return,
+        Err(MeasureError::Unshareable(ImportError { path: mesh, cause: Cause::Outside(file), .. })) => {
+            return out.when_free(Command::Dialog(Some(Dialog::Outside { mesh, file })));
+        }
+        Err(error) => return state.say(Severity::Error, error.to_string()),
+    };
     complaints.iter().for_each(|it| state.say(Severity::Warning, format!("validation: {it}")));
     match finding {
         Finding::Audit { audit, heat_map, of } => {
@@ -234,7 +246,7 @@ fn sweep(mut bench: Bench, of: Occasion, watcher: Watcher<'_>) -> Result<Finding
 fn capture(mut bench: Bench, watcher: Watcher<'_>) -> Result<Finding, MeasureError> {
     let (poses, (path, folder)) = (bench.poses()?, claim(&bench.results, "capture")?);
     bench.options.size = bench.plan.size.unwrap_or(bench.options.size);
-    let bundle = bench.plan.bundle.then(vgeo_measure::Allowed::default);
+    let bundle = bench.plan.bundle.then_some(Allowed::Beside(bench.plan.allowed));
     let shots = vgeo_measure::capture(&mut bench.stage, &bench.options, &poses, bundle.as_ref(), folder, watcher)?;
     let mut lines: Vec<(bool, String)> = vec![(false, format!("Wrote {}.", counted(shots.len() as u64, "picture")))];
     let empty = shots.iter().filter(|shot| shot.empty).take(10);

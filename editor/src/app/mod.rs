@@ -24,6 +24,7 @@ use std::sync::Arc;
 
 use egui::{CentralPanel, Context, Ui};
 use vgeo_container::Location;
+use vgeo_scene::{absolute_source, source_of};
 
 use crate::Launch;
 use crate::action::Action;
@@ -172,7 +173,7 @@ impl Editor {
             Command::Dialog(dialog) => self.show_dialog(dialog),
             Command::Type(text) => state.typed = text,
             Command::Browse => browsing::browse(state, &mut self.jobs),
-            Command::Recover(orphan) => self.loader().open(vec![orphan.scene.to_string_lossy().into()], Some(orphan)),
+            Command::Recover(orphan) => self.loader().open(vec![source_of(&orphan.scene)], Some(orphan)),
             Command::DiscardRecovery(orphan) => self.jobs.write(move || {
                 orphan.discard();
                 None
@@ -269,8 +270,8 @@ impl Editor {
 
     fn show_dialog(&mut self, dialog: Option<Dialog>) {
         self.state.typed = match &dialog {
-            Some(Dialog::SaveAgain { path, .. }) => path.display().to_string(),
-            Some(Dialog::SaveAs(_)) => saving::suggested_path(&self.state).display().to_string(),
+            Some(Dialog::SaveAgain { path, .. }) => source_of(path),
+            Some(Dialog::SaveAs(_)) => source_of(&saving::suggested_path(&self.state)),
             _ => String::new(),
         };
         self.state.dialog = dialog;
@@ -286,7 +287,7 @@ impl Editor {
             Some(orphan) => self.recovering.adopt(&mut self.state, &self.saving, &self.jobs, orphan),
             None => loading::announce(&mut self.state, "Opened", opened),
         }
-        let launched = self.launch.inputs.iter().map(|input| Location::new(vgeo_scene::absolute_source(input)));
+        let launched = self.launch.inputs.iter().map(|input| Location::new(absolute_source(input)));
         if launched.eq(opened.inputs.iter().cloned()) {
             self.apply_launch_settings();
         }

@@ -65,7 +65,7 @@ impl Recovering {
     /// Makes a dead editor's work, which is on show, this one's. It is still unsaved.
     pub fn adopt(&mut self, state: &mut State, saving: &Saving, jobs: &Jobs, orphan: Arc<Orphan>) {
         (state.saved, state.file) = (Arc::default(), orphan.file.clone());
-        state.inputs = orphan.file.iter().map(|file| file.to_string_lossy().into_owned().into()).collect();
+        state.inputs = orphan.file.iter().map(|file| vgeo_scene::source_of(file).into()).collect();
         state.say(Severity::Note, "Recovered the scene. It is not saved yet.");
         saving.known.set(orphan.stamp.clone());
         self.write(state, saving, jobs, Reason::Adoption(orphan));

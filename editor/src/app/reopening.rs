@@ -13,9 +13,10 @@ use crate::measuring::{Findings, Reopened, Viewpoints};
 use crate::panels::Pane;
 use crate::state::State;
 
-/// Forgets what was measured of the last scene, and shows the new one's capture if it came from one.
+/// Forgets what was measured of, and allowed for, the last scene, and shows the new one's capture if it came from one.
 pub fn reopen(state: &mut State, capture: Option<Arc<Reopened>>, out: &mut Commands) {
     (state.findings, state.plan.from, state.plan.b_input) = (Findings::default(), Viewpoints::View, None);
+    state.plan.allowed.clear();
     let Some(capture) = capture else { return };
     out.push(Command::Reveal(if capture.is_comparison { Pane::Compare } else { Pane::Capture }));
     state.findings.reopened = Some((capture, 0));

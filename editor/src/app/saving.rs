@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use vgeo_container::Location;
+use vgeo_scene::{absolute_source, path_of, source_of};
 
 use super::jobs::{Jobs, Message};
 use crate::command::{Command, Commands};
@@ -38,7 +39,7 @@ impl Saving {
 
     /// Asks before it replaces anything but the known file, or what was `agreed`.
     pub fn start(&mut self, state: &State, jobs: &Jobs, path: PathBuf, agreed: Option<Stamp>, next: Next) {
-        let path = PathBuf::from(vgeo_scene::absolute_source(&path.to_string_lossy()));
+        let path = path_of(&absolute_source(&source_of(&path)));
         let (document, inputs, known) = (state.document().clone(), state.inputs.clone(), self.known.clone());
         self.under_way += 1;
         jobs.write(move || {
@@ -54,7 +55,7 @@ impl Saving {
         self.under_way -= 1;
         out.when_free(match written {
             Ok(()) => {
-                let input = Location::new(path.to_string_lossy());
+                let input = Location::new(source_of(&path));
                 let name = file_name(input.public());
                 state.say(Severity::Note, format!("Saved {name}."));
                 if has_secrets {
@@ -83,7 +84,8 @@ impl Saving {
 /// Where Save As starts: the scene's own file, or else a name beside the first input.
 pub fn suggested_path(state: &State) -> PathBuf {
     state.file.clone().unwrap_or_else(|| {
-        let beside = state.inputs.first().and_then(Location::as_path).filter(|input| input.is_absolute());
+        let first = state.first_file();
+        let beside = first.as_deref();
         let path = beside.unwrap_or(Path::new("scene")).with_extension("toml");
         // A recipe has the name that its scene would get.
         let path = if Some(&*path) == beside { path.with_extension("scene.toml") } else { path };

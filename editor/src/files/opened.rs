@@ -1,12 +1,12 @@
 //! Inputs, read and built, and ready to be shown.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::DVec3;
 use vgeo_container::Location;
 use vgeo_measure::{Capture, Loaded, MeasureError, Scene, is_toml, open_source, preview_source};
-use vgeo_scene::{Model, absolute_source};
+use vgeo_scene::{Model, absolute_source, path_of};
 
 use super::{Orphan, Stamp, Task};
 use crate::document::{Document, Sources};
@@ -45,10 +45,10 @@ impl Opened {
         preview: impl Fn(&str) -> Result<Option<Model>, MeasureError>,
     ) -> Result<Self, MeasureError> {
         let stamp: Option<Stamp> = match inputs {
-            [only] if Capture::is_at(Path::new(only)) || Path::new(only).is_dir() => {
+            [only] if Capture::is_at(&path_of(only)) || path_of(only).is_dir() => {
                 return Self::read_capture(inputs, task);
             }
-            [only] if is_toml(only) => Stamp::of(Path::new(&absolute_source(only))),
+            [only] if is_toml(only) => Stamp::of(&path_of(&absolute_source(only))),
             _ => None,
         };
         let mut previews: Vec<u64> = Vec::new();
@@ -66,7 +66,7 @@ impl Opened {
 
     fn read_capture(inputs: &[String], task: &Task) -> Result<Self, MeasureError> {
         let Capture { mut scenes, views, is_comparison, was_moving, differences, .. } =
-            Capture::open(Path::new(&inputs[0]), &|progress| task.hear(progress))?;
+            Capture::open(&path_of(&inputs[0]), &|progress| task.hear(progress))?;
         scenes[0].settings = views[0].options.settings;
         let mut opened: Self = Self::of_scene(inputs, &scenes[0], &[]);
         let second: Option<Self> = scenes.get(1).map(|scene| Self::of_scene(inputs, scene, &[]));
@@ -78,7 +78,7 @@ impl Opened {
             "This comparison was taken in motion. Its worst step is shown at rest, so its FLIP differs.";
         opened.warnings.extend(was_moving.then(|| at_rest.to_owned()));
         opened.warnings.extend(differences);
-        let path: PathBuf = opened.inputs[0].public().into();
+        let path: PathBuf = path_of(opened.inputs[0].public());
         opened.capture = Some(Arc::new(Reopened { path, views, is_comparison, other }));
         Ok(opened)
     }

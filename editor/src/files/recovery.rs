@@ -10,6 +10,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 use vgeo_container::output::replace_private_file;
+use vgeo_scene::{path_of, source_of};
 
 use super::Stamp;
 use super::folder::RECOVERY;
@@ -20,7 +21,7 @@ const VERSION: u32 = 1;
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 struct Note {
     version: u32,
-    file: Option<PathBuf>,
+    file: Option<String>,
     /// Of that file, as the editor knew it.
     hash: Option<u64>,
 }
@@ -59,6 +60,7 @@ impl Recovery {
         file: Option<PathBuf>,
         stamp: Option<Stamp>,
     ) -> Result<PathBuf, String> {
+        let file = file.as_deref().map(source_of);
         let noted: io::Result<()> = self.write_note(Note { version: VERSION, file, hash: stamp.map(|it| it.hash) });
         noted.map_err(|cause| format!("{}: the recovery file cannot be written: {cause}", self.scene.display()))?;
         document.to_file().save(&self.scene).map_err(|error| error.to_string())?;
@@ -103,6 +105,7 @@ impl Orphan {
             let mut text: String = String::new();
             let note: Option<Note> = held.read_to_string(&mut text).ok().and_then(|_| serde_json::from_str(&text).ok());
             let Note { file, hash, .. } = note.filter(|note| note.version == VERSION).unwrap_or_default();
+            let file = file.as_deref().map(path_of);
             let stamp: Option<Stamp> = file.clone().zip(hash).map(|(path, hash)| Stamp { path, hash });
             Some(Self { scene, file, stamp, _note: held })
         })

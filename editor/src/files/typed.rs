@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
+use vgeo_scene::{path_of, source_of};
 
 /// An input for each line, without its quotes, with `~` and `file://` resolved.
 pub fn inputs_of(text: &str) -> Vec<String> {
@@ -11,7 +12,7 @@ pub fn inputs_of(text: &str) -> Vec<String> {
 
 /// Adds `.toml` to any other name, so that no mesh or container is ever written over.
 pub fn scene_path(input: &str) -> PathBuf {
-    if vgeo_measure::is_scene(input) { input.into() } else { format!("{input}.toml").into() }
+    if vgeo_measure::is_scene(input) { path_of(input) } else { path_of(&format!("{input}.toml")) }
 }
 
 fn input_of(line: &str) -> String {
@@ -24,7 +25,7 @@ fn input_of(line: &str) -> String {
         return percent_decode_str(path).decode_utf8_lossy().into_owned();
     }
     match line.strip_prefix("~/").zip(dirs::home_dir()) {
-        Some((rest, home)) => home.join(rest).to_string_lossy().into_owned(),
+        Some((rest, home)) => source_of(&home.join(rest)),
         None => line.to_owned(),
     }
 }

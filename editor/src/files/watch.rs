@@ -9,13 +9,13 @@ use std::time::{Duration, Instant};
 
 use notify::{RecommendedWatcher, RecursiveMode, Watcher as _};
 use vgeo_container::is_url;
-use vgeo_scene::is_demo;
+use vgeo_scene::{is_demo, path_of};
 
 /// A file that is written in pieces is read once no piece has come for this long.
 const QUIET: Duration = Duration::from_millis(300);
 /// Mesh formats that name other files, and the kinds of file that they name.
 const WITH_COMPANIONS: [&str; 3] = ["gltf", "glb", "obj"];
-const COMPANIONS: [&str; 8] = ["bin", "mtl", "png", "jpg", "jpeg", "webp", "bmp", "tga"];
+const COMPANIONS: [&str; 11] = ["bin", "mtl", "png", "jpg", "jpeg", "webp", "bmp", "tga", "tif", "tiff", "exr"];
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Watched {
@@ -52,7 +52,7 @@ impl Place {
             Watched::Shaders(folder) => &folder.join("*"),
             Watched::Beside(source) if !is_one_of(Path::new(source), &WITH_COMPANIONS) => return Vec::new(),
             Watched::Scene(name) | Watched::Source(name) | Watched::Beside(name) if !is_demo(name) && !is_url(name) => {
-                Path::new(name)
+                &path_of(name)
             }
             _ => return Vec::new(),
         };

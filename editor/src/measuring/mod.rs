@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use vgeo_container::Location;
 use vgeo_measure::{Cost, MeasureError, Pose, Scene, Variation};
-use vgeo_scene::{Camera, Settings};
+use vgeo_scene::{Camera, Settings, path_of};
 
 use crate::document::{Document, Sources};
 use crate::render::{Question, SideB, Stage};
@@ -28,6 +28,8 @@ pub enum Job {
     Sweep,
     SaveSweep,
     Capture,
+    /// Lets bundles pack from a file or a folder, and takes the capture that lacked it.
+    CaptureWith(PathBuf),
     Replay(PathBuf),
     /// Shows one of the reopened capture's pictures.
     Revisit(usize),
@@ -69,6 +71,8 @@ pub struct Plan {
     /// Of a capture, if not the view's.
     pub size: Option<[u32; 2]>,
     pub bundle: bool,
+    /// The files and folders outside a mesh's own that the user has let this scene's bundles pack.
+    pub allowed: Vec<PathBuf>,
 
     /// The settings in which side b differs from the document's.
     pub b_settings: BTreeMap<&'static str, String>,
@@ -97,6 +101,7 @@ impl Default for Plan {
             folder: String::new(),
             size: None,
             bundle: false,
+            allowed: Vec::new(),
             b_settings: BTreeMap::from([("lod.threshold", "4".to_owned())]),
             b_input: None,
             display: Display::Wipe,
@@ -143,10 +148,9 @@ impl Plan {
 impl State {
     /// The plan's folder, or else `vgeo-captures`: beside the first input if that is a file, or in the home folder.
     pub fn results_folder(&self) -> PathBuf {
-        let typed: Option<PathBuf> = crate::files::inputs_of(&self.plan.folder).first().map(PathBuf::from);
-        let input: Option<PathBuf> =
-            self.inputs.first().and_then(Location::as_path).map(PathBuf::from).filter(|input| input.is_absolute());
-        let beside: Option<PathBuf> = input.and_then(|input| Some(input.parent()?.to_owned())).or_else(dirs::home_dir);
+        let typed: Option<PathBuf> = crate::files::inputs_of(&self.plan.folder).first().map(|typed| path_of(typed));
+        let beside: Option<PathBuf> =
+            self.first_file().and_then(|input| Some(input.parent()?.to_owned())).or_else(dirs::home_dir);
         let beside: PathBuf = beside.unwrap_or_default();
         const NAME: &str = "vgeo-captures";
         typed.unwrap_or_else(|| beside.ancestors().find(|it| it.ends_with(NAME)).map_or(beside.join(NAME), Into::into))

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use egui::{Id, Slider, Ui};
+use vgeo_scene::source_of;
 
 use super::planning::{form_and_findings, job_button, sentence_in, switch, viewpoints};
 use crate::action::Action;
@@ -26,6 +27,14 @@ fn form(ui: &mut Ui, state: &State, out: &mut Commands) {
         );
         switch(ui, label, state.plan.bundle, |plan, on| plan.bundle = on, out);
     });
+    for (nth, path) in state.plan.allowed.iter().enumerate() {
+        ui.horizontal_wrapped(|ui| {
+            sentence_in(ui, WARNING, &format!("Bundles may pack {}.", path.display()));
+            if ui.button("Withdraw").on_hover_text("Asks again before a bundle packs it.").clicked() {
+                out.plan(move |plan| _ = plan.allowed.remove(nth));
+            }
+        });
+    }
     viewpoints(ui, state, out);
     row(ui, "Size", "In pixels. It may be larger than the window.", |ui, _| {
         let size: [u32; 2] = state.plan.size.unwrap_or(state.size());
@@ -40,7 +49,7 @@ fn form(ui: &mut Ui, state: &State, out: &mut Commands) {
             out.plan(|plan| plan.size = None);
         }
     });
-    let folder: String = state.results_folder().display().to_string();
+    let folder: String = source_of(&state.results_folder());
     let meaning: &str = "Each capture, report, audit and sweep gets a new, numbered folder in this one.";
     if let Some(folder) = text_field(ui, "Folder", meaning, Id::new("results"), &folder) {
         out.plan(move |plan| plan.folder = folder);
@@ -88,7 +97,7 @@ fn folder(ui: &mut Ui, path: &Path, out: &mut Commands) {
             out,
         );
         if ui.button("Reopen").on_hover_text("Opens it in place of this scene, exactly as it was.").clicked() {
-            out.push(Command::Open(vec![path.display().to_string()]));
+            out.push(Command::Open(vec![source_of(path)]));
         }
         if ui.button("Copy the path").clicked() {
             ui.ctx().copy_text(path.display().to_string());

@@ -171,3 +171,22 @@ fn changed_shaders_are_used_and_a_broken_one_leaves_the_last_good() {
     std::fs::write(&file, flipped).unwrap();
     rig.until(|rig| !rig.shows("does not compile"));
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_scene_in_a_folder_whose_name_is_not_utf8_is_dropped_recovered_and_saved() {
+    use std::os::unix::ffi::OsStrExt;
+    let mut rig = Rig::open(&[]);
+    let folder = rig.folder.path().join(std::ffi::OsStr::from_bytes(b"caf\xe9"));
+    rig::copy(rig::folder().path(), &folder);
+    rig.harness.input_mut().dropped_files.push(Arc::new(Dropped(folder.join("row.toml"))));
+    rig.until(|rig| rig.shows("Hide left"));
+    rig.click("Hide left");
+    rig.until(|rig| std::fs::read_dir(rig.path("state/recovery")).is_ok_and(|entries| entries.count() == 2));
+    let mut rig = rig.restart(&[]);
+    rig.click("Recover");
+    assert!(objects(&mut rig) == 3 && rig.counters().instances_drawn == 2);
+    rig.press(Modifiers::COMMAND, Key::S);
+    rig.until(|rig| !rig.state().is_unsaved());
+    assert!(SceneFile::load(&folder.join("row.toml")).unwrap().objects[1].hidden);
+}

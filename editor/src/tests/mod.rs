@@ -11,6 +11,7 @@ mod previews;
 mod rig;
 mod saving;
 mod scene;
+mod secrets;
 mod settings;
 mod terrain;
 mod version_1;

@@ -1,5 +1,6 @@
 //! The questions that hold the editor until they are answered, and the help sheet.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use egui::text::{CCursor, CCursorRange};
@@ -9,6 +10,7 @@ use super::{ERROR, hint};
 use crate::action::Action;
 use crate::command::{Command, Commands};
 use crate::files::{Opened, Stamp, inputs_of, scene_path};
+use crate::measuring::Job;
 use crate::state::{Dialog, Next, State, file_name};
 
 const MOUSE: [(&str, &str); 10] = [
@@ -59,6 +61,7 @@ pub fn dialog(context: &Context, state: &State, out: &mut Commands) {
                 ];
                 answers(ui, all, "Later", out);
             }
+            Dialog::Outside { mesh, file } => outside(ui, mesh, file, out),
             Dialog::Help => help(ui, out),
         }
     });
@@ -72,7 +75,7 @@ fn answers<const N: usize>(ui: &mut Ui, all: [(&str, Command); N], decline: &str
     buttons(ui, all, true, decline, out);
 }
 
-/// Where the first answer gives up work, no stray Enter may choose it.
+/// Where the first answer gives up work or privacy, no stray Enter may choose it.
 fn buttons<const N: usize>(ui: &mut Ui, all: [(&str, Command); N], by_enter: bool, decline: &str, out: &mut Commands) {
     let entered: bool =
         by_enter && ui.input(|input| input.key_pressed(Key::Enter)) && ui.memory(|memory| memory.focused().is_none());
@@ -157,6 +160,16 @@ fn changed(ui: &mut Ui, opened: &Arc<Opened>, out: &mut Commands) {
         "Reload puts the file's scene in their place. If you keep yours, saving asks before it replaces the file.",
     );
     buttons(ui, [("Reload", Command::Reload(opened.clone()))], false, "Keep mine", out);
+}
+
+fn outside(ui: &mut Ui, mesh: &Path, file: &Path, out: &mut Commands) {
+    ui.heading("Pack a file from elsewhere?");
+    ui.label(format!("{} names a file that is hidden, or lies outside its folder:", mesh.display()));
+    ui.strong(file.display().to_string());
+    hint(ui, "Whoever gets the bundle could see what that file holds. Nothing has been written yet.");
+    let allow = |path: &Path| Command::Measure(Job::CaptureWith(path.to_owned()));
+    let all = [("Pack this file", allow(file)), ("Allow its whole folder", allow(file.parent().unwrap_or(file)))];
+    buttons(ui, all, false, "Cancel", out);
 }
 
 fn help(ui: &mut Ui, out: &mut Commands) {

@@ -2,6 +2,7 @@
 
 mod features;
 mod ground;
+mod kinds;
 mod recipes;
 mod survey;
 
