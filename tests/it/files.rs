@@ -42,3 +42,23 @@ fn a_container_goes_without_a_damaged_texture_and_names_no_folder() {
     assert!(warning.starts_with("not_there.png: it cannot be decoded"), "{warning}");
     assert_eq!((container.materials()[0].emissive, container.materials()[0].textures[4]), ([0.0; 3], None));
 }
+
+#[test]
+fn rasters_of_one_map_lie_side_by_side_with_no_gap() {
+    let folder = Folder::new();
+    let [west, east] = ["west", "east"].map(|name| format!("{SAMPLES}/tif/{name}.tif"));
+    let terrain = |source: &str, x: f64| format!("[[terrain]]\nsource = '{source}'\nposition = [{x}, 0, 0]\n");
+    folder.write("saved.toml", terrain(&west, 0.0) + &terrain(&east, 410.0));
+    // From above, at two units a pixel, along a strip that is 1,000 wide and within their rows.
+    for (inputs, middle) in
+        [(format!("'{west}' '{east}'"), 405), (format!("'{east}' '{west}'"), -5), ("saved.toml".into(), 405)]
+    {
+        let view = format!("--eye {middle},900,180 --target {middle},0,180 --up 0,0,-1 --ortho 16 --size 500x8");
+        let (_, depth) = folder.render(&format!("{inputs} {view}"));
+        for row in depth.chunks(500) {
+            let first = row.iter().position(|&depth| depth != 0.0).unwrap();
+            assert!((47..=48).contains(&first) && covered(&row[first..first + 404]) == 404, "{inputs}: {row:?}");
+            assert!((404..=406).contains(&covered(row)), "{inputs}");
+        }
+    }
+}

@@ -39,6 +39,6 @@ pub use {
     file::{DEMO, absolute_source, folder_of, is_demo, path_of, resolve_typed, source_of},
     file::{camera as read_camera, fields, nearest, text},
     reference::{CutCluster, reference_cut},
-    terrain::{HORIZON_BINS, Horizon, Origin, TerrainSource, Tiling, Viewer},
+    terrain::{HORIZON_BINS, Horizon, Origin, Site, Surroundings, TerrainSource, Tiling, Viewer},
     world::{BLOCK_INSTANCES, Block, Changes, Hold, Parts, Rules, transformed, union},
 };

@@ -5,7 +5,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 use std::time::Duration;
 
-use glam::DVec3;
+use glam::{DVec2, DVec3, UVec2};
 use vgeo_container::Container;
 
 use crate::world::error::require;
@@ -124,6 +124,42 @@ pub struct Origin {
     pub models: Vec<Option<Arc<Container>>>,
 }
 
+/// Where a raster lies on a map, whose coordinates run east and north.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct Site {
+    /// The same for all rasters of one coordinate system.
+    pub system: u64,
+    /// Its north-western sample.
+    pub corner: DVec2,
+    /// From one column, and from one row, to the next.
+    pub step: DVec2,
+    pub size: [u32; 2],
+    /// Metres in the map's units, at its middle.
+    pub metres: DVec2,
+    /// Its least and its greatest.
+    pub heights: [f64; 2],
+}
+
+impl Site {
+    /// Whether a point of the map lies among its samples.
+    pub fn spans(&self, at: DVec2) -> bool {
+        let sample = (at - self.corner) / self.step;
+        sample.abs_diff_eq(sample.clamp(DVec2::ZERO, UVec2::from(self.size).as_dvec2() - 1.0), 0.01)
+    }
+}
+
+/// What the rasters of one mosaic share.
+#[doc(hidden)]
+pub struct Surroundings<'a> {
+    /// Metres in the map's units.
+    pub metres: DVec2,
+    /// The least and the greatest of them all.
+    pub heights: [f64; 2],
+    /// Given a point of the map on a raster's edge and one a step beyond, the height there, if a gap lies between.
+    pub height_beyond: &'a dyn Fn(DVec2, DVec2) -> Option<f64>,
+}
+
 /// A recipe or a raster, as a [`Model`](crate::Model). `vgeo_terrain` opens them.
 pub struct Terrain {
     name: String,
@@ -184,6 +220,18 @@ pub trait TerrainSource: Send + Sync {
     /// The height of the ground or of the water on it.
     fn surface(&self, survey: &Survey, x: f64, z: f64) -> Option<f64>;
     fn start(&self, survey: &Survey) -> Box<dyn Tiling>;
+    /// Where it lies, if it is a raster that says.
+    fn site(&self) -> Option<Site> {
+        None
+    }
+    /// The height at a point of its site's map.
+    fn height_on_map(&self, _at: DVec2) -> Option<f64> {
+        None
+    }
+    /// The same raster as part of a mosaic, unless it is that already.
+    fn joined(&self, _around: &Surroundings<'_>) -> Option<Terrain> {
+        None
+    }
 }
 
 /// The tiles of one terrain in one world.

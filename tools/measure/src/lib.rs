@@ -18,6 +18,7 @@ mod folder;
 mod guard;
 mod load;
 mod measurement;
+mod mosaic;
 mod picture;
 mod progress;
 mod scene;

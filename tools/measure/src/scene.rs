@@ -8,7 +8,9 @@ use std::time::Duration;
 use vgeo_container::{Container, Location};
 use vgeo_scene::{Camera, CameraPath, MAX_INSTANCES, ModelId, NamedCamera, Object, ObjectId, Overrides, SceneError};
 use vgeo_scene::{Model, SceneFile, Settings, Survey, Terrain, World};
+use vgeo_terrain::is_raster_path;
 
+use crate::mosaic::{joins, position_on_map};
 use crate::source::{identity, is_mesh, open_within};
 use crate::{Loaded, MeasureError, Watcher, open_source, terrain};
 
@@ -86,7 +88,9 @@ impl Scene {
                 let model: Option<ModelId> = self.model_of(&object.source);
                 let is_terrain: bool = model.and_then(|model| self.world.kind(model)?.terrain()).is_some();
                 let terrain: Option<Survey> = object.terrain.or(is_terrain.then(Survey::default));
-                match self.world.add(Object { model, terrain, ..object }) {
+                let bare = model.filter(|_| is_raster_path(Path::new(input))).and_then(|model| self.world.kind(model));
+                let position = bare.and_then(|model| position_on_map(&self.world, model)).unwrap_or(object.position);
+                match self.world.add(Object { model, terrain, position, ..object }) {
                     Ok(id) => added.push(id),
                     Err(cause) => {
                         added.into_iter().for_each(|id| _ = self.world.remove(id));
@@ -94,6 +98,9 @@ impl Scene {
                     }
                 }
             }
+        }
+        for (source, joined) in joins(&self.world) {
+            self.set_source(&source, joined)?;
         }
         self.settings = self.default_settings().with_choices(&self.settings, &defaults);
         for ((_, file), defaults) in loaded.inputs.into_iter().zip(input_defaults) {

@@ -7,9 +7,10 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3, I64Vec2, UVec2, Vec3};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use vgeo_scene::{Camera, NamedCamera, Origin, Survey, Terrain, TerrainSource, Tiling};
+use vgeo_scene::{Camera, NamedCamera, Origin, Site, Surroundings, Survey, Terrain, TerrainSource, Tiling};
 
 use super::{Ground, Grown, Layout, Vertex, within_quad};
+use crate::raster::Fringe;
 use crate::tiles::{Key, QUADS, Tiler};
 use crate::{Raster, TerrainError};
 
@@ -32,8 +33,10 @@ const ROCK: Vec3 = Vec3::new(0.2, 0.18, 0.16);
 
 /// A raster with what is known of its tiles, in its own units.
 struct Samples {
-    raster: Raster,
+    raster: Arc<Raster>,
     path: PathBuf,
+    mosaic: Mosaic,
+    /// Of the raster's own samples.
     range: [f64; 2],
     /// The mean difference between neighbours in a row.
     rise: f64,
@@ -41,6 +44,15 @@ struct Samples {
     layout: Layout,
     /// Of each tile above the finest: its greatest difference from a sample, and whether only part of it has data.
     errors: FxHashMap<Key, (f64, bool)>,
+}
+
+/// What a raster has from the others that it is joined to.
+#[derive(PartialEq)]
+struct Mosaic {
+    fringe: Fringe,
+    spacing: Option<[f64; 2]>,
+    /// The samples that get the first tint and the last.
+    tinted: [f64; 2],
 }
 
 /// Samples placed in the world: y = `offset` + `scale` × sample.
@@ -53,21 +65,30 @@ struct Surveyed {
 
 /// Reads a raster as a model for a [`World`](vgeo_scene::World); an object of it is a terrain.
 pub fn open_raster(path: &Path) -> Result<Terrain, TerrainError> {
-    let raster: Raster = Raster::load(path)?;
-    let (least, most) = raster.samples.iter().fold((f32::MAX, f32::MIN), |(a, b), &it| (a.min(it), b.max(it)));
+    let raster = Arc::new(Raster::load(path)?);
+    let range = widened([f64::MAX, f64::MIN], raster.samples.iter().copied());
     let pairs = raster.samples.chunks(raster.size[0] as usize).flat_map(|row| row.windows(2));
     let rises = pairs.map(|pair| f64::from((pair[1] - pair[0]).abs())).filter(|rise| !rise.is_nan());
     let (sum, count): (f64, f64) = rises.fold((0.0, 0.0), |(sum, count), rise| (sum + rise, count + 1.0));
-    let rise: f64 = sum / count.max(1.0);
-    let last: I64Vec2 = UVec2::from(raster.size).as_i64vec2() - 1;
+    let mosaic = Mosaic { fringe: Fringe::default(), spacing: raster.spacing, tinted: range };
+    Ok(terrain(raster, path, mosaic, range, sum / count.max(1.0)))
+}
+
+/// `min` and `max` pass over NaN.
+fn widened(range: [f64; 2], samples: impl Iterator<Item = f32>) -> [f64; 2] {
+    samples.map(f64::from).fold(range, |[least, most], sample| [least.min(sample), most.max(sample)])
+}
+
+fn terrain(raster: Arc<Raster>, path: &Path, mosaic: Mosaic, range: [f64; 2], rise: f64) -> Terrain {
+    let last = mosaic.fringe.last(&raster);
     let layout = Layout {
         step: DVec2::ONE,
         top: (last.max_element() as u64).div_ceil(QUADS as u64).next_power_of_two().ilog2() as u8,
         last: Some(last),
         view_distance: f64::INFINITY,
-        heights: [least.into(), most.into()],
+        heights: widened(range, mosaic.fringe.samples()),
         sea_level: None,
-        has_holes: raster.samples.iter().any(|sample| sample.is_nan()),
+        has_holes: raster.samples.iter().copied().chain(mosaic.fringe.samples()).any(f32::is_nan),
     };
     let keys = (1..=layout.top).flat_map(|level| {
         let end: I64Vec2 = layout.key_at((last - 1).as_dvec2(), level).at;
@@ -75,14 +96,14 @@ pub fn open_raster(path: &Path) -> Result<Terrain, TerrainError> {
     });
     let (keys, hash): (Vec<Key>, u64) = (keys.collect(), raster.hash);
     let mut samples =
-        Samples { raster, path: path.to_owned(), range: layout.heights, rise, layout, errors: FxHashMap::default() };
+        Samples { raster, path: path.to_owned(), mosaic, range, rise, layout, errors: FxHashMap::default() };
     samples.errors = keys.into_par_iter().map(|key| (key, samples.measure(key))).collect();
-    Ok(Terrain::new(&path.display().to_string(), hash, Shared(Arc::new(samples))))
+    Terrain::new(&path.display().to_string(), hash, Shared(Arc::new(samples)))
 }
 
 impl Samples {
     fn at(&self, sample: I64Vec2) -> f64 {
-        self.raster.samples[sample.y as usize * self.raster.size[0] as usize + sample.x as usize].into()
+        self.mosaic.fringe.at(&self.raster, sample).into()
     }
 
     fn corners(&self, low: I64Vec2, high: I64Vec2) -> [f64; 4] {
@@ -109,7 +130,7 @@ impl Samples {
 
     /// The spacing, and the heights of the two ends of the full scale.
     fn resolve(&self, survey: &Survey) -> (DVec2, [f64; 2]) {
-        let Raster { spacing, full_scale, is_metric, size, .. } = &self.raster;
+        let (Raster { full_scale, is_metric, size, .. }, spacing) = (&*self.raster, self.mosaic.spacing);
         let step: DVec2 = survey.spacing.map(DVec2::splat).or(spacing.map(DVec2::from)).unwrap_or(DVec2::ONE);
         let relief: f64 = (UVec2::from(*size).as_dvec2() * step).min_element() * ASSUMED_RELIEF;
         let scale: f64 = (relief / (self.range[1] - self.range[0]).max(1.0)).min(ASSUMED_SLOPE * step.x / self.rise);
@@ -121,7 +142,7 @@ impl Samples {
         let ((step, [low, high]), [first, last]) = (self.resolve(survey), self.raster.full_scale);
         let scale: f64 = (high - low) / (last - first);
         let offset: f64 = low - scale * first;
-        let [one, other]: [f64; 2] = self.range.map(|sample| offset + scale * sample);
+        let [one, other]: [f64; 2] = self.layout.heights.map(|sample| offset + scale * sample);
         let sea_level: Option<f64> = survey.sea_level.filter(|&level| level > one.min(other));
         let heights: [f64; 2] = [one.min(other), one.max(other).max(sea_level.unwrap_or(f64::MIN))];
         let diagonal: f64 = (UVec2::from(self.raster.size).as_dvec2() * step).extend(heights[1] - heights[0]).length();
@@ -143,7 +164,8 @@ impl Ground for Surveyed {
     }
 
     fn vertices(&self, key: Key) -> Vec<Vertex> {
-        let [lowest, highest]: [f64; 2] = self.layout.heights;
+        let [one, other] = self.samples.mosaic.tinted.map(|sample| self.offset + self.scale * sample);
+        let (lowest, highest) = (one.min(other), one.max(other));
         let shore: f64 = self.layout.sea_level.unwrap_or(lowest);
         let paint = |(): &(), at: DVec3, up: f64| {
             let place: f32 =
@@ -193,7 +215,7 @@ impl TerrainSource for Shared {
 
     fn describe(&self, survey: &Survey) -> String {
         let (Layout { step, top, .. }, Raster { size: [columns, rows], samples, .. }) =
-            (self.0.surveyed(survey).layout, &self.0.raster);
+            (self.0.surveyed(survey).layout, &*self.0.raster);
         let (levels, holes): (u8, usize) = (top + 1, samples.iter().filter(|sample| sample.is_nan()).count());
         format!(
             "a raster of {columns} by {rows} samples, {} by {} apart, {holes} with no data, in {levels} levels",
@@ -224,5 +246,21 @@ impl TerrainSource for Shared {
 
     fn start(&self, survey: &Survey) -> Box<dyn Tiling> {
         Box::new(Tiler::start(Arc::new(self.0.surveyed(survey))))
+    }
+
+    fn site(&self) -> Option<Site> {
+        self.0.raster.site(self.0.range)
+    }
+
+    fn height_on_map(&self, at: DVec2) -> Option<f64> {
+        self.0.raster.height_on_map(at)
+    }
+
+    fn joined(&self, around: &Surroundings<'_>) -> Option<Terrain> {
+        let (Samples { raster, path, range, rise, .. }, site) = (&*self.0, self.site()?);
+        let spacing =
+            if around.metres == site.metres { raster.spacing } else { Some((site.step * around.metres).abs().into()) };
+        let mosaic = Mosaic { fringe: Fringe::of(raster, &site, around), spacing, tinted: around.heights };
+        (mosaic != self.0.mosaic).then(|| terrain(raster.clone(), path, mosaic, *range, *rise))
     }
 }

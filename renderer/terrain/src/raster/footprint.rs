@@ -11,7 +11,7 @@ const MAX_GROWTH: f64 = 16.0;
 const SMALL: f64 = (1 << 24) as f64;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Footprint {
+pub(super) struct Footprint {
     /// Takes a sample's column and row to the map's own units, east and north.
     pub map_from_sample: DAffine2,
     /// Metres in those units at the raster's middle, if they are known and give a usable spacing.
@@ -28,7 +28,7 @@ impl Footprint {
     }
 
     /// Mirrors or resamples a raster so that north is at its top and west on its left, and follows it.
-    pub(super) fn put_north_up(
+    pub fn put_north_up(
         &mut self,
         size: &mut [u32; 2],
         samples: &mut Vec<f32>,
@@ -78,7 +78,7 @@ impl Footprint {
 }
 
 /// The bilinear mean at a column and row, or NaN off the samples' cells and beside one that is no data.
-pub(crate) fn between(size: [u32; 2], samples: &[f32], at: DVec2) -> f32 {
+pub(super) fn between(size: [u32; 2], samples: &[f32], at: DVec2) -> f32 {
     let last = UVec2::from(size).as_dvec2() - 1.0;
     let inside = at.clamp(DVec2::ZERO, last);
     if !inside.abs_diff_eq(at, 0.5) {

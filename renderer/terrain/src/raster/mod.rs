@@ -2,6 +2,7 @@
 
 mod coding;
 mod footprint;
+mod fringe;
 mod gdal;
 mod geo;
 mod grid;
@@ -16,7 +17,8 @@ use std::path::Path;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::TerrainError;
-pub(crate) use footprint::{Footprint, between};
+use footprint::Footprint;
+pub(crate) use fringe::Fringe;
 
 /// The extensions of elevation rasters, in lower case and with no dot.
 pub const RASTER_EXTENSIONS: &[&str] = &["png", "tif", "tiff"];
@@ -47,7 +49,7 @@ pub struct Raster {
     /// Metres between columns and between rows, if the file says. Degrees are converted at the middle latitude.
     pub spacing: Option<[f64; 2]>,
     /// Where it lies on its map.
-    pub(crate) footprint: Option<Footprint>,
+    footprint: Option<Footprint>,
     /// XXH3 of the file's bytes.
     pub hash: u64,
     /// What was assumed or left out, a sentence each, without the file's name.
@@ -63,7 +65,7 @@ impl Raster {
     fn read(path: &Path) -> Result<Self, Cause> {
         let mut file: BufReader<File> = BufReader::new(File::open(path).map_err(unreadable)?);
         let file_bytes: u64 = file.get_ref().metadata().map_err(unreadable)?.len();
-        let grid: grid::Grid = match file.fill_buf().map_err(unreadable)? {
+        let mut grid: grid::Grid = match file.fill_buf().map_err(unreadable)? {
             [] => return Err("the file is empty".into()),
             [0x89, b'P', b'N', b'G', ..] => png::read(&mut file, file_bytes)?,
             [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => tiff::read(&mut file, file_bytes)?,
@@ -72,6 +74,10 @@ impl Raster {
             }
             _ => return Err("it is neither a PNG nor a TIFF".into()),
         };
+        if path.with_added_extension("msk").is_file() {
+            grid.warnings
+                .push("the .msk file beside it is not read, so give it an internal mask or a no-data value".into());
+        }
         grid.finish(hash(&mut file).map_err(unreadable)?)
     }
 }

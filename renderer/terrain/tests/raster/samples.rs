@@ -57,3 +57,12 @@ fn every_coding_gives_the_same_samples() {
         assert_eq!(heights(&Raster::load(&path).unwrap()), expected, "{path:?}");
     }
 }
+
+#[test]
+fn a_mask_in_a_file_of_its_own_is_warned_of() {
+    let scratch = tempfile::tempdir().unwrap();
+    ["a.tif", "a.tif.msk"]
+        .iter()
+        .for_each(|name| _ = std::fs::copy(folder().join("west.tif"), scratch.path().join(name)));
+    assert_warns(&Raster::load(&scratch.path().join("a.tif")).unwrap(), &[".msk"]);
+}

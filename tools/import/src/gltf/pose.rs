@@ -27,7 +27,7 @@ impl Skeleton {
             None => vec![DMat4::IDENTITY; count],
         };
         let joints = (described.joints.iter().zip(binds))
-            .map(|(&node, bind)| Ok(*item(world_from_nodes, node, "node")? * DAffine3::from_mat4(bind)));
+            .map(|(&node, bind)| Ok(joint(*item(world_from_nodes, node, "node")?, DAffine3::from_mat4(bind))));
         Ok(Self { joints: joints.collect::<Result<_>>()?, unbound })
     }
 
@@ -49,6 +49,16 @@ impl Skeleton {
             |(sum, total): (DMat4, f64)| if total > 0.0 { DAffine3::from_mat4(sum / total) } else { self.unbound };
         Ok(sums.into_iter().map(mean).collect())
     }
+}
+
+/// A joint that is in its bind pose but for the rounding of `f32` moves nothing, so that vertices stay exact.
+fn joint(world_from_joint: DAffine3, joint_from_mesh: DAffine3) -> DAffine3 {
+    const ROUNDING: f64 = 1e-5;
+    let moved = world_from_joint * joint_from_mesh;
+    let reach = world_from_joint.transform_vector3(joint_from_mesh.translation).length().clamp(1.0, 1e3);
+    let is_still =
+        moved.matrix3.abs_diff_eq(DMat3::IDENTITY, ROUNDING) && moved.translation.length() <= ROUNDING * reach;
+    if is_still { DAffine3::IDENTITY } else { moved }
 }
 
 /// A normal under a transform, which may have no inverse. Its length means nothing.
