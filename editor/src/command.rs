@@ -63,6 +63,11 @@ pub enum Command {
         at: [f32; 2],
         extend: bool,
     },
+    /// Asks for the surface at such a place, and selects nothing.
+    Probe {
+        half: usize,
+        at: [f32; 2],
+    },
     Inspect(Option<Subject>),
     /// Changes what the measuring tools are set to do.
     Plan(Box<dyn FnOnce(&mut Plan)>),

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 
-use egui::TextureHandle;
+use egui::TextureId;
 use glam::DVec3;
 use vgeo_container::{Container, Location, is_url};
 use vgeo_frame::{Report, ViewOptions};
@@ -15,7 +15,7 @@ use crate::document::{Document, History, Key, Sources};
 use crate::files::{Opened, Orphan, Stamp, Task};
 use crate::inspect::Inspection;
 use crate::measuring::{Findings, Plan};
-use crate::render::{Frame, Stage};
+use crate::render::{Frame, Probed, Stage};
 use crate::viewing::Viewing;
 
 /// Why a tool is refused while a mesh is still being built.
@@ -97,8 +97,10 @@ pub struct State {
     pub frame: Option<Frame>,
     /// Another frame is on its way.
     pub drawing: bool,
-    /// The frame's pictures.
-    pub textures: Vec<TextureHandle>,
+    /// The frame's pictures, and then a comparison's maps.
+    pub textures: Vec<TextureId>,
+    /// The surface under the pointer, where the picture's depth is not read back.
+    pub probed: Option<Probed>,
     pub samples: VecDeque<Sample>,
     /// Why the renderer has stopped.
     pub stopped: Option<String>,

@@ -1,15 +1,18 @@
 //! The editor's side of the render thread.
 
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use egui::{Context, TextureOptions};
+use egui::{Context, TextureHandle, TextureId, TextureOptions};
+use vgeo_gpu::{Gpu, GpuOptions};
+use vgeo_scene::DeviceTuning;
 
 use super::jobs::{Jobs, Message};
 use crate::Launch;
 use crate::command::{Command, Commands};
 use crate::measuring::{Explained, Occasion};
 use crate::panels::{Pane, Scratch};
-use crate::render::{Ask, Event, Frame, RenderThread, Request};
+use crate::render::{Ask, Device, Event, Frame, RenderThread, Request};
 use crate::state::{Sample, Severity, State};
 use crate::view::navigate;
 
@@ -19,31 +22,85 @@ const MOST_SAMPLES: usize = 240;
 const WHEEL_PAUSE: Duration = Duration::from_millis(200);
 
 pub struct Drawing {
-    renderer: RenderThread,
     context: Context,
+    options: GpuOptions,
+    shaders: Option<PathBuf>,
+    /// The window's device, if that is the best.
+    window_gpu: Option<Gpu>,
+    /// The thread, which starts with the first request, and whether it is on the window's device.
+    running: Option<(RenderThread, bool)>,
+    /// Counts the threads, so that one that has been replaced is not heard.
+    generation: u32,
+    /// Of the pictures that were read back.
+    textures: Vec<TextureHandle>,
     zoomed_at: Option<Instant>,
 }
 
 impl Drawing {
-    pub fn start(launch: &Launch, context: &Context, jobs: &Jobs) -> Self {
-        let post = jobs.post();
-        let renderer = RenderThread::start(launch.gpu.clone(), move |event| post.send(Message::Renderer(event)));
-        launch.shaders.clone().into_iter().for_each(|folder| renderer.ask(Ask::ReloadShaders(folder)));
-        Self { renderer, context: context.clone(), zoomed_at: None }
+    pub fn new(launch: &Launch, context: &Context) -> Self {
+        Self {
+            context: context.clone(),
+            options: launch.gpu.clone(),
+            shaders: launch.shaders.clone(),
+            window_gpu: None,
+            running: None,
+            generation: 0,
+            textures: Vec::new(),
+            zoomed_at: None,
+        }
     }
 
-    pub fn restart(&mut self, state: &mut State, launch: &Launch, jobs: &mut Jobs) {
-        (state.stopped, state.banner) = (None, None);
-        let new = Self::start(launch, &self.context, jobs);
-        let old = std::mem::replace(self, new);
-        jobs.spawn(move || {
-            drop(old);
-            None
-        });
+    /// What the view and the measuring jobs draw with. A software driver gets a device apart from the window's.
+    pub fn device(&self, state: &State) -> Device {
+        let is_shared = |gpu: &Gpu| match state.document().settings.device_tuning {
+            DeviceTuning::Gpu => true,
+            DeviceTuning::Software => false,
+            _ => !gpu.info().is_software(),
+        };
+        self.window_gpu.clone().filter(is_shared).map_or_else(|| Device::Own(self.options.clone()), Device::Shared)
+    }
+
+    /// Takes the device of a window that has just been made, or made again after its last device was lost.
+    pub fn use_window(&mut self, gpu: Option<Gpu>, state: &mut State, jobs: &mut Jobs) {
+        self.window_gpu = gpu;
+        if self.running.as_ref().is_some_and(|(_, is_shared)| *is_shared) {
+            self.restart(state, jobs);
+            state.frame = None;
+        }
+        self.show_pictures(state);
+    }
+
+    /// Ends the thread. The next request starts another.
+    pub fn restart(&mut self, state: &mut State, jobs: &mut Jobs) {
+        (state.stopped, state.probed) = (None, None);
+        self.generation += 1;
+        if let Some(old) = self.running.take() {
+            jobs.spawn(move || {
+                drop(old);
+                None
+            });
+        }
     }
 
     pub fn ask(&self, ask: Ask) {
-        self.renderer.ask(ask);
+        if let Some((thread, _)) = &self.running {
+            thread.ask(ask);
+        }
+    }
+
+    /// The thread, on the device that the settings now call for.
+    fn thread(&mut self, state: &mut State, jobs: &mut Jobs) -> &mut RenderThread {
+        let device = self.device(state);
+        if self.running.as_ref().is_some_and(|(_, is_shared)| *is_shared != device.is_shared()) {
+            self.restart(state, jobs);
+        }
+        let start = || {
+            let (post, generation, is_shared) = (jobs.post(), self.generation, device.is_shared());
+            let thread = RenderThread::start(device, move |event| post.send(Message::Renderer { generation, event }));
+            self.shaders.clone().into_iter().for_each(|folder| thread.ask(Ask::ReloadShaders(folder)));
+            (thread, is_shared)
+        };
+        &mut self.running.get_or_insert_with(start).0
     }
 
     pub fn let_time_pass(&self, state: &mut State) {
@@ -71,7 +128,7 @@ impl Drawing {
         }
     }
 
-    pub fn request_frame(&mut self, state: &mut State, scratch: &mut Scratch) {
+    pub fn request_frame(&mut self, state: &mut State, scratch: &mut Scratch, jobs: &mut Jobs) {
         let dragging: bool =
             self.context.input(|input| input.pointer.any_down() && input.pointer.is_decidedly_dragging());
         self.zoomed_at = std::mem::take(&mut scratch.view.zoomed).then(Instant::now).or(self.zoomed_at);
@@ -82,7 +139,7 @@ impl Drawing {
             || viewing.walk.is_some()
             || viewing.animating && state.frame.as_ref().is_some_and(|frame| frame.has_motion);
         let views = state.sizes.iter().enumerate().map(|(half, &size)| viewing.options(half, size, document.settings));
-        self.renderer.draw(Request {
+        let request = Request {
             views: views.collect(),
             stage: state.stage(),
             side_b: viewing.comparing.then(|| state.plan.side_b(state.stage())),
@@ -91,18 +148,35 @@ impl Drawing {
             frozen_streaming: viewing.frozen_streaming,
             adaptive: viewing.adaptive,
             moving: dragging || playing || self.zoomed_at.is_some(),
-        });
+        };
+        let thread = self.thread(state, jobs);
+        thread.draw(request);
         let can_draw: bool = !state.sizes.is_empty() && state.stopped.is_none() && state.undrawn.is_none();
-        let drawing: bool = can_draw && !state.frame.as_ref().is_some_and(|frame| self.renderer.is_answered_by(frame));
+        let drawing: bool = can_draw && !state.frame.as_ref().is_some_and(|frame| thread.is_answered_by(frame));
         if std::mem::replace(&mut state.drawing, drawing) != drawing {
             self.context.request_repaint();
         }
     }
 
-    pub fn hear(&mut self, state: &mut State, event: Event, out: &mut Commands) {
+    pub fn hear(&mut self, state: &mut State, generation: u32, event: Event, out: &mut Commands) {
+        if generation != self.generation {
+            return;
+        }
         match event {
             Event::Started(device) => state.device = device,
-            Event::Frame(frame) => self.take_frame(state, *frame),
+            Event::Frame(frame) => {
+                (state.frame, state.undrawn) = (Some(*frame), None);
+                take_sample(state);
+                self.show_pictures(state);
+            }
+            Event::Reported(reports) => {
+                if let Some(frame) = state.frame.as_mut().filter(|frame| frame.pictures[0].depth.is_empty()) {
+                    frame.pictures.iter_mut().zip(reports).for_each(|(picture, report)| picture.report = report);
+                    frame.is_reported = true;
+                    take_sample(state);
+                }
+            }
+            Event::Probed(probed) => state.probed = Some(probed),
             Event::Picked { subject, extend } => {
                 let key = subject.as_ref().map(|subject| subject.key);
                 match key {
@@ -132,23 +206,28 @@ impl Drawing {
         }
     }
 
-    fn take_frame(&self, state: &mut State, frame: Frame) {
-        if let Some(picture) = frame.pictures.get(state.viewing.active).filter(|_| frame.bounds.is_some()) {
-            let number: u64 = state.samples.back().map_or(0, |last| last.number + 1);
-            state.samples.push_back(Sample { number, frame_ms: frame.ms, report: picture.report.clone() });
-        }
-        state.samples.drain(..state.samples.len().saturating_sub(MOST_SAMPLES));
-        (state.frame, state.undrawn) = (Some(frame), None);
-        self.upload_pictures(state);
-    }
-
-    /// Gives egui the last frame's pictures, as a window that has just been made needs too.
-    pub fn upload_pictures(&self, state: &mut State) {
-        for (half, image) in state.frame.iter().flat_map(Frame::images).enumerate() {
-            match state.textures.get_mut(half) {
+    /// Gives the view its textures: the last frame's pictures on the device, or else copies of those that were read back.
+    fn show_pictures(&mut self, state: &mut State) {
+        let images: Vec<_> = state.frame.iter().flat_map(Frame::images).collect();
+        self.textures.truncate(images.len());
+        for (nth, image) in images.into_iter().enumerate() {
+            match self.textures.get_mut(nth) {
                 Some(texture) => texture.set(image, TextureOptions::LINEAR),
-                None => state.textures.push(self.context.load_texture("view", image, TextureOptions::LINEAR)),
+                None => self.textures.push(self.context.load_texture("view", image, TextureOptions::LINEAR)),
             }
         }
+        let pictures = (0..).zip(state.frame.iter().flat_map(|frame| &frame.pictures));
+        let on_device = pictures.filter(|(_, picture)| picture.image().is_none()).map(|(nth, _)| TextureId::User(nth));
+        state.textures = on_device.chain(self.textures.iter().map(TextureHandle::id)).collect();
     }
+}
+
+/// Adds the frame's figures to the plots, once it has any.
+fn take_sample(state: &mut State) {
+    let Some(frame) = state.frame.as_ref().filter(|frame| frame.is_reported && frame.bounds.is_some()) else { return };
+    if let Some(picture) = frame.pictures.get(state.viewing.active) {
+        let number = state.samples.back().map_or(0, |last| last.number + 1);
+        state.samples.push_back(Sample { number, frame_ms: frame.ms(), report: picture.report.clone() });
+    }
+    state.samples.drain(..state.samples.len().saturating_sub(MOST_SAMPLES));
 }

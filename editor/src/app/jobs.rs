@@ -29,7 +29,11 @@ const BUG: &str = "a job met a bug, and was given up";
 /// All that another thread can tell the editor.
 pub enum Message {
     Say(Severity, String),
-    Renderer(Event),
+    /// From the render thread that was started as this one in turn.
+    Renderer {
+        generation: u32,
+        event: Event,
+    },
     FileChanged(Watched),
     Loaded(Ended<Loaded>),
     Built(Built),

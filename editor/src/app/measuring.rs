@@ -1,11 +1,11 @@
-//! Runs the measuring tools. Those that draw by themselves do so on a device of their own, from a copy of the scene.
+//! Runs the measuring tools. Those that draw by themselves do so with a renderer of their own, from a copy of the scene.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use egui::{ColorImage, Context, TextureOptions};
 use vgeo_frame::ViewOptions;
-use vgeo_gpu::{Gpu, GpuOptions};
+use vgeo_gpu::Gpu;
 use vgeo_import::{Allowed, Cause, ImportError};
 use vgeo_measure::{Audit, Capture, Comparison, Folder, MeasureError, Measurement, Pose, Side, Stage, Sweep};
 use vgeo_measure::{Timing, Watcher};
@@ -16,14 +16,14 @@ use crate::command::{Command, Commands};
 use crate::files::{Purpose, Task};
 use crate::measuring::{Audited, Job, Occasion, Outcome, Plan, Swept, Viewpoints};
 use crate::panels::Pane;
-use crate::render::SideB;
+use crate::render::{Device, SideB};
 use crate::state::{Dialog, NOT_ON_A_PREVIEW, Severity, State};
 use crate::ui::{counted, sentence};
 
 const WRITERS: [&str; 2] = ["capture", "report"];
 
+#[derive(Default)]
 pub struct Measuring {
-    gpu: GpuOptions,
     /// Held by the one job that is drawing, so that none disturbs another's times or claims its folder.
     turn: Arc<Mutex<()>>,
 }
@@ -80,11 +80,7 @@ fn doubts<'a>(measurements: impl IntoIterator<Item = &'a Measurement>) -> Vec<(b
 }
 
 impl Measuring {
-    pub fn new(gpu: GpuOptions) -> Self {
-        Self { gpu, turn: Arc::default() }
-    }
-
-    pub fn start(&self, state: &mut State, jobs: &mut Jobs, job: Job, out: &mut Commands) {
+    pub fn start(&self, state: &mut State, jobs: &mut Jobs, device: Device, job: Job, out: &mut Commands) {
         if state.sources.has_previews() && !matches!(job, Job::SaveAudit | Job::SaveSweep | Job::Replay(_)) {
             return state.say(Severity::Error, NOT_ON_A_PREVIEW);
         }
@@ -97,7 +93,7 @@ impl Measuring {
             Job::Audit => {
                 out.push(Command::Reveal(Pane::Audit));
                 let of = Occasion::now(state);
-                self.on_a_bench(state, jobs, "audit", |bench, watcher| audit(bench, of, watcher));
+                self.on_a_bench(state, jobs, device, "audit", |bench, watcher| audit(bench, of, watcher));
             }
             Job::Compare => {
                 let viewing = &mut state.viewing;
@@ -108,21 +104,23 @@ impl Measuring {
             Job::CompareWith(input) => out.push(Command::OpenSideB(input)),
             Job::Report => {
                 let side_b = state.plan.side_b(state.stage());
-                self.on_a_bench(state, jobs, "report", |bench, watcher| report(bench, side_b, watcher));
+                self.on_a_bench(state, jobs, device, "report", |bench, watcher| report(bench, side_b, watcher));
             }
             Job::Sweep => {
                 if let Err(error) = Sweep::check(&state.plan.variations()) {
                     return state.say(Severity::Error, error.to_string());
                 }
                 let of = Occasion::now(state);
-                self.on_a_bench(state, jobs, "sweep", |bench, watcher| sweep(bench, of, watcher));
+                self.on_a_bench(state, jobs, device, "sweep", |bench, watcher| sweep(bench, of, watcher));
             }
-            Job::Capture => self.on_a_bench(state, jobs, "capture", capture),
+            Job::Capture => self.on_a_bench(state, jobs, device, "capture", capture),
             Job::CaptureWith(path) => {
                 state.plan.allowed.push(path);
                 out.measure(Job::Capture);
             }
-            Job::Replay(path) => self.on_a_device(state, jobs, "replay", |gpu, watcher| replay(gpu, path, watcher)),
+            Job::Replay(path) => {
+                self.on_a_device(state, jobs, device, "replay", |gpu, watcher| replay(gpu, path, watcher))
+            }
             Job::Revisit(index) => revisit(state, index),
             Job::SaveAudit => {
                 let Some(audit) = state.findings.audited.as_ref().map(|it| it.audit.clone()) else { return };
@@ -141,17 +139,23 @@ impl Measuring {
         &self,
         state: &mut State,
         jobs: &mut Jobs,
+        device: Device,
         name: &'static str,
         job: impl FnOnce(&Gpu, Watcher<'_>) -> Result<Finding, MeasureError> + Send + 'static,
     ) {
-        let (options, turn) = (self.gpu.clone(), self.turn.clone());
+        let turn = self.turn.clone();
         let job = move |task: &Task| {
             let _turn = turn.lock().unwrap_or_else(PoisonError::into_inner);
             if task.is_cancelled() {
                 return Err(MeasureError::Cancelled);
             }
-            let gpu = Gpu::new(&options).map_err(vgeo_frame::RenderError::from)?;
-            Ok(Measured { finding: job(&gpu, &|progress| task.hear(progress))?, complaints: gpu.validation_messages() })
+            let gpu = device.open().map_err(vgeo_frame::RenderError::from)?;
+            let finding = job(&gpu, &|progress| task.hear(progress))?;
+            // The render thread passes on those of the shared device.
+            Ok(Measured {
+                finding,
+                complaints: if device.is_shared() { Vec::new() } else { gpu.validation_messages() },
+            })
         };
         let purpose = (!WRITERS.contains(&name)).then_some(Purpose::Measure(name));
         jobs.start(state, Task::new(purpose, name), job, Message::Measured);
@@ -161,6 +165,7 @@ impl Measuring {
         &self,
         state: &mut State,
         jobs: &mut Jobs,
+        device: Device,
         name: &'static str,
         job: impl FnOnce(Bench, Watcher<'_>) -> Result<Finding, MeasureError> + Send + 'static,
     ) {
@@ -175,7 +180,7 @@ impl Measuring {
         let (shown, options, plan, results) =
             (state.stage(), state.options(), state.plan.clone(), state.results_folder());
         let file = state.file.clone().filter(|_| !state.is_unsaved());
-        self.on_a_device(state, jobs, name, move |gpu, watcher| {
+        self.on_a_device(state, jobs, device, name, move |gpu, watcher| {
             let mut scene = shown.to_scene()?;
             scene.file = file;
             job(Bench { stage: Stage::new(gpu, scene)?, options, plan, results }, watcher)

@@ -24,6 +24,7 @@ use std::sync::Arc;
 
 use egui::{CentralPanel, Context, Ui};
 use vgeo_container::Location;
+use vgeo_gpu::Gpu;
 use vgeo_scene::{absolute_source, source_of};
 
 use crate::Launch;
@@ -83,9 +84,9 @@ impl Editor {
             context: context.clone(),
             keys: Keys::default(),
             waiting: VecDeque::new(),
-            drawing: Drawing::start(&launch, context, &jobs),
+            drawing: Drawing::new(&launch, context),
             watching: Watching::start(launch.shaders.clone(), &jobs),
-            measuring: Measuring::new(launch.gpu.clone()),
+            measuring: Measuring::default(),
             saving: Saving::default(),
             recovering: Recovering::new(remembering.folder()),
             remembering,
@@ -100,7 +101,7 @@ impl Editor {
     /// Draws the panels, and does what they ask.
     pub fn frame(&mut self, ui: &mut Ui) {
         self.state.dragging = self.context.input(|input| input.pointer.any_down());
-        self.read_letters();
+        self.read_messages();
         let mut out = Commands::default();
         let keyed = self.keys.hear(&self.context, self.state.dialog.is_some());
         ui::menu_bar(ui, &self.state, &mut self.dock, &mut out);
@@ -111,31 +112,25 @@ impl Editor {
             out.push(Command::Resize(Vec::new()));
         }
         out.0.into_iter().chain(keyed.0).for_each(|command| self.run(command));
-        while self.is_free()
-            && !self.closed
-            && let Some(command) = self.waiting.pop_front()
-        {
-            self.run(command);
-        }
+        self.run_what_waits();
         if !self.state.dragging {
             self.state.history.end_drag();
         }
         self.keys.note_focus(&self.context);
+        let is_held = self.scratch.view.surface.take_awaited();
+        self.context.with_plugin(|pacer: &mut pacing::Pacer| pacer.is_held = is_held);
         self.follow_sources();
         self.drawing.let_time_pass(&mut self.state);
-        self.drawing.request_frame(&mut self.state, &mut self.scratch);
-        if !self.closed {
-            self.recovering.follow(&self.state, &self.saving, &self.jobs, &self.context);
-            self.remembering.follow(self.to_remember(), &self.jobs, &self.context);
-        }
+        self.drawing.request_frame(&mut self.state, &mut self.scratch, &mut self.jobs);
+        self.keep_files();
     }
 
-    /// Takes in what the other threads have done.
-    pub fn read_letters(&mut self) {
-        while let Some(message) = self.jobs.next_message() {
-            self.hear(message);
-        }
+    /// Does all of a frame's work that needs no panels, for a window that is hidden or has no area.
+    pub fn work_unseen(&mut self) {
+        self.read_messages();
+        self.run_what_waits();
         self.follow_sources();
+        self.keep_files();
     }
 
     pub fn run(&mut self, command: Command) {
@@ -181,15 +176,22 @@ impl Editor {
             Command::Rescue(why) => self.rescue(why),
             Command::Copy => copying::copy_command(state, &self.jobs, self.remembering.folder(), &self.context),
             Command::Pick { half, at, extend } => self.drawing.ask(Ask::Pick { half, at, extend }),
+            Command::Probe { half, at } => self.drawing.ask(Ask::Probe { half, at }),
             Command::Explain(about) => {
                 state.findings.asked_at = if let Question::At(at) = about { Some(at) } else { None };
                 self.drawing.ask(Ask::Explain { half: state.viewing.active, about });
             }
-            Command::RestartRenderer => self.drawing.restart(state, &self.launch, &mut self.jobs),
+            Command::RestartRenderer => {
+                state.banner = None;
+                self.drawing.restart(state, &mut self.jobs);
+            }
             Command::Inspect(subject) => inspecting::inspect(state, &mut self.jobs, subject),
             Command::Validate(container) => inspecting::validate(state, &mut self.jobs, container),
             Command::Plan(change) => change(&mut state.plan),
-            Command::Measure(job) => self.measuring.start(state, &mut self.jobs, job, &mut out),
+            Command::Measure(job) => {
+                let device = self.drawing.device(state);
+                self.measuring.start(state, &mut self.jobs, device, job, &mut out);
+            }
             Command::Resize(sizes) => state.sizes = sizes,
             Command::Reveal(pane) => self.dock.reveal(pane),
             Command::DismissBanner => state.banner = None,
@@ -215,16 +217,38 @@ impl Editor {
         self.recovering.rescue_and_wait(&self.state, &self.saving, &mut self.jobs, why)
     }
 
-    /// Gives egui the last frame's pictures, as a window that has just been made needs.
-    pub fn upload_pictures(&mut self) {
-        self.drawing.upload_pictures(&mut self.state);
+    /// Takes the device of a window that has just been made, if that is the best one.
+    pub fn use_window(&mut self, gpu: Option<Gpu>) {
+        self.drawing.use_window(gpu, &mut self.state, &mut self.jobs);
+    }
+
+    fn read_messages(&mut self) {
+        while let Some(message) = self.jobs.next_message() {
+            self.hear(message);
+        }
+    }
+
+    fn run_what_waits(&mut self) {
+        while self.is_free()
+            && !self.closed
+            && let Some(command) = self.waiting.pop_front()
+        {
+            self.run(command);
+        }
+    }
+
+    fn keep_files(&mut self) {
+        if !self.closed {
+            self.recovering.follow(&self.state, &self.saving, &self.jobs, &self.context);
+            self.remembering.follow(self.to_remember(), &self.jobs, &self.context);
+        }
     }
 
     fn hear(&mut self, message: Message) {
         let (state, mut out) = (&mut self.state, Commands::default());
         match message {
             Message::Say(severity, text) => state.say(severity, text),
-            Message::Renderer(event) => self.drawing.hear(state, event, &mut out),
+            Message::Renderer { generation, event } => self.drawing.hear(state, generation, event, &mut out),
             Message::FileChanged(Watched::Scene(scene)) => {
                 if state.inputs.iter().any(|input| input.public() == scene) {
                     out.push(Command::ReloadScene);

@@ -18,6 +18,8 @@ pub struct Pacer {
     released_at: Option<Pos2>,
     /// Keys of earlier frames have yet to act, and no button may overtake them.
     pub keys_wait: bool,
+    /// A press or the wheel waits to hear what lies under the pointer, and nothing may overtake it.
+    pub is_held: bool,
 }
 
 impl Pacer {
@@ -52,7 +54,8 @@ impl Plugin for Pacer {
 
     fn input_hook(&mut self, context: &Context, input: &mut RawInput) {
         self.waiting.append(&mut input.events);
-        let share: usize = context.input(|last| self.share(last.pointer.latest_pos(), last.modifiers));
+        let share = |last: &egui::InputState| self.share(last.pointer.latest_pos(), last.modifiers);
+        let share = if self.is_held { 0 } else { context.input(share) };
         input.events.extend(self.waiting.drain(..share));
         self.released_at = input.events.iter().rev().find_map(|event| match *event {
             Event::PointerButton { pos, pressed: false, .. } => Some(pos),
@@ -61,7 +64,7 @@ impl Plugin for Pacer {
     }
 
     fn on_end_pass(&mut self, ui: &mut Ui) {
-        if !self.waiting.is_empty() {
+        if !self.waiting.is_empty() && !self.is_held {
             ui.request_repaint();
         }
     }

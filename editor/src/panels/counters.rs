@@ -63,7 +63,7 @@ fn instances(ui: &mut Ui, counters: &Counters) {
     ];
     let far: [Test; 2] = [
         ("horizon", meaning("culled_horizon"), counters.culled_horizon),
-        ("stand-in", meaning("instances_far"), counters.instances_far),
+        ("impostor", meaning("instances_far"), counters.instances_far),
     ];
     tests.extend(far.into_iter().filter(|test| test.2 > 0));
     let rest: u64 = counters

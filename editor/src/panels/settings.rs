@@ -27,7 +27,7 @@ fn name_of(key: &str) -> String {
         "cull.enabled" => "All culls",
         "cull.backface" => "Back face",
         "cull.hysteresis" => "Hysteresis (ratio)",
-        "far.enabled" => "Stand-ins",
+        "far.enabled" => "Impostors",
         "far.size" => "Size (px)",
         "far.hysteresis" => "Leeway (ratio)",
         "terrain.quad" => "Widest quad",
@@ -70,7 +70,8 @@ pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
     }
     section(ui, "Editor", |ui| {
         let mut adaptive: bool = state.viewing.adaptive;
-        let tip: &str = "On a slow device, draws fewer pixels until the camera stops. The view says when it does.";
+        let tip: &str =
+            "With the software tuning, draws fewer pixels until the camera stops. The view says when it does.";
         if ui.checkbox(&mut adaptive, "Lower the resolution while moving").on_hover_text(tip).changed() {
             out.view(move |viewing| viewing.adaptive = adaptive);
         }

@@ -1,5 +1,6 @@
 //! The thread that draws. It is told the latest state of things, and sends pictures back when it has them.
 
+mod canvas;
 mod lines;
 mod mirror;
 mod pace;
@@ -16,7 +17,7 @@ use std::thread::JoinHandle;
 use egui::ColorImage;
 use glam::DVec3;
 use vgeo_frame::{Report, ResidentPage, ViewOptions};
-use vgeo_gpu::GpuOptions;
+use vgeo_gpu::{Gpu, GpuError, GpuOptions, Image};
 use vgeo_measure::{ClusterOfInstance, Explanation, Loaded, MeasureError, Scene};
 use vgeo_scene::{SceneFile, TerrainReport};
 
@@ -28,6 +29,29 @@ pub use rival::{Compared, SideB};
 
 /// A software device shares the cores with the panels. Any more, and a drag would starve the picture that it moves.
 const NICENESS: i32 = 2;
+
+/// What a thread draws with.
+#[derive(Clone)]
+pub enum Device {
+    /// The window's. Pictures stay on it.
+    Shared(Gpu),
+    /// One that the thread opens. Pictures reach the window through the host's memory, and the panels never queue behind
+    /// a slow frame.
+    Own(GpuOptions),
+}
+
+impl Device {
+    pub fn open(&self) -> Result<Gpu, GpuError> {
+        match self {
+            Self::Shared(gpu) => Ok(gpu.clone()),
+            Self::Own(options) => Gpu::new(options),
+        }
+    }
+
+    pub fn is_shared(&self) -> bool {
+        matches!(self, Self::Shared(_))
+    }
+}
 
 /// What there is to draw.
 #[derive(Clone, Default)]
@@ -81,6 +105,20 @@ pub struct Request {
     pub moving: bool,
 }
 
+impl Request {
+    fn has_traced_lines(&self) -> bool {
+        self.lines.iter().any(|lines| lines.is_traced())
+    }
+}
+
+/// The surface at a fraction of the width and height of a half of the view, a frame or two ago.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Probed {
+    pub half: usize,
+    pub at: [f32; 2],
+    pub point: Option<DVec3>,
+}
+
 /// What to explain, of the last frame.
 pub enum Question {
     /// A fraction of the width and height.
@@ -91,24 +129,48 @@ pub enum Question {
 
 pub enum Ask {
     Draw(Box<Request>),
-    Pick { half: usize, at: [f32; 2], extend: bool },
-    Explain { half: usize, about: Question },
+    Pick {
+        half: usize,
+        at: [f32; 2],
+        extend: bool,
+    },
+    /// Asks for the surface at a place, in the last frame and in each after it.
+    Probe {
+        half: usize,
+        at: [f32; 2],
+    },
+    Explain {
+        half: usize,
+        about: Question,
+    },
     ReloadShaders(PathBuf),
+}
+
+pub enum Pixels {
+    /// Its frame may still be running. Whatever is submitted later sees it whole.
+    Device(Image),
+    Host(Arc<ColorImage>),
 }
 
 pub struct Picture {
     /// What it was drawn with, at the size that it was drawn.
     pub options: ViewOptions,
-    pub image: Arc<ColorImage>,
+    pub pixels: Pixels,
+    /// Empty unless it was read back.
     pub depth: Vec<f32>,
     pub report: Report,
 }
 
 impl Picture {
-    /// The depth at a fraction of the width and height, where something was drawn.
+    /// Its pixels, if they were read back.
+    pub fn image(&self) -> Option<&Arc<ColorImage>> {
+        if let Pixels::Host(image) = &self.pixels { Some(image) } else { None }
+    }
+
+    /// The depth at a fraction of the width and height, where something was drawn and the depth was read back.
     pub fn depth_at(&self, at: [f32; 2]) -> Option<f64> {
         let [x, y]: [u32; 2] = pixel_at(self.options.size, at)?;
-        Some(f64::from(self.depth[y as usize * self.options.size[0] as usize + x as usize]))
+        Some(f64::from(*self.depth.get(y as usize * self.options.size[0] as usize + x as usize)?))
             .filter(|&depth| depth > 0.0)
     }
 
@@ -132,8 +194,10 @@ pub struct Frame {
     pub compared: Option<Compared>,
     /// Each side of a picture was divided by this, to keep up.
     pub reduction: u32,
-    /// Wall clock, with the GPU's work finished.
-    pub ms: f32,
+    /// By the clock, with the GPU's work finished. A picture that stays on the device is not waited for, and has none.
+    pub wall_ms: Option<f32>,
+    /// False until a frame has been reported since this one was handed over.
+    pub is_reported: bool,
     pub slots: Vec<Option<ResidentPage>>,
     pub figures: Arc<Vec<Figures>>,
     pub bounds: Option<[DVec3; 2]>,
@@ -143,10 +207,15 @@ pub struct Frame {
 }
 
 impl Frame {
-    /// Its pictures, and then a comparison's maps.
+    /// By the clock, or else the sum of the GPU's passes.
+    pub fn ms(&self) -> f32 {
+        self.wall_ms.unwrap_or_else(|| self.pictures[0].report.passes.iter().map(|(_, ms)| ms).sum())
+    }
+
+    /// Its pictures that were read back, and then a comparison's maps.
     pub fn images(&self) -> impl Iterator<Item = Arc<ColorImage>> {
         let maps = self.compared.iter().flat_map(|compared| &compared.maps).flat_map(|maps| &maps.images);
-        self.pictures.iter().map(|picture| &picture.image).chain(maps).cloned()
+        self.pictures.iter().filter_map(Picture::image).chain(maps).cloned()
     }
 }
 
@@ -154,6 +223,9 @@ pub enum Event {
     /// The device is open, and has this name.
     Started(String),
     Frame(Box<Frame>),
+    /// For each half, of a frame that was handed over before it had finished.
+    Reported(Vec<Report>),
+    Probed(Probed),
     Picked {
         subject: Option<Subject>,
         extend: bool,
@@ -175,11 +247,11 @@ pub struct RenderThread {
 }
 
 impl RenderThread {
-    pub fn start(options: GpuOptions, tell: impl Fn(Event) + Send + 'static) -> Self {
+    pub fn start(device: Device, tell: impl Fn(Event) + Send + 'static) -> Self {
         let (asks, heard) = channel::<Ask>();
         let thread: JoinHandle<()> = std::thread::spawn(move || {
             yield_to_panels(NICENESS);
-            match catch_unwind(AssertUnwindSafe(|| worker::run(&options, &heard, &tell))) {
+            match catch_unwind(AssertUnwindSafe(|| worker::run(device, &heard, &tell))) {
                 Ok(Ok(())) => {}
                 Ok(Err(error)) => tell(Event::Stopped(error.to_string())),
                 Err(_) => tell(Event::Stopped("the renderer met a bug".to_owned())),
@@ -198,7 +270,8 @@ impl RenderThread {
 
     /// Whether a frame is the last that the latest request will bring.
     pub fn is_answered_by(&self, frame: &Frame) -> bool {
-        let is_final: bool = frame.reduction == 1 && frame.pictures.iter().all(|picture| picture.report.settled);
+        let is_final: bool =
+            frame.is_reported && frame.reduction == 1 && frame.pictures.iter().all(|picture| picture.report.settled);
         let is_timed: bool = frame.compared.as_ref().is_none_or(Compared::is_timed);
         is_final && is_timed && Request { moving: self.last.moving, ..frame.request.clone() } == self.last
     }

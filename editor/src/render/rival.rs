@@ -104,7 +104,8 @@ impl Rival {
         let settled: bool = self.settled_frames > 0;
         let a: Measurement = self.clocks[0].read(renderer, view, settled, 0);
         let b: Measurement = self.clocks[1].read(&mut self.renderer, &self.view, settled, 0);
-        let images: [Arc<ColorImage>; 2] = [0, 1].map(|side| pictures[side].image.clone());
+        let images: [Arc<ColorImage>; 2] =
+            [0, 1].map(|side| pictures[side].image().expect("a comparison is read back").clone());
         self.maps.take_if(|maps| maps.of != images);
         if mapped && self.maps.is_none() {
             self.maps = Some(Arc::new(Maps::between(view.options.size, images)?));

@@ -75,7 +75,7 @@ fn a_view_that_the_device_has_no_room_for_says_so_and_comes_back() {
 #[test]
 fn a_window_of_no_size_or_at_another_scale_comes_back_with_its_picture() {
     let mut rig = Rig::open(&["row.toml"]);
-    let first = rig.picture().image.clone();
+    let first = rig.image().clone();
     rig.harness.set_size([0.0, 0.0].into());
     rig.steps();
     let show_at = |rig: &mut Rig, scale| {
@@ -83,9 +83,9 @@ fn a_window_of_no_size_or_at_another_scale_comes_back_with_its_picture() {
         input.viewports.get_mut(&egui::ViewportId::ROOT).unwrap().native_pixels_per_point = Some(scale);
     };
     show_at(&mut rig, 2.0);
-    rig.until(|rig| rig.picture().image.width().abs_diff(2 * first.width()) <= 8);
+    rig.until(|rig| rig.image().width().abs_diff(2 * first.width()) <= 8);
     show_at(&mut rig, 1.0);
-    rig.until(|rig| rig.picture().image == first);
+    rig.until(|rig| *rig.image() == first);
 }
 
 #[test]

@@ -156,7 +156,7 @@ fn changed_shaders_are_used_and_a_broken_one_leaves_the_last_good() {
     rig::copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../shaders"), &shaders);
     let mut rig = Rig::start(folder, &["row.toml"], |launch| launch.shaders = Some(shaders.clone()));
     rig.editor().state.viewing.mode = vgeo_scene::Mode::Normals;
-    let middle = |rig: &Rig| rig.picture().image[(rig.picture().image.width() / 2, rig.picture().image.height() / 2)];
+    let middle = |rig: &Rig| rig.image()[(rig.image().width() / 2, rig.image().height() / 2)];
     rig.until(|rig| middle(rig).b() > 250);
 
     let file = shaders.join("shade/overlay.glsl");

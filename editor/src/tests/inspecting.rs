@@ -63,7 +63,7 @@ fn the_raking_light_follows_a_drag() {
     for side in [-1.0, 1.0] {
         rig.drag(PointerButton::Primary, centre, centre + vec2(300.0 * side, 0.0));
         rig.settle();
-        let image = &rig.picture().image;
+        let image = rig.image();
         let brightness = |across: f32| image[((image.width() as f32 / 2.0 + across) as usize, image.height() / 2)].g();
         assert!(brightness(35.0 * side) > brightness(-35.0 * side) + 20);
     }

@@ -19,7 +19,13 @@ fn png(path: &Path) -> Vec<u8> {
 
 impl Rig {
     fn pixels(&self, side: usize) -> Vec<u8> {
-        self.state().frame.as_ref().unwrap().pictures[side].image.pixels.iter().flat_map(|it| it.to_array()).collect()
+        self.state().frame.as_ref().unwrap().pictures[side]
+            .image()
+            .unwrap()
+            .pixels
+            .iter()
+            .flat_map(|it| it.to_array())
+            .collect()
     }
 
     fn choose(&mut self, list: &str, word: &str) {
@@ -109,8 +115,7 @@ fn each_side_of_a_comparison_is_what_its_settings_draw_alone() {
 
     let at = rig.view().center() - vec2(20.25, 0.25);
     rig.send(Event::PointerMoved(at));
-    let index =
-        ((at.y - rig.view().min.y) as usize * rig.picture().image.width() + (at.x - rig.view().min.x) as usize) * 4;
+    let index = ((at.y - rig.view().min.y) as usize * rig.image().width() + (at.x - rig.view().min.x) as usize) * 4;
     assert!(rig.shows(&format!("b: {}, {}, {}", b[index], b[index + 1], b[index + 2])));
     let long = "A refusal that is as wide as the view. ".repeat(4);
     rig.run(Command::Refuse(long.clone()));

@@ -2,6 +2,10 @@
 
 mod bursts;
 mod cameras;
+#[cfg(target_os = "linux")]
+mod desktop;
+#[cfg(target_os = "linux")]
+mod devices;
 mod faults;
 mod files;
 mod inspecting;
@@ -16,4 +20,5 @@ mod settings;
 mod terrain;
 mod version_1;
 #[cfg(target_os = "linux")]
+mod wayland;
 mod window;

@@ -3,10 +3,10 @@
 use std::f64::consts::PI;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
-use egui::{Event, Id, Key, Modifiers, PointerButton, Pos2, Rect};
+use egui::{ColorImage, Event, Id, Key, Modifiers, PointerButton, Pos2, Rect};
 use egui_kittest::kittest::Queryable;
 use egui_kittest::{Harness, Node};
 use tempfile::TempDir;
@@ -157,6 +157,10 @@ impl Rig {
 
     pub fn picture(&self) -> &Picture {
         &self.state().frame.as_ref().unwrap().pictures[0]
+    }
+
+    pub fn image(&self) -> &Arc<ColorImage> {
+        self.picture().image().unwrap()
     }
 
     pub fn counters(&self) -> Counters {

@@ -17,12 +17,12 @@ fn drawn(rig: &mut Rig) -> u64 {
 #[test]
 fn a_click_selects_and_outlines_and_the_background_clears_it() {
     let mut rig = Rig::open(&["row.toml"]);
-    let plain = rig.picture().image.clone();
+    let plain = rig.image().clone();
     rig.click_at(rig.place_of([3.0, 0.0, 0.9]));
     rig.until(|rig| rig.state().primary().is_some());
     assert_eq!(rig.state().primary().unwrap().1.name, "right");
     rig.settle();
-    let changed = plain.pixels.iter().zip(&rig.picture().image.pixels).enumerate().filter(|(_, (old, new))| old != new);
+    let changed = plain.pixels.iter().zip(&rig.image().pixels).enumerate().filter(|(_, (old, new))| old != new);
     let columns: Vec<usize> = changed.map(|(index, _)| index % plain.width()).collect();
     assert!(columns.len() > 200 && columns.iter().all(|column| *column > plain.width() * 6 / 10));
     rig.click_at(rig.place_of([0.0, 2.5, 0.0]));

@@ -87,13 +87,13 @@ fn every_mode_can_be_picked_and_the_legend_has_the_pictures_colours() {
     rig.click("cull.occlusion");
     rig.reveal(Pane::Overlays);
     rig.settle();
-    let shaded = rig.picture().image.clone();
+    let shaded = rig.image().clone();
     let hue = |colour: Color32| glam::Vec3::new(colour.r().into(), colour.g().into(), colour.b().into()).normalize();
     for &mode in &Mode::ALL[1..] {
         rig.harness.get_by_role_and_label(egui::accesskit::Role::Button, &sentence(mode.word())).click_accesskit();
         rig.steps();
         rig.settle();
-        let image = &rig.picture().image;
+        let image = rig.image();
         assert!(rig.picture().options.mode == mode && *image != shaded, "{mode:?}");
         if let Mode::Level | Mode::Error | Mode::Phase = mode {
             let middle = image[(image.width() / 2, image.height() / 2)];

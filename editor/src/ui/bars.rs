@@ -97,8 +97,10 @@ pub fn status_bar(ui: &mut Ui, state: &State, out: &mut Commands) {
                     state.frame.as_ref().zip(state.report()).filter(|(frame, _)| frame.bounds.is_some())
                 {
                     ui.separator();
-                    ui.label(format!("{:.1} ms", frame.ms))
-                        .on_hover_text("The last frame, by the clock, with the GPU's work finished.");
+                    ui.label(format!("{:.1} ms", frame.ms())).on_hover_text(match frame.wall_ms {
+                        Some(_) => "The last frame, by the clock, with the GPU's work finished.",
+                        None => "The GPU's time for the passes of the last frame.",
+                    });
                     ui.separator();
                     let noun: &str = if state.sources.has_previews() { "preview triangle" } else { "triangle" };
                     ui.label(counted(report.counters.triangles_drawn, noun))

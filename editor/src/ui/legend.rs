@@ -40,7 +40,7 @@ pub fn legend(ui: &mut Ui, mode: Mode, settings: &Settings) {
             ],
         ),
         Mode::Rasteriser => {
-            swatches(ui, &[(BLUE, "compute rasteriser"), (ORANGE, "graphics pipeline"), (GREEN, "stand-in")])
+            swatches(ui, &[(BLUE, "compute rasteriser"), (ORANGE, "graphics pipeline"), (GREEN, "impostor")])
         }
         Mode::TileLevel => ramp(ui, heat, "finest", "level 10 and above"),
         Mode::Ownership => {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use egui::{Align2, Color32, CursorIcon, FontId, Painter, Pos2, Rect, Sense, Stroke, StrokeKind, TextureHandle, Ui};
+use egui::{Align2, Color32, CursorIcon, FontId, Painter, Pos2, Rect, Sense, Stroke, StrokeKind, TextureId, Ui};
 use egui::{Vec2, WidgetInfo, pos2, vec2};
 
 use super::paint_picture;
@@ -45,19 +45,19 @@ fn cover_with_pictures(ui: &Ui, shown: Rect, place: usize, state: &State, out: &
     let Some((_, compared)) = comparison(state) else {
         let audited = state.findings.audited.as_ref().filter(|audited| state.plan.shows_audit && audited.fits(state));
         if let Some(audited) = audited.filter(|_| place == state.viewing.active) {
-            paint_picture(ui.painter(), &audited.heat_map, shown);
+            paint_picture(ui.painter(), audited.heat_map.id(), shown);
             name(&format!("True error: black is 0, and pale yellow {} px", audited.audit.threshold_px()));
         }
         return;
     };
     // In the order of `Frame::images`.
     let show = |image: usize, text: &str| {
-        state.textures.get(image).into_iter().for_each(|texture| paint_picture(ui.painter(), texture, shown));
+        state.textures.get(image).into_iter().for_each(|&texture| paint_picture(ui.painter(), texture, shown));
         name(text);
     };
     match state.plan.display {
         Display::SideBySide => name(["a", "b"][place]),
-        Display::Wipe => state.textures.get(1).into_iter().for_each(|b| wipe(ui, shown, b, state.plan.wipe, out)),
+        Display::Wipe => state.textures.get(1).into_iter().for_each(|&b| wipe(ui, shown, b, state.plan.wipe, out)),
         Display::Flicker => {
             let beats: f64 = ui.input(|input| input.time) / FLICKER_SECONDS;
             let side: usize = beats as usize % 2;
@@ -70,7 +70,7 @@ fn cover_with_pictures(ui: &Ui, shown: Rect, place: usize, state: &State, out: &
     }
 }
 
-fn wipe(ui: &Ui, shown: Rect, b: &TextureHandle, part: f32, out: &mut Commands) {
+fn wipe(ui: &Ui, shown: Rect, b: TextureId, part: f32, out: &mut Commands) {
     let room: Rect = ui.max_rect();
     let x: f32 = room.lerp_inside([part, 0.0]).x;
     paint_picture(&ui.painter().with_clip_rect(room.with_min_x(x)), b, shown);
@@ -109,7 +109,7 @@ pub fn magnify(ui: &Ui, half: Rect, notices: Rect, at: [f32; 2], state: &State) 
         };
         let colour = |across: i32, down: i32| {
             let [x, y]: [usize; 2] = [x.checked_add_signed(across)? as usize, y.checked_add_signed(down)? as usize];
-            (x < picture.image.width() && y < picture.image.height()).then(|| picture.image[(x, y)])
+            picture.image().filter(|image| x < image.width() && y < image.height()).map(|image| image[(x, y)])
         };
         for (across, down) in (-REACH..=REACH).flat_map(|across| (-REACH..=REACH).map(move |down| (across, down))) {
             painter.rect_filled(cell(across, down), 0.0, colour(across, down).unwrap_or_default());
@@ -119,7 +119,7 @@ pub fn magnify(ui: &Ui, half: Rect, notices: Rect, at: [f32; 2], state: &State) 
         said.push(format!("{name}: {red}, {green}, {blue}"));
         painter.text(middle + vec2(0.0, side / 2.0 + 3.0), Align2::CENTER_TOP, &said[nth], font.clone(), ink);
     }
-    let index: usize = y as usize * frame.pictures[0].image.width() + x as usize;
+    let index: usize = y as usize * frame.pictures[0].options.size[0] as usize + x as usize;
     let flip = compared.maps.as_ref().map(|maps| format!(", FLIP {:.3}", maps.difference.flip[index]));
     said.push(format!("Pixel {x},{y}{}", flip.unwrap_or_default()));
     painter.text(card.center_bottom() - vec2(0.0, 5.0), Align2::CENTER_BOTTOM, &said[2], font, ink);

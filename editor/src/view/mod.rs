@@ -7,11 +7,12 @@ mod lens;
 mod marks;
 pub mod navigate;
 mod pointer;
+mod surface;
 mod toolbar;
 
 use egui::emath::GuiRounding;
 use egui::{
-    Color32, Frame, Painter, Pos2, Rect, Response, Sense, Stroke, StrokeKind, TextureHandle, Ui, UiBuilder, WidgetInfo,
+    Color32, Frame, Painter, Pos2, Rect, Response, Sense, Stroke, StrokeKind, TextureId, Ui, UiBuilder, WidgetInfo,
     WidgetType, pos2, vec2,
 };
 
@@ -25,6 +26,7 @@ use gizmo::Gizmo;
 use lens::Lens;
 use marks::Marks;
 use pointer::Gesture;
+use surface::Surface;
 
 #[derive(Default)]
 pub struct ViewScratch {
@@ -32,6 +34,11 @@ pub struct ViewScratch {
     gesture: Option<(usize, Gesture, Pos2)>,
     /// The wheel has just moved a camera.
     pub zoomed: bool,
+    /// The wheel's turn that waits to hear what lies under the pointer, as the logarithm of its factor.
+    zoom: f64,
+    /// A click with the ruler that waits for the same, and its half.
+    ruler_click: Option<(usize, Pos2)>,
+    pub surface: Surface,
 }
 
 /// One camera's part of the view.
@@ -109,7 +116,7 @@ fn show_half(ui: &mut Ui, place: usize, state: &State, scratch: &mut Scratch, ou
     let picture: Option<&Picture> = state.frame.as_ref().and_then(|frame| frame.pictures.get(place));
     let live: Lens = Lens::new(state.viewing.cameras[index], rect);
     let mut drawn: Lens = live;
-    if let Some((picture, texture)) = picture.zip(state.textures.get(place)) {
+    if let Some((picture, &texture)) = picture.zip(state.textures.get(place)) {
         // While a resized view waits for its picture, the old one keeps its shape.
         let [width, height]: [f32; 2] = picture.options.size.map(|side| side as f32);
         let shown: Rect = Rect::from_center_size(rect.center(), vec2(rect.height() * width / height, rect.height()));
@@ -138,6 +145,6 @@ fn show_half(ui: &mut Ui, place: usize, state: &State, scratch: &mut Scratch, ou
     response.hover_pos().map(|at| drawn.fraction(at))
 }
 
-fn paint_picture(painter: &Painter, texture: &TextureHandle, rect: Rect) {
-    painter.image(texture.id(), rect, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), Color32::WHITE);
+fn paint_picture(painter: &Painter, texture: TextureId, rect: Rect) {
+    painter.image(texture, rect, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), Color32::WHITE);
 }

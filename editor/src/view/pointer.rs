@@ -38,13 +38,9 @@ pub enum Gesture {
 }
 
 impl Half<'_> {
-    /// The surface under the pointer, or else the point there that is as deep as the target.
-    fn grasp(&self, at: Pos2) -> DVec3 {
-        self.surface(at).unwrap_or_else(|| self.live.beside(at, self.live.camera.target))
-    }
-
-    fn surface(&self, at: Pos2) -> Option<DVec3> {
-        self.picture?.point_at(self.drawn.fraction(at))
+    /// The `surface` under the pointer, or else the point there that is as deep as the target.
+    fn grasp(&self, at: Pos2, surface: Option<DVec3>) -> DVec3 {
+        surface.unwrap_or_else(|| self.live.beside(at, self.live.camera.target))
     }
 
     pub(super) fn hear(
@@ -59,16 +55,20 @@ impl Half<'_> {
         let gizmo: Option<Gizmo> = Gizmo::of_selection(state, self.drawn);
         let (pointer, modifiers, scroll, pinch) =
             ui.input(|input| (input.pointer.clone(), input.modifiers, input.smooth_scroll_delta.y, input.zoom_delta()));
+        if let Some(at) = response.hover_pos().filter(|_| !pointer.any_down() && !pointer.any_released()) {
+            scratch.surface.ask(self, at, out);
+        }
         if response.is_pointer_button_down_on()
             && scratch.gesture.is_none()
             && let Some(at) = pointer.press_origin()
+            && let Ok(surface) = scratch.surface.at(self, at, ui.ctx(), state, out)
         {
             let gesture: Gesture = match gizmo.as_ref().and_then(|gizmo| gizmo.handle_at(at)) {
                 _ if pointer.secondary_down() => Gesture::Fly,
-                _ if pointer.middle_down() || modifiers.shift => Gesture::Pan(self.grasp(at)),
+                _ if pointer.middle_down() || modifiers.shift => Gesture::Pan(self.grasp(at, surface)),
                 Some(handle) => Gesture::Handle(handle),
                 None if state.viewing.tool == Tool::Light => Gesture::Light,
-                None => Gesture::Orbit(self.surface(at).unwrap_or(start.target)),
+                None => Gesture::Orbit(surface.unwrap_or(start.target)),
             };
             scratch.gesture = Some((index, gesture, at));
             out.view(move |viewing| viewing.active = index);
@@ -108,13 +108,37 @@ impl Half<'_> {
             }
             scratch.gesture.take_if(|_| !pointer.any_down());
         }
-        let factor: f64 = (-f64::from(scroll) / ZOOM_SCROLL).exp() / f64::from(pinch);
         // The wipe's handle takes the hover, but not the wheel.
         let on_wipe: Option<Pos2> =
             pointer.hover_pos().filter(|_| state.viewing.comparing && response.contains_pointer());
-        if let Some(at) = response.hover_pos().or(on_wipe).filter(|_| factor != 1.0) {
-            camera = navigate::zoom(camera, self.grasp(at), factor);
-            scratch.zoomed = true;
+        if let Some(at) = response.hover_pos().or(on_wipe) {
+            scratch.zoom -= f64::from(scroll) / ZOOM_SCROLL + f64::from(pinch).ln();
+            if scratch.zoom != 0.0
+                && let Ok(surface) = scratch.surface.at(self, at, ui.ctx(), state, out)
+            {
+                camera = navigate::zoom(camera, self.grasp(at, surface), std::mem::take(&mut scratch.zoom).exp());
+                scratch.zoomed = true;
+            }
+        }
+        let clicked = response.interact_pointer_pos().filter(|_| response.clicked_by(PointerButton::Primary));
+        if let Some(at) = clicked.filter(|_| !on_handle) {
+            match state.viewing.tool {
+                Tool::Measure if state.sources.has_previews() => out.push(Command::Refuse(NOT_ON_A_PREVIEW.to_owned())),
+                Tool::Measure => scratch.ruler_click = Some((index, at)),
+                _ => self.click(at, modifiers.command || modifiers.shift, state, out),
+            }
+            out.view(move |viewing| viewing.active = index);
+        }
+        if let Some((_, at)) = scratch.ruler_click.filter(|&(half, _)| half == index)
+            && let Ok(surface) = scratch.surface.at(self, at, ui.ctx(), state, out)
+        {
+            scratch.ruler_click = None;
+            out.view(move |viewing| {
+                if let Some(point) = surface {
+                    viewing.ruler.truncate(viewing.ruler.len() % 2);
+                    viewing.ruler.push(point);
+                }
+            });
         }
         if camera != start {
             out.view(move |viewing| {
@@ -124,28 +148,13 @@ impl Half<'_> {
                 viewing.look_through(camera);
             });
         }
-        if let Some(at) =
-            response.interact_pointer_pos().filter(|_| response.clicked_by(PointerButton::Primary) && !on_handle)
-        {
-            self.click(at, modifiers.command || modifiers.shift, state, out);
-        }
     }
 
     fn click(&self, at: Pos2, extend: bool, state: &State, out: &mut Commands) {
         let half: usize = self.index;
         let is_hit = |eye: DVec3| self.drawn.point(eye).is_some_and(|shown| shown.distance(at) < 10.0);
         let camera: Option<usize> = state.document().cameras.iter().position(|named| is_hit(named.camera.eye));
-        out.view(move |viewing| viewing.active = half);
         match (state.viewing.tool, camera.filter(|_| state.viewing.lines.contains(&Lines::Frusta))) {
-            (Tool::Measure, _) if state.sources.has_previews() => {
-                out.push(Command::Refuse(NOT_ON_A_PREVIEW.to_owned()))
-            }
-            (Tool::Measure, _) => self.surface(at).into_iter().for_each(|point| {
-                out.view(move |viewing| {
-                    viewing.ruler.truncate(viewing.ruler.len() % 2);
-                    viewing.ruler.push(point);
-                });
-            }),
             (Tool::Light, _) => self.aim_light(at, state, out),
             (Tool::Explain, _) => out.measure(Job::Explain(Question::At(self.drawn.fraction(at)))),
             (_, Some(index)) => out.view(move |viewing| viewing.select_camera(index)),

@@ -20,7 +20,6 @@ mod physical;
 mod pipeline;
 mod pipeline_cache;
 mod submit;
-#[cfg(feature = "window")]
 mod window;
 
 pub use device::{Gpu, GpuOptions, RawDevice};
@@ -29,9 +28,6 @@ pub use features::Features;
 pub use graph::{CommandBuffer, InFlight};
 pub use image::{Image, RawImage};
 pub use physical::{DeviceInfo, devices};
-#[cfg(feature = "window")]
-#[doc(hidden)]
-pub use window::Screen;
 pub use {ash, gpu_allocator};
 #[doc(hidden)]
 pub use {
@@ -42,6 +38,7 @@ pub use {
     memory::Location,
     pipeline::{Pipeline, Program, ShaderStage, Statistic},
     submit::{FRAMES_IN_FLIGHT, Submitter},
+    window::{Paint, Screen, Upload},
 };
 
 /// Locks a mutex whose contents stay valid even if a holder panicked.

@@ -2,5 +2,7 @@
 
 mod screen;
 mod swapchain;
+mod textures;
 
-pub use screen::Screen;
+pub use screen::{Paint, Screen};
+pub use textures::Upload;

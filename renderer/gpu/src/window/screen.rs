@@ -1,101 +1,119 @@
-//! A window that shows what egui painted.
+//! A window on a device that can present to it, and the frame that paints it.
 
 use std::any::Any;
 use std::sync::Arc;
 
 use ash::vk::{self, AccessFlags2 as Flags, ImageLayout as Layout, PipelineStageFlags2 as Stages};
-use egui::{ClippedPrimitive, TexturesDelta};
-use egui_ash_renderer::allocator::DefaultAllocator;
-use egui_ash_renderer::{DynamicRendering, Options, RenderMode, Renderer, RendererError};
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
-use super::swapchain::{Image, Swapchain, WHOLE_IMAGE};
+use super::swapchain::{self, Swapchain, WHOLE_IMAGE};
+use super::textures::{Textures, Upload};
 use crate::instance::Instance;
 use crate::submit::Submission;
-use crate::{Gpu, GpuError, GpuOptions, lock, physical};
+use crate::{DeviceInfo, Gpu, GpuError, GpuOptions, Image, physical};
 
-/// A window that shows what egui painted. It opens a device of its own, so that it never queues behind other work.
+/// A window, and the device that paints it. One frame is in flight at a time.
 pub struct Screen {
     // Dropped in this order: `frame` waits for the GPU, and the window outlives its surface.
     frame: Submission,
-    painter: Renderer<DefaultAllocator>,
+    textures: Textures,
     swapchain: Swapchain,
-    uploads: vk::CommandPool,
     gpu: Gpu,
+    is_on_best_device: bool,
     _window: Arc<dyn Any>,
 }
 
-fn failure(error: RendererError) -> GpuError {
-    match error {
-        RendererError::Vulkan(result) => result.into(),
-        _ => GpuError::Vulkan(vk::Result::ERROR_UNKNOWN),
-    }
+/// What a frame of a [`Screen`] needs.
+pub struct Paint<'a> {
+    /// Of the window, in pixels. It may be empty.
+    pub size: [u32; 2],
+    /// They are made even if nothing can be shown.
+    pub uploads: &'a [Upload<'a>],
+    /// What the first of [`Screen::texture_sets`] sample. Each has been written, and rests in `SHADER_READ_ONLY_OPTIMAL`.
+    pub textures: &'a [Image],
+    /// Called when the frame is sure to be presented next.
+    pub before_presenting: &'a dyn Fn(),
 }
 
 impl Screen {
-    /// Opens a device for a window, which it keeps.
+    /// Opens the best device that can present to a window of this size, and keeps the window. That may be a device
+    /// which the options do not name, as under VNC, where often only a software driver can.
     pub fn new(
         options: &GpuOptions,
         window: Arc<impl HasDisplayHandle + HasWindowHandle + Any>,
+        size: [u32; 2],
     ) -> Result<Self, GpuError> {
         let gone = |_| GpuError::Vulkan(vk::Result::ERROR_SURFACE_LOST_KHR);
-        let (display, handle) =
-            (window.display_handle().map_err(gone)?.as_raw(), window.window_handle().map_err(gone)?);
+        let display = window.display_handle().map_err(gone)?.as_raw();
+        let handle = window.window_handle().map_err(gone)?.as_raw();
         let instance = Arc::new(Instance::new(options.validates(), Some(display))?);
-        let mut usable = physical::ranked(&instance, options.device.as_deref())?;
-        let best = usable.iter().position(|info| info.has_swapchain).unwrap_or(0);
-        let gpu = Gpu::open(instance.clone(), usable.remove(best), options, true)?;
-        // SAFETY: the window is kept until after the swapchain is dropped.
-        let swapchain: Swapchain = unsafe { Swapchain::new(&gpu, display, handle.as_raw()) }?;
-        let mode = RenderMode::DynamicRendering(DynamicRendering {
-            color_attachment_format: swapchain.format,
-            depth_attachment_format: None,
-            stencil_attachment_format: None,
-        });
-        let options = Options { srgb_framebuffer: swapchain.is_srgb(), ..Options::default() };
-        let painter = Renderer::with_default_allocator(&instance.raw, gpu.info().raw, gpu.0.raw.clone(), mode, options)
-            .map_err(failure)?;
-        let frame = Submission::new(&gpu)?;
-        let pool = vk::CommandPoolCreateInfo::default().queue_family_index(gpu.info().queue_family);
-        // SAFETY: the queue family is the device's.
-        let uploads: vk::CommandPool = unsafe { gpu.0.raw.create_command_pool(&pool, None) }?;
-        gpu.label(uploads, "window uploads");
-        Ok(Self { frame, painter, swapchain, uploads, gpu, _window: window })
+        let best = physical::ranked(&instance, options.device.as_deref())?.remove(0);
+        let open = |info: &DeviceInfo| {
+            if !info.has_swapchain {
+                return Err(swapchain::cannot_present(info));
+            }
+            let gpu = Gpu::open(instance.clone(), info.clone(), options, true)?;
+            // SAFETY: the window is kept until after the swapchain is dropped.
+            let swapchain = unsafe { Swapchain::new(&gpu, display, handle, size) }?;
+            let (frame, textures, _window) = (Submission::new(&gpu)?, Textures::new(&gpu)?, window.clone());
+            Ok(Self { frame, textures, swapchain, gpu, is_on_best_device: info.index == best.index, _window })
+        };
+        open(&best).or_else(|failure| {
+            let others = physical::ranked(&instance, None)?;
+            others.iter().filter(|info| info.index != best.index).find_map(|info| open(info).ok()).ok_or(failure)
+        })
     }
 
-    /// Applies the changes to textures, and shows the primitives in a window of `size` pixels, which may be empty.
-    /// It returns false if the window changed meanwhile and must be painted again.
+    /// Its device.
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
+    /// Whether that is the device that [`Gpu::new`] takes with the same options.
+    pub fn is_on_best_device(&self) -> bool {
+        self.is_on_best_device
+    }
+
+    /// The handles of its device, for a painter's own pipeline.
+    pub fn raw(&self) -> (&ash::Instance, vk::PhysicalDevice, &ash::Device) {
+        let instance = self.gpu.0.instance.as_ref().expect("vgeo created the device");
+        (&instance.raw, self.gpu.info().raw, &self.gpu.0.raw)
+    }
+
+    /// The format of the window's images.
+    pub fn format(&self) -> vk::Format {
+        self.swapchain.format
+    }
+
+    /// Whether that format encodes sRGB by itself.
+    pub fn is_srgb(&self) -> bool {
+        self.swapchain.is_srgb()
+    }
+
+    /// Descriptor sets of one combined image and sampler, at binding 0 of the fragment stage.
+    pub fn texture_sets(&self) -> &[vk::DescriptorSet] {
+        self.textures.sets()
+    }
+
+    /// Waits for the last frame, makes the uploads, and shows what `draw` records inside the rendering of the window's
+    /// image. It returns false if the window changed meanwhile, or had no image to give, and must be painted again.
     pub fn paint(
         &mut self,
-        size: [u32; 2],
-        pixels_per_point: f32,
-        primitives: &[ClippedPrimitive],
-        textures: &TexturesDelta,
+        paint: &Paint<'_>,
+        draw: impl FnOnce(vk::CommandBuffer, vk::Extent2D) -> Result<(), GpuError>,
     ) -> Result<bool, GpuError> {
-        // With one frame in flight, textures and vertices can be replaced where they lie.
-        self.frame.wait(u64::MAX)?;
-        for (id, deltas) in &textures.set {
-            let queue = lock(&self.gpu.0.queue);
-            let mut deltas = deltas.iter();
-            deltas.try_for_each(|delta| self.painter.set_texture(*queue, self.uploads, *id, delta)).map_err(failure)?;
-        }
-        if let Some(image) = self.swapchain.acquire(size)? {
-            self.draw(image, pixels_per_point, primitives)?;
-            self.swapchain.present(image)?;
-        }
-        for id in &textures.free {
-            self.frame.wait(u64::MAX)?;
-            self.painter.free_texture(*id).map_err(failure)?;
-        }
-        Ok(!self.swapchain.is_stale())
-    }
+        let commands = self.frame.begin()?;
+        // SAFETY: the command buffer is recording, and the last frame has finished.
+        unsafe { self.textures.prepare(commands, paint.uploads, paint.textures) }?;
+        let Some(image) = self.swapchain.acquire(paint.size)? else {
+            return self.frame.submit(&[], &[]).map(|()| !self.swapchain.is_due());
+        };
 
-    fn draw(&mut self, image: Image, pixels_per_point: f32, primitives: &[ClippedPrimitive]) -> Result<(), GpuError> {
         const OUTPUT: Stages = Stages::COLOR_ATTACHMENT_OUTPUT;
-        let (device, commands) = (&self.gpu.0.raw, self.frame.begin()?);
+        let device = &self.gpu.0.raw;
         let barrier = vk::ImageMemoryBarrier2::default().image(image.raw).subresource_range(WHOLE_IMAGE);
         let barrier = barrier.src_stage_mask(OUTPUT).dst_stage_mask(OUTPUT);
-        let drawing: Flags = Flags::COLOR_ATTACHMENT_READ | Flags::COLOR_ATTACHMENT_WRITE;
+        let drawing = Flags::COLOR_ATTACHMENT_READ | Flags::COLOR_ATTACHMENT_WRITE;
         let before = [barrier.new_layout(Layout::COLOR_ATTACHMENT_OPTIMAL).dst_access_mask(drawing)];
         let after = barrier.old_layout(Layout::COLOR_ATTACHMENT_OPTIMAL).new_layout(Layout::PRESENT_SRC_KHR);
         let after = [after.src_access_mask(Flags::COLOR_ATTACHMENT_WRITE)];
@@ -109,19 +127,14 @@ impl Screen {
         unsafe {
             device.cmd_pipeline_barrier2(commands, &vk::DependencyInfo::default().image_memory_barriers(&before));
             device.cmd_begin_rendering(commands, &rendering.color_attachments(&targets));
-            let drawn = self.painter.cmd_draw(commands, self.swapchain.extent, pixels_per_point, primitives);
+            draw(commands, self.swapchain.extent)?;
             device.cmd_end_rendering(commands);
             device.cmd_pipeline_barrier2(commands, &vk::DependencyInfo::default().image_memory_barriers(&after));
-            drawn.map_err(failure)?;
         }
         let at_output = |semaphore| [vk::SemaphoreSubmitInfo::default().semaphore(semaphore).stage_mask(OUTPUT)];
-        self.frame.submit(&at_output(self.swapchain.acquired), &at_output(image.drawn))
-    }
-}
-
-impl Drop for Screen {
-    fn drop(&mut self) {
-        // SAFETY: each upload waited for its own commands.
-        unsafe { self.gpu.0.raw.destroy_command_pool(self.uploads, None) };
+        self.frame.submit(&at_output(self.swapchain.acquired), &at_output(image.drawn))?;
+        (paint.before_presenting)();
+        self.swapchain.present(image)?;
+        Ok(!self.swapchain.is_due())
     }
 }

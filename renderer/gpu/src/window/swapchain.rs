@@ -4,11 +4,18 @@ use ash::khr;
 use ash::vk::{self, Format};
 use raw_window_handle::{RawDisplayHandle, RawWindowHandle};
 
-use crate::{Gpu, GpuError, lock};
+use crate::{DeviceInfo, Gpu, GpuError, lock};
 
 /// Best first. An sRGB format shows a picture's bytes as they are.
 const FORMATS: [Format; 4] =
     [Format::B8G8R8A8_SRGB, Format::R8G8B8A8_SRGB, Format::B8G8R8A8_UNORM, Format::R8G8B8A8_UNORM];
+
+/// The longest wait for an image. A compositor may keep them all while the window is hidden.
+const ACQUIRE_NANOSECONDS: u64 = 100_000_000;
+
+pub(crate) fn cannot_present(device: &DeviceInfo) -> GpuError {
+    GpuError::Unusable(format!("{} cannot show a window on this display", device.name))
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Image {
@@ -28,6 +35,9 @@ pub(crate) struct Swapchain {
     images: Vec<Image>,
     /// The size that the images were made for; `None` once they no longer suit the surface.
     made_for: Option<[u32; 2]>,
+    /// The last wait for an image ran out.
+    is_starved: bool,
+    mode: vk::PresentModeKHR,
     pub acquired: vk::Semaphore,
     pub format: Format,
     pub extent: vk::Extent2D,
@@ -36,7 +46,12 @@ pub(crate) struct Swapchain {
 impl Swapchain {
     /// # Safety
     /// The window and its display must outlive the result.
-    pub unsafe fn new(gpu: &Gpu, display: RawDisplayHandle, window: RawWindowHandle) -> Result<Self, GpuError> {
+    pub unsafe fn new(
+        gpu: &Gpu,
+        display: RawDisplayHandle,
+        window: RawWindowHandle,
+        size: [u32; 2],
+    ) -> Result<Self, GpuError> {
         let (instance, info) = (gpu.0.instance.as_ref().expect("vgeo created the device"), gpu.info());
         // SAFETY: the caller vouches for the handles, and the device was opened for this display.
         unsafe {
@@ -48,11 +63,13 @@ impl Swapchain {
                 raw: vk::SwapchainKHR::null(),
                 images: Vec::new(),
                 made_for: None,
+                is_starved: false,
+                mode: vk::PresentModeKHR::FIFO,
                 acquired: vk::Semaphore::null(),
                 format: Format::UNDEFINED,
                 extent: vk::Extent2D::default(),
             };
-            let unusable = || GpuError::Unusable(format!("{} cannot show a window on this display", info.name));
+            let unusable = || cannot_present(info);
             if !chain.surfaces.get_physical_device_surface_support(info.raw, info.queue_family, chain.surface)? {
                 return Err(unusable());
             }
@@ -63,6 +80,13 @@ impl Swapchain {
             chain.format = FORMATS.into_iter().find(is_known).ok_or_else(unusable)?;
             chain.acquired = gpu.0.raw.create_semaphore(&Default::default(), None)?;
             gpu.label(chain.acquired, "window image acquired");
+            // On Wayland, presenting in FIFO mode waits for a compositor that may never show the window.
+            let modes = chain.surfaces.get_physical_device_surface_present_modes(info.raw, chain.surface)?;
+            if matches!(display, RawDisplayHandle::Wayland(_)) && modes.contains(&vk::PresentModeKHR::MAILBOX) {
+                chain.mode = vk::PresentModeKHR::MAILBOX;
+            }
+            // Some drivers say that they can present, and fail only here.
+            chain.rebuild(size)?;
             Ok(chain)
         }
     }
@@ -72,11 +96,11 @@ impl Swapchain {
     }
 
     /// Whether the last image failed to reach the window as it now is.
-    pub fn is_stale(&self) -> bool {
-        self.made_for.is_none()
+    pub fn is_due(&self) -> bool {
+        self.made_for.is_none() || self.is_starved
     }
 
-    /// The next image, which is ready once `acquired` is signalled; `None` if the window has changed or has no area.
+    /// The next image, which is ready once `acquired` is signalled; `None` if the window has changed, has no area or gives none.
     /// The frame that last waited for `acquired` must have finished.
     pub fn acquire(&mut self, size: [u32; 2]) -> Result<Option<Image>, GpuError> {
         if self.made_for != Some(size) {
@@ -86,7 +110,12 @@ impl Swapchain {
             return Ok(None);
         }
         // SAFETY: the swapchain is live, and nothing is pending on the semaphore.
-        let result = unsafe { self.chains.acquire_next_image(self.raw, u64::MAX, self.acquired, vk::Fence::null()) };
+        let result =
+            unsafe { self.chains.acquire_next_image(self.raw, ACQUIRE_NANOSECONDS, self.acquired, vk::Fence::null()) };
+        self.is_starved = matches!(result, Err(vk::Result::TIMEOUT | vk::Result::NOT_READY));
+        if self.is_starved {
+            return Ok(None);
+        }
         Ok(self.unless_outdated(result)?.map(|(index, _)| self.images[index as usize]))
     }
 
@@ -108,7 +137,7 @@ impl Swapchain {
 
     fn rebuild(&mut self, [width, height]: [u32; 2]) -> Result<(), GpuError> {
         self.destroy_images();
-        self.made_for = Some([width, height]);
+        (self.made_for, self.is_starved) = (Some([width, height]), false);
         let device: &ash::Device = &self.gpu.0.raw;
         // SAFETY: the surface is live and has no swapchain, and each value is within its capabilities.
         unsafe {
@@ -130,7 +159,7 @@ impl Swapchain {
                 .pre_transform(can.current_transform)
                 // The lowest bit is the opaque mode, where there is one.
                 .composite_alpha(vk::CompositeAlphaFlagsKHR::from_raw(alphas & alphas.wrapping_neg()))
-                .present_mode(vk::PresentModeKHR::FIFO)
+                .present_mode(self.mode)
                 .clipped(true);
             self.raw = self.chains.create_swapchain(&info, None)?;
             for (index, raw) in (0..).zip(self.chains.get_swapchain_images(self.raw)?) {

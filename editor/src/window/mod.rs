@@ -1,12 +1,14 @@
 //! The window, and the loop that paints it only when something has changed.
 
+mod painter;
+
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use egui::epaint::ImageDelta;
 use egui::{Context, FullOutput, TextureId, TextureOptions, ViewportId};
-use vgeo_gpu::{GpuError, GpuOptions, Screen};
+use vgeo_gpu::{GpuError, GpuOptions};
 use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalSize, PhysicalPosition};
 use winit::event::WindowEvent;
@@ -16,18 +18,21 @@ use winit::window::{Window, WindowAttributes, WindowId};
 use crate::app::Editor;
 use crate::files::WindowPlace;
 use crate::{EditorError, Launch};
+use painter::{Painter, Painting};
 
 const USUAL_SIZE: [u16; 2] = [1600, 900];
 const LEAST_SIZE: [u16; 2] = [640, 400];
 /// Every Vulkan 1.3 device has images this large.
 const TEXTURE_SIDE: usize = 4096;
+/// A window that is not asked to paint within this, though it wants to, is taken to be hidden.
+const HIDDEN_AFTER: Duration = Duration::from_millis(250);
 
 struct Shown {
-    screen: Option<Screen>,
+    painter: Option<Painter>,
     input: egui_winit::State,
     window: Arc<Window>,
     title: String,
-    /// The screen is new, and holds no textures yet.
+    /// The painter is new, and holds no textures yet.
     bare: bool,
 }
 
@@ -37,6 +42,8 @@ struct Host {
     gpu: GpuOptions,
     shown: Option<Shown>,
     paint_at: Option<Instant>,
+    /// When the editor goes on without a frame, if the one that it has asked for has not come.
+    hidden_at: Option<Instant>,
     outcome: Result<(), EditorError>,
 }
 
@@ -50,8 +57,15 @@ pub fn run(launch: Launch) -> Result<(), EditorError> {
         _ = Instant::now().checked_add(asked.delay).map(|at| proxy.send_event(at))
     });
     let gpu: GpuOptions = launch.gpu.clone();
-    let mut host =
-        Host { editor: Editor::new(&context, launch), context, gpu, shown: None, paint_at: None, outcome: Ok(()) };
+    let mut host = Host {
+        editor: Editor::new(&context, launch),
+        context,
+        gpu,
+        shown: None,
+        paint_at: None,
+        hidden_at: None,
+        outcome: Ok(()),
+    };
     let why: String = match catch_unwind(AssertUnwindSafe(|| events.run_app(&mut host))) {
         Ok(Ok(())) if host.editor.closed || host.outcome.is_err() => return host.outcome,
         Ok(Ok(())) => "the window was destroyed".to_owned(),
@@ -90,20 +104,15 @@ impl Host {
         let scale: Option<f32> = Some(window.scale_factor() as f32);
         let input =
             egui_winit::State::new(self.context.clone(), ViewportId::ROOT, &*window, scale, None, Some(TEXTURE_SIDE));
-        Ok(Shown {
-            screen: Some(Screen::new(&self.gpu, window.clone())?),
-            input,
-            window,
-            title: String::new(),
-            bare: true,
-        })
+        let painter = Painter::new(&self.gpu, window.clone())?;
+        self.editor.use_window(painter.shareable_gpu());
+        Ok(Shown { painter: Some(painter), input, window, title: String::new(), bare: true })
     }
 
     fn paint(&mut self) -> Result<(), GpuError> {
-        let Some(Shown { screen: Some(screen), input, window, title, bare }) = &mut self.shown else { return Ok(()) };
-        let size: [u32; 2] = window.inner_size().into();
-        if size.contains(&0) {
-            self.editor.read_letters();
+        let Some(Shown { painter: Some(painter), input, window, title, bare }) = &mut self.shown else { return Ok(()) };
+        if <[u32; 2]>::from(window.inner_size()).contains(&0) {
+            self.editor.work_unseen();
             return Ok(());
         }
         let maximised: bool = window.is_maximized();
@@ -122,13 +131,13 @@ impl Host {
             *title = self.editor.state.title();
             window.set_title(title);
         }
-        // The painter's partial update lets a driver discard the rest of the image, so the glyphs always go whole.
-        if *bare || textures_delta.set.contains_key(&TextureId::default()) {
+        if *bare {
             let glyphs = ImageDelta::full(self.context.fonts(|fonts| fonts.image()), TextureOptions::LINEAR);
             textures_delta.push(TextureId::default(), glyphs);
         }
         let primitives = self.context.tessellate(shapes, pixels_per_point);
-        let painted: Result<bool, GpuError> = screen.paint(size, pixels_per_point, &primitives, &textures_delta);
+        let pictures = self.editor.state.frame.as_ref().map_or(&[][..], |frame| &frame.pictures);
+        let painted = painter.paint(Painting { pixels_per_point, primitives, textures: &textures_delta, pictures });
         textures_delta.clear();
         if !painted? {
             window.request_redraw();
@@ -140,14 +149,14 @@ impl Host {
     /// Opens the window's device again. One that fails before it has painted anything is given up.
     fn revive(&mut self, error: &GpuError) -> bool {
         let Some(shown) = self.shown.as_mut().filter(|shown| !shown.bare) else { return false };
-        shown.screen = None;
-        (shown.screen, shown.bare) = (Screen::new(&self.gpu, shown.window.clone()).ok(), true);
-        if shown.screen.is_some() {
-            self.editor.upload_pictures();
-            self.editor.rescue(error.to_string());
-            shown.window.request_redraw();
-        }
-        shown.screen.is_some()
+        // A window can have only one swapchain.
+        shown.painter = None;
+        (shown.painter, shown.bare) = (Painter::new(&self.gpu, shown.window.clone()).ok(), true);
+        let Some(painter) = &shown.painter else { return false };
+        self.editor.use_window(painter.shareable_gpu());
+        self.editor.rescue(error.to_string());
+        shown.window.request_redraw();
+        true
     }
 }
 
@@ -175,7 +184,7 @@ impl ApplicationHandler<Instant> for Host {
             }
             WindowEvent::Destroyed => events.exit(),
             WindowEvent::RedrawRequested => {
-                self.paint_at = None;
+                (self.paint_at, self.hidden_at) = (None, None);
                 if let Err(error) = self.paint()
                     && !self.revive(&error)
                 {
@@ -188,13 +197,19 @@ impl ApplicationHandler<Instant> for Host {
     }
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
+        // Wayland asks a hidden window for no frames, and saves and the recovery file must not wait for one.
+        if self.hidden_at.take_if(|at| *at <= Instant::now()).is_some() {
+            self.editor.work_unseen();
+        }
         if self.editor.closed || self.outcome.is_err() {
             return events.exit();
         }
         if self.paint_at.take_if(|at| *at <= Instant::now()).is_some() {
             self.shown.iter().for_each(|shown| shown.window.request_redraw());
+            self.hidden_at.get_or_insert_with(|| Instant::now() + HIDDEN_AFTER);
         }
-        events.set_control_flow(self.paint_at.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+        let wake_at = self.paint_at.into_iter().chain(self.hidden_at).min();
+        events.set_control_flow(wake_at.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }
 
     /// The surface and the clipboard must go while the display is still open.
