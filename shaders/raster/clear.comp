@@ -15,8 +15,9 @@ void main() {
         return;
     }
 #ifdef OCCLUDERS
-    float theirs = texelFetch(occluders, ivec2(pixel), 0).x, depth = min((theirs - view.target_depth.x) / view.target_depth.y, 1);
-    cleared = theirs != view.target_depth.z && depth > 0 ? uvec2(NONE, floatBitsToUint(depth)) : cleared;
+    float theirs = texelFetch(occluders, ivec2(pixel), 0).x, depth = (theirs - view.target_depth.x) / view.target_depth.y;
+    // What lies beyond the whole world is marked too, so that the backdrop leaves it.
+    cleared = theirs != view.target_depth.z ? uvec2(NONE, floatBitsToUint(clamp(depth, 1e-30, 1))) : cleared;
 #endif
     visibility[pixel.y * view.size.x + pixel.x] = cleared;
     if (overdraw_address != uvec2(0)) {

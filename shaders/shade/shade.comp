@@ -76,10 +76,14 @@ void main() {
 #ifdef TONE_MAPS
         if (is_surface(found)) {
             imageStore(picture, ivec2(pixel), encoded(in_halves(shade(pixel, found))));
+        } else if (found.y != 0) {
+            imageStore(picture, ivec2(pixel), vec4(0));
         }
 #else
         if (IS_OPAQUE || is_surface(found)) {
-            imageStore(hdr, ivec2(pixel), in_halves(is_surface(found) ? shade(pixel, found) : backdrop_at(pixel)));
+            // Any other sample that has a depth is the caller's, whose colour must show through.
+            vec4 light = is_surface(found) ? shade(pixel, found) : found.y == 0 ? backdrop_at(pixel) : vec4(0);
+            imageStore(hdr, ivec2(pixel), in_halves(light));
         }
 #endif
     }

@@ -178,7 +178,7 @@ impl Renderer {
 
     /// Each pixel whose nearest surface is an impostor, row by row from the top.
     #[doc(hidden)]
-    pub fn read_stand_ins(&mut self, view: &View) -> Result<Vec<([u32; 2], Pick)>, RenderError> {
+    pub fn read_impostors(&mut self, view: &View) -> Result<Vec<([u32; 2], Pick)>, RenderError> {
         self.reader().0.impostors(view)
     }
 

@@ -34,7 +34,7 @@ pub struct DrawnCluster {
     /// It was drawn in the second occlusion phase.
     pub late: bool,
     /// It is a root cluster that shows through an impostor, and no part of the cut.
-    pub stand_in: bool,
+    pub impostor: bool,
 }
 
 /// The nearest surface at a pixel.
@@ -83,7 +83,7 @@ impl Drawn {
             cluster: (reference % (1 << IN_PAGE_BITS)) as u16,
             clamped: tags & TAG_CLAMPED != 0,
             late: tags & TAG_LATE != 0,
-            stand_in: tags & TAG_IMPOSTOR == TAG_IMPOSTOR,
+            impostor: tags & TAG_IMPOSTOR == TAG_IMPOSTOR,
         })
     }
 

@@ -39,8 +39,8 @@ pub struct Answer {
     /// The instance is hidden, vetoed or in no category of the view.
     pub masked: bool,
     /// It is a tile that lies below the horizon.
-    pub sunk: bool,
-    /// It is small enough to be drawn by its stand-in.
+    pub below_horizon: bool,
+    /// It is small enough to be drawn by its impostor.
     pub far: bool,
     /// From the eye to the instance's bounds, and whether that is within its distances.
     pub range: Option<(f32, bool)>,
@@ -131,11 +131,11 @@ impl Reader<'_> {
             feedback::probe(self.graph, &scene, &last.uniforms, &view.state.buffers, probe)?;
             answers.extend(self.read(answered, 0, some.len() as u64)?.iter().map(|answer| unpack(answer, last)));
         }
-        let sunk: BTreeSet<_> = view.state.planner.horizon.instances.iter().collect();
+        let below_horizon: BTreeSet<_> = view.state.planner.horizon.instances.iter().collect();
         answers
             .iter_mut()
             .zip(questions)
-            .for_each(|(answer, question)| answer.sunk = sunk.contains(&question.instance));
+            .for_each(|(answer, question)| answer.below_horizon = below_horizon.contains(&question.instance));
         Ok(answers)
     }
 }
@@ -159,7 +159,7 @@ fn unpack(answer: &layout::Answer, last: &Frame) -> Answer {
     let cosines: Option<[f32; 2]> = (needed < length).then(|| [along / length, needed / length]);
     Answer {
         masked: answer.masked != 0,
-        sunk: false,
+        below_horizon: false,
         far: answer.far != 0,
         range: own(CULL_DISTANCE).then_some((answer.range, answer.in_range != 0)),
         instance_frustum: own(CULL_SPHERE | CULL_BOX)

@@ -35,7 +35,7 @@ pub struct Target {
     pub colour: Option<Image>,
     /// What this holds hides and culls the world, whose opaque surfaces are then written into it.
     pub depth: Option<DepthTarget>,
-    /// Paints the backdrop where the world has no surface, over whatever the colour image holds there.
+    /// Paints the backdrop where neither the world nor the depth image has a surface.
     pub backdrop: bool,
 }
 

@@ -192,7 +192,7 @@ fn a_million_clusters_take_more_than_65535_workgroups() {
     rig.set("cull.occlusion=off raster.mode=compute far.enabled=off").frame();
     assert_eq!((rig.counters().clusters_drawn, rig.counters().rescues), (1_100_000, 0));
     assert_eq!(covered(&rig.depth()), 550 * 500);
-    // Their stand-ins leave no gap in the wall either.
+    // Their impostors leave no gap in the wall either.
     assert_eq!(
         (covered(&rig.set("far.enabled=on").frame().depth()), rig.counters().instances_far),
         (550 * 500, 1_100_000)

@@ -1,4 +1,4 @@
-//! Stand-ins, against the meshes that they stand for.
+//! Impostors, against the meshes that they stand for.
 
 use fastrand::Rng;
 use glam::{DQuat, DVec3};
@@ -28,7 +28,7 @@ fn measure(rig: &mut Rig) -> (f64, DVec3) {
 }
 
 #[test]
-fn stand_ins_keep_the_coverage_and_colour_of_their_meshes() {
+fn impostors_keep_the_coverage_and_colour_of_their_meshes() {
     let red = Material { base_colour: [0.8, 0.1, 0.05, 1.0], two_sided: false, ..Material::default() };
     let bent = Made::new("bent", sheet(12, |at| at.extend(0.6 * (2.5 * at.x).sin())), red);
     let mut rng = Rng::with_seed(4);
@@ -75,7 +75,7 @@ fn the_switch_has_hysteresis_and_never_comes_at_threshold_0() {
 }
 
 #[test]
-fn stand_ins_are_occluded_picked_sectioned_and_ruled_as_meshes_are() {
+fn impostors_are_occluded_picked_sectioned_and_ruled_as_meshes_are() {
     let mut rig = crowd(&PEBBLE, 100, 3.0, |_| {});
     let id = rig.world.objects().next().unwrap().0;
     let screen = rig.add(&WALL.container, |object| {
@@ -90,7 +90,7 @@ fn stand_ins_are_occluded_picked_sectioned_and_ruled_as_meshes_are() {
         rig.view.options.mode = mode;
         assert!(covered(&rig.settle().depth()) > 1000);
     }
-    let picks = rig.renderer.read_stand_ins(&rig.view).unwrap();
+    let picks = rig.renderer.read_impostors(&rig.view).unwrap();
     assert_eq!(picks.len(), covered(&rig.depth()));
     assert!(picks.iter().all(|(_, pick)| {
         pick.position.distance(rig.world.instances()[pick.cluster.instance as usize].unwrap().position) < 1.8
@@ -100,7 +100,7 @@ fn stand_ins_are_occluded_picked_sectioned_and_ruled_as_meshes_are() {
     rig.view.options.sections = vec![Section { point: DVec3::ZERO, normal: glam::Vec3::X }];
     rig.edit(id, |object| object.overrides.max_distance = Some(450.0));
     rig.settle();
-    let (kept, eye) = (rig.renderer.read_stand_ins(&rig.view).unwrap(), rig.view.options.camera.eye);
+    let (kept, eye) = (rig.renderer.read_impostors(&rig.view).unwrap(), rig.view.options.camera.eye);
     assert!(
         kept.len() > 200 && kept.iter().all(|(_, pick)| pick.position.x > -0.01 && pick.position.distance(eye) < 480.0)
     );
@@ -109,7 +109,7 @@ fn stand_ins_are_occluded_picked_sectioned_and_ruled_as_meshes_are() {
 }
 
 #[test]
-fn a_mask_is_kept_and_glass_has_no_stand_in() {
+fn a_mask_is_kept_and_glass_has_no_impostor() {
     let pane = |name: &str, alpha: Alpha, opacity: f32| {
         let made = wall(name, Material { alpha, base_colour: [1.0, 1.0, 1.0, opacity], ..Material::default() });
         let mut rig = crowd(&made, 40, 3.0, |_| {});

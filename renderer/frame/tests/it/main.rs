@@ -1,6 +1,9 @@
 //! The renderer, on the real Vulkan driver with validation on.
 
 mod cut;
+mod engine;
+mod engine_rig;
+mod engine_targets;
 mod far;
 mod frame;
 mod land;

@@ -121,7 +121,7 @@ fn a_mask_cuts_holes_in_every_rasteriser() {
 }
 
 #[test]
-fn stand_ins_keep_the_holes_and_the_colour_of_a_masked_texture() {
+fn impostors_keep_the_holes_and_the_colour_of_a_masked_texture() {
     let fence =
         square(unlit("MASK"), &RgbaImage::from_fn(64, 64, |x, _| Rgba([255, 0, 0, if x < 32 { 0 } else { 255 }])));
     let mut rig = Rig::new();

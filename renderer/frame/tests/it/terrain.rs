@@ -101,7 +101,7 @@ fn a_terrain_that_is_moved_keeps_its_tiles_and_its_picture() {
     rig.edit(id, |object| object.position = by);
     let after = rig.look(Camera::looking_at(camera.eye + by, camera.target + by)).frame().depth();
     let same = before.iter().zip(after).filter(|(before, after)| (*before - after).abs() <= 1e-3 * after).count();
-    // Stand-ins round by their place, so a few of their pixels change.
+    // Impostors round by their place, so a few of their pixels change.
     assert!(same > before.len() * 998 / 1000 && rig.counters().tiles_built == built, "{same}");
 }
 
@@ -121,7 +121,7 @@ fn no_crack_opens_between_tiles_on_land_or_sea_even_far_from_the_origin() {
 }
 
 /// The tiles that the horizon removes, which must change no pixel.
-fn sunk(rig: &mut Rig, camera: Camera) -> u64 {
+fn below_horizon(rig: &mut Rig, camera: Camera) -> u64 {
     let whole =
         (rig.set("cull.occlusion=off cull.horizon=off").look(camera).settle().depth(), rig.picture(), rig.counters());
     rig.set("cull.horizon=on").settle();
@@ -137,11 +137,11 @@ fn sunk(rig: &mut Rig, camera: Camera) -> u64 {
 fn the_horizon_removes_tiles_in_a_valley_and_changes_no_pixel() {
     let ((mut rig, field, recipe), mut rng) = (land::island(), Rng::with_seed(5));
     let named = |name: &str| recipe.cameras().iter().find(|named| named.name == name).unwrap().camera;
-    assert!(sunk(&mut rig, named("valley")) > 20);
+    assert!(below_horizon(&mut rig, named("valley")) > 20);
     let drawn = rig.counters().triangles_drawn;
     assert!(rig.set("cull.horizon=off").settle().counters().triangles_drawn > drawn);
     // The land behind the arch is seen under it.
-    sunk(&mut rig, named("arch"));
+    below_horizon(&mut rig, named("arch"));
     assert!(!rig.parts(|part| matches!(part, Part::Tile { is_near: true, .. })).is_empty());
     let mut anywhere = || {
         over(
@@ -151,7 +151,7 @@ fn the_horizon_removes_tiles_in_a_valley_and_changes_no_pixel() {
             rng.f64() * 6.3,
         )
     };
-    assert!((0..12).map(|_| sunk(&mut rig, anywhere())).sum::<u64>() > 200);
+    assert!((0..12).map(|_| below_horizon(&mut rig, anywhere())).sum::<u64>() > 200);
 }
 
 #[test]
@@ -172,11 +172,11 @@ fn a_taller_peak_behind_a_ridge_stays_and_a_lower_one_goes() {
     let top_row = |peak: u16| {
         let (mut rig, _) = land::raster(&format!("peak-{peak}"), [513, 257], survey, ridge_and_peak(peak));
         rig.view.options.size = [900, 300];
-        let sunk = sunk(
+        let below_horizon = below_horizon(
             rig.set("lod.threshold=0"),
             Camera { projection: Projection::Perspective { fov_degrees: 20.0 }, ..camera },
         );
-        (sunk, rig.depth().iter().any(|&depth| depth > 1000.0))
+        (below_horizon, rig.depth().iter().any(|&depth| depth > 1000.0))
     };
     let ((without, is_low_seen), (with, is_tall_seen)) = (top_row(10_000), top_row(60_000));
     assert!(is_tall_seen && !is_low_seen && with > 20 && with < without, "{with} {without}");

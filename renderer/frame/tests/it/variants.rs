@@ -12,7 +12,7 @@ use crate::materials::{square, unlit};
 use crate::models::{BALL, PEBBLE, WALL};
 use crate::rig::{Rig, covered, differing, from};
 
-/// A ball behind a mask and a pane of glass, before a crowd that is far enough for stand-ins, on a picture of odd size.
+/// A ball behind a mask and a pane of glass, before a crowd that is far enough for impostors, on a picture of odd size.
 fn everything(rig: &mut Rig) {
     let holes = RgbaImage::from_fn(16, 16, |x, y| Rgba([200, 16 * x as u8, 40, (x / 4 + y / 4) as u8 % 2 * 200 + 30]));
     rig.add(&BALL.container, |_| {});

@@ -30,7 +30,7 @@ pub(crate) struct Impostors {
     /// By mesh; `None` if it cannot have one.
     made: HashMap<u32, Option<Impostor>>,
     free_texels: Vec<u32>,
-    /// Stand-ins that `sprites` has had room for.
+    /// Impostors that `sprites` has had room for.
     room: u32,
 }
 
