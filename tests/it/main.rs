@@ -3,6 +3,7 @@
 mod audit;
 mod bad_input;
 mod bench;
+mod cache;
 mod captures;
 mod comparisons;
 mod containers;
@@ -10,6 +11,7 @@ mod drawing;
 mod drivers;
 mod explain;
 mod files;
+mod http;
 mod manual;
 mod mesh;
 mod outputs;

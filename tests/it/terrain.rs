@@ -65,7 +65,7 @@ fn a_recipe_is_drawn_audited_explained_toured_and_exported() {
     };
     assert!(error(1) < 1.0 && error(8) > 1.5 * error(1));
     let summary = folder.json(&format!("explain {LOW} --object islet"))["summary"].to_string();
-    assert!(summary.contains("below the horizon") && summary.contains("stand-in"), "{summary}");
+    assert!(summary.contains("below the horizon") && summary.contains("impostor"), "{summary}");
     assert!(counter(&folder.json(&format!("export {LOW} -o cut.ply")), "triangles_drawn") > 10_000);
     assert!(folder.json("tour land/islet.toml --size 64x40")["stops"].as_array().unwrap().len() > 10);
 }

@@ -1,5 +1,6 @@
 //! What a command has to say, and how the process ends. Nothing else writes to standard output.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
@@ -10,8 +11,8 @@ use vgeo_container::Location;
 
 use crate::text::plain;
 
-/// Those that have been given, in order.
-static WARNINGS: Mutex<Vec<String>> = Mutex::new(Vec::new());
+/// Those that have been given.
+static WARNINGS: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
 
 /// The result of a command that ran to its end.
 pub struct Outcome {
@@ -31,9 +32,9 @@ impl Outcome {
     /// Adds to the JSON's `warnings` each that has been given and that it lacks.
     pub fn with_warnings(mut self) -> Self {
         let mut listed = self.json["warnings"].as_array().cloned().unwrap_or_default();
-        let lacking: Vec<Value> =
-            warnings().iter().map(|given| json!(given)).filter(|it| !listed.contains(it)).collect();
-        listed.extend(lacking);
+        let mut lacking = warnings().clone();
+        listed.iter().filter_map(Value::as_str).for_each(|known| _ = lacking.remove(known));
+        listed.extend(lacking.into_iter().map(Value::from));
         self.json["warnings"] = listed.into();
         self
     }
@@ -62,15 +63,13 @@ impl fmt::Display for WrongCall {
 
 impl std::error::Error for WrongCall {}
 
-fn warnings() -> MutexGuard<'static, Vec<String>> {
+fn warnings() -> MutexGuard<'static, BTreeSet<String>> {
     WARNINGS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Gives a warning, unless it has been given already.
 pub fn warn(sentence: &str) {
-    let mut given = warnings();
-    if !given.iter().any(|known| known == sentence) {
-        given.push(sentence.to_owned());
+    if warnings().insert(sentence.to_owned()) {
         say("warning", sentence);
     }
 }

@@ -87,7 +87,7 @@ pub fn describe(headline: &str, measured: &Measurement, json: Value) -> Outcome 
     let times: Vec<String> = measured.ms.iter().map(|(name, ms)| format!("{name} {ms:.2}")).collect();
     let drawn =
         ["triangle", "cluster", "instance"].map(|noun| counted(measured.counter(&format!("{noun}s_drawn")), noun));
-    let others = [("instances_far", "stand-in"), ("tiles_shown", "tile")].into_iter();
+    let others = [("instances_far", "impostor"), ("tiles_shown", "tile")].into_iter();
     let others =
         others.filter(|(key, _)| measured.counter(key) > 0).map(|(key, noun)| counted(measured.counter(key), noun));
     let culled = [

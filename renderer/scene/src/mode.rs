@@ -33,7 +33,7 @@ choice! {
         TriangleSize = "triangle-size",
         /// How many surfaces were rasterised at each pixel, from blue at 1 to red at 9 and above.
         Overdraw = "overdraw",
-        /// Blue for the compute rasteriser, orange for the graphics pipeline, green for stand-ins.
+        /// Blue for the compute rasteriser, orange for the graphics pipeline, green for impostors.
         Rasteriser = "rasteriser",
         /// Blue for the first occlusion phase, orange for the second.
         Phase = "phase",
@@ -41,7 +41,7 @@ choice! {
         Clamped = "clamped",
         /// Time since each page was installed, from red when new to blue at 10 seconds.
         PageAge = "page-age",
-        /// A mip of the occlusion pyramid, chosen by overlay.hzb_mip and shown as depth is.
+        /// A mip of the HZB, chosen by overlay.hzb_mip and shown as depth is.
         Hzb = "hzb",
         /// Culled clusters by test: red for sphere, orange for box, purple for back face, blue for occlusion, green for horizon.
         Culled = "culled",

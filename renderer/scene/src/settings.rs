@@ -246,11 +246,11 @@ settings! {
     "cull.horizon" cull_horizon: bool = true, Switch;
     /// The fraction by which an instance that is shown may pass its least or greatest distance before it goes.
     "cull.hysteresis" cull_hysteresis: f32 = 0.05, Number(0.0, 0.9);
-    /// Draws distant instances of repeated meshes by stand-ins.
+    /// Draws distant instances of repeated meshes by impostors.
     "far.enabled" far_enabled: bool = true, Switch;
-    /// The diagonal, in pixels, under which an instance takes its stand-in; it shrinks with a threshold under 1.
+    /// The diagonal, in pixels, under which an instance takes its impostor; it shrinks with a threshold under 1.
     "far.size" far_size: f32 = 6.0, Number(0.0, 16.0);
-    /// The fraction by which a stand-in may grow past far.size before its mesh comes back.
+    /// The fraction by which an impostor may grow past far.size before its mesh comes back.
     "far.hysteresis" far_hysteresis: f32 = 0.15, Number(0.0, 0.9);
     /// The widest that a terrain's quads get on screen, in thresholds, however flat it is; this keeps its shading sharp.
     "terrain.quad" terrain_quad: f32 = 6.0, Number(1.0, 64.0);

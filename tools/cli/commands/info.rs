@@ -1,5 +1,6 @@
 //! `vgeo info`.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use clap::Args;
@@ -50,7 +51,8 @@ impl Info {
         };
         let text: String = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<String>>().join("\n");
         // The summary has the warnings of the sources' own builds already, without their names.
-        let is_new = |warning: &String| !summary.warnings.iter().any(|known| warning.ends_with(known));
+        let known: BTreeSet<&str> = summary.warnings.iter().map(String::as_str).collect();
+        let is_new = |warning: &String| !warning.match_indices(": ").any(|(at, _)| known.contains(&warning[at + 2..]));
         let others: Vec<String> = scene.warnings().into_iter().filter(is_new).collect();
         summary.warnings.extend(others);
         Ok(Outcome::new(summary_json(&summary), text))

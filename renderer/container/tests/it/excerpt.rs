@@ -1,6 +1,6 @@
 //! Excerpts.
 
-use vgeo_container::{Codec, Container, PageId};
+use vgeo_container::{Codec, Container, PageId, Summary};
 
 use crate::fixture::Fixture;
 
@@ -11,7 +11,9 @@ fn an_excerpt_reads_as_its_container_does_where_it_has_the_part() {
     whole.write_excerpt(&mut bytes, |page| page != PageId(1), |_, mip| mip > 0, |node| node < 2).unwrap();
     std::fs::write(&path, &bytes).unwrap();
     let part = Container::open_excerpt(&path).unwrap();
-    assert_eq!((part.content_hash(), part.summary()), (whole.content_hash(), whole.summary()));
+    // A warning may name a folder, and an excerpt is passed on.
+    let unwarned = Summary { warnings: Vec::new(), ..whole.summary().clone() };
+    assert_eq!((part.content_hash(), part.summary()), (whole.content_hash(), &unwarned));
     let [first, absent, last] = &part.read_pages(&[0, 1, 2].map(PageId))[..] else { panic!() };
     assert_eq!([first, last].map(|page| page.clone().unwrap()), [0, 2].map(|id| whole.read_page(PageId(id)).unwrap()));
     assert!(absent.as_ref().unwrap_err().to_string().contains("has no page 1, as it is a capture's excerpt"));

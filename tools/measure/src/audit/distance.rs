@@ -54,7 +54,7 @@ pub struct BoundCheck {
 struct Sampler<'a> {
     world: &'a World,
     surfaces: Surfaces<'a>,
-    stand_ins: HashMap<[u32; 2], Pick>,
+    impostors: HashMap<[u32; 2], Pick>,
     options: &'a ViewOptions,
     near: f64,
 }
@@ -67,17 +67,17 @@ impl TrueError {
     pub(super) fn measure(
         world: &World,
         options: &ViewOptions,
-        (mut cut, stand_ins): (Vec<DrawnCluster>, &[([u32; 2], Pick)]),
+        (mut cut, impostors): (Vec<DrawnCluster>, &[([u32; 2], Pick)]),
         skipped: &[bool],
         watcher: Watcher<'_>,
     ) -> Result<Self, MeasureError> {
-        cut.extend(stand_ins.iter().map(|(_, pick)| pick.cluster));
+        cut.extend(impostors.iter().map(|(_, pick)| pick.cluster));
         cut.sort_unstable();
         cut.dedup();
         let surfaces: Surfaces = Surfaces::new(world, &cut, options.camera.eye);
-        let stand_ins: HashMap<[u32; 2], Pick> = stand_ins.iter().copied().collect();
+        let impostors: HashMap<[u32; 2], Pick> = impostors.iter().copied().collect();
         let (sampler, cache) = (
-            Sampler { world, surfaces, stand_ins, options, near: frustum::near(&options.camera, world) },
+            Sampler { world, surfaces, impostors, options, near: frustum::near(&options.camera, world) },
             Cache::default(),
         );
         let [width, height]: [u32; 2] = options.size;
@@ -133,10 +133,10 @@ impl Sampler<'_> {
     ) -> Result<[f32; 2], ContainerError> {
         let (ray, steps): ((DVec3, DVec3), f64) = self.ray(pixel);
         let drawn: Option<Hit> = self.surfaces.cast(reader, Surface::Cut, ray, steps)?;
-        let stand_in: Option<f32> =
-            self.stand_ins.get(&pixel).map(|pick| self.of_stand_in(reader, pick)).transpose()?;
+        let impostor: Option<f32> =
+            self.impostors.get(&pixel).map(|pick| self.of_impostor(reader, pick)).transpose()?;
         if let Some(px) = drawn.and_then(|hit| self.of_terrain(&hit)) {
-            return Ok([stand_in.unwrap_or(px), f32::NAN]);
+            return Ok([impostor.unwrap_or(px), f32::NAN]);
         }
         let is_leaf = |hit: &Hit| hit.record.child_ref == ClusterRecord::LEAF;
         let finest: Option<Hit> = self.surfaces.cast(reader, Surface::Finest, ray, steps)?;
@@ -166,7 +166,7 @@ impl Sampler<'_> {
             both[1] =
                 self.in_pixels(self.surfaces.distance(reader, Surface::Cut, hit.body, hit.point, apart)?, hit.point);
         }
-        Ok([stand_in.unwrap_or(both[0]), both[1]])
+        Ok([impostor.unwrap_or(both[0]), both[1]])
     }
 
     /// A tile has no finer level in its container, so it is held against the field or the raster itself.
@@ -177,7 +177,7 @@ impl Sampler<'_> {
         Some(self.in_pixels(distance, hit.point))
     }
 
-    fn of_stand_in(&self, reader: &mut Reader<'_>, pick: &Pick) -> Result<f32, ContainerError> {
+    fn of_impostor(&self, reader: &mut Reader<'_>, pick: &Pick) -> Result<f32, ContainerError> {
         let body = self.surfaces.bodies.binary_search_by_key(&pick.cluster.instance, |body| body.drawn[0].instance);
         let point: DVec3 = pick.position - self.options.camera.eye;
         let distance =

@@ -32,7 +32,7 @@ pub struct Audit {
     pub lossy_pixels: usize,
     /// Pixels at which the unculled picture alone shows a sliver that faces away.
     pub sliver_pixels: usize,
-    /// Pixels that show a stand-in, whose error is measured from the point that it drew.
+    /// Pixels that show an impostor, whose error is measured from the point that it drew.
     pub stand_in_pixels: usize,
     /// The distances between the cut and the finest level.
     pub error: TrueError,
@@ -56,14 +56,14 @@ impl Audit {
         }
         tell(watcher, "drawing", "without culls", [1, 2])?;
         let (view, unculled) = stage.shoot_untimed(&culls::with_only(&options, None))?;
-        let (cut, stand_ins) = (stage.renderer.read_cut(&view)?, stage.renderer.read_stand_ins(&view)?);
+        let (cut, impostors) = (stage.renderer.read_cut(&view)?, stage.renderer.read_impostors(&view)?);
         let mut audit = Self {
             unculled: unculled.measurement.clone(),
             wrongly_culled_pixels: 0,
             at_fault: Vec::new(),
             lossy_pixels: 0,
             sliver_pixels: 0,
-            stand_in_pixels: stand_ins.len(),
+            stand_in_pixels: impostors.len(),
             error: TrueError::default(),
             wrong: vec![false; shot.depth.len()],
             shot,
@@ -82,7 +82,7 @@ impl Audit {
             all_distances.settings.cull_distance = false;
             audit.lossy_pixels = culls::count(&culls::differing(&audit.shot, &stage.shoot_untimed(&all_distances)?.1));
         }
-        audit.error = TrueError::measure(&stage.scene.world, &options, (cut, &stand_ins), &audit.wrong, watcher)?;
+        audit.error = TrueError::measure(&stage.scene.world, &options, (cut, &impostors), &audit.wrong, watcher)?;
         Ok(audit)
     }
 

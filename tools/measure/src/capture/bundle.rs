@@ -80,8 +80,8 @@ impl Bundle {
             self.part(container(slot.model)).pages.insert(slot.page);
         }
         let mut drawn: BTreeMap<(ModelId, PageId), BTreeSet<u16>> = BTreeMap::new();
-        let stand_ins = stage.renderer.read_stand_ins(view)?.into_iter().map(|(_, pick)| pick.cluster);
-        for cluster in stage.renderer.read_cut(view)?.into_iter().chain(stand_ins) {
+        let impostors = stage.renderer.read_impostors(view)?.into_iter().map(|(_, pick)| pick.cluster);
+        for cluster in stage.renderer.read_cut(view)?.into_iter().chain(impostors) {
             let model: Option<ModelId> = world.instances()[cluster.instance as usize].map(|instance| instance.model);
             if let Some(model) = model.filter(|&model| !container(model).textures().is_empty()) {
                 drawn.entry((model, cluster.page)).or_default().insert(cluster.cluster);

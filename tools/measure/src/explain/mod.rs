@@ -103,7 +103,7 @@ fn outcome(verdict: &str) -> &'static str {
         "distance" => "culled by distance",
         "frustum" => "outside the frustum",
         "horizon" => "below the horizon",
-        "far" => "left to its stand-in",
+        "far" => "left to its impostor",
         "sphere" => "culled by the sphere test",
         "box" => "culled by the box test",
         "backface" => "culled as facing away",

@@ -40,9 +40,10 @@ impl About {
             self.decide("distance", is_within, finding, numbers)
         }));
         decisions.extend(answer.instance_frustum.map(|clearance| self.frustum("frustum", "bound", clearance)));
-        let sunk: &str = "in every azimuth bin that its tile touches, nearer ground rises above the tile's top";
-        decisions.extend(answer.sunk.then(|| self.decide("horizon", false, sunk.into(), json!({}))));
-        let far: &str = "it is smaller than far.size, and its root is fine enough, so its stand-in is drawn instead";
+        let below_horizon: &str =
+            "in every azimuth bin that its tile touches, nearer ground rises above the tile's top";
+        decisions.extend(answer.below_horizon.then(|| self.decide("horizon", false, below_horizon.into(), json!({}))));
+        let far: &str = "it is smaller than far.size, and its root is fine enough, so its impostor is drawn instead";
         decisions.extend(answer.far.then(|| self.decide("far", false, far.into(), json!({}))));
         decisions.extend(answer.instance_occlusion.map(|occlusion| self.occlusion(occlusion)));
         decisions

@@ -80,7 +80,7 @@ impl Frame<'_> {
                     ("mask", answer.masked),
                     ("distance", answer.range.is_some_and(|(_, is_within)| !is_within)),
                     ("frustum", answer.instance_frustum.is_some_and(|clearance| clearance.outside)),
-                    ("horizon", answer.sunk),
+                    ("horizon", answer.below_horizon),
                     ("far", answer.far),
                     ("occlusion", answer.instance_occlusion.is_some_and(|occlusion| occlusion.hidden)),
                 ];
