@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3, Vec3};
 use vgeo_container::{ClusterRecord, Container, ContainerError, Geometry, Page, PageId, Sphere};
-use vgeo_frame::Pick;
-use vgeo_scene::Camera;
+use vgeo_frame::{Pick, ViewOptions};
+use vgeo_scene::Foreshortening;
 
 use crate::document::{Key, instance_transform};
 use crate::state::State;
@@ -126,8 +126,10 @@ fn stretch(world_from_mesh: &DAffine3) -> f64 {
 }
 
 /// An error in pixels, projected from the nearest point of its sphere. It is infinite from inside.
-pub fn error_px(error: f32, sphere: Sphere, world_from_mesh: &DAffine3, camera: &Camera, height_px: u32) -> f64 {
+pub fn error_px(error: f32, sphere: Sphere, world_from_mesh: &DAffine3, view: &ViewOptions) -> f64 {
     let (centre, radius): (DVec3, f64) = placed_sphere(world_from_mesh, sphere);
-    let range: f64 = if camera.is_orthographic() { 1.0 } else { (centre.distance(camera.eye) - radius).max(0.0) };
-    if error == 0.0 { 0.0 } else { f64::from(error) * stretch(world_from_mesh) * camera.focal_px(height_px) / range }
+    let camera = view.lod_camera.unwrap_or(view.camera);
+    let range = Foreshortening::new(&camera, view.size, &view.settings).range(centre - camera.eye, radius);
+    let range = if camera.is_orthographic() { 1.0 } else { range.max(0.0) };
+    if error == 0.0 { 0.0 } else { f64::from(error) * stretch(world_from_mesh) * camera.focal_px(view.size[1]) / range }
 }

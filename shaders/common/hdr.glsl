@@ -30,9 +30,17 @@ vec4 over(vec4 front, vec4 behind) {
     return (is_light ? front : displayed(front)) + (is_light ? behind : displayed(behind)) * (1 - abs(front.a));
 }
 
+uvec2 halves_of(vec4 light) {
+    return uvec2(packHalf2x16(clamp(light.rg, 0, 6e4)), packHalf2x16(vec2(clamp(light.b, 0, 6e4), light.a)));
+}
+
+vec4 light_of(uvec2 halves) {
+    return vec4(unpackHalf2x16(halves.x), unpackHalf2x16(halves.y));
+}
+
 // What the HDR image would hold, so that a kernel that skips the image gives the same picture.
 vec4 in_halves(vec4 light) {
-    return vec4(unpackHalf2x16(packHalf2x16(clamp(light.rg, 0, 6e4))), unpackHalf2x16(packHalf2x16(vec2(clamp(light.b, 0, 6e4), light.a))));
+    return light_of(halves_of(light));
 }
 
 // sRGB, multiplied by coverage.

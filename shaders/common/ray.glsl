@@ -19,10 +19,11 @@ Ray ray_through(uvec2 pixel) {
     return Ray(ray.origin + view.eye, ray.direction - view.basis[2]);
 }
 
-bool passes_sections(vec3 point) {
+// A face that lies in a plane is kept, though rounding has moved it out by up to `slack`.
+bool passes_sections(vec3 point, float slack) {
     bool is_kept = true;
     for (uint i = 0; i < view.section_count; i++) {
-        is_kept = is_kept && dot(view.sections[i], vec4(point, 1)) >= 0;
+        is_kept = is_kept && dot(view.sections[i], vec4(point, 1)) >= -slack;
     }
     return is_kept;
 }

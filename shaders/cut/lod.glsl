@@ -25,17 +25,28 @@ Lod self_lod(VisibleInstance instance, Words cluster) {
     return lod_at(instance, cluster, CLUSTER_SELF_SPHERE, CLUSTER_SELF_ERROR, CLUSTER_SELF_DISTANCE);
 }
 
+// Whether `share` times the range to a point is over `limit`.
+bool is_beyond(float square_range, float share, float limit) {
+    precise float own = (share * share) * square_range, square = limit * limit;
+    return limit <= 0 || own >= square;
+}
+
 // Whether an error projects over the threshold, with no division or square root. `lod_scale` is focal length over threshold.
+// Off its axis a perspective magnifies, as if things were nearer: `Foreshortening` gives the three bounds on that range.
 bool is_too_coarse(Lod lod, float lod_scale) {
     precise float range = min(lod.error * lod_scale, 1e18);
-    precise float outer = range + lod.radius;
-    precise float square = outer * outer;
-    return has(cut.flags, VIEW_LOD_ORTHOGRAPHIC) ? range > 1 : outer > 0 && square > exact_dot(lod.offset, lod.offset);
+    precise float outer = range + lod.radius * cut.lod_terms.w, depth = exact_dot(lod.offset, cut.lod_ahead);
+    precise vec2 limits = vec2(2 * depth, cut.lod_terms.x * depth) - outer;
+    float square = exact_dot(lod.offset, lod.offset);
+    bool is_near = !is_beyond(square, cut.lod_terms.z, outer) && is_beyond(square, 1, limits.x) && is_beyond(square, cut.lod_terms.y, limits.y);
+    return has(cut.flags, VIEW_LOD_ORTHOGRAPHIC) ? range > 1 : is_near;
 }
 
 // The same error in pixels, for ranking requests and for overlays. From inside its sphere it is large but finite.
 float in_pixels(Lod lod) {
-    float range = has(cut.flags, VIEW_LOD_ORTHOGRAPHIC) ? 1 : length(lod.offset) - lod.radius;
+    float range = length(lod.offset), depth = dot(lod.offset, cut.lod_ahead);
+    range = max(cut.lod_terms.z * range, max(2 * depth - range, cut.lod_terms.x * depth - cut.lod_terms.y * range));
+    range = has(cut.flags, VIEW_LOD_ORTHOGRAPHIC) ? 1 : range - lod.radius * cut.lod_terms.w;
     float size = min(lod.error, 1e20) * cut.lod_focal;
     return size / max(range, max(size * 1e-6, 1e-30));
 }

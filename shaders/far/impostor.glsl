@@ -84,7 +84,7 @@ uvec2 meet(Target target, Ray ray) {
     steps += clamp((float(texel >> 16) / 32768 - 1 - point.x) / along.x, inside.x, inside.y);
     // The last bits settle ties between instances, whatever the order in which they are drawn.
     uint depth = depth_of(ray, steps) & ~63u | target.seed >> 26;
-    return texel != 0 && passes_sections(ray.origin + ray.direction * steps) ? uvec2(texel, depth) : uvec2(0);
+    return texel != 0 && passes_sections(ray.origin + ray.direction * steps, 0) ? uvec2(texel, depth) : uvec2(0);
 }
 
 uint depth_at(ivec2 pixel) {
@@ -112,6 +112,7 @@ uint enter(uint index, uint first, uint count) {
     visible_instances[place].mesh = meshes[mesh];
     visible_instances[place].instance = index;
     visible_instances[place].object = object;
+    visible_instances[place].colour = instances[index].colour;
     for (uint nth = 0; nth < count; nth++) {
         visible_clusters[entry + nth] = uvec2(place | TAG_IMPOSTOR, slot << IN_PAGE_BITS | (impostors[mesh].first_cluster + first + nth));
     }

@@ -31,7 +31,7 @@ vec2 depth_slopes(vec3 depth, int area) {
 }
 
 // In `sides`, bit 0 draws the triangles that run counter-clockwise in the picture, and bit 1 the others.
-Scan scan_of(Payload payload, uint triangle, uint sides) {
+Scan scan_of(Payload payload, uint triangle, uint sides, vec2 yielding) {
     uvec3 corners = corners_of(payload, triangle);
     ivec2 a = points[corners.x], b = points[corners.y], c = points[corners.z];
     vec3 depth = vec3(depths[corners.x], depths[corners.y], depths[corners.z]);
@@ -50,7 +50,11 @@ Scan scan_of(Payload payload, uint triangle, uint sides) {
     ivec3 along_x = (ys.yzx - ys.zxy) * sign(area), along_y = (xs.zxy - xs.yzx) * sign(area);
     ivec3 bias = mix(ivec3(1), ivec3(0), greaterThan(2 * sign(along_x) + sign(along_y), ivec3(0)));
     ivec3 edges = -(along_x * xs.yzx + along_y * ys.yzx) - bias;
-    return Scan(first, size, edges, along_x * PIXEL, along_y * PIXEL, bias.yz, vec3(depth.x, depth_slopes(depth, area)));
+    vec2 slopes = depth_slopes(depth, area);
+    if (yielding.x > 0) {
+        depth.x = receded(depth.x, (abs(dot(slopes, along_x.yz)) + abs(dot(slopes, along_y.yz))) * PIXEL, yielding);
+    }
+    return Scan(first, size, edges, along_x * PIXEL, along_y * PIXEL, bias.yz, vec3(depth.x, slopes));
 }
 
 // The depth of a sample, from a scan's `depth` and the weights of its last two corners.
@@ -68,6 +72,7 @@ uint depth_bits(vec3 depth, ivec2 weights) {
 void main() {
     // Spare workgroups must still reach the barrier.
     uint index = 0, sides = 0;
+    vec2 yielding = vec2(0);
     Payload payload;
     payload.triangle_count = 0;
     if (WORKGROUP_INDEX < bin_length()) {
@@ -77,6 +82,7 @@ void main() {
         payload = payload_of(entry.y);
         uint flags = materials[instance.mesh.first_material + u16_at(cluster_record(entry.y), CLUSTER_MATERIAL)].flags;
         sides = has(flags, MATERIAL_TWO_SIDED) ? 3 : has(instance.flags, INSTANCE_MIRRORED) ? 2 : 1;
+        yielding = yielding_of(instance, entry.y);
         for (uint vertex = gl_LocalInvocationIndex; vertex < payload.vertex_count; vertex += gl_WorkGroupSize.x) {
             vec4 projected = projected_vertex(instance, payload, vertex);
             points[vertex] = ivec2(clamp(snapped(projected), -5e8, 5e8));
@@ -84,5 +90,5 @@ void main() {
         }
     }
     barrier();
-    draw_triangles(payload, index << TRIANGLE_BITS, sides);
+    draw_triangles(payload, index << TRIANGLE_BITS, sides, yielding);
 }

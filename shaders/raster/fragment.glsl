@@ -7,43 +7,71 @@
 #include "atomics/visibility"
 #include "atomics/overdraw?"
 #include "reads/opaque?"
-#include "reads/nearer?"
+#include "atomics/fragments?"
+#include "atomics/fragment_lists?"
+#include "atomics/fragment_args?"
+#include "parameter/fragment_room"
 #include "reads/materials"
+#include "common/indirect.glsl"
 #include "raster/snap.glsl"
 #include "common/texture.glsl"
 
 // Whether a fragment's fate depends on where in its triangle it is.
 bool needs_triangle() {
-    return CLASS == CLASS_MASKED || HAS_SECTIONS;
+    return CLASS != CLASS_OPAQUE;
 }
 
 // A plain read, which spares a hidden pixel its tests and its atomic. Depths only grow, so a stale one does no harm.
 bool is_behind(uint at, uint depth) {
-    return !COUNTS_OVERDRAW && depth < DEPTH_OF(visibility[at]);
+    return !COUNTS_OVERDRAW && CLASS != CLASS_BLENDED && depth < DEPTH_OF(visibility[at]);
 }
 
-// Whether a masked or blended triangle is there at a pixel. Blended layers are peeled off from the front.
-bool exists(Triangle triangle, uvec2 pixel, uint depth) {
-    uint at = pixel.y * view.size.x + pixel.x;
-    if (CLASS == CLASS_BLENDED && (depth < opaque[at].y || (nearer_address != uvec2(0) && depth >= nearer[at].y))) {
-        return false;
+// The depth at which a face is drawn that gives way to others in its plane. `yielding` is its rank and its recess in
+// the world, and `slope` what its depth gains over a pixel along x and one along y. Snapping to the subpixel grid
+// moves a face across the picture, and rounding moves it along its normal.
+float receded(float depth, float slope, vec2 yielding) {
+    float per_unit = view.orthographic != 0 ? length(transpose(view.pixel_from_view)[2].xyz) : depth / view.pixel_from_view[3].z;
+    per_unit = view.orthographic != 0 ? per_unit + view.focal * slope : per_unit * (depth + view.focal * slope);
+    return depth - min(yielding.x * (slope / 64 + depth / 262144) + yielding.y * per_unit, depth / 64);
+}
+
+// Puts a blended surface in its pixel's list, unless a solid one is known to hide it.
+void list_fragment(uint at, uint id, uint depth, float alpha) {
+    if (alpha < 1.0 / 512 || depth < fragment_lists[at].y) {
+        return;
     }
-    if (!needs_triangle()) {
-        return true;
+    if (alpha > 511.0 / 512) {
+        atomicMax(fragment_lists[at].y, depth);
+    }
+    uint index = atomicAdd(fragment_args.count, 1);
+    if (index < FRAGMENT_ROOM) {
+        fragments[index] = Fragment(uvec2(id, at), depth, atomicExchange(fragment_lists[at].x, index + 1));
+        if (index % WORKGROUP == 0) {
+            GROW(fragment_args, index + 1, WORKGROUP)
+        }
+    }
+}
+
+// Whether a masked or blended triangle is there at a pixel. A blended one that is, is listed too.
+bool exists(Triangle triangle, uint id, uvec2 pixel, uint depth) {
+    uint at = pixel.y * view.size.x + pixel.x;
+    if (CLASS == CLASS_BLENDED && depth < opaque[at].y) {
+        return false;
     }
     Weights weights = weights_at(triangle, ray_through(pixel));
     bool is_kept = true;
     if (HAS_SECTIONS) {
-        is_kept = passes_sections(point_at(triangle, weights));
+        vec3 point = point_at(triangle, weights);
+        is_kept = passes_sections(point, triangle.instance.mesh.rounding * triangle.instance.scale + dot(abs(point), vec3(1e-6)));
     }
-    if (CLASS == CLASS_BLENDED) {
-        return is_kept;
-    }
-    float alpha = materials[triangle.material].base_colour.a * colour_at(triangle, weights).a;
+    float alpha = materials[triangle.material].base_colour.a * colour_at(triangle, weights).a * unpackUnorm4x8(triangle.instance.colour).a;
     float cutoff = materials[triangle.material].cutoff;
     TextureUse map = materials[triangle.material].maps[0];
-    if (HAS_TEXTURES && cutoff > 0 && is_ready(map)) {
+    if (HAS_TEXTURES && (CLASS == CLASS_BLENDED || cutoff > 0) && is_ready(map)) {
         alpha *= filtered(map, footprint(map, triangle, weights), false, 4).a;
+    }
+    if (CLASS == CLASS_BLENDED && is_kept && FRAGMENT_ROOM > 0) {
+        list_fragment(at, id, depth, alpha);
     }
     return is_kept && alpha >= cutoff;
 }

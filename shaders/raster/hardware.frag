@@ -4,8 +4,10 @@
 
 #ifdef MESH
 layout(location = 0) perprimitiveEXT flat in uint id;
+layout(location = 1) perprimitiveEXT flat in vec2 yielding;
 #else
 layout(location = 0) flat in uint id;
+layout(location = 1) flat in vec2 yielding;
 #endif
 
 #ifndef ATOMICS_64
@@ -16,7 +18,8 @@ layout(location = 0) flat in uint id;
 
 void main() {
     uvec2 pixel = uvec2(gl_FragCoord.xy);
-    uint at = pixel.y * view.size.x + pixel.x, depth = floatBitsToUint(clamp(gl_FragCoord.z, 1e-37, 1));
+    float slope = fwidth(gl_FragCoord.z), z = yielding.x > 0 ? receded(gl_FragCoord.z, slope, yielding) : gl_FragCoord.z;
+    uint at = pixel.y * view.size.x + pixel.x, depth = floatBitsToUint(clamp(z, 1e-37, 1));
     if (gl_HelperInvocation || is_behind(at, depth)) {
         return;
     }
@@ -24,7 +27,7 @@ void main() {
     if (needs_triangle()) {
         triangle = triangle_of(id, HAS_TEXTURES);
     }
-    if (CLASS != CLASS_OPAQUE && !exists(triangle, pixel, depth)) {
+    if (CLASS != CLASS_OPAQUE && !exists(triangle, id, pixel, depth)) {
         return;
     }
 #ifdef ATOMICS_64

@@ -5,6 +5,7 @@
 #include "raster/snap.glsl"
 
 layout(location = 0) flat out uint id;
+layout(location = 1) flat out vec2 yielding;
 invariant gl_Position;
 
 void main() {
@@ -20,5 +21,6 @@ void main() {
         vertex = triangle < payload.triangle_count ? front_facing_corners(instance.flags, payload, triangle)[is_indexed ? 0 : code % 3] : 0;
     }
     id = index << TRIANGLE_BITS | triangle;
+    yielding = yielding_of(instance, entry.y);
     gl_Position = clip_position(instance, payload, vertex);
 }

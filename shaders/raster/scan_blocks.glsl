@@ -39,8 +39,8 @@ struct Tie {
 };
 
 // Goes on with a triangle from a place in its box; false if it stopped at a tie.
-bool fill(Payload payload, uint id, uint sides, inout ivec3 cursor, inout Tie tie) {
-    Scan scan = scan_of(payload, low_bits(id, TRIANGLE_BITS), sides);
+bool fill(Payload payload, uint id, uint sides, vec2 yielding, inout ivec3 cursor, inout Tie tie) {
+    Scan scan = scan_of(payload, low_bits(id, TRIANGLE_BITS), sides, yielding);
     Triangle triangle;
     if (needs_triangle() && scan.size.y > 0) {
         triangle = triangle_of(id, HAS_TEXTURES);
@@ -53,7 +53,7 @@ bool fill(Payload payload, uint id, uint sides, inout ivec3 cursor, inout Tie ti
             ivec2 weights = at_corner.yz + scan.bias + scan.along_x.yz * offset.x + scan.along_y.yz * offset.y;
             uvec2 pixel = uvec2(scan.first + cursor.xy + offset), mine = uvec2(id, depth_bits(scan.depth, weights));
             left &= left - 1;
-            if (CLASS == CLASS_OPAQUE || exists(triangle, pixel, mine.y)) {
+            if (CLASS == CLASS_OPAQUE || exists(triangle, id, pixel, mine.y)) {
                 uint at = pixel.y * view.size.x + pixel.x;
                 count_overdraw(at);
                 uvec2 met = write_sample(at, mine);
@@ -65,12 +65,12 @@ bool fill(Payload payload, uint id, uint sides, inout ivec3 cursor, inout Tie ti
     return tie.at == NONE;
 }
 
-void draw_triangles(Payload payload, uint first_id, uint sides) {
+void draw_triangles(Payload payload, uint first_id, uint sides, vec2 yielding) {
     uint triangle = gl_LocalInvocationIndex;
     ivec3 cursor = FIRST_BLOCK;
     while (triangle < payload.triangle_count) {
         Tie tie = Tie(NONE, 0, 0, 0);
-        while (triangle < payload.triangle_count && fill(payload, first_id | triangle, sides, cursor, tie)) {
+        while (triangle < payload.triangle_count && fill(payload, first_id | triangle, sides, yielding, cursor, tie)) {
             triangle += gl_WorkGroupSize.x;
             cursor = FIRST_BLOCK;
         }

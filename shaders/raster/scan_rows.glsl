@@ -2,7 +2,7 @@
 
 void draw_sample(Triangle triangle, uint id, uvec2 pixel, uint depth) {
     uint at = pixel.y * view.size.x + pixel.x;
-    if (!is_behind(at, depth) && (CLASS == CLASS_OPAQUE || exists(triangle, pixel, depth))) {
+    if (!is_behind(at, depth) && (CLASS == CLASS_OPAQUE || exists(triangle, id, pixel, depth))) {
         count_overdraw(at);
         uvec2 met = write_sample(at, uvec2(id, depth));
         if (met.y == depth) {
@@ -19,13 +19,13 @@ ivec2 after(Scan scan, ivec2 offset) {
     return offset.x + 1 < scan.size.x ? ivec2(offset.x + 1, offset.y) : ivec2(0, offset.y + 1);
 }
 
-void draw_triangles(Payload payload, uint first_id, uint sides) {
+void draw_triangles(Payload payload, uint first_id, uint sides, vec2 yielding) {
     for (uint nth = gl_LocalInvocationIndex; nth < payload.triangle_count; nth += gl_WorkGroupSize.x) {
         Triangle triangle;
         if (needs_triangle()) {
             triangle = triangle_of(first_id | nth, HAS_TEXTURES);
         }
-        Scan scan = scan_of(payload, nth, sides);
+        Scan scan = scan_of(payload, nth, sides, yielding);
         for (ivec2 offset = ivec2(0); offset.y < scan.size.y; offset = after(scan, offset)) {
             // Each lane first finds its next covered pixel, so that the lanes wait for memory together.
             while (offset.y < scan.size.y && any(lessThan(edges_at(scan, offset), ivec3(0)))) {

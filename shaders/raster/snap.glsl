@@ -28,3 +28,9 @@ uvec3 front_facing_corners(uint instance_flags, Payload payload, uint triangle) 
     uvec3 corners = corners_of(payload, triangle);
     return has(instance_flags, INSTANCE_MIRRORED) ? corners.xzy : corners;
 }
+
+// A cluster's rank among faces in one plane, and its recess in the world.
+vec2 yielding_of(VisibleInstance instance, uint reference) {
+    Words cluster = cluster_record(reference);
+    return vec2(u8_at(cluster, CLUSTER_RANK), f32_at(cluster, CLUSTER_RECESS) * instance.scale);
+}

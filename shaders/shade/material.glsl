@@ -31,18 +31,35 @@ mat3 tangent_frame(vec3 normal, mat3 spans, Weights weights, mat3x2 uv) {
     return mat3(tangent, bitangent, normal);
 }
 
+// The same, or the frame that the map was baked in, if the file gave that. It reads the triangle again, so that nothing
+// need be kept for it.
+mat3 frame_at(uint id, vec3 normal, bool is_back, mat3 spans, Weights weights, mat3x2 uv) {
+    uvec2 entry = visible_clusters[id >> TRIANGLE_BITS];
+    vec4 given = tangent_at(entry.y, low_bits(id, TRIANGLE_BITS), weights.at);
+    if (given.xyz == vec3(0)) {
+        return tangent_frame(normal, spans, weights, uv);
+    }
+    vec3 along = visible_instances[instance_of(entry)].linear * (given.xyz / visible_instances[instance_of(entry)].scale);
+    vec3 tangent = unit(along - normal * dot(normal, along), vec3(0));
+    bool is_mirrored = has(visible_instances[instance_of(entry)].flags, INSTANCE_MIRRORED) != (given.w < 0);
+    return mat3(tangent, cross(normal, tangent) * (is_mirrored != is_back ? -1 : 1), normal);
+}
+
 vec3 bent_normal(mat3 frame, vec4 texel, uint material, bool is_back) {
     vec3 bend = (texel.xyz * 2 - 1) * vec3(vec2(materials[material].normal_scale * (is_back ? -1 : 1)), 1);
     return unit(frame * bend, frame[2]);
 }
 
-// A material before its textures and vertex colours.
-Surface bare_surface(uint material) {
-    return Surface(materials[material].base_colour, materials[material].emissive, vec3(0), materials[material].metallic,
+// An instance's material before its textures and vertex colours.
+Surface bare_surface(Triangle triangle) {
+    uint material = triangle.material;
+    vec4 tint = unpackUnorm4x8(triangle.instance.colour);
+    tint.rgb = triangle.instance.colour == NONE ? tint.rgb : linear_from_srgb(tint.rgb);
+    return Surface(materials[material].base_colour * tint, materials[material].emissive, vec3(0), materials[material].metallic,
                    materials[material].roughness, 1, materials[material].flags);
 }
 
-void apply_maps(inout Surface surface, Triangle triangle, Weights weights, bool is_back) {
+void apply_maps(inout Surface surface, uint id, Triangle triangle, Weights weights, bool is_back) {
     // An older lavapipe runs a loop's body once even when it has no turns, so this must be a branch on the constant.
     if (!HAS_TEXTURES) {
         return;
@@ -62,7 +79,7 @@ void apply_maps(inout Surface surface, Triangle triangle, Weights weights, bool 
             surface.roughness *= value.g;
             surface.metallic *= value.b;
         } else if (role == NORMAL) {
-            surface.normal = bent_normal(tangent_frame(surface.normal, triangle.spans, weights, uv), value, triangle.material, is_back);
+            surface.normal = bent_normal(frame_at(id, surface.normal, is_back, triangle.spans, weights, uv), value, triangle.material, is_back);
         } else if (role == OCCLUSION) {
             surface.occlusion = mix(1, value.r, materials[triangle.material].occlusion_strength);
         } else {

@@ -28,12 +28,12 @@ vec3 normal_at(uvec2 pixel, uint id) {
     Ray ray = ray_through(pixel);
     Weights weights = weights_at(triangle, ray);
     bool is_back;
-    vec3 normal = surface_at(bare_surface(triangle.material), triangle, normal_matrix(triangle.instance), weights, -normalize(ray.direction), is_back).normal;
+    vec3 normal = surface_at(bare_surface(triangle), triangle, normal_matrix(triangle.instance), weights, -normalize(ray.direction), is_back).normal;
     if (HAS_TEXTURES) {
         TextureUse map = materials[triangle.material].maps[NORMAL];
         if (is_ready(map)) {
             mat3x2 uv = footprint(map, triangle, weights);
-            mat3 frame = tangent_frame(normal, triangle.spans, weights, uv);
+            mat3 frame = frame_at(id, normal, is_back, triangle.spans, weights, uv);
             normal = bent_normal(frame, filtered(map, uv, false, ANISOTROPY), triangle.material, is_back);
         }
     }

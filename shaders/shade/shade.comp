@@ -1,15 +1,23 @@
 // Shades one layer of visibility samples into linear HDR: the opaque one, or a blended one over what is there.
-// With TONE_MAPS the layer is the only one, and goes straight to the picture.
+// With TONE_MAPS the layer is the only one, and goes straight to the picture. With FRAGMENTS it shades the
+// listed blended surfaces behind the nearest, each into its own entry.
 
 #include "constant/is_opaque"
 #include "reads/visibility"
-#ifdef TONE_MAPS
+#if defined(FRAGMENTS)
+#include "parameter/fragment_room"
+#include "reads/fragment_args"
+#include "reads/fragment_lists"
+#include "writes/fragments"
+#elif defined(TONE_MAPS)
 #include "writes/picture"
 #else
 #include "writes/hdr"
 #endif
 #include "common/hdr.glsl"
+#ifndef FRAGMENTS
 #include "shade/pixels.glsl"
+#endif
 #include "shade/material.glsl"
 #include "shade/ground.glsl"
 #include "shade/backdrop.glsl"
@@ -27,7 +35,7 @@ void read_sample(uint id) {
     if (id >> TRIANGLE_BITS != last_id >> TRIANGLE_BITS) {
         read_cluster(triangle, id);
         sections = sections_of(triangle.payload);
-        bare = bare_surface(triangle.material);
+        bare = bare_surface(triangle);
         view_from_normal = normal_matrix(triangle.instance);
     }
     if (id != last_id) {
@@ -39,7 +47,7 @@ void read_sample(uint id) {
 #else
 void read_sample(uint id) {
     triangle = triangle_of(id, HAS_TEXTURES);
-    bare = bare_surface(triangle.material);
+    bare = bare_surface(triangle);
     view_from_normal = normal_matrix(triangle.instance);
 }
 #endif
@@ -55,14 +63,14 @@ vec4 shade(uvec2 pixel, uvec2 found) {
         add_grain(surface, point, to_eye);
     }
     float haze = HAS_TERRAIN ? haze_over(point - view.eye, has(triangle.instance.flags, INSTANCE_TILE | INSTANCE_SCATTER)) : 0;
-    apply_maps(surface, triangle, weights, is_back);
+    apply_maps(surface, found.x, triangle, weights, is_back);
     surface.colour.a = IS_OPAQUE ? 1 : clamp(surface.colour.a, 0, 1);
     vec4 light = lit(surface, to_eye);
     if (HAS_TERRAIN) {
         light.rgb = mix(light.rgb, sky_along(-to_eye, 0) * light.a, haze);
     }
     light = has(surface.flags, MATERIAL_UNLIT) ? vec4(surface.colour.rgb, -1) * surface.colour.a : vec4(light.rgb * shading.exposure, light.a);
-#ifndef TONE_MAPS
+#if !defined(TONE_MAPS) && !defined(FRAGMENTS)
     if (!IS_OPAQUE) {
         light = over(light, imageLoad(hdr, ivec2(pixel)));
     }
@@ -70,6 +78,22 @@ vec4 shade(uvec2 pixel, uvec2 found) {
     return light;
 }
 
+#ifdef FRAGMENTS
+layout(local_size_x = WORKGROUP) in;
+
+void main() {
+    if (INVOCATION_INDEX >= min(fragment_args.count, FRAGMENT_ROOM)) {
+        return;
+    }
+    uint at = fragments[INVOCATION_INDEX].words.y;
+    uvec2 found = uvec2(fragments[INVOCATION_INDEX].words.x, fragments[INVOCATION_INDEX].depth);
+    if (found == visibility[at] || found.y < fragment_lists[at].y) {
+        fragments[INVOCATION_INDEX].depth = 0;
+    } else {
+        fragments[INVOCATION_INDEX].words = halves_of(shade(uvec2(at % view.size.x, at / view.size.x), found));
+    }
+}
+#else
 void main() {
     FOR_EACH_PIXEL(pixel) {
         uvec2 found = visibility[pixel.y * view.size.x + pixel.x];
@@ -88,3 +112,4 @@ void main() {
 #endif
     }
 }
+#endif

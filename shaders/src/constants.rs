@@ -14,6 +14,8 @@ crate::glsl::constants! {
     INSTANCE_BITS = 25;
     /// The longest list: at eight bytes an entry, it is the least range that every device can bind.
     MAX_LIST = 1 << 24;
+    /// The most blended fragments in a picture, which take 1 GiB.
+    MAX_FRAGMENTS = 1 << 26;
     /// Workgroups along x, past which a dispatch grows along y; devices need only take 65,535.
     DISPATCH_WIDTH = 32_768;
     /// Invocations in a workgroup of the kernels that work through a list.

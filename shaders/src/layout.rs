@@ -80,6 +80,8 @@ crate::glsl::structs! {
         flags: u32,
         /// The grid step of a tile, on which its place in view space must lie too; 0 for all else.
         grid_step: f32,
+        /// Multiplies its base colours: sRGB bytes, and a linear alpha.
+        colour: u32,
     }
 
     /// The rules that an object's instances follow.
@@ -108,6 +110,8 @@ crate::glsl::structs! {
         root_node: u32,
         /// Its root group: the page, from `first_page`, above `IN_PAGE_BITS` of group.
         root_group: u32,
+        /// The farthest that a vertex may be from the source's.
+        rounding: f32,
     }
 
     /// An instance that passed culling, in view space.
@@ -128,6 +132,8 @@ crate::glsl::structs! {
         instance: u32,
         /// An index into `objects`.
         object: u32,
+        /// Multiplies its base colours.
+        colour: u32,
         /// The least corner of its bounds.
         lower: [f32; 3],
         /// The greatest corner.
@@ -218,6 +224,10 @@ crate::glsl::structs! {
         lod_eye: [f32; 3],
         /// Its pixels for each unit of length.
         lod_focal: f32,
+        /// The way that it looks.
+        lod_ahead: [f32; 3],
+        /// `Foreshortening::terms`.
+        lod_terms: [f32; 4],
         /// For each phase, `lod_focal` over the threshold: the range at which an error of 1 is just allowed.
         lod_scales: Array<f32, 5>,
         /// The same for a threshold a little lower, under pressure; otherwise the same as the first phase's.
@@ -316,6 +326,16 @@ crate::glsl::structs! {
         unindexed_clusters: u32,
         /// Its first vertex and instance: 0.
         unindexed_offsets: [u32; 2],
+    }
+
+    /// A blended surface at a pixel, in that pixel's list.
+    pub struct Fragment {
+        /// Its sample's id and its pixel's index, until shading replaces them with its light, as four halves.
+        words: [u32; 2],
+        /// As the visibility buffer holds it; 0 once it is known not to show, or to be the nearest.
+        depth: u32,
+        /// One more than the index of the next in the list; 0 ends it.
+        next: u32,
     }
 
     /// What a cut drew and removed.

@@ -128,6 +128,8 @@ resources! {
         index_room: Parameter;
         /// The first cluster of a draw with no indices, or `NONE` for the indexed draw.
         first_unindexed: Parameter;
+        /// Entries in `fragments`; 0 if the view keeps only the nearest.
+        fragment_room: Parameter;
         /// Not 0 in the second of two draws.
         names_triangles: Parameter;
         /// Not 0 to take only the clusters that a test removed.
@@ -247,10 +249,16 @@ resources! {
         picks: Array("PickedSample");
         /// The visibility buffer at hand. A sample is an index into `visible_clusters` above a triangle, then a depth.
         visibility: Array("SAMPLE");
-        /// The visibility buffer of the opaque surfaces, while a blended layer is drawn.
+        /// The visibility buffer of the opaque surfaces, while the blended ones are drawn.
         opaque: Array("uvec2");
-        /// The blended layer in front of the one at hand.
+        /// That of the nearest blended surfaces.
         nearer: Array("uvec2");
+        /// The blended surfaces at all pixels.
+        fragments: Large("Fragment");
+        /// For each pixel: one more than the index of its first fragment, and the depth of its nearest solid one.
+        fragment_lists: Array("uvec2");
+        /// The size of a dispatch over `fragments`, and their count.
+        fragment_args: Single("DispatchArgs");
         /// The fragments rasterised at each pixel.
         overdraw: Array("uint");
         /// The farthest depth in each texel of each mip.

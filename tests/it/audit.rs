@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use crate::mesh::Mesh;
+use crate::model::{Drawn, FULL, Gltf, Part, RED, WHITE, paint};
 use crate::planted::{plant, scale_errors, shrink};
 use crate::support::{CLOSE, Folder, WHOLE, number};
 
@@ -14,7 +15,7 @@ fn the_true_error_is_what_brute_force_finds() {
     let view = "scene.toml --eye 0.4,1.6,3 --target 0,0,0 --size 96x60 --set lod.threshold=2";
     let audit = folder.json(&format!("audit {view} -o audit"));
     assert!(audit["passed"] == true && audit["wrongly_culled_pixels"] == 0);
-    assert_eq!(folder.list("audit"), ["audit.json", "error.png", "picture.png"]);
+    assert_eq!(folder.list("audit"), ["audit.json", "difference.png", "error.png", "picture.png", "source.png"]);
 
     folder.json(&format!("export {view} --set cull.enabled=off -o cut.ply"));
     let (cut, source) = (Mesh::from_ply(&folder.read("cut.ply")), source.mapped(|at| at * DVec3::new(-1.0, 1.5, 0.8)));
@@ -45,6 +46,27 @@ fn a_sound_container_keeps_its_distance_bound_and_has_no_error_at_threshold_0() 
     }
     let audit = folder.json(&format!("audit ring.vgeo {WHOLE} --set lod.threshold=0"));
     assert!(number(&audit["error_px"]["max"]) < 1e-6 && number(&audit["error_px"]["samples"]) > 20_000.0);
+}
+
+#[test]
+fn a_picture_that_is_off_fails_though_its_surface_is_in_place() {
+    let folder = Folder::new();
+    let is_line = |u: f64, v: f64| (9.0 * u + (7.0 * v).sin()).rem_euclid(1.0) < 0.3;
+    let wall = Part::sheet([150, 150], |u, v| DVec3::new(2.0 * u - 1.0, 2.0 * v - 1.0, 0.0));
+    let wall = wall.with("COLOR_0", |u, v| if is_line(u, v) { RED } else { WHITE });
+    Gltf::new(&[&[wall]], &[paint([1.0; 3])]).write(&folder);
+    let view = "model.gltf --eye 0,0,3 --target 0,0,0";
+    let sound = folder.json(&format!("audit {view} --size 240x160"));
+    assert!(sound["passed"] == true && number(&sound["picture"]["off_share"]) < 0.02, "{sound}");
+
+    // A flat wall is within any distance of its coarsest level, which has lost the lines.
+    let blind = format!("{view} --set lod.metric=distance");
+    let audit =
+        folder.run(&format!("audit {blind} --size 240x160 --max-off-share 0.04 --json")).failed(1, &["off"]).json();
+    let off = Drawn::of(&folder, &format!("{view} {FULL}")).off(&Drawn::of(&folder, &blind), 16);
+    assert!(off > 0.1 && (number(&audit["picture"]["off_share"]) / off - 1.0).abs() < 0.2, "{off}: {audit}");
+    assert!(number(&audit["picture"]["flip_covered"]) > 3.0 * number(&sound["picture"]["flip_covered"]));
+    assert!(number(&audit["error_px"]["max"]) < 1.0);
 }
 
 #[test]

@@ -88,7 +88,9 @@ fn a_scene_of_more_root_clusters_than_a_cut_can_hold_is_refused() {
     folder.write("parts.mtl", (0..200).map(material).collect::<String>());
     folder.write("parts.obj", "mtllib parts.mtl\n".to_owned() + &(0..200).map(part).collect::<String>());
     folder.write("many.toml", "[[object]]\nsource = 'parts.obj'\ngrid = { count = [300, 1, 300], spacing = 300 }");
-    folder.run("render many.toml --size 8x8 -o out.png").failed(1, &["too many root clusters"]);
+    folder
+        .run("render many.toml --size 8x8 -o out.png")
+        .failed(1, &["too many root clusters", "parts.obj has the most"]);
 }
 
 #[test]

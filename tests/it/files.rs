@@ -44,6 +44,12 @@ fn a_container_goes_without_a_damaged_texture_and_names_no_folder() {
 }
 
 #[test]
+fn rasters_of_two_maps_are_not_laid_on_top_of_each_other() {
+    let ran = Folder::new().run(&format!("render '{SAMPLES}/tif/west.tif' '{SAMPLES}/tif/merc3395.tif' -o out.png"));
+    ran.failed(1, &["merc3395.tif: its coordinate system", "west.tif"]);
+}
+
+#[test]
 fn rasters_of_one_map_lie_side_by_side_with_no_gap() {
     let folder = Folder::new();
     let [west, east] = ["west", "east"].map(|name| format!("{SAMPLES}/tif/{name}.tif"));

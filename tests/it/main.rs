@@ -1,5 +1,6 @@
 //! The `vgeo` command as users run it, on the machine's Vulkan driver with validation on.
 
+mod appearance;
 mod audit;
 mod bad_input;
 mod bench;
@@ -14,6 +15,7 @@ mod files;
 mod http;
 mod manual;
 mod mesh;
+mod model;
 mod outputs;
 mod planted;
 mod privacy;
@@ -23,7 +25,9 @@ mod server;
 mod shared_data;
 mod streaming;
 mod support;
+mod surfaces;
 mod terrain;
 mod terrain_field;
 mod version_1;
+mod version_2;
 mod whole;

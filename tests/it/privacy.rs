@@ -75,9 +75,16 @@ fn nor_those_of_one_that_is_mistyped_or_misplaced() {
         format!("ftp://me:s3cret@{place}?s3cret"),
         format!("http://me:s3cret/s3cret@{place}"),
         format!("http:/me:s3cret@{place}"),
+        format!("http://{place}%3Fsig=s3cret"),
+        "model.vgeo?sig=s3cret".to_owned(),
     ];
-    let misplaced =
-        ["validate torus.vgeo ", "render torus.vgeo -o ", "tour torus.vgeo --size=", "capture torus.vgeo -o "];
+    let misplaced = [
+        "validate torus.vgeo ",
+        "render torus.vgeo -o ",
+        "tour torus.vgeo --size=",
+        "capture torus.vgeo -o ",
+        "tour torus.vgeo --set ",
+    ];
     for (nth, slip) in slips.iter().enumerate() {
         // The commands share their opening, so one slip goes to all of them and the others to a few.
         let some = calls(slip).into_iter().filter(|call| nth == 0 || !call.contains(SMALL));
@@ -141,16 +148,25 @@ fn a_bundle_leaves_out_hidden_sources() {
     assert_eq!(folder.json("replay shot")["differences"], json!([]));
 }
 
+/// A PNG with a comment after its header.
+fn noted(png: Vec<u8>, comment: &str) -> Vec<u8> {
+    let chunk = format!("tEXtComment\0{comment}");
+    let shift = |crc: u32, _| crc >> 1 ^ if crc & 1 == 1 { 0xedb8_8320 } else { 0 };
+    let crc = !chunk.bytes().fold(!0, |crc, byte| (0..8).fold(crc ^ u32::from(byte), shift));
+    [&png[..33], &(chunk.len() as u32 - 4).to_be_bytes(), chunk.as_bytes(), &crc.to_be_bytes(), &png[33..]].concat()
+}
+
 #[test]
 fn bundles_and_reports_hold_no_folder_names() {
     let folder = Folder::new();
-    let home = "Acme merger/client";
+    let home = "Acme: merger/client";
     folder.write(&format!("{home}/a.obj"), format!("mtllib gone.mtl\n{TRIANGLE}"));
-    folder.write(&format!("{home}/dem.png"), ramp());
+    folder.write(&format!("{home}/dem.png"), noted(ramp(), home));
     let [mesh, gone] = ["a.obj", "gone.ply"].map(|name| folder.at(&format!("{home}/{name}")).display().to_string());
     folder.write(&format!("{home}/land.toml"), recipe(&mesh) + &format!("[[scatter]]\nsource = '{gone}' # {gone}"));
     let scene = "object = [{ source = 'a.obj' }, { source = 'gone.ply' }]\n\
-                 terrain = [{ source = 'dem.png' }, { source = 'land.toml' }]";
+                 terrain = [{ source = 'dem.png' }, { source = 'land.toml' }, { source = 'dem.tif' }]";
+    folder.write(&format!("{home}/dem.tif"), include_bytes!("../fixtures/files/tif/noted.tif"));
     folder.write(&format!("{home}/scene.toml"), scene);
     for (call, output) in [
         ("capture --bundle", "out/bundle"),

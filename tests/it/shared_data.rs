@@ -1,4 +1,4 @@
-//! Real models, from the folder that `VGEO_SHARED_DATA` names. Without it these tests are skipped.
+//! Real models, from the folder that `VGEO_SHARED_DATA` names.
 
 use glam::DVec3;
 
@@ -6,8 +6,9 @@ use crate::mesh::Mesh;
 use crate::support::{Folder, agreement, counter, number};
 
 #[test]
+#[ignore = "needs VGEO_SHARED_DATA"]
 fn real_scans_are_drawn_truly_from_a_quarter_of_their_triangles() {
-    let Ok(data) = std::env::var("VGEO_SHARED_DATA") else { return };
+    let data = std::env::var("VGEO_SHARED_DATA").unwrap();
     for name in ["stanford_dragon", "three_graces"] {
         let (folder, input) = (Folder::new(), format!("'{data}/large/{name}.ply'"));
         let source = number(&folder.json(&format!("info {input}"))["source_triangles"]);

@@ -37,7 +37,7 @@ pub struct Measured {
 enum Finding {
     Audit {
         audit: Arc<Audit>,
-        heat_map: ColorImage,
+        maps: [ColorImage; 2],
         of: Occasion,
     },
     Sweep(Swept),
@@ -200,9 +200,9 @@ pub fn take(state: &mut State, ended: Ended<Measured>, context: &Context, out: &
     };
     complaints.iter().for_each(|it| state.say(Severity::Warning, format!("validation: {it}")));
     match finding {
-        Finding::Audit { audit, heat_map, of } => {
-            let heat_map = context.load_texture("audit", heat_map, TextureOptions::LINEAR);
-            state.findings.audited = Some(Audited { audit, heat_map, of });
+        Finding::Audit { audit, maps, of } => {
+            let maps = maps.map(|map| context.load_texture("audit", map, TextureOptions::LINEAR));
+            state.findings.audited = Some(Audited { audit, maps, of });
         }
         Finding::Sweep(swept) => {
             swept.doubts().for_each(|doubt| state.say(Severity::Warning, doubt));
@@ -237,8 +237,8 @@ fn write(
 fn audit(mut bench: Bench, of: Occasion, watcher: Watcher<'_>) -> Result<Finding, MeasureError> {
     let audit = Audit::take(&mut bench.stage, &bench.options, watcher)?;
     let size = audit.shot.options.size.map(|side| side as usize);
-    let heat_map = ColorImage::from_rgba_premultiplied(size, &audit.heat_map());
-    Ok(Finding::Audit { audit: Arc::new(audit), heat_map, of })
+    let maps = [audit.picture.map(), audit.heat_map()].map(|map| ColorImage::from_rgba_premultiplied(size, &map));
+    Ok(Finding::Audit { audit: Arc::new(audit), maps, of })
 }
 
 fn sweep(mut bench: Bench, of: Occasion, watcher: Watcher<'_>) -> Result<Finding, MeasureError> {

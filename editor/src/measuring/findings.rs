@@ -8,7 +8,7 @@ use vgeo_frame::ViewOptions;
 use vgeo_measure::{Audit, CapturedView, Explanation, Sweep};
 use vgeo_scene::Settings;
 
-use super::{OtherInput, Viewpoints};
+use super::{AuditMap, OtherInput, Viewpoints};
 use crate::render::Stage;
 use crate::state::State;
 
@@ -82,11 +82,21 @@ impl Swept {
 
 pub struct Audited {
     pub audit: Arc<Audit>,
-    pub heat_map: TextureHandle,
+    /// In the order of [`AuditMap`].
+    pub maps: [TextureHandle; 2],
     pub of: Occasion,
 }
 
 impl Audited {
+    /// The map that lies over the view, if one does.
+    pub fn shown(&self, state: &State) -> Option<&TextureHandle> {
+        Some(self.map(state.plan.audit_map)).filter(|_| state.plan.shows_audit && self.fits(state))
+    }
+
+    pub fn map(&self, which: AuditMap) -> &TextureHandle {
+        &self.maps[which as usize]
+    }
+
     /// Whether the heat map lies pixel for pixel on the view as it is now.
     pub fn fits(&self, state: &State) -> bool {
         let is_of_this_camera: bool = self.of.options.camera == self.audit.shot.options.camera;

@@ -91,6 +91,7 @@ pub struct Plan {
     pub cost: Cost,
     /// The audit's heat map covers the view that it is of.
     pub shows_audit: bool,
+    pub audit_map: AuditMap,
 }
 
 impl Default for Plan {
@@ -112,6 +113,7 @@ impl Default for Plan {
             max_flip: 0.02,
             cost: Cost::Time,
             shows_audit: true,
+            audit_map: AuditMap::Picture,
         }
     }
 }
@@ -155,4 +157,13 @@ impl State {
         const NAME: &str = "vgeo-captures";
         typed.unwrap_or_else(|| beside.ancestors().find(|it| it.ends_with(NAME)).map_or(beside.join(NAME), Into::into))
     }
+}
+
+/// What an audit's map shows.
+#[derive(Clone, Copy, PartialEq)]
+pub enum AuditMap {
+    /// Where the picture differs from the source's.
+    Picture,
+    /// How far the surface is from the source's.
+    Distance,
 }

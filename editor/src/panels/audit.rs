@@ -6,7 +6,7 @@ use vgeo_measure::{Audit, TrueError, heat};
 use super::planning::{STALE, form_and_findings, job_button, sentence_in, switch};
 use crate::action::Action;
 use crate::command::Commands;
-use crate::measuring::Job;
+use crate::measuring::{AuditMap, Job};
 use crate::render::Question;
 use crate::state::State;
 use crate::ui::{ERROR, GOOD, WARNING, action_button, fact, hint, ramp, sentence, swatch, thousands};
@@ -20,26 +20,42 @@ fn form(ui: &mut Ui, state: &State, out: &mut Commands) {
     let fits: bool = audited.is_some_and(|audited| audited.fits(state));
     ui.horizontal_wrapped(|ui| {
         action_button(ui, Action::Audit, state, out);
-        let meaning: &str = "Writes the picture, the heat map and the JSON into the Capture panel's folder.";
+        let meaning: &str = "Writes the pictures, the maps and the JSON into the Capture panel's folder.";
         job_button(ui, ("Save the audit", meaning), audited.map(|_| Job::SaveAudit), out);
     });
     let Some(audited) = audited else { return };
     let audit: &Audit = &audited.audit;
     if fits {
         let label =
-            ("Heat map over the view", "Shows each pixel's true error, for as long as the view stays as it is.");
+            ("Heat map over the view", "Shows the map that is chosen below, for as long as the view stays as it is.");
         switch(ui, label, state.plan.shows_audit, |plan, on| plan.shows_audit = on, out);
     } else {
         hint(ui, STALE);
     }
+    ui.horizontal_wrapped(|ui| {
+        for (map, label, meaning) in [
+            (AuditMap::Picture, "Picture error", "Where the picture differs from the source's."),
+            (AuditMap::Distance, "Surface error", "How far the drawn surface is from the source's, in pixels."),
+        ] {
+            if ui.radio(state.plan.audit_map == map, label).on_hover_text(meaning).clicked() {
+                out.plan(move |plan| plan.audit_map = map);
+            }
+        }
+    });
     let colour = |part: f32| {
         let [red, green, blue, _]: [u8; 4] = heat(part);
         Color32::from_rgb(red, green, blue)
     };
-    ramp(ui, colour, "0 px", &format!("{} px, the threshold", audit.threshold_px()));
-    swatch(ui, Color32::CYAN, "wrongly culled");
+    let worst = if state.plan.audit_map == AuditMap::Picture {
+        ramp(ui, |part| colour(0.55 + 0.45 * part), "off by 16", "by 64 of 255");
+        audit.picture.worst_pixel
+    } else {
+        ramp(ui, colour, "0 px", &format!("{} px, the threshold", audit.threshold_px()));
+        swatch(ui, Color32::CYAN, "wrongly culled");
+        audit.error.worst_pixel
+    };
     let middle = |pixel: [u32; 2]| [0, 1].map(|axis| (pixel[axis] as f32 + 0.5) / audit.shot.options.size[axis] as f32);
-    let worst = audit.error.worst_pixel.filter(|_| fits).map(|pixel| Job::Explain(Question::At(middle(pixel))));
+    let worst = worst.filter(|_| fits).map(|pixel| Job::Explain(Question::At(middle(pixel))));
     job_button(
         ui,
         ("Explain the worst pixel", "Says what was drawn where the error is greatest, and why."),
@@ -47,7 +63,11 @@ fn form(ui: &mut Ui, state: &State, out: &mut Commands) {
         out,
     );
     if !fits {
-        ui.add(egui::Image::new(&audited.heat_map).max_width(ui.available_width()).alt_text("The audit's heat map"));
+        ui.add(
+            egui::Image::new(audited.map(state.plan.audit_map))
+                .max_width(ui.available_width())
+                .alt_text("The audit's heat map"),
+        );
     }
 }
 
@@ -56,7 +76,8 @@ fn findings(ui: &mut Ui, state: &State, _: &mut Commands) {
         return hint(
             ui,
             "An audit draws the view with and without culls, and counts the pixels that differ. It then \
-             measures, at each pixel, how far the drawn surface and the finest level are from each other.",
+             measures, at each pixel, how far the drawn surface and the finest level are from each other, and how \
+             much their pictures differ.",
         );
     };
     let faults: Vec<String> = audit.faults();
@@ -88,4 +109,8 @@ fn findings(ui: &mut Ui, state: &State, _: &mut Commands) {
     fact(ui, "Threshold", "The error that was promised.", format!("{} px, by {metric}", audit.threshold_px()));
     let meaning: String = format!("Of {} samples, in both directions.", thousands(*samples as u64));
     fact(ui, "True error", &meaning, format!("median {median:.2}, p99 {p99:.2}, most {max:.2} px"));
+    let meaning =
+        "Of the covered pixels, those that differ from the source's by over 16 of 255, with aliasing averaged out.";
+    fact(ui, "Pixels off", meaning, format!("{:.1}%", 100.0 * audit.picture.off_share));
+    fact(ui, "FLIP", "Its mean over the covered pixels.", format!("{:.4}", audit.picture.flip_covered));
 }

@@ -3,7 +3,6 @@
 use egui::{Color32, RichText, Ui};
 use glam::{DAffine3, Vec3};
 use vgeo_container::{Aabb, ROOT_ERROR, Sphere};
-use vgeo_scene::Camera;
 
 use crate::command::{Command, Commands};
 use crate::inspect::{Cluster, Inspection, error_px};
@@ -126,7 +125,7 @@ fn relatives(
 }
 
 fn errors(ui: &mut Ui, cluster: &Cluster, placed: &DAffine3, state: &State) {
-    let (camera, record): (Camera, _) = (state.viewing.frozen_lod.unwrap_or(state.viewing.camera()), &cluster.record);
+    let record = &cluster.record;
     let rows: [(&str, &str, f32, Sphere); 4] = [
         (
             "Own error",
@@ -149,7 +148,7 @@ fn errors(ui: &mut Ui, cluster: &Cluster, placed: &DAffine3, state: &State) {
         ("Parent distance", "The same bound for its parents.", record.parent_distance, record.parent_sphere),
     ];
     for (name, meaning, error, sphere) in rows {
-        let value: String = match error_px(error, sphere, placed, &camera, state.size()[1]) {
+        let value: String = match error_px(error, sphere, placed, &state.options()) {
             _ if error == ROOT_ERROR => "none: it is a root".to_owned(),
             px if px.is_finite() => format!("{px:.2} px ({})", number(error.into())),
             _ => format!("eye inside ({})", number(error.into())),

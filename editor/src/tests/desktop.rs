@@ -180,6 +180,7 @@ impl Desktop {
 
     pub fn quit(&mut self) {
         self.xdotool("key ctrl+q");
+        self.until(|desktop| desktop.xdotool("search --onlyvisible --name vgeo").is_empty());
         assert!(self.editor.as_mut().unwrap().0.wait().unwrap().success(), "{}", self.log());
     }
 }

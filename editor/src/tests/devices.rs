@@ -111,5 +111,4 @@ fn where_the_best_device_cannot_present_another_shows_its_picture() {
     desktop.until(|desktop| shows(desktop, &rig));
     // The one that was tried, the window's, and the view's.
     assert_eq!(desktop.calls("vkCreateDevice"), 3);
-    desktop.quit();
 }

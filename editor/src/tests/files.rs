@@ -159,12 +159,12 @@ fn changed_shaders_are_used_and_a_broken_one_leaves_the_last_good() {
     let middle = |rig: &Rig| rig.image()[(rig.image().width() / 2, rig.image().height() / 2)];
     rig.until(|rig| middle(rig).b() > 250);
 
-    let file = shaders.join("shade/overlay.glsl");
+    let file = shaders.join("shade/overlay.comp");
     let flipped = std::fs::read_to_string(&file).unwrap().replace("normal / 2 + 0.5", "0.5 - normal / 2");
     std::fs::write(&file, &flipped).unwrap();
     rig.until(|rig| middle(rig).b() < 5);
     std::fs::write(&file, format!("{flipped}\nnot glsl")).unwrap();
-    rig.until(|rig| rig.shows("does not compile") && rig.shows("overlay.glsl"));
+    rig.until(|rig| rig.shows("does not compile") && rig.shows("overlay.comp"));
     rig.click("Hide left");
     rig.settle();
     assert!(middle(&rig).b() < 5 && rig.counters().instances_drawn == 2);

@@ -28,7 +28,13 @@ fn a_preview_is_labelled_is_never_measured_or_kept_and_gives_way_with_the_camera
 #[ignore = "started by the test above"]
 fn with_an_empty_cache() {
     let Some(cache) = std::env::var_os("VGEO_TEST_CACHE") else { return };
-    let cached = || fs::read_dir(&cache).unwrap().map(|entry| entry.unwrap().path()).collect::<Vec<PathBuf>>();
+    let cached = || {
+        fs::read_dir(&cache)
+            .unwrap()
+            .map(|entry| entry.unwrap().path())
+            .filter(|path| path.is_file())
+            .collect::<Vec<PathBuf>>()
+    };
     let mut rig = Rig::open(&[]);
     let mesh = rig.path("large.obj");
     let open = || Command::Open(vec![mesh.display().to_string()]);
@@ -64,7 +70,7 @@ fn with_an_empty_cache() {
     rig.run(Command::SaveAs(rig.path("saved.toml"), crate::state::Next::Nothing));
     rig.until(|rig| rig.state().file.is_some());
     assert!(SceneFile::load(&rig.path("saved.toml")).unwrap().objects[0].source.ends_with("large.obj"));
-    assert!(cached().len() == 2 && fs::read(&entry).unwrap() == small);
+    assert!(cached().len() == 2 && fs::read(&entry).unwrap() == small, "{:?}", cached());
 
     rig.key(Key::Num3);
     let camera = rig.state().viewing.camera();

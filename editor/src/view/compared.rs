@@ -7,6 +7,7 @@ use egui::{Vec2, WidgetInfo, pos2, vec2};
 
 use super::paint_picture;
 use crate::command::Commands;
+use crate::measuring::AuditMap;
 use crate::measuring::Display;
 use crate::render::{Compared, Frame, pixel_at};
 use crate::state::State;
@@ -43,10 +44,15 @@ pub fn cover(ui: &Ui, shown: Rect, place: usize, state: &State, out: &mut Comman
 fn cover_with_pictures(ui: &Ui, shown: Rect, place: usize, state: &State, out: &mut Commands) {
     let name = |text: &str| tag(ui, ui.max_rect().center_bottom() - vec2(0.0, 8.0), Align2::CENTER_BOTTOM, text);
     let Some((_, compared)) = comparison(state) else {
-        let audited = state.findings.audited.as_ref().filter(|audited| state.plan.shows_audit && audited.fits(state));
-        if let Some(audited) = audited.filter(|_| place == state.viewing.active) {
-            paint_picture(ui.painter(), audited.heat_map.id(), shown);
-            name(&format!("True error: black is 0, and pale yellow {} px", audited.audit.threshold_px()));
+        let audited = state.findings.audited.as_ref().filter(|_| place == state.viewing.active);
+        if let Some((audited, map)) = audited.and_then(|audited| Some((audited, audited.shown(state)?))) {
+            paint_picture(ui.painter(), map.id(), shown);
+            name(&match state.plan.audit_map {
+                AuditMap::Picture => "Pixels that are off. Click one to have it explained".to_owned(),
+                AuditMap::Distance => {
+                    format!("True error: black is 0, and pale yellow {} px", audited.audit.threshold_px())
+                }
+            });
         }
         return;
     };

@@ -160,8 +160,9 @@ impl Half<'_> {
             (_, Some(index)) => out.view(move |viewing| viewing.select_camera(index)),
             (_, None) => {
                 out.push(Command::Pick { half, at: self.drawn.fraction(at), extend });
-                // Culling is frozen in order to ask what it did.
-                if state.viewing.frozen_culling.is_some() {
+                // Culling is frozen, and an audit's map is shown, in order to ask what happened.
+                let is_on_map = state.findings.audited.as_ref().is_some_and(|audited| audited.shown(state).is_some());
+                if is_on_map || state.viewing.frozen_culling.is_some() {
                     out.measure(Job::Explain(Question::At(self.drawn.fraction(at))));
                 }
             }

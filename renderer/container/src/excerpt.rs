@@ -8,12 +8,11 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::codec::{FRAME_ALIGNMENT, FRAME_HEADER_BYTES};
 use crate::error::require;
-use crate::header::{HEADER_BYTES, MAX_INDEX_BYTES};
+use crate::header::{FORMAT_VERSION, HEADER_BYTES, MAX_INDEX_BYTES};
 use crate::index::Index;
 use crate::{BvhNode, Cause, Container, ContainerError, DirectoryEntry, FileSource, PageId, PageSource};
 
 const MAGIC: [u8; 8] = *b"\x89vGeoX\r\n";
-const VERSION: u64 = 1;
 /// The hash in the index of a frame that is left out.
 pub(crate) const LEFT_OUT: u64 = 0;
 
@@ -21,6 +20,7 @@ pub(crate) const LEFT_OUT: u64 = 0;
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct Head {
     magic: [u8; 8],
+    /// That of the container format which its index is in.
     version: u64,
     /// Of the container.
     file_bytes: u64,
@@ -59,7 +59,7 @@ impl Container {
         has_mip: impl Fn(u32, u32) -> bool,
         has_node: impl Fn(usize) -> bool,
     ) -> io::Result<()> {
-        let mut index: Index = Index::parse(&self.index.to_bytes(), false).map_err(io::Error::other)?;
+        let mut index: Index = Index::parse(&self.index.to_bytes(), FORMAT_VERSION, false).map_err(io::Error::other)?;
         // An excerpt is passed on, and a warning may name a folder of whoever built the container.
         index.tables.summary.warnings.clear();
         let mips = (0..).zip(self.textures()).flat_map(|(texture, info)| (0..info.mips).map(move |mip| (texture, mip)));
@@ -81,7 +81,7 @@ impl Container {
         let packed: Vec<u8> = zstd::bulk::compress(&plain, 12)?;
         let head = Head {
             magic: MAGIC,
-            version: VERSION,
+            version: FORMAT_VERSION.into(),
             file_bytes: self.bytes(),
             packed_index_bytes: packed.len() as u64,
             index_bytes: plain.len() as u64,
@@ -117,7 +117,8 @@ fn read_index(source: &FileSource) -> Result<(Head, Index), Cause> {
     holds(HEADER_BYTES as u64)?;
     source.read(0, bytemuck::bytes_of_mut(&mut head))?;
     require!(head.magic == MAGIC && head.reserved == 0, "header", "it is not an excerpt of a container");
-    require!(head.version == VERSION, "header", "it is an excerpt of version {}, not {VERSION}", head.version);
+    let is_known = (1..=FORMAT_VERSION.into()).contains(&head.version);
+    require!(is_known, "header", "it is an excerpt of version {}, not 1 to {FORMAT_VERSION}", head.version);
     let fits: bool = head.index_bytes.max(head.packed_index_bytes) <= MAX_INDEX_BYTES;
     require!(fits, "header", "its index is over {MAX_INDEX_BYTES} bytes");
     let first_frame: u64 = HEADER_BYTES as u64 + head.packed_index_bytes;
@@ -128,7 +129,7 @@ fn read_index(source: &FileSource) -> Result<(Head, Index), Cause> {
     let unpacked =
         zstd::Decoder::new(&packed[..]).and_then(|decoder| decoder.take(head.index_bytes).read_to_end(&mut plain));
     require!(unpacked.is_ok() && xxh3_64(&plain) == head.index_hash, "hash", "the index does not match its hash");
-    let mut index: Index = Index::parse(&plain, false)?;
+    let mut index: Index = Index::parse(&plain, head.version as u32, false)?;
     // It is checked as the index of a whole container, and then pointed at the frames that are here.
     let end: u64 = lay_out(frames(&mut index), HEADER_BYTES as u64);
     index.check(end)?;

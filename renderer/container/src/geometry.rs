@@ -16,7 +16,7 @@ const OPEN: [i8; 4] = [0, 0, 127, OPEN_CONE];
 /// The triangles of one cluster. An attribute is empty, or has a value for each position.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Geometry {
-    /// The mesh's grid step, a power of two.
+    /// Its grid step: a power of two, and no finer than its mesh's.
     pub step: f32,
     /// In grid steps: at most 2^23 from the origin, and less than 2^24 from each other on each axis.
     pub positions: Vec<[i32; 3]>,
@@ -30,6 +30,8 @@ pub struct Geometry {
     pub uv_step: f32,
     /// sRGB, with a linear alpha.
     pub colours: Vec<[u8; 4]>,
+    /// glTF's four numbers, times 127.
+    pub tangents: Vec<[i8; 4]>,
 }
 
 impl Geometry {
@@ -48,6 +50,7 @@ impl Geometry {
             uvs: [first.0, second.0],
             uv_exponents: [first.1, second.1],
             colours: self.colours.clone(),
+            tangents: self.tangents.clone(),
         }
     }
 
@@ -61,6 +64,7 @@ impl Geometry {
             positions: stored.positions,
             triangles: stored.triangles,
             colours: stored.colours,
+            tangents: stored.tangents,
         }
     }
 
@@ -89,7 +93,7 @@ impl Geometry {
 /// A cluster's payload, with the fields of its record that follow from its triangles alone.
 #[derive(Clone, Debug, PartialEq)]
 pub struct PackedCluster {
-    /// `aabb`, `encoding_flags`, `payload_size`, the counts and `normal_cone` are set, and the rest is zero.
+    /// `aabb`, `encoding_flags`, `extras`, `payload_size`, the counts and `normal_cone` are set, and the rest is zero.
     pub record: ClusterRecord,
     /// The bytes that [`encoding`] describes.
     pub payload: Vec<u8>,
@@ -116,7 +120,8 @@ impl PackedCluster {
     fn pack(geometry: &Geometry, reorder: impl Fn(&mut Quantised)) -> Self {
         let vertices = geometry.positions.len();
         assert!((1..=MAX_CLUSTER_TRIANGLES).contains(&geometry.triangles.len()) && vertices <= MAX_CLUSTER_VERTICES);
-        let attributes = [geometry.normals.len(), geometry.uvs[0].len(), geometry.uvs[1].len(), geometry.colours.len()];
+        let Geometry { normals, uvs, colours, tangents, .. } = geometry;
+        let attributes = [normals.len(), uvs[0].len(), uvs[1].len(), colours.len(), tangents.len()];
         assert!(attributes.iter().all(|&count| count == 0 || count == vertices), "an attribute misses vertices");
         let mut payload = Vec::with_capacity(vertices * 8 + geometry.triangles.len() * 3);
         let mut quantised = geometry.quantise();

@@ -7,7 +7,7 @@ use crate::error::require;
 use crate::{Cause, PAGE_BYTES};
 
 /// The version that is written, and the newest that can be read.
-pub(crate) const FORMAT_VERSION: u32 = 1;
+pub(crate) const FORMAT_VERSION: u32 = 2;
 pub(crate) const HEADER_BYTES: usize = size_of::<Header>();
 /// The index is read whole. A billion triangles need about a tenth of this.
 pub(crate) const MAX_INDEX_BYTES: u64 = 1 << 30;
@@ -18,7 +18,7 @@ pub(crate) const MAGIC: [u8; 8] = *b"\x89vGeoC\r\n";
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub(crate) struct Header {
     magic: [u8; 8],
-    format_version: u32,
+    pub format_version: u32,
     min_reader_version: u32,
     required_features: u32,
     ignorable_features: u32,

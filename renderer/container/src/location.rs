@@ -111,9 +111,12 @@ pub fn is_url(text: &str) -> bool {
         before.split(SLASHES).next().is_some_and(|first| first.contains(':') && first.len() > "C:".len())
     });
     let is_host = host_of(authority).is_some_and(|host| host != authority || is_address(host) || is_domain(host));
-    let has_query = rest.split_once('?').is_some_and(|(path, query)| path.contains('/') && query.contains('='));
+    let path = without_query(rest);
+    let has_query = path.len() < rest.len() && !rest[path.len()..].starts_with(['#', ' ']);
+    // The end of a URL, copied by itself.
+    let is_tail = has_query && path.to_ascii_lowercase().ends_with(".vgeo");
     let only_slashes = scheme.chars().all(|letter| letter == '/');
-    (!only_slashes || !is_rooted && (has_password || is_host && has_query))
+    (!only_slashes || is_tail || !is_rooted && (has_password || is_host && path.contains('/') && has_query))
         && Path::new(text).symlink_metadata().is_err()
 }
 
@@ -164,6 +167,7 @@ impl<'a> Parts<'a> {
                 HIDDEN.to_owned()
             }
             Some((_, after)) => without_query(after).to_owned(),
+            None if self.scheme.is_empty() && !self.rest.contains(['@', ':']) => without_query(self.rest).to_owned(),
             None if host_of(self.host_and_port()).is_some() || self.authority.is_empty() => {
                 format!("{}{}", self.host_and_port(), without_query(after_authority))
             }
@@ -208,9 +212,10 @@ fn is_domain(host: &str) -> bool {
     host.rsplit_once('.').is_some_and(|(_, last)| last.len() > 1 && last.chars().all(char::is_alphabetic))
 }
 
-/// Also cuts off parameters that follow the file's name after `&`, `;` or a space, as when the `?` was lost.
+/// Also cuts off parameters that follow the file's name after `&`, `;` or a space, as when the `?` was lost or escaped.
 fn without_query(text: &str) -> &str {
     let path = text.split(['?', '#']).next().unwrap_or(text);
+    let path = &path[..path.to_ascii_lowercase().find("%3f").unwrap_or(path.len())];
     let starts_parameter = |&at: &usize| path[at..].split('/').next().is_some_and(|rest| rest.contains('='));
     &path[..path.match_indices(['&', ';', ' ']).map(|(at, _)| at).find(starts_parameter).unwrap_or(path.len())]
 }

@@ -87,6 +87,7 @@ pub(crate) struct Payload<'a> {
     /// Each with its step's biased exponent.
     pub uvs: [Option<(Section<'a, 2>, u32)>; 2],
     pub colours: &'a [[u8; 4]],
+    pub tangents: &'a [[u8; 4]],
 }
 
 impl<'a> Payload<'a> {
@@ -124,8 +125,10 @@ impl<'a> Payload<'a> {
             *set = Some((section, checked_exponent(exponent)?));
         }
         let colours = if flags & encoding::COLOURS != 0 { rest.take(vertices * 32)? } else { &[] };
+        let tangents = if record.extras & ClusterRecord::TANGENTS != 0 { rest.take(vertices * 32)? } else { &[] };
         require!(rest.bytes.is_empty(), "payload", "its payload has {} bytes too many", rest.bytes.len());
-        Ok(Self { step, positions, triangles: corners.as_chunks().0, normals, uvs, colours: colours.as_chunks().0 })
+        let [colours, tangents] = [colours, tangents].map(|bytes| bytes.as_chunks().0);
+        Ok(Self { step, positions, triangles: corners.as_chunks().0, normals, uvs, colours, tangents })
     }
 }
 
@@ -173,11 +176,12 @@ pub(crate) struct Quantised {
     pub uvs: [Vec<[i32; 2]>; 2],
     pub uv_exponents: [u32; 2],
     pub colours: Vec<[u8; 4]>,
+    pub tangents: Vec<[i8; 4]>,
 }
 
 impl Quantised {
     /// Appends the payload. Returns a record with the fields that follow from it: `aabb`, the counts, `payload_size`,
-    /// and `encoding_flags` but for the longest edge.
+    /// `extras`, and `encoding_flags` but for the longest edge.
     pub fn pack(&self, out: &mut Vec<u8>) -> ClusterRecord {
         let start = out.len();
         let (positions, top) = Packing::fit(&self.positions);
@@ -206,10 +210,12 @@ impl Quantised {
             flags |= encoding::COLOURS;
             out.extend_from_slice(self.colours.as_flattened());
         }
+        out.extend_from_slice(bytemuck::cast_slice(&self.tangents));
         let decode = |corner: [i32; 3]| corner.map(|steps| steps as f32 * step_of(self.step_exponent));
         ClusterRecord {
             aabb: crate::Aabb { min: decode(positions.base), max: decode(top) },
             encoding_flags: flags,
+            extras: if self.tangents.is_empty() { 0 } else { ClusterRecord::TANGENTS },
             payload_size: (out.len() - start) as u32,
             vertex_count: self.positions.len() as u8,
             triangle_count: self.triangles.len() as u8,
@@ -229,6 +235,7 @@ impl From<&Payload<'_>> for Quantised {
             uvs: payload.uvs.map(|set| values(set.map(|(section, _)| section))),
             uv_exponents: payload.uvs.map(|set| set.map_or(0, |(_, exponent)| exponent)),
             colours: payload.colours.to_vec(),
+            tangents: bytemuck::cast_slice(payload.tangents).to_vec(),
         }
     }
 }

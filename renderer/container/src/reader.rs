@@ -277,7 +277,7 @@ fn read_index(source: &dyn PageSource) -> Result<(Header, Index), Cause> {
     let header = Header::parse(&read_range(source, 0, size.min(HEADER_BYTES as u64))?, size)?;
     let bytes = read_range(source, header.index_offset, header.index_bytes)?;
     require!(xxh3_64(&bytes) == header.index_hash, "hash", "the index does not match its hash");
-    let mut index = Index::parse(&bytes, header.is_extended())?;
+    let mut index = Index::parse(&bytes, header.format_version, header.is_extended())?;
     index.check(header.index_offset)?;
     index.summarise(size);
     Ok((header, index))

@@ -141,8 +141,14 @@ pub struct ClusterRecord {
     pub self_distance: f32,
     /// The `self_distance` of its group's parents, or [`ROOT_ERROR`].
     pub parent_distance: f32,
+    /// [`Self::TANGENTS`], or 0.
+    pub extras: u8,
+    /// How many faces in its own plane it gives way to, one over another.
+    pub rank: u8,
     /// Zero.
-    pub reserved: [u8; 8],
+    pub reserved: [u8; 2],
+    /// How far behind itself it is drawn, so that those faces show wherever rounding has put them.
+    pub recess: f32,
 }
 
 impl ClusterRecord {
@@ -150,6 +156,8 @@ impl ClusterRecord {
     pub const LEAF: u16 = 0xFFFF;
     /// The `child_ref` of a cluster whose child group is in its own page.
     pub const SAME_PAGE: u16 = 0xFFFE;
+    /// The bit of `extras` that says that the payload ends with tangents.
+    pub const TANGENTS: u8 = 1;
 }
 
 /// The fields of [`ClusterRecord::encoding_flags`], and the payload that they describe.
@@ -165,6 +173,7 @@ impl ClusterRecord {
 ///    of u in bits 0-7, width of v in 8-15, both at most 24; the step's biased `f32` exponent in 16-23), then u and v
 ///    less their bases for each vertex.
 /// 5. With [`COLOURS`](encoding::COLOURS): red, green and blue in sRGB and a linear alpha, a byte each, for each vertex.
+/// 6. With [`ClusterRecord::TANGENTS`]: glTF's x, y, z and w, each an `i8` over 127, for each vertex.
 pub mod encoding {
     /// The widths of x, y and z are the three lowest fields of this many bits. Each is at most 24.
     pub const WIDTH_BITS: u32 = 5;

@@ -12,8 +12,10 @@ pub struct Mesh {
     pub name: String,
     /// The smallest box round its clusters of all levels.
     pub aabb: Aabb,
-    /// Its grid step, a power of two.
+    /// Its finest grid step, a power of two.
     pub step: f32,
+    /// The farthest that a vertex of its finest level may be from the source's.
+    pub rounding: f32,
     /// The page of its one root group.
     #[doc(hidden)]
     pub root_page: PageId,
@@ -44,6 +46,14 @@ pub struct Placement {
     pub mesh: u32,
     /// Takes decoded positions to the source's world.
     pub world_from_mesh: DAffine3,
+    /// Multiplies the base colour of its materials: sRGB, with a linear alpha.
+    pub colour: [u8; 4],
+}
+
+impl Default for Placement {
+    fn default() -> Self {
+        Self { name: String::new(), mesh: 0, world_from_mesh: DAffine3::IDENTITY, colour: [u8::MAX; 4] }
+    }
 }
 
 /// The size of a texture. Mip `n` is `max(1, width >> n)` by `max(1, height >> n)` texels of RGBA8.
@@ -132,6 +142,8 @@ pub struct Summary {
     pub instances: u64,
     /// The least and greatest corner, in the source's world, of the vertices that triangles use.
     pub bounds: [DVec3; 2],
+    /// What a view should frame in place of `bounds`, where a stray lies far from all else.
+    pub focus: Option<[DVec3; 2]>,
     /// Bytes in the file.
     pub bytes: u64,
     /// Pages.

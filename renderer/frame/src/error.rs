@@ -45,13 +45,15 @@ pub enum RenderError {
     /// The coarsest level of every instance does not fit a frame's lists.
     #[error(
         "the scene has too many root clusters: its instances have {count} between them, and a frame holds {limit}; \
-         use fewer copies, or join small meshes that share a material into one"
+         {worst} has the most, so use fewer copies of it, or join small meshes that share a material into one"
     )]
     TooManyRoots {
         /// Of all instances.
         count: u64,
         /// The most that a frame takes.
         limit: u32,
+        /// The source of the object that has the most.
+        worst: String,
     },
     /// A view cannot be drawn into its [`Target`](crate::Target).
     #[error("the view cannot be drawn into its target: {0}")]

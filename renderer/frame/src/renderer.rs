@@ -19,6 +19,8 @@ use crate::{Answer, DrawnCluster, Pick, Question, RenderError, ResidentPage, Vie
 pub struct Renderer {
     // Dropped before the graph, so that it has waited for its own frames.
     submitter: Submitter,
+    /// For picks with no frame, so that they take no frame's place.
+    picker: Submitter,
     graph: Graph,
     pipelines: Pipelines,
     sampler: Sampler,
@@ -43,6 +45,7 @@ impl Renderer {
     pub fn new(gpu: &Gpu) -> Result<Self, RenderError> {
         Ok(Self {
             submitter: Submitter::new(gpu)?,
+            picker: Submitter::new(gpu)?,
             graph: Graph::new(gpu)?,
             pipelines: Pipelines::new(gpu),
             sampler: Sampler::new(gpu, vk::Filter::NEAREST)?,
@@ -76,6 +79,7 @@ impl Renderer {
     /// Brings these views' reports and picks up to date with the frames that have finished. It does not wait.
     pub fn poll(&mut self, views: &mut [&mut View]) -> Result<(), RenderError> {
         self.submitter.poll()?;
+        self.picker.poll()?;
         let mut has_news = false;
         for view in views.iter_mut() {
             view.join(&self.scene);
@@ -93,13 +97,14 @@ impl Renderer {
     pub fn submit_picks(&mut self, views: &mut [&mut View]) -> Result<(), RenderError> {
         views.iter_mut().for_each(|view| view.join(&self.scene));
         let added = views.iter_mut().try_for_each(|view| view.add_picks(&mut self.graph));
-        let submitted = added.and_then(|()| self.submitter.submit(&mut self.graph));
+        let submitted = added.and_then(|()| self.picker.submit(&mut self.graph));
         Ok(submitted.map(drop).inspect_err(|_| self.start_again())?)
     }
 
     /// Waits for the frames that the renderer submitted, and brings these views' reports up to date.
     pub fn finish(&mut self, views: &mut [&mut View]) -> Result<(), RenderError> {
         self.submitter.wait_all()?;
+        self.picker.wait_all()?;
         self.poll(views)
     }
 
@@ -289,7 +294,7 @@ impl Renderer {
 
     fn start_again(&mut self) {
         // A device that is lost has nothing to wait for, and needs nothing reset.
-        let _ = (self.submitter.wait_all(), self.graph.discard());
+        let _ = (self.submitter.wait_all(), self.picker.wait_all(), self.graph.discard());
         self.graph.retire();
         self.streaming = std::mem::take(&mut self.streaming).emptied(&self.scene.models);
         self.scene = GpuScene::new();

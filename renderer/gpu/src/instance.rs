@@ -32,7 +32,15 @@ impl Instance {
         let mut extensions: Vec<*const c_char> = Vec::new();
         extensions.extend(has_debug_utils.then_some(debug_utils::NAME.as_ptr()));
         if let Some(display) = display {
-            extensions.extend(ash_window::enumerate_required_extensions(display)?);
+            for &needed in ash_window::enumerate_required_extensions(display)? {
+                // SAFETY: it points to one of ash's names.
+                let name = unsafe { CStr::from_ptr(needed) };
+                if !has(name) {
+                    let name = name.to_string_lossy();
+                    return Err(GpuError::Unusable(format!("no driver has {name}, which a window needs")));
+                }
+                extensions.push(needed);
+            }
         }
         let application = vk::ApplicationInfo::default().application_name(c"vgeo").api_version(vk::API_VERSION_1_3);
         let layers: [*const c_char; 1] = [VALIDATION_LAYER.as_ptr()];

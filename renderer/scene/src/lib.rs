@@ -6,6 +6,7 @@ mod camera;
 mod choice;
 mod defaults;
 mod file;
+mod foreshortening;
 #[doc(hidden)]
 pub mod frustum;
 mod mode;
@@ -38,6 +39,7 @@ pub use world::{
 pub use {
     file::{DEMO, absolute_source, folder_of, is_demo, path_of, resolve_typed, source_of},
     file::{camera as read_camera, fields, nearest, text},
+    foreshortening::Foreshortening,
     reference::{CutCluster, reference_cut},
     terrain::{HORIZON_BINS, Horizon, Origin, Site, Surroundings, TerrainSource, Tiling, Viewer},
     world::{BLOCK_INSTANCES, Block, Changes, Hold, Parts, Rules, transformed, union},

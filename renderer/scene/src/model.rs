@@ -42,7 +42,7 @@ impl Model {
     /// The box to frame it by, in its own space. Only a terrain heeds the survey.
     pub fn bounds(&self, survey: Option<Survey>) -> [DVec3; 2] {
         match self {
-            Self::Container(container) => container.summary().bounds,
+            Self::Container(container) => container.summary().focus.unwrap_or(container.summary().bounds),
             Self::Terrain(terrain) => terrain.bounds(&survey.unwrap_or_default()),
         }
     }

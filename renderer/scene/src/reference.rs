@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::{Mat3, Vec3, Vec4};
 use vgeo_container::{ClusterRecord, ContainerError, Page, PageId, Sphere};
 
-use crate::{Camera, Metric, ModelId, Settings, World, frustum};
+use crate::{Camera, Foreshortening, Metric, ModelId, Settings, World, frustum};
 
 /// A cluster of a [`reference_cut`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,6 +38,7 @@ pub fn reference_cut(
     }
     let planes: [Vec4; 5] = frustum::planes(camera, size, frustum::near(camera, world));
     let eye: [Vec3; 3] = frustum::split(camera.eye);
+    let foreshortening = Foreshortening::new(camera, size, settings);
     let mut cut: Vec<CutCluster> = Vec::new();
     for (instance, index) in world.instances().iter().zip(0..).filter_map(|(slot, index)| Some((slot.as_ref()?, index)))
     {
@@ -48,6 +49,7 @@ pub fn reference_cut(
             position: ((origin[0] - eye[0]) + (origin[1] - eye[1])) + (origin[2] - eye[2]),
             scale: instance.scale,
             reach: frustum::reach(camera.focal_px(size[1]), settings.lod_threshold),
+            foreshortening,
             orthographic: camera.is_orthographic(),
         };
         let culls: bool = settings.cull_enabled && rules.culling;
@@ -81,6 +83,7 @@ struct VisibleInstance {
     position: Vec3,
     scale: f32,
     reach: f32,
+    foreshortening: Foreshortening,
     orthographic: bool,
 }
 
@@ -99,8 +102,13 @@ impl VisibleInstance {
 
     fn is_too_coarse(&self, error: f32, sphere: Sphere) -> bool {
         let range: f32 = (error.min(1e30) * self.scale * self.reach).min(1e18);
-        let (outer, offset): (f32, Vec3) = (range + sphere.radius * self.scale, self.view_from_local(sphere.centre));
-        if self.orthographic { range > 1.0 } else { outer > 0.0 && outer * outer > dot(offset, offset) }
+        let ([twice, square, least, slope], offset) =
+            (self.foreshortening.terms(), self.view_from_local(sphere.centre));
+        let (outer, depth) = (range + sphere.radius * self.scale * slope, dot(offset, self.foreshortening.ahead));
+        let is_beyond = |share: f32, limit: f32| limit <= 0.0 || share * share * dot(offset, offset) >= limit * limit;
+        let is_near =
+            !is_beyond(least, outer) && is_beyond(1.0, 2.0 * depth - outer) && is_beyond(square, twice * depth - outer);
+        if self.orthographic { range > 1.0 } else { is_near }
     }
 
     fn sphere_is_outside(&self, sphere: Sphere, plane: Vec4) -> bool {

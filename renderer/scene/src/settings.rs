@@ -222,6 +222,8 @@ settings! {
     "lod.threshold" lod_threshold: f32 = 1.0, Number(0.0, 10_000.0);
     /// Whether clusters are chosen by how they look, or by the bound on their distance from the source.
     "lod.metric" lod_metric: Metric = Metric::Appearance, Choice(Metric::WORDS);
+    /// Counts how much a perspective magnifies away from its axis, so that the error holds at the edge of a wide view.
+    "lod.off_axis" lod_off_axis: bool = true, Switch;
     /// How the cut finds its clusters; all three ways select the same ones.
     "cut.traversal" cut_traversal: Traversal = Traversal::Bvh, Choice(Traversal::WORDS);
     /// Steps that each of the cut's eight dispatches may descend; too few give a coarser picture.
@@ -268,8 +270,8 @@ settings! {
     "raster.compute_edge" raster_compute_edge: u32 = 0, Count(0, 64);
     /// Lets the graphics pipeline use mesh shaders, on a GPU that has them; otherwise it makes indexed draws.
     "raster.mesh_shaders" raster_mesh_shaders: bool = true, Switch;
-    /// How many blended surfaces show at a pixel, nearest first.
-    "raster.blend_layers" raster_blend_layers: u32 = 4, Count(1, 8);
+    /// Blended layers over the whole picture that there is room for at first; it grows, so every layer shows.
+    "raster.blend_layers" raster_blend_layers: u32 = 2, Count(1, 8);
     /// Pages of 64 KiB that the GPU holds.
     "stream.slots" stream_slots: u32 = 4096, Count(1, 65_535);
     /// Which unwanted page goes first when a slot is needed: the least recently used, or the largest.

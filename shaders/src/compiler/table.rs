@@ -60,6 +60,8 @@ kernels! {
         "Plain" ["shade/shade.comp"] "",
         "Tiled" ["shade/shade.comp"] "TILED",
         "TiledToneMapped" ["shade/shade.comp"] "TILED TONE_MAPS";
+    "shade_fragments": "" ["shade/shade.comp"] "FRAGMENTS";
+    "blend_fragments": "" ["shade/blend.comp"] "";
     "overlay":
         "Plain" ["shade/overlay.comp"] "",
         "Tiled" ["shade/overlay.comp"] "TILED";

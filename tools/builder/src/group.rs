@@ -5,18 +5,20 @@ use std::io;
 use glam::{IVec3, Vec3A};
 use vgeo_container::{MAX_CLUSTER_TRIANGLES, PackedCluster, ROOT_ERROR, Sphere};
 
+#[cfg(feature = "baseline")]
+use crate::baseline::simplify;
 use crate::hierarchy::{Child, Waiting};
+use crate::layers::Recesses;
 use crate::pages::{ClusterDraft, Lod};
 use crate::patch::{self, Patch, StoredPatch};
 use crate::pipeline::Context;
+#[cfg(not(feature = "baseline"))]
 use crate::simplify::simplify;
-use crate::source::grid::ROUNDING;
+use crate::source::grid::Grid;
 use crate::sphere::{GROWTH, enclose, in_mesh_units};
 
 /// A group that keeps more than this share of its triangles is reported as stuck.
 const STUCK: f32 = 0.7;
-/// The weight of the level below in a group's error. Its worst place is seldom this level's too.
-const CARRIED: f32 = 0.7;
 
 /// What becomes of a group.
 #[derive(Clone, Copy, PartialEq)]
@@ -29,7 +31,8 @@ pub(crate) enum Fate {
 
 pub(crate) struct Job {
     pub mesh: usize,
-    pub step: f32,
+    pub grid: Grid,
+    pub recesses: Recesses,
     pub fate: Fate,
     pub patches: Vec<Waiting>,
     /// Not used twice in one mesh.
@@ -46,17 +49,19 @@ pub(crate) struct Outcome {
 }
 
 pub(crate) fn process(context: &Context, job: Job) -> io::Result<Outcome> {
-    let step = job.step;
+    let step = job.grid.step as f32;
     let patches: Vec<Patch> = job.patches.iter().map(|waiting| waiting.patch.load()).collect::<io::Result<_>>()?;
     let triangles = job.patches.iter().map(|waiting| waiting.patch.triangles).sum();
     let children: Vec<Option<Child>> = job.patches.into_iter().map(|waiting| waiting.child).collect();
 
     let (mut clusters, mut balls) = (Vec::new(), Vec::new());
     for (patch, child) in patches.iter().zip(&children) {
-        for (material, geometry) in patch.clusters(step, context.uv_step) {
-            let sphere = child.map_or_else(|| leaf_sphere(&geometry.positions, step), |child| child.lod.sphere);
+        for ((material, _, rank), geometry) in patch.clusters(step, context.uv_step) {
+            let sphere =
+                child.map_or_else(|| leaf_sphere(&geometry.positions, geometry.step), |child| child.lod.sphere);
             balls.push((Vec3A::from(sphere.centre) / step, sphere.radius / step));
-            let packed = PackedCluster::new(&geometry);
+            let mut packed = PackedCluster::new(&geometry);
+            (packed.record.rank, packed.record.recess) = (rank, job.recesses[usize::from(rank)] * step);
             clusters.push(ClusterDraft {
                 packed,
                 material,
@@ -76,17 +81,15 @@ pub(crate) fn process(context: &Context, job: Job) -> io::Result<Outcome> {
         surface.points.iter_mut().for_each(|point| point.share = 0);
     }
     let (points, locked) = (surface.points.len(), surface.points.iter().filter(|point| point.share != 0).count());
-    let simplified = simplify(surface, target(triangles as usize));
+    let simplified = simplify(surface, target(triangles as usize), context, job.grid.usual_bits);
     let surface = &simplified.surface;
 
     let corners = surface.triangles.iter().flat_map(|triangle| surface.corners(triangle));
     ball.1 = ball.1.max(corners.map(|corner| corner.distance_squared(ball.0)).fold(0.0, f32::max).sqrt() * GROWTH);
     let below = |of: fn(&Lod) -> f32| children.iter().flatten().map(|child| of(&child.lod) / step).fold(0.0, f32::max);
-    // Each level's damage is mostly independent of the last's, so they add as squares.
-    let inherited = below(|lod| lod.error);
-    let error = simplified.error.hypot(inherited * CARRIED).max(inherited).max(1.0);
     let bound = surface.triangles.iter().map(|triangle| triangle.bound.two_sided()).fold(0.0, f32::max);
-    let distance = (bound + ROUNDING).max(below(|lod| lod.distance)).max(1.0);
+    let distance = (bound + job.grid.rounding()).max(below(|lod| lod.distance)).max(1.0);
+    let error = simplified.error.max(below(|lod| lod.error)).max(distance);
     let lod =
         Lod { sphere: in_mesh_units(ball, step), error: error * GROWTH * step, distance: distance * GROWTH * step };
 

@@ -7,11 +7,14 @@ use vgeo_container::{MAX_CLUSTER_TRIANGLES, Stuck};
 
 use crate::error::{Fault, Result};
 use crate::group::{Fate, Job, process};
+use crate::layers::Recesses;
+use crate::leaves::Drawn;
 use crate::pages::{Assembler, GroupId, Lod, MAX_GROUP_BYTES};
 use crate::partition::{page_bytes, partition};
 use crate::patch::StoredPatch;
 use crate::pipeline::Context;
 use crate::progress::SIMPLIFYING;
+use crate::source::grid::Grid;
 
 /// The patches to aim for in a group. Fewer lock too much of it, and more make the cut coarse-grained.
 const GROUP_PATCHES: usize = 12;
@@ -37,15 +40,17 @@ pub(crate) struct Waiting {
 
 /// The coarsest level so far of one mesh.
 pub(crate) struct Front {
-    step: f32,
+    grid: Grid,
+    recesses: Recesses,
     patches: Vec<Waiting>,
     /// How many of its levels in a row have hardly shrunk.
     stalls: u32,
 }
 
 impl Front {
-    pub fn of_leaves(step: f32, leaves: impl Iterator<Item = StoredPatch>) -> Self {
-        Self { step, patches: leaves.map(|patch| Waiting { patch, child: None }).collect(), stalls: 0 }
+    pub fn of_leaves(Drawn { grid, patches, .. }: Drawn, recesses: Recesses) -> Self {
+        let patches = patches.into_iter().map(|patch| Waiting { patch, child: None }).collect();
+        Self { grid, recesses, patches, stalls: 0 }
     }
 
     pub fn triangles(&self) -> u64 {
@@ -81,7 +86,7 @@ impl Front {
         Ok(groups
             .into_iter()
             .zip(seeds)
-            .map(|(patches, seed)| Job { mesh, step: self.step, fate, patches, seed })
+            .map(|(patches, seed)| Job { mesh, grid: self.grid, recesses: self.recesses, fate, patches, seed })
             .collect())
     }
 }

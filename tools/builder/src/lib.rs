@@ -1,14 +1,21 @@
 //! Builds meshes into `.vgeo` containers. `docs/building.md` describes the method, its promises and its limits.
 
 #![forbid(unsafe_code)]
+#![cfg_attr(feature = "baseline", allow(dead_code))]
 
+#[cfg(feature = "baseline")]
+mod baseline;
+mod boxes;
 mod cache;
 mod demo;
 mod distance;
 mod error;
+mod focus;
 mod group;
 mod hierarchy;
+mod layers;
 mod leaves;
+mod look;
 mod memory;
 mod pages;
 mod partition;
@@ -51,8 +58,7 @@ pub use vgeo_import::{EXTENSIONS, IMPORT_REVISION, is_mesh_path, locate, refuse_
 pub struct BuildOptions {
     /// By default, one for each core.
     pub threads: Option<usize>,
-    /// The most that a vertex may move on to the grid, in its mesh's units. By default, a sixteenth of a typical edge or
-    /// 1/65,536 of the mesh's diagonal, whichever is less.
+    /// The most that a vertex may move on to the grid, in its mesh's units. By default, that follows the detail.
     pub precision: Option<f64>,
     /// How pages and textures are stored.
     pub codec: Codec,

@@ -34,7 +34,7 @@ pub(crate) fn partition(mut patches: Vec<Waiting>, size: usize, level: u16) -> i
     for (waiting, border) in patches.iter().zip(borders) {
         counts.push(border.len() as u32 + 1);
         indices.push(positions.len() as u32);
-        positions.push(waiting.patch.centre);
+        positions.push(waiting.patch.centre());
         indices.extend(border.iter().map(|shared| {
             *numbers.entry(shared.position).or_insert_with(|| {
                 positions.push(shared.position.map(|part| part as f32));
@@ -72,8 +72,8 @@ fn fit_in_pages(mut group: Vec<Waiting>, fitting: &mut Vec<Vec<Waiting>>) {
 
 /// Keeps the first `count` patches along the widest axis, and returns the rest.
 fn split_off(patches: &mut Vec<Waiting>, count: usize) -> Vec<Waiting> {
-    let axis = widest_axis(patches.iter().map(|waiting| waiting.patch.centre.into()));
-    patches.select_nth_unstable_by(count, |a, b| a.patch.centre[axis].total_cmp(&b.patch.centre[axis]));
+    let axis = widest_axis(patches.iter().map(|waiting| waiting.patch.centre().into()));
+    patches.select_nth_unstable_by(count, |a, b| a.patch.centre()[axis].total_cmp(&b.patch.centre()[axis]));
     let rest = patches.split_off(count);
     patches.shrink_to_fit();
     rest

@@ -9,10 +9,11 @@ use bytemuck::{Pod, Zeroable};
 use glam::{IVec3, Vec3A};
 use vgeo_container::{ClusterRecord, Geometry};
 
+use crate::look::Look;
 use crate::split::split;
 use crate::store::{Blob, Store, put_array, take_array};
 use crate::surface::{Bound, NONE, Surface, Triangle, Welder};
-use crate::wedge::Wedge;
+use crate::wedge::{Kind, Wedge};
 
 /// A patch's share in a point that others use too: see [`Point::share`](crate::surface::Point::share).
 #[repr(C, packed(4))]
@@ -35,7 +36,11 @@ pub(crate) struct Patch {
 /// A stored patch, and the little that grouping needs to know of it.
 pub(crate) struct StoredPatch {
     pub blob: Blob,
-    pub centre: [f32; 3],
+    /// Its least and greatest corner.
+    pub extent: [IVec3; 2],
+    /// If it has only one.
+    pub material: Option<u16>,
+    has_colours: bool,
     pub triangles: u32,
     /// At least what its clusters take in a page.
     pub page_bytes: u32,
@@ -86,14 +91,30 @@ pub(crate) fn cut_and_store(surface: &Surface, seed: u64, store: &Store) -> io::
             patches[holder].shared.push(Shared { position: point.position.into(), share });
         }
     }
-    let stored = patches.iter().zip(centres).map(|(patch, centre)| {
-        let (triangles, page_bytes) = (patch.triangles.len() as u32, patch.page_bytes() as u32);
-        Ok(StoredPatch { blob: store.put(&patch.to_bytes())?, centre: centre.into(), triangles, page_bytes })
+    let stored = patches.iter().map(|patch| {
+        Ok(StoredPatch {
+            blob: store.put(&patch.to_bytes())?,
+            extent: patch.extent().into(),
+            material: patch.materials().next().filter(|&first| patch.materials().all(|other| other == first)),
+            has_colours: has_colours(&patch.wedges),
+            triangles: patch.len() as u32,
+            page_bytes: patch.page_bytes() as u32,
+        })
     });
     stored.collect()
 }
 
 impl StoredPatch {
+    pub fn centre(&self) -> [f32; 3] {
+        ((self.extent[0] + self.extent[1]).as_vec3() / 2.0).into()
+    }
+
+    /// The id of its look, if all of it has one and the same colour.
+    pub fn plain_look(&self, looks: &[Look]) -> Option<u16> {
+        let look = &looks[usize::from(self.material?)];
+        (!look.is_textured && !self.has_colours).then_some(look.id)
+    }
+
     pub fn shared(&self) -> io::Result<Vec<Shared>> {
         Ok(take_array(&mut &self.blob.read()?[..]))
     }
@@ -128,7 +149,7 @@ impl Patch {
         let mut bytes = Vec::with_capacity(4096);
         put_array(&mut bytes, &self.shared);
         put_array(&mut bytes, &self.positions);
-        let brief = !has_uvs(&self.wedges, 0) && !has_uvs(&self.wedges, 1) && !has_colours(&self.wedges);
+        let brief = self.wedges.iter().all(|wedge| Wedge { normal: [0; 3], material: 0, ..*wedge } == Wedge::PLAIN);
         let (brief, full): (&[Wedge], &[Wedge]) = if brief { (&self.wedges, &[]) } else { (&[], &self.wedges) };
         let shorten = |&Wedge { normal: [x, y, z], material, .. }| [x, y, z, material as i16];
         put_array(&mut bytes, &brief.iter().map(shorten).collect::<Vec<_>>());
@@ -137,6 +158,19 @@ impl Patch {
         let exact = self.bounds.iter().all(|&bound| bound == Bound::default());
         put_array(&mut bytes, if exact { &[] } else { &self.bounds[..] });
         bytes
+    }
+
+    /// How many triangles it has.
+    pub fn len(&self) -> usize {
+        self.triangles.len()
+    }
+
+    pub fn corners(&self, triangle: usize) -> [IVec3; 3] {
+        self.triangles[triangle].map(|vertex| self.positions[usize::from(vertex)].into())
+    }
+
+    pub fn wedges(&self, triangle: usize) -> [&Wedge; 3] {
+        self.triangles[triangle].map(|vertex| &self.wedges[usize::from(vertex)])
     }
 
     fn extent(&self) -> (IVec3, IVec3) {
@@ -157,9 +191,11 @@ impl Patch {
         /// The headers and the padding of all of a payload's sections.
         const OVERHEAD: usize = 48;
         let (low, high) = self.extent();
-        let position_bits: u32 = (high - low).to_array().iter().map(|size| 32 - size.leading_zeros()).sum();
+        let position_bits: u32 =
+            ((high - low) >> spare_bits(&self.positions)).to_array().iter().map(|size| 32 - size.leading_zeros()).sum();
         let uv_sets = (0..2).filter(|&set| has_uvs(&self.wedges, set)).count();
-        let vertex_bits = position_bits as usize + 22 + 48 * uv_sets + 32 * usize::from(has_colours(&self.wedges));
+        let words = usize::from(has_colours(&self.wedges)) + usize::from(has_tangents(&self.wedges));
+        let vertex_bits = position_bits as usize + 22 + 48 * uv_sets + 32 * words;
         self.kinds().count() * (size_of::<ClusterRecord>() + OVERHEAD)
             + self.triangles.len() * 3
             + self.positions.len() * vertex_bits / 8
@@ -170,8 +206,8 @@ impl Patch {
         self.triangles.iter().map(|triangle| self.wedges[usize::from(triangle[0])].material)
     }
 
-    /// The material and the geometry of each of its clusters.
-    pub fn clusters(&self, step: f32, uv_step: f32) -> impl Iterator<Item = (u16, Geometry)> {
+    /// The kind and the geometry of each of its clusters, on the coarsest grid that holds it.
+    pub fn clusters(&self, step: f32, uv_step: f32) -> impl Iterator<Item = (Kind, Geometry)> {
         self.kinds().map(move |triangles| {
             // Vertices are in order of first use and no two kinds share one, so a kind's are a range.
             let corners = triangles.as_flattened();
@@ -179,18 +215,29 @@ impl Patch {
             let vertices = usize::from(first)..usize::from(last) + 1;
             let wedges = &self.wedges[vertices.clone()];
             let present = |present: bool| wedges[..if present { wedges.len() } else { 0 }].iter();
+            let spare = spare_bits(&self.positions[vertices.clone()]);
             let geometry = Geometry {
-                step,
-                positions: self.positions[vertices].to_vec(),
+                step: step * (1 << spare) as f32,
+                positions: self.positions[vertices].iter().map(|position| position.map(|part| part >> spare)).collect(),
                 triangles: triangles.iter().map(|triangle| triangle.map(|vertex| vertex - first)).collect(),
                 normals: present(!wedges[0].is_flat()).map(|wedge| wedge.direction().into()).collect(),
                 uvs: [0, 1].map(|set| present(has_uvs(wedges, set)).map(|wedge| wedge.uvs[set]).collect()),
                 uv_step,
                 colours: present(has_colours(wedges)).map(|wedge| wedge.colour).collect(),
+                tangents: present(has_tangents(wedges)).map(Wedge::signed_tangent).collect(),
             };
-            (wedges[0].material, geometry)
+            (wedges[0].kind(), geometry)
         })
     }
+}
+
+/// How many low bits are 0 in every coordinate.
+pub(crate) fn spare_bits(positions: &[[i32; 3]]) -> u32 {
+    positions.as_flattened().iter().fold(1 << 23, |all, part| all | part).trailing_zeros()
+}
+
+fn has_tangents(wedges: &[Wedge]) -> bool {
+    wedges.iter().any(|wedge| wedge.tangent != Wedge::PLAIN.tangent)
 }
 
 fn has_uvs(wedges: &[Wedge], set: usize) -> bool {

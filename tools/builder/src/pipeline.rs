@@ -1,15 +1,18 @@
-//! A build from start to end: read, textures, leaves, levels, pages.
+//! A build from start to end: read, textures, leaves, layers, levels, pages.
 
 use std::path::Path;
 
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 use vgeo_container::{Material, Placement};
 use vgeo_import::Model;
 
 use crate::error::{BuildError, Fault, Result};
+use crate::focus::{Body, focus};
 use crate::hierarchy::{self, Front};
-use crate::leaves::{Leaves, Tally, leaves};
+use crate::layers::{self, Placed};
+use crate::leaves::{Drawn, Leaves, Tally, leaves};
+use crate::look::{self, Look};
 use crate::pages::{Assembler, Contents, MeshDraft};
 use crate::progress::{Reporter, WRITING, Watcher};
 use crate::source::sink::{self, Sink, SourceMesh};
@@ -32,6 +35,8 @@ pub(crate) struct Context<'a> {
     pub batch_bytes: u64,
     pub precision: Option<f64>,
     pub uv_step: f32,
+    /// Of each material.
+    pub looks: Vec<Look>,
 }
 
 pub(crate) fn build(
@@ -64,9 +69,15 @@ fn run(
     pool.install(|| {
         let threads = rayon::current_num_threads();
         let textures_at_once = if options.memory_bytes.is_some() { 1 } else { threads.min(4) };
-        let sides = textures::add(&mut model, textures_at_once, &mut assembler, reporter)?;
-        let (uv_step, batch_bytes) = (textures::uv_step(&model.materials, &sides), memory_bytes / 4 / threads as u64);
-        let context = Context { store, reporter, batch_bytes, precision: options.precision, uv_step };
+        // A generated model need not list the materials that it uses.
+        let materials = meshes.iter().map(|mesh| usize::from(mesh.highest_material) + 1).max().unwrap_or(0);
+        model.materials.resize(materials.max(model.materials.len()), Material::default());
+        let coordinates = textures::Coordinates::gather(&meshes, &model.materials, &store)?;
+        let added = textures::add(&mut model, coordinates, textures_at_once, &mut assembler, reporter)?;
+        let (uv_step, looks) =
+            (textures::uv_step(&model.materials, &added.sides), look::looks(&model.materials, &added.means));
+        let batch_bytes = memory_bytes / 4 / threads as u64;
+        let context = Context { store, reporter, batch_bytes, precision: options.precision, uv_step, looks };
 
         let companions = std::mem::take(&mut model.companions);
         let (mut contents, fronts) = prepare(&context, meshes, model)?;
@@ -94,10 +105,6 @@ fn thread_pool(options: &BuildOptions) -> Result<rayon::ThreadPool> {
 /// Makes the leaves of every mesh, and all of the container but its groups and textures.
 fn prepare(context: &Context, meshes: Vec<SourceMesh>, model: Model) -> Result<(Contents, Vec<Front>)> {
     let mut contents = Contents { materials: model.materials, warnings: model.warnings, ..Contents::default() };
-    // A generated model need not list the materials that it uses.
-    let materials = meshes.iter().map(|mesh| usize::from(mesh.highest_material) + 1).max().unwrap_or(0);
-    contents.materials.resize(materials.max(contents.materials.len()), Material::default());
-
     let mut transforms = vec![Vec::new(); meshes.len()];
     for placement in &model.placements {
         let cause = || Fault::Unbuildable(format!("it places mesh {}, which it does not have", placement.mesh));
@@ -107,32 +114,44 @@ fn prepare(context: &Context, meshes: Vec<SourceMesh>, model: Model) -> Result<(
     let all = meshes.into_par_iter().zip(&transforms).map(|(mesh, placed)| leaves(context, mesh, placed, &tally));
     let all: Vec<Leaves> = all.collect::<Result<_>>()?;
 
-    let (mut fronts, mut kept, mut world) = (Vec::new(), Vec::new(), Bounds::EMPTY);
+    let (mut drawn, mut kept, mut world): (Vec<Drawn>, Vec<_>, _) = (Vec::new(), Vec::new(), Bounds::EMPTY);
     for (mesh, placed) in all.into_iter().zip(&transforms) {
         contents.source_triangles += mesh.triangles * placed.len() as u64;
         contents.unique_triangles += mesh.triangles;
         contents.non_finite_triangles += mesh.non_finite;
         world = world.union(mesh.world);
-        kept.push(mesh.drawn.as_ref().map(|(grid, _)| (fronts.len() as u32, grid.origin)));
+        kept.push(drawn.len()..drawn.len() + mesh.drawn.len());
         let called = if mesh.name.is_empty() { "a mesh".into() } else { format!("mesh \"{}\"", mesh.name) };
-        let Some((grid, front)) = mesh.drawn else {
+        if mesh.drawn.is_empty() {
             contents.warnings.push(format!("{called} is left out, as none of its triangles has any area"));
-            continue;
-        };
-        if grid.coarsened {
-            let step = grid.step;
+        }
+        if let Some(step) = mesh.drawn.iter().find(|part| part.grid.coarsened).map(|part| part.grid.step) {
             contents
                 .warnings
                 .push(format!("{called} is too wide for its detail, and lies on a grid of {step:e} units"));
         }
-        contents.meshes.push(MeshDraft { name: mesh.name, step: grid.step as f32, triangles: mesh.triangles });
-        fronts.push(front);
+        contents.meshes.extend(mesh.drawn.iter().map(|Drawn { grid, triangles, .. }| MeshDraft {
+            name: mesh.name.clone(),
+            step: grid.step as f32,
+            rounding: grid.rounding() * grid.step as f32,
+            triangles: *triangles,
+        }));
+        drawn.extend(mesh.drawn);
     }
-    contents.placements.extend(model.placements.into_iter().filter_map(|placement| {
-        let (mesh, origin) = kept[placement.mesh as usize]?;
-        let world_from_mesh = placement.world_from_mesh * DAffine3::from_translation(origin);
-        Some(Placement { name: placement.name, mesh, world_from_mesh })
-    }));
+    let (mut bodies, mut placed) = (Vec::new(), Vec::new());
+    for vgeo_import::Placement { name, mesh, world_from_mesh: world_from_source, colour } in model.placements {
+        for mesh in kept[mesh as usize].clone() {
+            let Drawn { grid, bounds, area, triangles, .. } = drawn[mesh];
+            let world_from_mesh = world_from_source * DAffine3::from_translation(grid.origin);
+            let area = area * world_from_mesh.matrix3.determinant().abs().cbrt().powi(2);
+            bodies.push(Body { bounds: bounds.placed(&world_from_source), triangles, area });
+            placed.push(Placed {
+                mesh,
+                world_from_grid: world_from_mesh * DAffine3::from_scale(DVec3::splat(grid.step)),
+            });
+            contents.placements.push(Placement { name: name.clone(), mesh: mesh as u32, world_from_mesh, colour });
+        }
+    }
     contents.bounds = [world.min, world.max];
     if contents.placements.is_empty() {
         return Err(Fault::Unbuildable(why_empty(context, &contents).into()));
@@ -144,7 +163,10 @@ fn prepare(context: &Context, meshes: Vec<SourceMesh>, model: Model) -> Result<(
         let count = contents.non_finite_triangles;
         contents.warnings.push(format!("triangles dropped for a position that is not a finite number: {count}"));
     }
-    Ok((contents, fronts))
+    contents.focus = focus(&mut bodies, world);
+    drop(bodies);
+    let recesses = layers::separate(context, &mut drawn, &placed)?;
+    Ok((contents, drawn.into_iter().zip(recesses).map(|(mesh, recesses)| Front::of_leaves(mesh, recesses)).collect()))
 }
 
 fn why_empty(context: &Context, contents: &Contents) -> &'static str {

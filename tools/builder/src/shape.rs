@@ -90,3 +90,24 @@ pub(crate) fn nearest_on_edges(point: Vec3A, [a, b, c]: [Vec3A; 3]) -> Nearest {
 pub(crate) fn nearest(point: Vec3A, triangle: [Vec3A; 3]) -> Nearest {
     foot(point, triangle).unwrap_or_else(|| nearest_on_edges(point, triangle))
 }
+
+/// Gives the weights of a triangle's corners at the foot of any point, held to the triangle.
+pub(crate) struct Barycentric {
+    first: Vec3A,
+    /// The slopes of the second and third weight.
+    slopes: [Vec3A; 2],
+}
+
+impl Barycentric {
+    pub fn new([a, b, c]: [Vec3A; 3]) -> Self {
+        let normal = (b - a).cross(c - a);
+        let normal = normal / normal.length_squared().max(1e-20);
+        Self { first: a, slopes: [(c - a).cross(normal), normal.cross(b - a)] }
+    }
+
+    pub fn of(&self, point: Vec3A) -> Vec3A {
+        let [v, w] = self.slopes.map(|slope| slope.dot(point - self.first));
+        let weights = Vec3A::new(1.0 - v - w, v, w).max(Vec3A::ZERO);
+        weights / weights.element_sum()
+    }
+}

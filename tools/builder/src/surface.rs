@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{IVec3, Vec3A};
 use rustc_hash::FxHashMap;
 
-use crate::wedge::Wedge;
+use crate::wedge::{Kind, Wedge};
 
 /// No index.
 pub(crate) const NONE: u32 = u32::MAX;
@@ -23,14 +23,26 @@ pub(crate) struct Point {
     pub share: u64,
 }
 
-/// Bounds on a triangle's distance from the source as it lies on the grid, in grid steps.
+/// How far a triangle is from the source as it lies on the grid, and may yet go. Lengths are in grid steps.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 pub(crate) struct Bound {
     /// Every point of the triangle has a point of the source this near.
     pub to_source: f32,
     /// Every point of the source that the triangle stands for is this near to it.
     pub from_source: f32,
+    /// How far its shading is off on average, in the tolerances of a [`Look`](crate::look::Look).
+    pub deviation: f32,
+    /// How far its texture has moved on average.
+    pub slide: f32,
+    /// How far it may move to its front, and to its back, before it meets another layer.
+    pub clearance: [f32; 2],
+}
+
+impl Default for Bound {
+    fn default() -> Self {
+        Self { clearance: [f32::INFINITY; 2], ..Self::zeroed() }
+    }
 }
 
 impl Bound {
@@ -60,7 +72,7 @@ impl Surface {
         triangle.points.map(|point| self.points[point as usize].position.as_vec3a())
     }
 
-    pub fn kind(&self, triangle: &Triangle) -> (u16, bool) {
+    pub fn kind(&self, triangle: &Triangle) -> Kind {
         self.wedges[triangle.wedges[0] as usize].kind()
     }
 }

@@ -12,6 +12,17 @@ pub(crate) fn previous(corner: usize) -> usize {
     if corner.is_multiple_of(3) { corner + 2 } else { corner - 1 }
 }
 
+/// Whether an odd number of a fan's triangles share one of its edges, however they are wound.
+pub(crate) fn is_open(fan: impl Iterator<Item = usize>, corner_points: &[u32]) -> bool {
+    let hash = |corner: usize| {
+        (u64::from(corner_points[corner]) + 1)
+            .wrapping_mul(0x9E37_79B9_7F4A_7C15)
+            .rotate_left(29)
+            .wrapping_mul(0xBF58_476D_1CE4_E5B9)
+    };
+    fan.fold(0, |all, corner| all ^ hash(next(corner)) ^ hash(previous(corner))) != 0
+}
+
 /// The corners at each point, in ascending order.
 pub(crate) struct Fans {
     starts: Vec<u32>,
@@ -36,6 +47,11 @@ impl Fans {
         Self { starts, corners }
     }
 
+    /// How many points there are.
+    pub fn len(&self) -> usize {
+        self.starts.len() - 2
+    }
+
     pub fn at(&self, point: usize) -> &[u32] {
         &self.corners[self.starts[point] as usize..self.starts[point + 1] as usize]
     }
@@ -47,7 +63,7 @@ impl Fans {
         const CANDIDATES: usize = 8;
         let mut twins = vec![NONE; corner_points.len()];
         let mut arriving: Vec<(u32, u32)> = Vec::new();
-        for point in 0..self.starts.len() - 2 {
+        for point in 0..self.len() {
             let fan = self.at(point);
             arriving.clear();
             arriving.extend(fan.iter().map(|&corner| previous(corner as usize)).map(|e| (corner_points[e], e as u32)));
@@ -97,6 +113,12 @@ impl Sets {
             sets.join(a, c);
         }
         sets
+    }
+
+    /// Makes a new member, in a set by itself.
+    pub fn add(&mut self) -> u32 {
+        self.0.push(self.0.len() as u32);
+        self.0.len() as u32 - 1
     }
 
     pub fn find(&mut self, mut member: u32) -> u32 {

@@ -4,6 +4,14 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3A, Vec4};
 
 const NORMAL_ONE: f32 = i16::MAX as f32;
+/// The most faces in one plane that one can give way to. It is also the mask of the rank in a wedge's marks.
+pub(crate) const MAX_RANK: u8 = 15;
+const MIRRORED: u8 = 0x80;
+/// Tangents whose bytes are this near differ only by rounding.
+const SAME_TANGENT: u8 = 1;
+
+/// What all the triangles of a cluster have in common: a material, whether they are flat-shaded, and a rank.
+pub(crate) type Kind = (u16, bool, u8);
 
 /// The attributes that corners at one point share. A point on a seam, a hard edge or a material border has several.
 #[repr(C)]
@@ -14,11 +22,35 @@ pub(crate) struct Wedge {
     pub material: u16,
     pub uvs: [[f32; 2]; 2],
     pub colour: [u8; 4],
+    /// Times 127; zero where the source gives none.
+    pub tangent: [i8; 3],
+    /// Its rank among faces in one plane, and whether its bitangent is mirrored.
+    pub marks: u8,
 }
 
 impl Wedge {
     /// What a corner has when the source gives it nothing.
-    pub const PLAIN: Self = Self { normal: [0; 3], material: 0, uvs: [[0.0; 2]; 2], colour: [255; 4] };
+    pub const PLAIN: Self =
+        Self { normal: [0; 3], material: 0, uvs: [[0.0; 2]; 2], colour: [255; 4], tangent: [0; 3], marks: 0 };
+
+    /// A plain wedge with one of glTF's tangents.
+    pub fn of_tangent([x, y, z, sign]: [f32; 4]) -> Self {
+        Self { tangent: pack_tangent(Vec3A::new(x, y, z)), marks: if sign < 0.0 { MIRRORED } else { 0 }, ..Self::PLAIN }
+    }
+
+    /// As a cluster stores it.
+    pub fn signed_tangent(&self) -> [i8; 4] {
+        let [x, y, z] = self.tangent;
+        [x, y, z, if self.marks & MIRRORED == 0 { i8::MAX } else { -i8::MAX }]
+    }
+
+    pub fn rank(&self) -> u8 {
+        self.marks & MAX_RANK
+    }
+
+    pub fn with_rank(self, rank: u8) -> Self {
+        Self { marks: self.marks & !MAX_RANK | rank, ..self }
+    }
 
     /// Packs a direction of any length; zero if it has none.
     pub fn pack_normal(direction: Vec3A) -> [i16; 3] {
@@ -29,19 +61,21 @@ impl Wedge {
         Vec3A::from(self.normal.map(f32::from)) * NORMAL_ONE.recip()
     }
 
-    /// Adds to its normal, unless that would leave it none.
-    pub fn turn(&mut self, by: Vec3A) {
-        let normal = Self::pack_normal(self.direction() + by);
-        self.normal = if normal == [0; 3] { self.normal } else { normal };
+    /// Takes a colour out of 255 and, unless it is flat-shaded, a normal of any length but 0.
+    pub fn set_shading(&mut self, normal: Vec3A, colour: Vec4) {
+        // Packing again what was unpacked would round it down a little further each time.
+        if !self.is_flat() && normal != Vec3A::ZERO && normal.distance_squared(self.direction()) > 1e-7 {
+            self.normal = Self::pack_normal(normal);
+        }
+        self.colour = (colour + 0.5).to_array().map(|part| part as u8);
     }
 
     pub fn is_flat(&self) -> bool {
         self.normal == [0; 3]
     }
 
-    /// What all the triangles of a cluster have in common.
-    pub fn kind(&self) -> (u16, bool) {
-        (self.material, self.is_flat())
+    pub fn kind(&self) -> Kind {
+        (self.material, self.is_flat(), self.rank())
     }
 
     pub fn uv(&self, set: usize) -> Vec2 {
@@ -58,10 +92,12 @@ impl Wedge {
         self.colour.map(f32::from).into()
     }
 
-    /// Whether the two differ in nothing but their normals, and those by at most `chord` on the unit sphere.
+    /// Whether the two differ in nothing but their frames, and their normals by at most `chord` on the unit sphere.
     pub fn matches(&self, other: &Self, chord: f32) -> bool {
         self.kind() == other.kind()
             && self.colour == other.colour
+            && self.marks == other.marks
+            && (chord > 0.1 || (0..3).all(|k| self.tangent[k].abs_diff(other.tangent[k]) <= SAME_TANGENT))
             && self.all_uvs().abs_diff_eq(other.all_uvs(), 1e-6)
             && (self.normal == other.normal || self.direction().distance_squared(other.direction()) <= chord * chord)
     }
@@ -83,6 +119,16 @@ impl Wedge {
             material: a.material,
             uvs: bytemuck::cast(uvs.to_array()),
             colour,
+            tangent: if a.tangent == b.tangent && a.tangent == c.tangent {
+                a.tangent
+            } else {
+                pack_tangent((0..3).map(|k| Vec3A::from(wedges[k].tangent.map(f32::from)) * weights[k]).sum())
+            },
+            marks: a.marks,
         }
     }
+}
+
+fn pack_tangent(direction: Vec3A) -> [i8; 3] {
+    (direction.normalize_or_zero() * 127.0).round().to_array().map(|part| part as i8)
 }

@@ -12,16 +12,19 @@ use crate::progress::watched;
 use crate::stage::{conclude, open_view};
 use crate::text::{count, counted, table};
 
-/// Count wrongly culled pixels, and measure the true error in pixels
+/// Count wrongly culled pixels, and measure how far off the surface and the picture are
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   vgeo audit statue.vgeo
   vgeo audit demo --eye 0,2,3 --target 0,2,0 --set lod.metric=distance -o audit")]
 pub struct Audit {
-    /// A new folder for the picture, the heat map of the error, and the JSON
+    /// A new folder for the picture, the maps of its errors, and the JSON
     #[arg(short, long, value_name = "DIR", value_parser = values::path())]
     output: Option<PathBuf>,
+    /// Fail if over this share of the covered pixels is off [default: 0.04 for each pixel of lod.threshold]
+    #[arg(long, value_name = "SHARE", value_parser = values::share, allow_hyphen_values = true)]
+    max_off_share: Option<f64>,
     #[command(flatten)]
     camera: CameraArgs,
     #[command(flatten)]
@@ -32,7 +35,8 @@ impl Audit {
     pub fn run(self, gpu: &GpuOptions) -> anyhow::Result<Outcome> {
         let folder: Option<Folder> = self.output.as_deref().map(Folder::create).transpose()?;
         let (mut stage, options) = open_view(&self.camera, &self.picture, gpu)?;
-        let audit: vgeo_measure::Audit = watched(|watcher| vgeo_measure::Audit::take(&mut stage, &options, watcher))?;
+        let mut audit = watched(|watcher| vgeo_measure::Audit::take(&mut stage, &options, watcher))?;
+        audit.max_off_share = self.max_off_share.unwrap_or(audit.max_off_share);
         folder.map(|folder| audit.save(folder)).transpose()?;
         audit.warnings().iter().for_each(|warning| warn(warning));
 
@@ -47,7 +51,7 @@ impl Audit {
             (true, true) => "passed, but only at the raised threshold",
             (false, _) => "failed",
         };
-        let rows: [(&str, String); 6] = [
+        let rows: [(&str, String); 7] = [
             ("Wrongly culled pixels", pixels(audit.wrongly_culled_pixels)),
             ("Lost to distances, as asked", pixels(audit.lossy_pixels)),
             ("Slivers that face away", pixels(audit.sliver_pixels)),
@@ -60,6 +64,14 @@ impl Audit {
                 format!(
                     "median {median:.3} px, p99 {p99:.3} px, max {max:.3} px, of {}",
                     counted(*samples as u64, "sample")
+                ),
+            ),
+            (
+                "Picture",
+                format!(
+                    "{:.1}% of covered pixels are off, mean FLIP {:.4}",
+                    100.0 * audit.picture.off_share,
+                    audit.picture.flip_covered
                 ),
             ),
             ("Result", result.into()),

@@ -36,6 +36,9 @@ pub struct Compare {
     /// Exit with 1 if the mean FLIP of any picture is over this
     #[arg(long, value_name = "FLIP", value_parser = values::flip, allow_hyphen_values = true)]
     max_flip: Option<f64>,
+    /// The same for its mean over the pixels that show a surface
+    #[arg(long, value_name = "FLIP", value_parser = values::flip, allow_hyphen_values = true)]
+    max_flip_covered: Option<f64>,
     /// Draw one frame at each step of --path, with no wait for pages
     #[arg(long, requires = "path")]
     moving: bool,
@@ -75,10 +78,19 @@ impl Compare {
         let outcome: Outcome = Outcome::new(comparison.json(), self.text(&comparison));
         let over = self.max_flip.filter(|&most| flip > most);
         let over = over.map(|most| format!("{name}: the mean FLIP is {flip:.5}, which is over --max-flip {most}"));
+        let covered = comparison.flip_covered();
+        let over = over.or(self.max_flip_covered.filter(|&most| covered > most).map(|most| {
+            format!(
+                "{name}: the mean FLIP of the covered pixels is {covered:.5}, which is over --max-flip-covered {most}"
+            )
+        }));
         let empty = comparison.shots.iter().all(|shot| shot.is_empty());
         let why: &str = comparison.shots[0].measurement.why_empty();
         let empty = empty.then(|| format!("{name}: both pictures are empty, as {why}"));
-        let partial = self.max_flip.and(sides.iter().flat_map(|side| side.stage.scene.lacking()).next());
+        let partial = self
+            .max_flip
+            .or(self.max_flip_covered)
+            .and(sides.iter().flat_map(|side| side.stage.scene.lacking()).next());
         let partial =
             partial.map(|missing| format!("{name}: --max-flip cannot be checked, as a source is missing: {missing}"));
         let measurements = comparison.steps.iter().flat_map(|step| &step.sides);
@@ -99,9 +111,10 @@ impl Compare {
             all => format!(", at '{}', the worst of {all} steps", plain(&steps[*worst].name)),
         };
         format!(
-            "Wrote {}\nMean FLIP {:.5}, changed pixels {}{which}\n\n{}",
+            "Wrote {}\nMean FLIP {:.5}, of covered pixels {:.5}, changed pixels {}{which}\n\n{}",
             plain(&self.output.join("report.html").display().to_string()),
             difference.flip_mean,
+            steps[*worst].flip_covered,
             count(difference.changed_pixels as u64),
             table(&rows)
         )

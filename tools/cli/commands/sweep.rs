@@ -28,6 +28,9 @@ pub struct Sweep {
     /// Recommend the cheapest values whose mean FLIP against the finest picture is within this
     #[arg(long, value_name = "FLIP", default_value = "0.02", value_parser = values::flip, allow_hyphen_values = true)]
     max_flip: f64,
+    /// Also keep its mean over the pixels that show a surface within this
+    #[arg(long, value_name = "FLIP", value_parser = values::flip, allow_hyphen_values = true)]
+    max_flip_covered: Option<f64>,
     /// What is to be cheapest
     #[arg(long, value_enum, default_value_t = CostName::Time, ignore_case = true)]
     cost: CostName,
@@ -52,18 +55,21 @@ impl Sweep {
         let (mut stage, options) = open_view(&self.poses.one, &self.picture, gpu)?;
         stage.timing = self.picture.timing(TIMED_FRAMES);
         let poses: Vec<Pose> = self.poses.poses(&stage.scene, options.camera)?;
-        let sweep = watched(|watcher| vgeo_measure::Sweep::take(&mut stage, &options, &poses, &self.vary, watcher))?;
+        let mut sweep =
+            watched(|watcher| vgeo_measure::Sweep::take(&mut stage, &options, &poses, &self.vary, watcher))?;
+        sweep.max_flip_covered = self.max_flip_covered;
         sweep.save(self.max_flip, cost, folder)?;
         sweep.warnings.iter().for_each(|warning| warn(warning));
 
-        let mut rows: Vec<[String; 6]> =
-            vec![["Settings", "FLIP", "Time, ms", "Triangles", "Pages", ""].map(String::from)];
+        let mut rows: Vec<[String; 7]> =
+            vec![["Settings", "FLIP", "Of covered", "Time, ms", "Triangles", "Pages", ""].map(String::from)];
         rows.extend(sweep.points.iter().map(|point| {
             let [triangles, pages] = [Cost::Triangles, Cost::Pages].map(|cost| count(point.cost(cost) as u64));
             let (flip, ms) = (format!("{:.5}", point.flip_mean), format!("{:.2}", point.cost(Cost::Time)));
             [
                 point.label(),
                 flip,
+                format!("{:.5}", point.flip_covered),
                 ms,
                 triangles,
                 pages,
@@ -75,8 +81,9 @@ impl Sweep {
             None => sweep.recommend(self.max_flip, cost).map(SweepPoint::label).unwrap_or_default(),
         };
         let name: String = plain(&self.output.display().to_string());
+        let covered = self.max_flip_covered.map(|most| format!(", and {most} of covered pixels")).unwrap_or_default();
         let text: String =
-            format!("Wrote {name}\n{}Cheapest within a FLIP of {}: {advice}\n", table(&rows), self.max_flip);
+            format!("Wrote {name}\n{}Cheapest within a FLIP of {}{covered}: {advice}\n", table(&rows), self.max_flip);
         let outcome =
             conclude(stage.gpu(), &self.picture.inputs, [], Outcome::new(sweep.json(self.max_flip, cost), text));
         let unsettled = (!sweep.settled)

@@ -79,20 +79,29 @@ pub fn bytes(text: &str) -> Parsed<u64> {
 
 /// A key and a value that the table of settings takes.
 pub fn setting(text: &str) -> Parsed<(String, String)> {
-    let (key, value) = text.split_once('=').ok_or("a setting is KEY=VALUE, as in lod.threshold=0.5")?;
+    let (key, value) = keyed(text).ok_or("a setting is KEY=VALUE, as in lod.threshold=0.5")?;
     Settings::default().set(key, value).map_err(|error| error.to_string())?;
     Ok((key.to_owned(), value.to_owned()))
 }
 
+/// Splits `KEY=…`. A URL may look so too, and is never taken apart, since a message would quote the parts.
+fn keyed(text: &str) -> Option<(&str, &str)> {
+    text.split_once('=').filter(|(key, _)| !key.contains([':', '/', '?', '@', '%']))
+}
+
 /// A key and the values that a sweep gives it.
 pub fn variation(text: &str) -> Parsed<Variation> {
-    let (key, values) = text.split_once('=').ok_or("it takes KEY=V1,V2,…, as in lod.threshold=0.5,1,2")?;
+    let (key, values) = keyed(text).ok_or("it takes KEY=V1,V2,…, as in lod.threshold=0.5,1,2")?;
     let variation: Variation = (key.to_owned(), values.split(',').map(str::to_owned).collect());
     Sweep::check(std::slice::from_ref(&variation)).map(|()| variation).map_err(|error| error.to_string())
 }
 
 pub fn flip(text: &str) -> Parsed<f64> {
     Some(number(text)?).filter(|flip| (0.0..=1.0).contains(flip)).ok_or_else(|| "a mean FLIP is from 0 to 1".into())
+}
+
+pub fn share(text: &str) -> Parsed<f64> {
+    Some(number(text)?).filter(|share| (0.0..=1.0).contains(share)).ok_or_else(|| "a share is from 0 to 1".into())
 }
 
 /// Whole numbers with commas between.

@@ -18,7 +18,7 @@ pub(crate) fn decode(
     let undecodable = |error: ImageError| {
         let reason = error.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
         malformed!(
-            "it cannot be decoded as a PNG, JPEG, WebP, BMP, TGA, TIFF or EXR image ({})",
+            "it cannot be decoded as a PNG, JPEG, WebP, BMP, TGA, TIFF or EXR image ({}), so save it as an RGB PNG",
             reason.trim_end_matches('.')
         )
     };

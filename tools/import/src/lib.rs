@@ -47,7 +47,7 @@ pub const EXTENSIONS: &[&str] = &["glb", "gltf", "obj", "ply", "stl"];
 
 /// Goes up whenever a file comes to be read differently, so that a cache can tell its older builds.
 #[doc(hidden)]
-pub const IMPORT_REVISION: u32 = 1;
+pub const IMPORT_REVISION: u32 = 2;
 
 /// Whether a file's name ends in one of [`EXTENSIONS`], in any letter case.
 pub fn is_mesh_path(path: &Path) -> bool {

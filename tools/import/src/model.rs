@@ -17,6 +17,8 @@ pub struct Vertices<'a> {
     pub uvs: [&'a [[f32; 2]]; 2],
     /// Red, green and blue in sRGB, and a linear alpha.
     pub colours: &'a [[u8; 4]],
+    /// As glTF has them: a direction, and the sign of the bitangent.
+    pub tangents: &'a [[f32; 4]],
 }
 
 /// How the normals that a source lacks are to be made.
@@ -57,6 +59,15 @@ pub struct Placement {
     pub mesh: u32,
     /// Its transform, with all of its ancestors'.
     pub world_from_mesh: DAffine3,
+    /// Multiplies the base colour of its materials: sRGB, with a linear alpha.
+    pub colour: [u8; 4],
+}
+
+impl Default for Placement {
+    /// The first mesh, as it is.
+    fn default() -> Self {
+        Self { name: String::new(), mesh: 0, world_from_mesh: DAffine3::IDENTITY, colour: [u8::MAX; 4] }
+    }
 }
 
 /// Everything in a file other than its geometry.

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use bytemuck::{Pod, Zeroable};
-use glam::DAffine3;
 
 use crate::error::{Fault, Result};
 use crate::limits;
@@ -121,7 +120,7 @@ impl<'a> Output<'a> {
     pub fn end(mut self) -> Result<Placement> {
         self.send_triangles()?;
         self.sink.end_mesh().map_err(Fault::stopped)?;
-        Ok(Placement { name: self.name, mesh: 0, world_from_mesh: DAffine3::IDENTITY })
+        Ok(Placement { name: self.name, ..Placement::default() })
     }
 
     fn send_vertices(&mut self) -> Result<()> {
@@ -131,7 +130,9 @@ impl<'a> Output<'a> {
         self.vertices_sent += self.positions.len() as u64;
         limits::VERTICES.check(self.vertices_sent)?;
         let (positions, normals, colours) = (&self.positions, &self.normals, &self.colours);
-        self.sink.vertices(Vertices { positions, normals, uvs: [&self.uvs, &[]], colours }).map_err(Fault::stopped)?;
+        self.sink
+            .vertices(Vertices { positions, normals, uvs: [&self.uvs, &[]], colours, tangents: &[] })
+            .map_err(Fault::stopped)?;
         self.positions.clear();
         self.normals.clear();
         self.uvs.clear();

@@ -28,7 +28,11 @@ impl Reference {
 
     fn of(spellings: impl Into<Vec<Vec<u8>>>) -> Self {
         let mut spellings = spellings.into();
+        // In Shift JIS and its like, the byte of a backslash is also the second half of some letters.
+        let is_legacy = |name: &&Vec<u8>| cfg!(unix) && str::from_utf8(name).is_err();
+        let as_written: Vec<_> = spellings.iter().filter(is_legacy).cloned().collect();
         spellings.iter_mut().flatten().filter(|byte| **byte == b'\\').for_each(|byte| *byte = b'/');
+        spellings.extend(as_written);
         spellings.dedup();
         Self { spellings }
     }

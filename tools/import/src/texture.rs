@@ -16,6 +16,7 @@ use crate::model::Model;
 
 /// Places in [`Material::textures`].
 pub(crate) const SURFACE: usize = 1;
+pub(crate) const NORMAL: usize = 2;
 pub(crate) const EMISSIVE: usize = 4;
 
 /// Where an encoded image lies.
@@ -74,6 +75,12 @@ impl Texture {
 
     /// Decodes the image and filters it down to 1×1, finest first. Level `n` has sides of `max(1, side >> n)`.
     pub fn mips(&self) -> Result<Vec<Mip>, ImportError> {
+        self.mips_of_used(|_| None)
+    }
+
+    /// The same from only the texels that a surface shows, so that an atlas's gutters do not bleed into them. `used` is
+    /// given the size, and may answer with 255 for each such texel and 0 for each other.
+    pub fn mips_of_used(&self, used: impl FnOnce([u32; 2]) -> Option<Vec<u8>>) -> Result<Vec<Mip>, ImportError> {
         let are_colours = self.mix.map_or([self.content != Content::Data; 2], Mix::reads_colours);
         let decode = |nth: usize| self.images[nth].as_ref().map(|image| image.decode(are_colours[nth])).transpose();
         let images = [decode(0)?, decode(1)?];
@@ -90,7 +97,7 @@ impl Texture {
             let others = second.iter().flat_map(|second| second.as_chunks().0).chain(std::iter::repeat(&[u8::MAX; 4]));
             rgba.as_chunks_mut().0.iter_mut().zip(others).for_each(|(texel, other)| *texel = mix.apply(*texel, *other));
         }
-        Ok(mips::chain(Mip { width, height, rgba }, self.content))
+        Ok(mips::chain(Mip { width, height, rgba }, self.content, used([width, height])))
     }
 }
 

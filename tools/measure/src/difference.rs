@@ -29,6 +29,18 @@ impl Difference {
         Ok(Self { flip, flip_mean, changed_pixels: changed(one, other).filter(|&changed| changed).count() })
     }
 
+    /// Its mean over some pixels, so that a wide sky does not dilute a fault; 0 over none.
+    pub fn mean_over(&self, counts: impl Iterator<Item = bool>) -> f64 {
+        let counted = self.flip.iter().zip(counts).filter(|(_, counts)| *counts);
+        let (sum, pixels) = counted.fold((0.0, 0_u32), |(sum, pixels), (&flip, _)| (sum + f64::from(flip), pixels + 1));
+        sum / f64::from(pixels.max(1))
+    }
+
+    /// Its mean over the pixels at which either of two depth buffers has a surface.
+    pub fn flip_covered(&self, [one, other]: [&[f32]; 2]) -> f64 {
+        self.mean_over(one.iter().zip(other).map(|(&one, &other)| one != 0.0 || other != 0.0))
+    }
+
     /// RGBA8, from black for no difference to pale yellow for the greatest.
     pub fn heat_map(&self) -> Vec<u8> {
         self.flip.iter().copied().flat_map(heat).collect()

@@ -41,6 +41,17 @@ pub enum MeasureError {
         /// What was refused.
         cause: SceneError,
     },
+    /// Rasters that were opened together cannot be laid side by side.
+    #[error(
+        "{input}: its coordinate system is not that of {other}; reproject one, as gdalwarp -t_srs does, or give each a \
+         position in a scene"
+    )]
+    OtherMap {
+        /// The later raster.
+        input: String,
+        /// One that came before it.
+        other: String,
+    },
     /// The file is of no kind that is read.
     #[error("{0}: this is not a container (.vgeo), a scene or recipe (.toml), an elevation raster (.png, .tif) or a mesh (.{meshes})", meshes = EXTENSIONS.join(", ."))]
     UnknownKind(String),

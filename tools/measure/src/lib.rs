@@ -37,7 +37,7 @@ pub use scene::Scene;
 
 #[doc(hidden)]
 pub use {
-    audit::{Audit, BoundCheck, TrueError},
+    audit::{Audit, BoundCheck, PictureError, TrueError},
     bench::{Bench, BenchReport, BenchRun, BenchScene},
     capture::{Capture, Captured, CapturedView, Replay, ReplayedShot, capture},
     command::render_command,

@@ -36,10 +36,14 @@ fn sheets(world: &World) -> impl Iterator<Item = Sheet<'_>> {
     })
 }
 
-/// Where a raster belongs, by the first one in the world that is on the same map.
-pub(crate) fn position_on_map(world: &World, model: &Model) -> Option<DVec3> {
-    let site = model.terrain()?.site()?;
-    sheets(world).find_map(|sheet| sheet.position_of(&site))
+/// Where a raster belongs, by the first one in the world that is on the same map. If all are on other maps, it would lie on
+/// top of them, and the error is the source of one.
+pub(crate) fn position_on_map(world: &World, model: &Model) -> Result<Option<DVec3>, String> {
+    let Some(site) = model.terrain().and_then(|terrain| terrain.site()) else { return Ok(None) };
+    match sheets(world).find_map(|sheet| sheet.position_of(&site)) {
+        None => sheets(world).next().map_or(Ok(None), |sheet| Err(sheet.object.source.clone())),
+        found => Ok(found),
+    }
 }
 
 /// The sources whose rasters must change to meet their neighbours, each with its new model.

@@ -89,12 +89,17 @@ impl Scene {
                 let is_terrain: bool = model.and_then(|model| self.world.kind(model)?.terrain()).is_some();
                 let terrain: Option<Survey> = object.terrain.or(is_terrain.then(Survey::default));
                 let bare = model.filter(|_| is_raster_path(Path::new(input))).and_then(|model| self.world.kind(model));
-                let position = bare.and_then(|model| position_on_map(&self.world, model)).unwrap_or(object.position);
-                match self.world.add(Object { model, terrain, position, ..object }) {
+                let placed = bare.map_or(Ok(None), |model| position_on_map(&self.world, model));
+                let placed = placed.map_err(|other| MeasureError::OtherMap { input: input.clone(), other });
+                match placed.and_then(|position| {
+                    let position = position.unwrap_or(object.position);
+                    let added = self.world.add(Object { model, terrain, position, ..object });
+                    added.map_err(|cause| refused(input, file, nth, cause))
+                }) {
                     Ok(id) => added.push(id),
                     Err(cause) => {
                         added.into_iter().for_each(|id| _ = self.world.remove(id));
-                        return Err(refused(input, file, nth, cause));
+                        return Err(cause);
                     }
                 }
             }

@@ -143,6 +143,7 @@ pub(crate) fn reorder(cluster: &mut Quantised) {
     permute(&mut cluster.positions, &order);
     permute(&mut cluster.normals, &order);
     permute(&mut cluster.colours, &order);
+    permute(&mut cluster.tangents, &order);
     cluster.uvs.iter_mut().for_each(|set| permute(set, &order));
 }
 

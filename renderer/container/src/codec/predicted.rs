@@ -18,6 +18,7 @@ fn guess(before: &ClusterRecord, packed: &ClusterRecord, payload_offset: usize) 
         subtree_aabb: packed.aabb,
         aabb: packed.aabb,
         encoding_flags: packed.encoding_flags,
+        extras: packed.extras,
         payload_offset: payload_offset as u32,
         payload_size: packed.payload_size,
         vertex_count: packed.vertex_count,

@@ -18,6 +18,7 @@ pub(super) mod has {
     pub const UVS: [u8; 2] = [2, 4];
     pub const COLOURS: u8 = 8;
     pub const FACE_GUESS: u8 = 16;
+    pub const TANGENTS: u8 = 32;
 }
 
 /// Completes the parallelogram over the gate.
@@ -123,6 +124,11 @@ pub(super) fn encode(cluster: &Quantised, sources: &[Sources], out: &mut StreamW
         write(&colours, sources, midpoint, [Stream::Colours; 4], out);
         carried |= has::COLOURS;
     }
+    if !cluster.tangents.is_empty() {
+        let tangents: Vec<_> = cluster.tangents.iter().map(|tangent| tangent.map(i32::from)).collect();
+        write(&tangents, sources, midpoint, [Stream::Normals; 4], out);
+        carried |= has::TANGENTS;
+    }
     carried
 }
 
@@ -153,6 +159,10 @@ pub(super) fn decode(
     if carried & has::COLOURS != 0 {
         let colours = read(sources, midpoint, [Stream::Colours; 4], input)?.into_iter().map(|c| c.map(|v| v as u8));
         cluster.colours = colours.map(|[r, g, b, alpha]| [r.wrapping_add(g), g, b.wrapping_add(g), alpha]).collect();
+    }
+    if carried & has::TANGENTS != 0 {
+        let tangents = read(sources, midpoint, [Stream::Normals; 4], input)?;
+        cluster.tangents = tangents.into_iter().map(|tangent| tangent.map(|part| part as i8)).collect();
     }
     Ok(())
 }

@@ -110,7 +110,11 @@ impl Index {
         for (index, mesh) in tables.meshes.iter().enumerate() {
             let exponent = mesh.step.to_bits() >> 23;
             let on_grid = STEP_EXPONENTS.contains(&exponent) && step_of(exponent) == mesh.step;
-            require!(on_grid && mesh.aabb.is_sound(), "mesh", "mesh {index} has an impossible grid step or box");
+            require!(
+                on_grid && is_length(mesh.rounding) && mesh.aabb.is_sound(),
+                "mesh",
+                "mesh {index} has an impossible grid step or box"
+            );
             let entry = self.directory[..tables.root_pages as usize].get(mesh.root_page.0 as usize);
             let rooted = entry.is_some_and(|entry| {
                 mesh.root_group < entry.group_count
@@ -123,8 +127,9 @@ impl Index {
             require!((placement.mesh as usize) < tables.meshes.len(), "mesh", "placement {index} names no mesh");
             require!(placement.world_from_mesh.is_finite(), "mesh", "placement {index} is not finite");
         }
-        let [min, max] = tables.summary.bounds;
-        require!(min.is_finite() && max.is_finite() && min.cmple(max).all(), "summary", "its bounds are no box");
+        for [min, max] in tables.summary.focus.into_iter().chain([tables.summary.bounds]) {
+            require!(min.is_finite() && max.is_finite() && min.cmple(max).all(), "summary", "its bounds are no box");
+        }
         let levels = tables.summary.levels.len();
         require!((1..=usize::from(u16::MAX)).contains(&levels), "summary", "it has {levels} levels");
         let placed = tables.summary.stuck.iter().all(|stuck| (stuck.mesh as usize) < tables.meshes.len());

@@ -1,5 +1,7 @@
 //! The index as bytes: a run of tables, each a 64-bit count and that many records, padded to eight bytes.
 
+use std::ops::Not;
+
 use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DVec3};
 
@@ -10,6 +12,9 @@ use crate::{Aabb, Alpha, Defect, Material, Mesh, PageId, Placement, Sphere, Stuc
 const NO_TEXTURE: u32 = u32::MAX;
 const TWO_SIDED: u16 = 1;
 const UNLIT: u16 = 2;
+/// The tags of sections. A reader skips one that it does not know, unless that starts with a capital.
+const ROUNDINGS: [u8; 4] = *b"grid";
+const FOCUS: [u8; 4] = *b"view";
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -40,7 +45,9 @@ struct StoredMesh {
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct StoredPlacement {
     columns: [f64; 12],
-    mesh: u64,
+    mesh: u32,
+    /// What each channel lacks of 255.
+    absorbed: [u8; 4],
 }
 
 #[repr(C)]
@@ -97,19 +104,22 @@ impl Index {
         out.table(&self.textures);
         out.table(&self.mips);
         out.named(meshes, |mesh| (store_mesh(mesh), &mesh.name));
-        out.named(placements, |Placement { name, mesh, world_from_mesh }| {
-            (StoredPlacement { columns: world_from_mesh.to_cols_array(), mesh: (*mesh).into() }, name)
+        out.named(placements, |&Placement { ref name, mesh, world_from_mesh, colour }| {
+            (StoredPlacement { columns: world_from_mesh.to_cols_array(), mesh, absorbed: colour.map(Not::not) }, name)
         });
         out.named(materials, |material| (store_material(material), &material.name));
         out.named(&summary.stuck, |&Stuck { mesh, level, sphere, triangles, ref reason }| {
             (StoredStuck { sphere, mesh, triangles, level: level.into() }, reason)
         });
         out.texts(summary.warnings.iter());
+        out.table(&[ROUNDINGS, FOCUS]);
+        out.table::<u8>(bytemuck::cast_slice(&meshes.iter().map(|mesh| mesh.rounding).collect::<Vec<_>>()));
+        out.table::<u8>(bytemuck::cast_slice(summary.focus.as_slice()));
         out.0
     }
 
     /// Reads the tables, which are still to be checked. Bytes after them are allowed if the file is `extended`.
-    pub fn parse(bytes: &[u8], extended: bool) -> Result<Self, Defect> {
+    pub fn parse(bytes: &[u8], version: u32, extended: bool) -> Result<Self, Defect> {
         let mut rest = In(bytes);
         let counts: Counts = bytemuck::pod_read_unaligned(rest.take(size_of::<Counts>() as u64)?);
         let levels = rest.table()?;
@@ -119,15 +129,15 @@ impl Index {
         let textures = rest.table()?;
         let mips = rest.table()?;
         let meshes = rest.named(|stored, name| Ok(load_mesh(stored, name)))?;
-        let placements = rest.named(|StoredPlacement { columns, mesh }, name| {
-            Ok(Placement { name, mesh: narrow(mesh)?, world_from_mesh: DAffine3::from_cols_array(&columns) })
+        let placements = rest.named(|StoredPlacement { columns, mesh, absorbed }, name| {
+            let (world_from_mesh, colour) = (DAffine3::from_cols_array(&columns), absorbed.map(Not::not));
+            Ok(Placement { name, mesh, world_from_mesh, colour })
         })?;
         let materials = rest.named(load_material)?;
         let stuck = rest.named(|StoredStuck { sphere, mesh, triangles, level }, reason| {
             Ok(Stuck { mesh, level: narrow(level.into())?, sphere, triangles, reason })
         })?;
         let warnings = rest.texts()?;
-        require!(extended || rest.0.is_empty(), "index", "{} bytes follow the last table", rest.0.len());
         let summary = Summary {
             source_triangles: counts.source_triangles,
             unique_triangles: counts.unique_triangles,
@@ -139,9 +149,33 @@ impl Index {
             warnings,
             ..Summary::default()
         };
-        let tables = Tables { summary, meshes, placements, materials, nodes, root_pages: narrow(counts.root_pages)? };
+        let mut tables =
+            Tables { summary, meshes, placements, materials, nodes, root_pages: narrow(counts.root_pages)? };
+        for tag in if version > 1 { rest.table()? } else { Vec::new() } {
+            load_section(tag, &rest.table()?, &mut tables)?;
+        }
+        require!(extended || rest.0.is_empty(), "index", "{} bytes follow the last table", rest.0.len());
         Ok(Self { tables, directory, parents, textures, mips })
     }
+}
+
+fn load_section(tag: [u8; 4], bytes: &[u8], tables: &mut Tables) -> Result<(), Defect> {
+    let name = tag.escape_ascii();
+    match tag {
+        ROUNDINGS => {
+            require!(bytes.len() == 4 * tables.meshes.len(), "index", "section {name} has the wrong size");
+            let roundings = bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes);
+            tables.meshes.iter_mut().zip(roundings).for_each(|(mesh, rounding)| mesh.rounding = rounding);
+        }
+        FOCUS => {
+            tables.summary.focus = bytemuck::try_pod_read_unaligned(bytes).ok();
+            require!(tables.summary.focus.is_some() || bytes.is_empty(), "index", "section {name} has the wrong size");
+        }
+        _ => {
+            require!(!tag[0].is_ascii_uppercase(), "index", "section {name} needs a later version of vgeo");
+        }
+    }
+    Ok(())
 }
 
 fn narrow<T: TryFrom<u64>>(value: u64) -> Result<T, Defect> {
@@ -155,7 +189,9 @@ fn store_mesh(mesh: &Mesh) -> StoredMesh {
 
 fn load_mesh(mesh: StoredMesh, name: String) -> Mesh {
     let StoredMesh { triangles, aabb, step, root_page, root_clusters, bvh_root, bvh_depth, root_group, levels } = mesh;
-    Mesh { name, aabb, step, root_page, root_group, root_clusters, bvh_root, bvh_depth, levels, triangles }
+    // Half of a cell's diagonal, unless a section says more.
+    let rounding = step * 0.866_03;
+    Mesh { name, aabb, step, rounding, root_page, root_group, root_clusters, bvh_root, bvh_depth, levels, triangles }
 }
 
 const UNUSED: StoredUse =

@@ -95,9 +95,13 @@ impl Expected<'_> {
     }
 
     fn check_cluster(&self, page: &Page, group: u16, cluster: &ClusterRecord) -> Result<(), Defect> {
-        require!(cluster.reserved == [0; 8], "reserved", "its reserved bytes are set");
+        require!(
+            cluster.reserved == [0; 2] && cluster.extras <= ClusterRecord::TANGENTS,
+            "reserved",
+            "its reserved bytes are set"
+        );
         let errors = [cluster.self_error, cluster.parent_error, cluster.self_distance, cluster.parent_distance];
-        let sound = errors.into_iter().all(is_length)
+        let sound = errors.into_iter().chain([cluster.recess]).all(is_length)
             && [cluster.self_sphere, cluster.parent_sphere].iter().all(|sphere| sphere.is_sound())
             && [cluster.aabb, cluster.subtree_aabb].iter().all(|aabb| aabb.is_sound());
         require!(sound, "finite", "one of its bounds or errors is negative or not finite");
@@ -111,7 +115,7 @@ impl Expected<'_> {
         };
         require!(linked, "links", "its child group does not exist, or does not come after it");
         let step = self.index.tables.meshes[page.groups()[usize::from(group)].mesh as usize].step;
-        require!(page.payload(cluster)?.step == step, "payload", "it is not on its mesh's grid");
+        require!(page.payload(cluster)?.step >= step, "payload", "it is not on its mesh's grid");
         Ok(())
     }
 }

@@ -12,7 +12,7 @@ pub(super) fn check_all(page: &Page) -> Vec<Defect> {
         let mut findings = Findings { defects: &mut defects, page: Some(page.header().id), cluster: Some(index) };
         let geometry = page.geometry(index.into());
         check_bounds(cluster, &geometry, &mut findings);
-        check_errors(cluster, geometry.step, &mut findings);
+        check_errors(cluster, &mut findings);
     }
     defects
 }
@@ -39,12 +39,12 @@ fn check_bounds(cluster: &ClusterRecord, geometry: &Geometry, findings: &mut Fin
     findings.require(kept, "cone", "a triangle faces out of its normal cone");
 }
 
-fn check_errors(cluster: &ClusterRecord, step: f32, findings: &mut Findings) {
+fn check_errors(cluster: &ClusterRecord, findings: &mut Findings) {
     let own = [cluster.self_error, cluster.self_distance];
     if cluster.child_ref == ClusterRecord::LEAF {
         findings.require(own == [0.0; 2], "error", "a leaf's error and distance must be 0");
     } else {
-        findings.require(own[0].min(own[1]) >= step, "error", "its error or distance is under one grid step");
+        findings.require(own[0].min(own[1]) > 0.0, "error", "only a leaf's error or distance may be 0");
     }
     let rising = cluster.parent_error >= own[0] && cluster.parent_distance >= own[1];
     findings.require(rising, "error", "its parents' error or distance is less than its own");

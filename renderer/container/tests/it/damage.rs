@@ -46,9 +46,9 @@ fn a_file_cut_anywhere_is_truncated_and_a_longer_one_is_damaged() {
 
 #[test]
 fn newer_files_open_only_where_they_say_that_they_may() {
-    assert!(refusal(&forged(&[(8, &[2]), (12, &[2])])).contains("needs format version 2"));
+    assert!(refusal(&forged(&[(8, &[3]), (12, &[3])])).contains("needs format version 3"));
     assert!(refusal(&forged(&[(16, &[4])])).contains("flags 0x4"));
-    for change in [(8, &[2][..]), (20, &[1])] {
+    for change in [(8, &[3][..]), (20, &[1])] {
         assert_eq!(open_bytes(&forged(&[change])).unwrap().validate().unwrap(), []);
     }
 }

@@ -151,6 +151,7 @@ fn tables(pages: &[PageDraft]) -> Tables {
             unique_triangles: triangles,
             non_finite_triangles: 3,
             bounds: [DVec3::splat(1e6), DVec3::splat(1e6 + 0.001)],
+            focus: Some([DVec3::splat(1e6); 2]),
             root_triangles: 2,
             levels,
             stuck: vec![Stuck { mesh: 0, level: 1, sphere, triangles: 16, reason: "all border".into() }],
@@ -161,6 +162,7 @@ fn tables(pages: &[PageDraft]) -> Tables {
             name: "tile".into(),
             aabb,
             step: STEP,
+            rounding: 4.0 * STEP,
             root_clusters: 1,
             bvh_depth: 2,
             levels: 3,
@@ -171,6 +173,7 @@ fn tables(pages: &[PageDraft]) -> Tables {
             name: "far".into(),
             mesh: 0,
             world_from_mesh: DAffine3::from_translation(DVec3::splat(1e6)),
+            colour: [255, 128, 0, 200],
         }],
         materials: vec![Material {
             name: "leaf".into(),

@@ -8,6 +8,10 @@ use vgeo_container::Location;
 fn a_url_is_shown_without_its_secrets() {
     for (typed, shown) in [
         ("https://ann:SECRET@example.org:8443/a.vgeo?sig=SECRET#SECRET", "https://example.org:8443/a.vgeo"),
+        ("my a.vgeo?SECRET", "my a.vgeo"),
+        ("/models/a.vgeo?sig=SECRET", "/models/a.vgeo"),
+        ("example.org/a?SECRET", "example.org/a"),
+        ("https://example.org/a.vgeo%3fsig%3DSECRET", "https://example.org/a.vgeo"),
         ("https://SECRET@example.org/a.vgeo", "https://example.org/a.vgeo"),
         (" HTTPS://ann:SE CRET@[::1]:80/my a.vgeo?SECRET SECRET\n", "HTTPS://[::1]:80/my a.vgeo"),
         ("ftp://ann:SE/CRET@example.org/a.vgeo", "ftp://example.org/a.vgeo"),

@@ -66,7 +66,7 @@ fn wrong_links_and_cycles_are_reported() {
 
 #[test]
 fn reserved_bytes_and_numbers_that_are_not_finite_are_reported() {
-    assert_reported(2, "reserved", |cluster| cluster.reserved[7] = 1);
+    assert_reported(2, "reserved", |cluster| cluster.reserved[1] = 1);
     assert_reported(2, "finite", |cluster| cluster.parent_error = f32::NAN);
     assert_reported(2, "payload", |cluster| cluster.triangle_count = 129);
 }

@@ -4,7 +4,9 @@ use vgeo_gpu::ash::vk::{Format, ImageUsageFlags as Usage};
 use vgeo_gpu::{Gpu, GpuError, Graph, Image, Location};
 use vgeo_scene::{Mode, Traversal};
 use vgeo_shaders::constants::*;
-use vgeo_shaders::layout::{CullCounts, CutCounts, Demand, DispatchArgs, IndexArgs, VisibleInstance, WalkCounts};
+use vgeo_shaders::layout::{
+    CullCounts, CutCounts, Demand, DispatchArgs, Fragment, IndexArgs, VisibleInstance, WalkCounts,
+};
 
 use super::{HDR_FORMAT, Setup};
 use crate::scene::store::{Store, room_for};
@@ -59,8 +61,11 @@ pub(crate) struct RasterBuffers {
     pub index_args: Store,
     pub indices: Store,
     pub opaque: Store,
-    /// From the front.
-    pub blended: [Store; 8],
+    /// The nearest blended surfaces.
+    pub blended: Store,
+    pub fragments: Store,
+    pub fragment_lists: Store,
+    pub fragment_args: Store,
     pub culled: Store,
     pub overdraw: Store,
     pub hzb: Store,
@@ -152,9 +157,10 @@ impl RasterBuffers {
         fit::<IndexArgs>(gpu, &mut self.index_args, "indirect arguments", is_indexed, ARGS_CLEAR.into())?;
         fit::<u32>(gpu, &mut self.indices, "indices", is_indexed, indices)?;
         fit::<u64>(gpu, &mut self.opaque, "the visibility buffer", true, pixels)?;
-        for (layer, store) in (0..).zip(&mut self.blended) {
-            fit::<u64>(gpu, store, "a blended layer", layer < setup.blend_layers, pixels)?;
-        }
+        fit::<u64>(gpu, &mut self.blended, "the blended layer", setup.has_blending, pixels)?;
+        fit::<Fragment>(gpu, &mut self.fragments, "blended fragments", true, setup.fragment_room.into())?;
+        fit::<u64>(gpu, &mut self.fragment_lists, "blended fragments", setup.fragment_room > 0, pixels)?;
+        fit::<DispatchArgs>(gpu, &mut self.fragment_args, "indirect arguments", setup.fragment_room > 0, 1)?;
         fit::<u64>(gpu, &mut self.culled, "the culled layer", setup.has_culled_layer(), pixels)?;
         fit::<u32>(gpu, &mut self.overdraw, "overdraw counts", setup.mode == Mode::Overdraw, pixels)?;
         fit::<f32>(gpu, &mut self.hzb, "the HZB", setup.has_hzb(), setup.texels_before(setup.mips()).into())

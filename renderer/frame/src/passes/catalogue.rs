@@ -26,7 +26,7 @@ const CHOICES: &[&[fn(&mut Setup)]] = &[
     &[|it| it.mode = Mode::Overdraw, |it| it.mode = Mode::Culled],
     &[|it| it.has_sections = true],
     &[|it| it.has_textures = true],
-    &[|it| it.blend_layers = 1],
+    &[|it| (it.has_blending, it.fragment_room) = (true, 1)],
     &[|it| it.has_mesh_shaders = false],
     &[|it| it.sky = SKY_PLAIN, |it| it.sky = SKY_HAZY],
     &[
@@ -53,7 +53,8 @@ pub fn compile_kernels(gpu: &Gpu, tuning: DeviceTuning) -> Result<Vec<CompiledKe
         has_textures: false,
         has_one_sided: true,
         has_two_sided: true,
-        blend_layers: 0,
+        has_blending: false,
+        fragment_room: 0,
         is_frozen: false,
         tracks_seen: false,
         impostor_room: device.atomics_64.into(),

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use vgeo_gpu::{Buffer, Gpu, GpuError, Graph, Groups, Location};
 use vgeo_shaders::kernels::{list_requests, pick, probe};
-use vgeo_shaders::layout::{CullCounts, CutCounts, WalkCounts, Wanted};
+use vgeo_shaders::layout::{CullCounts, CutCounts, DispatchArgs, WalkCounts, Wanted};
 
 use super::cut::Clusters;
 use super::pipelines::{Compiled, over};
@@ -31,6 +31,8 @@ pub(crate) struct Counts {
     pub cull: CullCounts,
     pub walk: WalkCounts,
     pub cut: CutCounts,
+    /// Stale unless the frame listed any.
+    pub fragments: DispatchArgs,
 }
 
 /// The host buffers that one frame of a view writes.
@@ -79,6 +81,9 @@ pub(super) fn read_back(graph: &mut Graph, cut: &Clusters<'_>) {
         graph.copy((from, 0), (to.counts.buffer(), offset), bytes);
         offset += bytes;
     }
+    if let Some(from) = cut.view().buffers.raster.fragment_args.get().filter(|_| cut.view().is_shown) {
+        graph.copy((from, 0), (to.counts.buffer(), offset), size_of::<DispatchArgs>() as u64);
+    }
     if let Some((from, to)) = lists.seen.get().zip(to.seen.get()) {
         graph.copy((from, 0), (to, 0), to.size());
     }
@@ -103,7 +108,7 @@ pub(crate) fn pick(
         visible_instances: buffers.cull.visible_instances.buffer(),
         visible_clusters: buffers.cut.visible_clusters.buffer(),
         visibility: buffers.raster.opaque.buffer(),
-        nearer: buffers.raster.blended[0].get(),
+        nearer: buffers.raster.blended.get(),
         picks: at.picks,
     };
     graph.pass(c"requests");

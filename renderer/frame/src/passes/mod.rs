@@ -70,7 +70,7 @@ fn visibility<'a>(graph: &mut Graph, scene: &SceneInputs<'_>, cut: &Clusters<'a>
     if setup.has_hzb() && !setup.has_occlusion {
         hzb::build_hzb(graph, view, opaque)?;
     }
-    let blended = raster::peel_blended(graph, scene, &cut, opaque)?;
+    let blended = raster::raster_blended(graph, scene, &cut, opaque)?;
     let culled = raster::clear_culled(graph, view);
     if let Some(layer) = culled {
         let removed = cut::rebin(graph, scene, &cut, cut::Which::Culled)?;

@@ -52,7 +52,7 @@ pub(super) fn picture<'a>(
         (layers.cut.view(), &layers.cut.view().buffers.colour, &layers.cut.view().kernels.post);
     let Some(picture) = &images.picture else { return Ok(None) };
     let (Pixels { groups, tile_args, tiles }, camera) = (light.pixels, &view.uniforms.seeing);
-    let (visibility, nearer) = (layers.opaque.0, layers.nearest_blended());
+    let (visibility, nearer) = (layers.opaque.0, layers.blended.map(|layer| layer.0));
     if let Some((kernel, hdr)) = kernels.tone_map.as_ref().zip(light.hdr) {
         graph.pass(c"tone_map");
         let picture = images.aliased.as_ref().unwrap_or(picture);

@@ -12,7 +12,7 @@ use vgeo_shaders::kernels::{clear, raster_compute, raster_hardware, write_indice
 use vgeo_shaders::layout::{DispatchArgs, IndexArgs};
 
 use super::cut::Clusters;
-use super::pipelines::{Compiled, indirect};
+use super::pipelines::{Compiled, NO_WORK, indirect};
 use super::{Pipelines, SceneInputs, Setup, Tuning, ViewInputs};
 
 pub(crate) struct Kernels {
@@ -40,7 +40,7 @@ impl Kernels {
                 Tuning::Gpu => raster_compute::Source::Gpu,
                 Tuning::Software => raster_compute::Source::Software,
             };
-            let has_textures = setup.has_textures && class == CLASS_MASKED;
+            let has_textures = setup.has_textures && class != CLASS_OPAQUE;
             let workgroup_size = setup.tuning.raster_workgroup(class);
             let compute =
                 raster_compute::Variant { source, class, counts_overdraw, has_sections, has_textures, workgroup_size };
@@ -66,15 +66,9 @@ pub(super) struct Visibility<'a>(pub &'a Buffer);
 pub(super) struct Layers<'a> {
     pub cut: Clusters<'a>,
     pub opaque: Visibility<'a>,
-    /// From the front.
-    pub blended: ArrayVec<Visibility<'a>, 8>,
+    /// The nearest blended surfaces. Those behind them are in the view's lists of fragments.
+    pub blended: Option<Visibility<'a>>,
     pub culled: Option<Visibility<'a>>,
-}
-
-impl<'a> Layers<'a> {
-    pub fn nearest_blended(&self) -> Option<&'a Buffer> {
-        self.blended.first().map(|layer| layer.0)
-    }
 }
 
 /// The opaque layer, made ready for a set of clusters: empty, or with the caller's depth in it.
@@ -125,36 +119,33 @@ pub(super) fn raster(
     graph.pass(c"raster");
     for class in [CLASS_OPAQUE, CLASS_MASKED] {
         write_class_indices(graph, scene, cut, class)?;
-        draw_class(graph, scene, cut, class, Peel { into, opaque: None, nearer: None })?;
+        draw_class(graph, scene, cut, class, Layer { into, opaque: None })?;
     }
     Ok(())
 }
 
-/// Peels the blended clusters into layers, from the front.
-pub(super) fn peel_blended<'a>(
+/// Draws the blended clusters in front of the opaque ones: the nearest into a layer, and all into the lists of fragments.
+pub(super) fn raster_blended<'a>(
     graph: &mut Graph,
     scene: &SceneInputs<'_>,
     cut: &Clusters<'a>,
     opaque: Visibility<'a>,
-) -> Result<ArrayVec<Visibility<'a>, 8>, GpuError> {
+) -> Result<Option<Visibility<'a>>, GpuError> {
+    let buffers = &cut.view().buffers.raster;
+    let Some(nearest) = buffers.blended.get() else { return Ok(None) };
     graph.pass(c"blend");
     write_class_indices(graph, scene, cut, CLASS_BLENDED)?;
-    let mut layers = ArrayVec::new();
-    for layer in cut.view().buffers.raster.blended.iter().filter_map(|store| store.get()) {
-        graph.fill(layer, 0);
-        let nearer = layers.last().map(|nearer: &Visibility<'_>| nearer.0);
-        draw_class(graph, scene, cut, CLASS_BLENDED, Peel { into: Visibility(layer), opaque: Some(opaque.0), nearer })?;
-        layers.push(Visibility(layer));
-    }
-    Ok(layers)
+    [nearest].into_iter().chain(buffers.fragment_lists.get()).for_each(|buffer| graph.fill(buffer, 0));
+    buffers.fragment_args.get().map(|args| graph.upload(args, 0, bytemuck::bytes_of(&NO_WORK))).transpose()?;
+    draw_class(graph, scene, cut, CLASS_BLENDED, Layer { into: Visibility(nearest), opaque: Some(opaque.0) })?;
+    Ok(Some(Visibility(nearest)))
 }
 
-/// The layer that is drawn, and those that it lies between.
+/// The layer that is drawn, and the one that it lies in front of.
 #[derive(Clone, Copy)]
-struct Peel<'a> {
+struct Layer<'a> {
     into: Visibility<'a>,
     opaque: Option<&'a Buffer>,
-    nearer: Option<&'a Buffer>,
 }
 
 fn index_args_offset(cut: &Clusters<'_>, bin: u32) -> u64 {
@@ -206,11 +197,13 @@ fn draw_class(
     scene: &SceneInputs<'_>,
     cut: &Clusters<'_>,
     class: u32,
-    peel: Peel<'_>,
+    Layer { into: Visibility(visibility), opaque }: Layer<'_>,
 ) -> Result<(), GpuError> {
     let &SceneInputs { pool, materials, textures, texels, .. } = scene;
     let (view, buffers, kernels) = (cut.view(), &cut.view().buffers.raster, &cut.view().kernels.raster);
-    let Peel { into: Visibility(visibility), opaque, nearer } = peel;
+    let [fragments, fragment_lists, fragment_args] =
+        [&buffers.fragments, &buffers.fragment_lists, &buffers.fragment_args]
+            .map(|store| store.get().filter(|_| class == CLASS_BLENDED));
     if let Some(kernel) = &kernels.compute[class as usize] {
         let bin = class * BINS_IN_CLASS + BIN_COMPUTE;
         let inputs = raster_compute::Inputs {
@@ -227,7 +220,10 @@ fn draw_class(
             cut_counts: cut.counts,
             bins: cut.bins,
             opaque,
-            nearer,
+            fragment_room: view.setup.fragment_room,
+            fragments,
+            fragment_lists,
+            fragment_args,
             visibility,
             overdraw: buffers.overdraw.get(),
         };
@@ -253,7 +249,10 @@ fn draw_class(
                     cut_counts: cut.counts,
                     bins: cut.bins,
                     opaque,
-                    nearer,
+                    fragment_room: if names_triangles == 0 { view.setup.fragment_room } else { 0 },
+                    fragments,
+                    fragment_lists,
+                    fragment_args,
                     visibility,
                     overdraw: buffers.overdraw.get(),
                 };

@@ -26,7 +26,9 @@ pub(crate) struct Setup {
     pub has_textures: bool,
     pub has_one_sided: bool,
     pub has_two_sided: bool,
-    pub blend_layers: u32,
+    pub has_blending: bool,
+    /// Entries for the blended surfaces of all pixels; 0 if only the nearest is wanted.
+    pub fragment_room: u32,
     /// The picture is seen through another camera than the cut was made for.
     pub is_frozen: bool,
     pub tracks_seen: bool,
@@ -84,7 +86,7 @@ impl Setup {
     }
 
     pub fn has_class(&self, class: u32) -> bool {
-        [true, self.has_masks, self.blend_layers > 0][class as usize]
+        [true, self.has_masks, self.has_blending][class as usize]
     }
 
     /// The graphics pipeline's bins that can have clusters.
@@ -114,7 +116,7 @@ impl Setup {
 
     /// Whether light passes through the HDR image. With one plain layer, lavapipe is spared that.
     pub fn has_hdr(&self) -> bool {
-        self.has_colour && !(self.is_tiled() && self.mode == Mode::Shaded && self.blend_layers == 0)
+        self.has_colour && !(self.is_tiled() && self.mode == Mode::Shaded && !self.has_blending)
     }
 
     /// Whether the tiles with nothing opaque or blended in them must be visited too.

@@ -2,7 +2,7 @@
 
 use vgeo_gpu::{Buffer, GpuError, Graph, Groups, Image};
 use vgeo_scene::Mode;
-use vgeo_shaders::kernels::{find_tiles, overlay, paint_backdrop, shade};
+use vgeo_shaders::kernels::{blend_fragments, find_tiles, overlay, paint_backdrop, shade, shade_fragments};
 
 use super::buffers::TileList;
 use super::pipelines::{Compiled, NO_WORK, indirect, over};
@@ -12,7 +12,13 @@ use super::{Pipelines, SceneInputs, Setup, ViewInputs};
 pub(crate) struct Kernels {
     opaque: LayerKernels,
     blended: Option<LayerKernels>,
+    fragments: Option<FragmentKernels>,
     tiled: Option<TiledKernels>,
+}
+
+struct FragmentKernels {
+    shade: Compiled<shade_fragments::Variant>,
+    blend: Compiled<blend_fragments::Variant>,
 }
 
 struct LayerKernels {
@@ -41,16 +47,21 @@ impl Kernels {
                     .get_if(has_overlay, overlay::Variant { source: overlay_source, is_opaque, has_textures })?,
             })
         };
-        let has_layers = setup.blend_layers > 0 || setup.has_culled_layer();
+        let has_layers = setup.has_blending || setup.has_culled_layer();
         let (opaque, blended) = (layer(true)?, has_layers.then(|| layer(false)).transpose()?);
+        let mut fragments = || -> Result<_, GpuError> {
+            let shade = shade_fragments::Variant { is_opaque: false, has_textures: setup.has_textures, sky: setup.sky };
+            Ok(FragmentKernels { shade: pipelines.get(shade)?, blend: pipelines.get(blend_fragments::Variant {})? })
+        };
+        let fragments = setup.has_blending.then(&mut fragments).transpose()?;
         let mut tiled = || -> Result<_, GpuError> {
             Ok(TiledKernels {
                 backdrop: pipelines.get(paint_backdrop::Variant { sky: setup.sky })?,
-                of_all_layers: pipelines.get(find_tiles::Variant { with_nearer: setup.blend_layers > 0 })?,
+                of_all_layers: pipelines.get(find_tiles::Variant { with_nearer: setup.has_blending })?,
                 of_one_layer: pipelines.get(find_tiles::Variant { with_nearer: false })?,
             })
         };
-        Ok(Self { opaque, blended, tiled: setup.is_tiled().then(&mut tiled).transpose()? })
+        Ok(Self { opaque, blended, fragments, tiled: setup.is_tiled().then(&mut tiled).transpose()? })
     }
 }
 
@@ -85,14 +96,17 @@ pub(super) fn shade<'a>(
         images.aliased.iter().chain(&images.picture).for_each(|image| graph.copy_image(backdrop, image));
         let wanted = find_tiles::Inputs {
             takes_all: view.setup.covers_all_tiles().into(),
-            nearer: layers.nearest_blended(),
+            nearer: layers.blended.map(|layer| layer.0),
             ..tiles_of(view, layers.opaque, &images.tiles[0])
         };
         light.pixels = list_tiles(graph, view, &tiled.of_all_layers, wanted)?;
     }
     shade_layer(graph, scene, layers, &kernels.opaque, layers.opaque, light.pixels)?;
     let Some(kernel) = &kernels.blended else { return Ok(light) };
-    for &layer in layers.blended.iter().rev().chain(&layers.culled) {
+    if let Some((kernels, nearest)) = kernels.fragments.as_ref().zip(layers.blended) {
+        blend_behind(graph, scene, layers, kernels, nearest)?;
+    }
+    for &layer in layers.blended.iter().chain(&layers.culled) {
         let pixels = match &kernels.tiled {
             Some(tiled) => list_tiles(graph, view, &tiled.of_one_layer, tiles_of(view, layer, &images.tiles[1]))?,
             None => all,
@@ -153,6 +167,40 @@ fn shade_layer(
     };
     graph.pass(c"overlay");
     kernel.dispatch(graph, groups, inputs)
+}
+
+/// Shades the blended surfaces that lie behind the nearest, and blends them over the opaque light.
+fn blend_behind(
+    graph: &mut Graph,
+    scene: &SceneInputs<'_>,
+    layers: &Layers<'_>,
+    kernels: &FragmentKernels,
+    Visibility(nearest): Visibility<'_>,
+) -> Result<(), GpuError> {
+    let (&SceneInputs { pool, materials, textures, texels, .. }, view) = (scene, layers.cut.view());
+    let (buffers, [x, y]) = (&view.buffers.raster, view.setup.tiles());
+    let (fragments, fragment_lists) = (buffers.fragments.buffer(), buffers.fragment_lists.buffer());
+    let inputs = shade_fragments::Inputs {
+        fragment_room: view.setup.fragment_room,
+        pool,
+        materials,
+        textures,
+        texels,
+        view: &view.uniforms.seeing,
+        shading: &view.uniforms.shading,
+        visible_instances: layers.cut.instances.list,
+        visible_clusters: layers.cut.list,
+        visibility: nearest,
+        fragments,
+        fragment_lists,
+        fragment_args: buffers.fragment_args.buffer(),
+    };
+    graph.pass(c"shade");
+    kernels.shade.dispatch(graph, indirect(inputs.fragment_args, 0), inputs)?;
+    let hdr = view.buffers.colour.hdr.as_ref().expect("blending takes the HDR image");
+    let inputs = blend_fragments::Inputs { view: &view.uniforms.seeing, fragments, fragment_lists, hdr };
+    graph.pass(c"blend");
+    kernels.blend.dispatch(graph, Groups::Direct(x, y), inputs)
 }
 
 /// Paints the image that a tiled view's pictures start from, if it is out of date.

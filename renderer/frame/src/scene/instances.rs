@@ -63,6 +63,7 @@ impl Instances {
                 upper: instance.bounds.max,
                 mesh: models.mesh_of(&instance),
                 object: instance.object.index() as u32,
+                colour: colour_of(world, &instance),
                 ..of_part(world, &instance)
             })
         })?;
@@ -92,6 +93,11 @@ impl Instances {
 pub(crate) fn split(position: DVec3) -> Split {
     let [high, middle, low] = frustum::split(position).map(|term| term.to_array());
     Split { high, middle, low }
+}
+
+fn colour_of(world: &World, instance: &vgeo_scene::Instance) -> u32 {
+    let placement = world.model(instance.model).and_then(|it| it.placements().get(instance.placement as usize));
+    placement.map_or(u32::MAX, |placement| u32::from_le_bytes(placement.colour))
 }
 
 /// The fields that only a part of a terrain sets.

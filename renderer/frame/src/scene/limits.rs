@@ -57,5 +57,8 @@ pub(crate) fn check_models(world: &World) -> Result<(), RenderError> {
 /// The last rescue of a cut draws the roots, so its lists must have room for those.
 pub(crate) fn check_instances(world: &World) -> Result<(), RenderError> {
     let (count, limit) = (world.root_clusters(), MAX_LIST);
-    (count <= limit.into()).then_some(()).ok_or(RenderError::TooManyRoots { count, limit })
+    (count <= limit.into()).then_some(()).ok_or_else(|| {
+        let worst = world.with_most_root_clusters().map(|object| object.source.clone()).filter(|name| !name.is_empty());
+        RenderError::TooManyRoots { count, limit, worst: worst.unwrap_or("one object".into()) }
+    })
 }

@@ -125,6 +125,7 @@ impl Models {
             first_material,
             root_node: mesh.bvh_root,
             root_group: mesh.root_page.0 << IN_PAGE_BITS | u32::from(mesh.root_group),
+            rounding: mesh.rounding,
         });
         let materials: Vec<Material> = materials.iter().map(|material| packed(material, first_texture)).collect();
         self.nodes.reserve::<BvhNode>(graph, "BVH nodes", ranges[0].end as usize)?;

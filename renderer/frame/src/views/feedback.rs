@@ -21,6 +21,8 @@ pub(crate) struct FrameRecord {
     pub list_floor: f32,
     pub asked: f32,
     pub capacity: u32,
+    /// 0 if it listed no blended fragments.
+    pub fragment_room: u32,
     pub instances: u32,
     pub terrain: TerrainCounts,
     /// It was shaded, and the frames before it had the same inputs for long enough.
@@ -88,12 +90,12 @@ impl Default for Feedback {
 }
 
 impl Feedback {
-    /// Makes a read-back ready for the next frame.
+    /// Makes the read-backs that are free ready for the next frames.
     pub(super) fn prepare(&mut self, gpu: &Gpu, setup: &Setup, buffers: &ViewBuffers) -> Result<(), GpuError> {
         if self.spare.is_empty() {
             self.spare.push_back(ReadBack::default());
         }
-        self.spare[0].fit(gpu, setup, buffers)
+        self.spare.iter_mut().try_for_each(|read_back| read_back.fit(gpu, setup, buffers))
     }
 
     pub(super) fn next(&self) -> &ReadBack {

@@ -63,6 +63,8 @@ struct Room {
     clusters: u32,
     /// The most clusters that one bin of the graphics pipeline has had.
     indexed_clusters: u32,
+    /// The blended fragments that there must be room for, since a frame had too many.
+    fragments: u32,
     /// The threshold at which the cut fits lists that can grow no more.
     floor: Floor,
 }

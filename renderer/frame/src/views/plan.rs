@@ -156,6 +156,7 @@ impl View {
         };
 
         let is_shown = record.has_converged || !may_skip;
+        record.fragment_room = if is_shown { setup.fragment_room } else { 0 };
         let backdrop = Backdrop {
             size: setup.size,
             is_painted: setup.has_backdrop,
@@ -209,6 +210,8 @@ impl View {
             && device.atomics_64
             && options.mode != Mode::Culled
             && [options.culling_camera(), options.detail_camera()] == [&options.camera; 2];
+        let pixels = options.size[0] * options.size[1];
+        let fragments = pixels.saturating_mul(settings.raster_blend_layers).max(self.state.room.fragments);
         let [colour_target, depth_target] = Target::formats(self.target.as_ref());
         Setup {
             size: options.size,
@@ -224,8 +227,8 @@ impl View {
             has_textures: features.textures,
             has_one_sided: features.one_sided,
             has_two_sided: features.two_sided,
-            // Depth needs only the nearest.
-            blend_layers: u32::from(features.blending) * if has_colour { settings.raster_blend_layers } else { 1 },
+            has_blending: features.blending,
+            fragment_room: if features.blending && has_colour { fragments.min(MAX_FRAGMENTS) } else { 0 },
             is_frozen: *options.culling_camera() != options.camera,
             tracks_seen: options.track_seen,
             impostor_room: if has_impostors { room_for(roots as usize) as u32 } else { 0 },

@@ -112,7 +112,7 @@ impl Reader<'_> {
         let (pixels, layers) = (self.last_of(view)?.setup.pixels(), &view.state.buffers.raster);
         let mut samples: Vec<[u32; 2]> = self.read(layers.opaque.buffer(), 0, pixels)?;
         samples.iter_mut().filter(|[id, _]| *id == NONE).for_each(|callers| *callers = [0; 2]);
-        if let Some(blended) = layers.blended[0].get() {
+        if let Some(blended) = layers.blended.get() {
             let pairs = samples.iter_mut().zip(self.read::<[u32; 2]>(blended, 0, pixels)?);
             pairs.filter(|(behind, glass)| glass[1] > behind[1]).for_each(|(behind, glass)| *behind = glass);
         }

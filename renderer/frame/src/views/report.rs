@@ -132,6 +132,7 @@ pub(crate) struct Shortages {
     /// Needed pages have no slot, and no threshold makes room for them.
     pub starved: bool,
     pub lists: bool,
+    pub fragments: bool,
     pub pins: bool,
     pub textures: bool,
     /// The setting that keeps a tile from being split.
@@ -158,6 +159,10 @@ impl Report {
             ),
             (short.lists, format!("the cut is longer than cut.list_limit, so {outcome}")),
             (self.counters.queue_remaining > 0, format!("cut.steps is too small to finish the cut, so {outcome}")),
+            (
+                short.fragments,
+                "there are too many blended surfaces to list, so some do not show: draw a smaller picture".to_owned(),
+            ),
             (short.pins, "more pages are pinned than stream.slots holds".to_owned()),
             (short.textures, "the finest mips of some textures do not fit stream.texture_mib".to_owned()),
             (failed > 0, format!("{failed} of the pages and mips in view did not load, so coarser ones are drawn")),

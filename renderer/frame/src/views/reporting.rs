@@ -36,6 +36,10 @@ impl View {
         } else if record.list_floor == room.floor.px && (!is_at_limit || length < record.capacity / 4) {
             room.floor.fall_to(record.list_floor / 1.5, record.asked.max(0.1));
         }
+        let fragments = feedback.counts.fragments.count;
+        if (1..fragments).contains(&record.fragment_room) {
+            room.fragments = room.fragments.max(fragments.saturating_add(fragments / 2)).min(MAX_FRAGMENTS);
+        }
         let hardware = (0..).zip(cut.bin_counts.0).filter(|(bin, _)| bin % BINS_IN_CLASS != BIN_COMPUTE);
         room.indexed_clusters = hardware.map(|(_, count)| count).fold(room.indexed_clusters, u32::max);
         self.report.threshold_used = uniforms::phase_threshold(record.threshold(), cut.phase);
@@ -73,6 +77,7 @@ impl View {
             && record.revision == streaming.revision
             && next.threshold() == record.threshold()
             && !will_grow
+            && !(1..self.state.room.fragments).contains(&record.fragment_room)
             && backlog.coming == 0
             && !backlog.has_hope;
         self.report.shortages = Shortages {
@@ -81,6 +86,8 @@ impl View {
                 && self.report.counters.clamped > 0
                 && streaming.residency.first_refused_px().is_some_and(|px| px > record.threshold()),
             lists: record.list_floor > record.asked.max(record.pool_floor) || cut.overflowed != 0 && !will_grow,
+            fragments: (1..self.state.feedback.counts.fragments.count).contains(&record.fragment_room)
+                && record.fragment_room == MAX_FRAGMENTS,
             pins: streaming.residency.pins_overflow(),
             textures: streaming.textures.is_short,
             terrain: record.terrain.starved_by,
@@ -105,7 +112,7 @@ impl View {
     }
 }
 
-fn counters_of(Counts { cull, walk, cut }: &Counts) -> Counters {
+fn counters_of(Counts { cull, walk, cut, .. }: &Counts) -> Counters {
     let tally = &cut.tallies.0[cut.failed as usize];
     let instances_occluded = u64::from(tally.instances_occluded) + u64::from(cull.far_occluded);
     let sets: &[u32] = if cut.failed == 0 { &[DRAW_EARLY, DRAW_FINAL] } else { &[DRAW_RESCUE] };

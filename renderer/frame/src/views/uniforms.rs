@@ -1,7 +1,7 @@
 //! Turns cameras and settings into what the shaders read.
 
 use glam::{DVec2, DVec3};
-use vgeo_scene::{Camera, Horizon, Metric, Mode, Settings, World, frustum};
+use vgeo_scene::{Camera, Foreshortening, Horizon, Metric, Mode, Settings, World, frustum};
 use vgeo_shaders::constants::*;
 use vgeo_shaders::flags;
 use vgeo_shaders::glsl::Array;
@@ -47,12 +47,15 @@ pub(crate) fn cut(options: &ViewOptions, setup: &Setup, culling: &Projector, giv
         (settings.cull_occlusion, CULL_OCCLUSION),
         (settings.cull_distance, CULL_DISTANCE),
     ]);
+    let foreshortening = Foreshortening::new(detail, options.size, settings);
     let preload: f32 = settings.stream_preload.to_radians().sin();
     CutUniforms {
         eye: split(eye),
         planes: Array(frustum::planes(&culling.camera, options.size, culling.near).map(|plane| plane.to_array())),
         lod_eye: (detail.eye - eye).as_vec3().to_array(),
         lod_focal: focal as f32,
+        lod_ahead: foreshortening.ahead.into(),
+        lod_terms: foreshortening.terms(),
         lod_scales: Array(std::array::from_fn(|phase| {
             frustum::reach(focal, phase_threshold(given.threshold, phase as u32))
         })),

@@ -2,7 +2,6 @@
 
 use std::sync::{Arc, LazyLock};
 
-use glam::DAffine3;
 use image::RgbaImage;
 use vgeo_builder::{BuildOptions, MeshSink, Model, Placement, Vertices, build_with};
 use vgeo_container::{Container, Material};
@@ -27,11 +26,7 @@ fn parts(count: u16) -> Arc<Container> {
             sink.triangles(nth, &[[0, 1, 2]])?;
             sink.end_mesh()?;
             model.materials.push(Material { roughness: f32::from(nth) / f32::from(count), ..Material::default() });
-            model.placements.push(Placement {
-                name: String::new(),
-                mesh: nth.into(),
-                world_from_mesh: DAffine3::IDENTITY,
-            });
+            model.placements.push(Placement { mesh: nth.into(), ..Placement::default() });
         }
         Ok(model)
     };

@@ -67,7 +67,7 @@ impl Made {
                 &(0..positions.len() as u32).step_by(3).map(|at| [at, at + 1, at + 2]).collect::<Vec<_>>(),
             )?;
             sink.end_mesh()?;
-            let placement = Placement { name: String::new(), mesh: 0, world_from_mesh: DAffine3::IDENTITY };
+            let placement = Placement::default();
             Ok(Model { materials: vec![material], placements: vec![placement], ..Model::default() })
         };
         build_with(name, produce, &path, &BuildOptions::default(), &|_| true).unwrap();

@@ -44,8 +44,9 @@ impl MeshSink for Soup {
 }
 
 #[test]
+#[ignore = "needs VGEO_SHARED_DATA"]
 fn scans_match_the_ray_tracer_and_shed_three_quarters_of_their_triangles() {
-    let Some(data) = std::env::var_os("VGEO_SHARED_DATA").map(PathBuf::from) else { return };
+    let data = std::env::var_os("VGEO_SHARED_DATA").map(PathBuf::from).unwrap();
     for name in ["stanford_dragon", "three_graces"] {
         let (source, output, mut soup) =
             (data.join(format!("large/{name}.ply")), scratch(&format!("{name}.vgeo")), Soup::default());
@@ -70,8 +71,9 @@ fn scans_match_the_ray_tracer_and_shed_three_quarters_of_their_triangles() {
 }
 
 #[test]
+#[ignore = "needs VGEO_SHARED_DATA"]
 fn real_elevation_matches_a_ray_tracer() {
-    let Some(folder) = std::env::var_os("VGEO_SHARED_DATA").map(PathBuf::from) else { return };
+    let folder = std::env::var_os("VGEO_SHARED_DATA").map(PathBuf::from).unwrap();
     // The Earth is seen over the Himalaya, from near enough for the samples in view to fit the budget.
     for (name, spacing, low, eye, target) in [
         ("mount_st_helens", 30.0, 0.0, [1500.0, 5000.0, -2000.0], [4500.0, 1500.0, 6000.0]),

@@ -33,8 +33,8 @@ impl Frame {
         Ok(Self {
             number,
             descriptors: Descriptors::new(gpu),
-            uploads: Staging::new(Location::Host, UPLOAD_CHUNK_BYTES, 16),
-            uniforms: Staging::new(Location::Shared, UNIFORM_CHUNK_BYTES, UNIFORM_ALIGNMENT),
+            uploads: Staging::new(gpu, Location::Host, UPLOAD_CHUNK_BYTES, 16)?,
+            uniforms: Staging::new(gpu, Location::Shared, UNIFORM_CHUNK_BYTES, UNIFORM_ALIGNMENT)?,
             timers: Timers::new(gpu)?,
             held: Vec::new(),
         })

@@ -2,6 +2,9 @@
 
 use crate::{Buffer, Gpu, GpuError, Location};
 
+/// Enough for the default `stream.upload_mib`, so that no burst of streaming allocates what an earlier one did.
+const KEPT_CHUNKS: usize = 17;
+
 pub(super) struct Staging {
     location: Location,
     chunk_bytes: usize,
@@ -12,8 +15,10 @@ pub(super) struct Staging {
 }
 
 impl Staging {
-    pub fn new(location: Location, chunk_bytes: usize, alignment: usize) -> Self {
-        Self { location, chunk_bytes, alignment, chunks: Vec::new(), current: 0, used: 0 }
+    /// It starts with a chunk, so that no ordinary frame allocates.
+    pub fn new(gpu: &Gpu, location: Location, chunk_bytes: usize, alignment: usize) -> Result<Self, GpuError> {
+        let chunks = vec![Buffer::new(gpu, "uploads", chunk_bytes as u64, location)?];
+        Ok(Self { location, chunk_bytes, alignment, chunks, current: 0, used: 0 })
     }
 
     /// Sets aside room for at most a chunk, and says where it lies.
@@ -29,9 +34,9 @@ impl Staging {
         Ok((&self.chunks[self.current], offset))
     }
 
-    /// Starts again once the frame has finished, keeping only the chunks that it needed.
+    /// Starts again once the frame has finished, and frees what only a rare upload needs.
     pub fn reset(&mut self) {
-        self.chunks.truncate(self.current + 1);
+        self.chunks.truncate(KEPT_CHUNKS.max(self.current + 1));
         (self.current, self.used) = (0, 0);
     }
 }

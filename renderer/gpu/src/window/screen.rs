@@ -46,6 +46,8 @@ impl Screen {
         let gone = |_| GpuError::Vulkan(vk::Result::ERROR_SURFACE_LOST_KHR);
         let display = window.display_handle().map_err(gone)?.as_raw();
         let handle = window.window_handle().map_err(gone)?.as_raw();
+        #[cfg(all(unix, not(target_vendor = "apple")))]
+        let (display, handle) = super::xcb::in_place_of_xlib(display, handle).unwrap_or((display, handle));
         let instance = Arc::new(Instance::new(options.validates(), Some(display))?);
         let best = physical::ranked(&instance, options.device.as_deref())?.remove(0);
         let open = |info: &DeviceInfo| {

@@ -104,6 +104,10 @@ impl Entries {
         self.root_clusters
     }
 
+    pub fn with_most_root_clusters(&self) -> Option<&Object> {
+        self.slots.iter().flatten().max_by_key(|entry| entry.root_clusters).map(|entry| &entry.object)
+    }
+
     pub fn set_root_clusters(&mut self, id: ObjectId, count: u64) {
         let old = std::mem::replace(&mut self.live(id).root_clusters, count);
         self.root_clusters = self.root_clusters - old + count;

@@ -197,6 +197,12 @@ impl World {
         self.entries.root_clusters() + self.terrains.root_clusters()
     }
 
+    /// The object that has most of them.
+    #[doc(hidden)]
+    pub fn with_most_root_clusters(&self) -> Option<&Object> {
+        self.entries.with_most_root_clusters()
+    }
+
     /// Every instance, at an index that stays while it lives.
     pub fn instances(&self) -> &[Option<Instance>] {
         self.cells.instances()

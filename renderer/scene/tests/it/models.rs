@@ -18,7 +18,7 @@ pub fn tetrahedra(width: f64, placements: &[DAffine3]) -> Arc<Container> {
         sink.vertices(Vertices { positions: &positions, ..Vertices::default() })?;
         sink.triangles(0, &[[0, 2, 1], [0, 1, 3], [1, 2, 3], [2, 0, 3]])?;
         sink.end_mesh()?;
-        let place = |&world_from_mesh: &DAffine3| Placement { name: String::new(), mesh: 0, world_from_mesh };
+        let place = |&world_from_mesh: &DAffine3| Placement { mesh: 0, world_from_mesh, ..Placement::default() };
         let placements = placements.iter().map(place).collect();
         Ok(Model { materials: vec![Material::default()], placements, ..Model::default() })
     };

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use vgeo_scene::{Camera, NamedCamera, Origin, Site, Surroundings, Survey, Terrain, TerrainSource, Tiling};
 
 use super::{Ground, Grown, Layout, Vertex, within_quad};
-use crate::raster::Fringe;
+use crate::raster::{Fringe, anonymous};
 use crate::tiles::{Key, QUADS, Tiler};
 use crate::{Raster, TerrainError};
 
@@ -236,7 +236,12 @@ impl TerrainSource for Shared {
         if xxhash_rust::xxh3::xxh3_64(&bytes) != self.0.raster.hash {
             return Err(io::Error::other(format!("{} has changed since it was opened", self.0.path.display())));
         }
-        Ok(Origin { extension: if bytes.starts_with(b"\x89PNG") { "png" } else { "tif" }, bytes, models: Vec::new() })
+        let (extension, bytes) = if bytes.starts_with(b"\x89PNG") {
+            ("png", anonymous::png(&bytes))
+        } else {
+            ("tif", anonymous::tiff(bytes))
+        };
+        Ok(Origin { extension, bytes, models: Vec::new() })
     }
 
     fn surface(&self, survey: &Survey, x: f64, z: f64) -> Option<f64> {

@@ -17,8 +17,8 @@ const MAX_SAMPLES_PER_BYTE: u64 = 1 << 15;
 
 /// How SRTM, and much that is made from it, marks a gap. No ground is so deep.
 const VOID: f64 = -32_768.0;
-/// How others do. A sea may be so deep, so these are gaps only where no other sample comes within a tenth of them.
-const LIKELY_VOIDS: [f64; 5] = [-999.0, -9999.0, -32_767.0, -99_999.0, -999_999.0];
+/// How others do. A sea may be so deep, or a peak so high, so these are gaps only where no other sample comes within a tenth of them.
+const LIKELY_VOIDS: [f64; 7] = [-999.0, -9999.0, -32_767.0, -99_999.0, -999_999.0, 32_767.0, 65_535.0];
 
 /// How a file stores a sample.
 #[derive(Clone, Copy)]
@@ -141,7 +141,8 @@ impl Grid {
     }
 
     pub fn finish(mut self, hash: u64) -> Result<Raster, Cause> {
-        if matches!(self.storage, Storage::SignedOrFloat) {
+        // A bare heightmap uses its whole range.
+        if matches!(self.storage, Storage::SignedOrFloat) || self.is_georeferenced {
             self.drop_voids();
         }
         let Self {

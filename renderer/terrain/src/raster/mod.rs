@@ -1,5 +1,6 @@
 //! Elevation rasters: a PNG or a GeoTIFF, read into one grid of heights.
 
+pub(crate) mod anonymous;
 mod coding;
 mod footprint;
 mod fringe;

@@ -129,9 +129,12 @@ fn a_turned_raster_keeps_each_height_at_its_place_on_the_map() {
 #[test]
 fn an_undeclared_gap_is_told_from_a_deep_sea() {
     let with = |samples: [i32; 4], keys| load(&Tiff::new([2, 2], SIGNED, &[&samples]).geo_keys(keys).bytes()).unwrap();
-    for void in [-999, -9999, -32767, -99999] {
+    for void in [-999, -9999, -32767, -99999, 32767, 65535] {
         assert_eq!(heights(&with([10, void, 0, 0], &[[4099, 9002]]))[..2], [Some(3.048), None]);
     }
+    let unsigned = Tiff::new([2, 2], UNSIGNED, &[&[10_u16, 65535, 0, 0]]);
+    assert_eq!(heights(&load(&unsigned.clone().geo_keys(&[[3072, 32610]]).bytes()).unwrap())[1], None);
+    assert_eq!(heights(&load(&unsigned.bytes()).unwrap())[1], Some(65535.0));
     assert_eq!(with([-9999, -9800, 0, 0], &[]).samples, [-9999.0, -9800.0, 0.0, 0.0]);
 }
 

@@ -1,12 +1,13 @@
-//! Real elevation, from the folder that `VGEO_SHARED_DATA` names, if it is set.
+//! Real elevation, from the folder that `VGEO_SHARED_DATA` names.
 
 use std::path::Path;
 
 use vgeo_terrain::Raster;
 
 #[test]
+#[ignore = "needs VGEO_SHARED_DATA"]
 fn real_rasters_have_their_published_size_and_range() {
-    let Some(folder) = std::env::var_os("VGEO_SHARED_DATA") else { return };
+    let folder = std::env::var_os("VGEO_SHARED_DATA").unwrap();
     for (name, size, offset, range) in [
         ("mount_st_helens.png", [315, 456], 0.0, [698.0, 2543.0]),
         ("etopo5_world.png", [4320, 2161], -11_000.0, [-10_376.0, 7833.0]),

@@ -10,7 +10,6 @@ mod urn;
 
 use std::io;
 
-use glam::DAffine3;
 use vgeo_container::Material;
 use vgeo_import::{MeshSink, Model, Placement};
 
@@ -37,7 +36,7 @@ pub(crate) fn generate(sink: &mut dyn MeshSink) -> io::Result<Model> {
     sink.end_mesh()?;
     Ok(Model {
         materials: vec![material("marble", 0.0, 0.42), material("bronze", 0.8, 0.38)],
-        placements: vec![Placement { name: "urn".into(), mesh: 0, world_from_mesh: DAffine3::IDENTITY }],
+        placements: vec![Placement { name: "urn".into(), ..Placement::default() }],
         ..Model::default()
     })
 }

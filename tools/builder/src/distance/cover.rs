@@ -3,10 +3,12 @@
 //! The quick way walks over that surface, cutting along the walls that stand on its edges. A piece that this leaves
 //! too far away is searched for, and cut further until its bound is close to a distance that really occurs.
 
+use std::cell::Cell;
+
 use glam::{Mat4, Vec3A, Vec4};
 
-use super::boxes::Boxes;
 use super::piece::{MAX_CORNERS, Piece};
+use crate::boxes::{Boxes, extent_of};
 use crate::shape::{Shape, nearest};
 use crate::surface::NONE;
 
@@ -44,6 +46,13 @@ impl Prism {
     }
 }
 
+/// A piece, the triangle that it was given to, and a bound on the distance of all its points from that.
+pub(super) struct Found {
+    pub piece: Piece,
+    pub triangle: u32,
+    pub distance: f32,
+}
+
 pub(super) struct Cover<'a> {
     shape: &'a Shape,
     prisms: Vec<Prism>,
@@ -55,7 +64,7 @@ pub(super) struct Cover<'a> {
     rounding: f32,
     /// The triangles that the piece in hand has come over.
     trail: Vec<u32>,
-    found: Vec<(u32, f32)>,
+    found: Vec<Found>,
 }
 
 impl<'a> Cover<'a> {
@@ -75,13 +84,13 @@ impl<'a> Cover<'a> {
         }
     }
 
-    /// For each piece of a triangle: the triangle that it was given to, and a bound on the distance of all its points.
-    pub fn triangle(&mut self, corners: [Vec3A; 3], start: u32) -> &[(u32, f32)] {
+    /// The pieces of a triangle.
+    pub fn triangle(&mut self, corners: [Vec3A; 3], start: u32) -> &[Found] {
         self.found.clear();
         if start == NONE {
             self.search(&Piece::new(corners), 0, 0);
         } else if self.shape.corners(start as usize) == corners {
-            self.found.push((start, 0.0));
+            self.found.push(Found { piece: Piece::new(corners), triangle: start, distance: 0.0 });
         } else {
             self.walk(&mut Piece::new(corners), start);
         }
@@ -135,7 +144,7 @@ impl<'a> Cover<'a> {
             self.farthest(piece, triangle).0
         };
         if distance <= self.tolerance {
-            self.found.push((triangle, distance + self.rounding));
+            self.give(piece, triangle, distance);
         } else {
             self.search(piece, triangle, 0);
         }
@@ -150,10 +159,23 @@ impl<'a> Cover<'a> {
     }
 
     fn nearest(&mut self, point: Vec3A, guess: u32) -> u32 {
-        let (triangle, distance) =
-            self.boxes.get_or_insert_with(|| Boxes::new(self.shape)).nearest(self.shape, point, guess);
-        self.tolerance = self.tolerance.max(distance * SLACK);
-        triangle
+        let shape = self.shape;
+        let all = || Boxes::new((0..shape.triangles.len()).map(|triangle| extent_of(shape.corners(triangle))));
+        let (mut best, least) = (guess, Cell::new(nearest(point, shape.corners(guess as usize)).squared));
+        let may_be_nearer = |[low, high]: [Vec3A; 2]| point.distance_squared(point.max(low).min(high)) < least.get();
+        self.boxes.get_or_insert_with(all).each(may_be_nearer, |triangle| {
+            let squared = nearest(point, shape.corners(triangle)).squared;
+            if squared < least.get() {
+                best = triangle as u32;
+                least.set(squared);
+            }
+        });
+        self.tolerance = self.tolerance.max(least.get().sqrt() * SLACK);
+        best
+    }
+
+    fn give(&mut self, piece: &Piece, triangle: u32, distance: f32) {
+        self.found.push(Found { piece: *piece, triangle, distance: distance + self.rounding });
     }
 
     fn search(&mut self, piece: &Piece, guess: u32, depth: u32) {
@@ -163,7 +185,7 @@ impl<'a> Cover<'a> {
             self.nearest(corner, triangle);
         }
         if distance <= self.tolerance || depth == DEEPEST_SEARCH {
-            return self.found.push((triangle, distance + self.rounding));
+            return self.give(piece, triangle, distance);
         }
         // Along the wall that the far corner is most outside of, if that parts the piece well.
         let prism = &self.prisms[triangle as usize];
@@ -175,7 +197,7 @@ impl<'a> Cover<'a> {
         for half in beyond.map_or_else(|| piece.halves(), |beyond| [within, beyond]) {
             let distance = self.farthest(&half, triangle).0;
             if distance <= self.tolerance {
-                self.found.push((triangle, distance + self.rounding));
+                self.give(&half, triangle, distance);
             } else {
                 self.search(&half, triangle, depth + 1);
             }

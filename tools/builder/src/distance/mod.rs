@@ -5,11 +5,12 @@
 //! point. That holds however the pieces are cut and given, so the search for good ones affects only tightness. By the
 //! triangle inequality, adding the older triangle's own bound gives one against the source.
 
-mod boxes;
 mod cover;
 mod piece;
 
-use glam::IVec3;
+use std::ops::Range;
+
+use glam::Vec3A;
 
 use crate::shape::Shape;
 use crate::surface::Surface;
@@ -23,37 +24,67 @@ pub(crate) struct Kin {
     pub origins: Vec<u32>,
 }
 
-/// Sets the bounds of `new`'s triangles from those of `old`'s, and returns a bound on the distance between the two.
-/// `expected` is a guess at that distance.
-pub(crate) fn bound(
-    (old, old_shape): (&Surface, &Shape),
-    new: &mut Surface,
-    origin: IVec3,
-    kin: &Kin,
-    expected: f32,
-) -> f32 {
-    let new_shape = Shape::new(new, origin);
-    let extent =
-        old_shape.positions.iter().chain(&new_shape.positions).map(|p| p.abs().max_element()).fold(1.0, f32::max);
-    // Several times what rounding can move a corner of a piece, or change its distance from a plane.
-    let rounding = extent / (1 << 19) as f32;
-    let mut between = 0.0_f32;
+/// A convex part of an old triangle, and the new triangle that stands for it.
+pub(crate) struct Overlap {
+    pub old: usize,
+    pub new: usize,
+    /// No point of it is farther than this from the new triangle.
+    distance: f32,
+    corners: Range<u32>,
+}
 
-    let mut cover = Cover::new(&new_shape, expected, rounding);
-    for (index, (triangle, &heir)) in old.triangles.iter().zip(&kin.heirs).enumerate() {
-        for &(nearest, distance) in cover.triangle(old_shape.corners(index), heir) {
-            let bound = &mut new.triangles[nearest as usize].bound.from_source;
-            *bound = bound.max(triangle.bound.from_source + distance);
-            between = between.max(distance);
+/// A surface cut up by the simpler one that was made of it.
+pub(crate) struct Overlay<'a> {
+    pub old: &'a Shape,
+    pub new: Shape,
+    pub kin: Kin,
+    pub overlaps: Vec<Overlap>,
+    corners: Vec<Vec3A>,
+    expected: f32,
+    rounding: f32,
+}
+
+impl<'a> Overlay<'a> {
+    /// `expected` is a guess at the distance between the two.
+    pub fn new(old: &'a Shape, new: Shape, kin: Kin, expected: f32) -> Self {
+        let extent = old.positions.iter().chain(&new.positions).map(|p| p.abs().max_element()).fold(1.0, f32::max);
+        // Several times what rounding can move a corner of a piece, or change its distance from a plane.
+        let rounding = extent / (1 << 19) as f32;
+        let (mut overlaps, mut corners) =
+            (Vec::with_capacity(4 * kin.heirs.len()), Vec::with_capacity(16 * kin.heirs.len()));
+        let mut cover = Cover::new(&new, expected, rounding);
+        for (index, &heir) in kin.heirs.iter().enumerate() {
+            for found in cover.triangle(old.corners(index), heir) {
+                let first = corners.len() as u32;
+                corners.extend_from_slice(found.piece.corners());
+                let (new, distance) = (found.triangle as usize, found.distance);
+                overlaps.push(Overlap { old: index, new, distance, corners: first..corners.len() as u32 });
+            }
+        }
+        Self { old, new, kin, overlaps, corners, expected, rounding }
+    }
+
+    pub fn corners(&self, overlap: &Overlap) -> &[Vec3A] {
+        &self.corners[overlap.corners.start as usize..overlap.corners.end as usize]
+    }
+
+    /// Whether the two triangles face the same way. If not, the piece has been given to the other side of a thin sheet.
+    pub fn is_alike(&self, overlap: &Overlap) -> bool {
+        self.old.normals[overlap.old].dot(self.new.normals[overlap.new]) > 0.0
+    }
+
+    /// Sets the distances of `new`'s triangles from the source, from those of `old`'s.
+    pub fn bound(&self, old: &Surface, new: &mut Surface) {
+        for overlap in &self.overlaps {
+            let bound = &mut new.triangles[overlap.new].bound.from_source;
+            *bound = bound.max(old.triangles[overlap.old].bound.from_source + overlap.distance);
+        }
+        let mut cover = Cover::new(self.old, self.expected, self.rounding);
+        for (index, (triangle, &start)) in new.triangles.iter_mut().zip(&self.kin.origins).enumerate() {
+            for found in cover.triangle(self.new.corners(index), start) {
+                let bound = &mut triangle.bound.to_source;
+                *bound = bound.max(old.triangles[found.triangle as usize].bound.to_source + found.distance);
+            }
         }
     }
-    let mut cover = Cover::new(old_shape, expected, rounding);
-    for (index, (triangle, &start)) in new.triangles.iter_mut().zip(&kin.origins).enumerate() {
-        for &(nearest, distance) in cover.triangle(new_shape.corners(index), start) {
-            let bound = &mut triangle.bound.to_source;
-            *bound = bound.max(old.triangles[nearest as usize].bound.to_source + distance);
-            between = between.max(distance);
-        }
-    }
-    between
 }

@@ -60,6 +60,7 @@ pub(crate) struct ClusterDraft {
 pub(crate) struct MeshDraft {
     pub name: String,
     pub step: f32,
+    pub rounding: f32,
     pub triangles: u64,
 }
 
@@ -73,6 +74,7 @@ pub(crate) struct Contents {
     pub unique_triangles: u64,
     pub non_finite_triangles: u64,
     pub bounds: [DVec3; 2],
+    pub focus: Option<[DVec3; 2]>,
     pub warnings: Vec<String>,
     pub stuck: Vec<Stuck>,
 }
@@ -260,7 +262,7 @@ fn tables(dag: &Dag, links: &Links, levels: Vec<Level>, contents: Contents) -> T
     let mut nodes = Vec::new();
     let mut meshes = Vec::new();
     let mut root_triangles = 0;
-    for (MeshDraft { name, step, triangles }, groups) in contents.meshes.into_iter().zip(&links.meshes) {
+    for (MeshDraft { name, step, rounding, triangles }, groups) in contents.meshes.into_iter().zip(&links.meshes) {
         let (root, place) = (dag.group(groups[0]), links.place(groups[0]));
         root_triangles += u64::from(root.triangles);
         let bvh_root = nodes.len() as u32;
@@ -270,6 +272,7 @@ fn tables(dag: &Dag, links: &Links, levels: Vec<Level>, contents: Contents) -> T
             name,
             aabb: root.subtree,
             step,
+            rounding,
             root_page: place.page,
             root_group: place.group,
             root_clusters: root.clusters.len() as u32,
@@ -284,6 +287,7 @@ fn tables(dag: &Dag, links: &Links, levels: Vec<Level>, contents: Contents) -> T
         unique_triangles: contents.unique_triangles,
         non_finite_triangles: contents.non_finite_triangles,
         bounds: contents.bounds,
+        focus: contents.focus,
         root_triangles,
         levels,
         stuck: contents.stuck,

@@ -29,7 +29,8 @@ fn preview(side: u32, watcher: Watcher) -> std::result::Result<Option<Container>
             sink.triangles(0, &triangles)?;
             sink.end_mesh()?;
         }
-        let place = |mesh, at| Placement { name: String::new(), mesh, world_from_mesh: DAffine3::from_translation(at) };
+        let place =
+            |mesh, at| Placement { mesh, world_from_mesh: DAffine3::from_translation(at), ..Placement::default() };
         let mut model = Model::default();
         model.placements.extend([place(0, DVec3::ZERO), place(1, FAR + 2.0 * DVec3::Z)]);
         Ok(model)

@@ -3,9 +3,10 @@
 //! A collapse makes two points one and drops the triangles that had both. Whatever the topology, an edge that was used
 //! an even number of times still is: a closed surface stays closed.
 
-use glam::Vec3A;
+use glam::{Vec3A, Vec4};
 
 use super::mesh::Mesh;
+use crate::look::{Look, hidden_by};
 use crate::shape::{Nearest, foot, nearest_on_edges};
 use crate::surface::NONE;
 use crate::topology::{next, previous};
@@ -13,12 +14,31 @@ use crate::wedge::Wedge;
 
 /// A wedge that arrives at a point gives way to one there whose normal is this near: about 30 degrees.
 const SIMILAR_NORMAL: f32 = 0.5;
-/// A normal that turns by one radian costs as much as moving the surface by this share of the triangle's size.
-const NORMAL_WEIGHT: f32 = 0.15;
-/// The share of its least-squares correction that a new normal takes. It is over 1, as the neighbours take none.
-const SHARPENING: f32 = 1.5;
-/// The most wedges of one point whose loss is measured.
-const WEDGES_MEASURED: usize = 8;
+/// The most wedges of the two points whose loss is measured.
+const MOST_SECTORS: usize = 12;
+/// A loss peaks at one point and fades over its sector, so it counts for this share of the sector's width. These three
+/// weights only order the collapses: the error that is stored is measured afterwards.
+const SECTOR_WIDTH: f32 = 0.1;
+/// A seam that moves shows on one of its two sides.
+const SEAM_WEIGHT: f32 = 0.5;
+/// A slide peaks at one point too. At full weight, a leaf's texture would be kept at the cost of its outline.
+const SLIDE_WEIGHT: f32 = 0.3;
+/// Widening makes up for a loss of up to about this share of a thin thing's area.
+const MENDABLE: f32 = 0.15;
+
+/// The triangles that have one wedge at one of the two points.
+#[derive(Clone, Copy)]
+struct Sector {
+    wedge: u32,
+    /// Where that point was.
+    from: Vec3A,
+    /// Twice their area, and the square of their longest edge from there.
+    area: f32,
+    reach: f32,
+    /// The survivor that now has its place, and what the wedge has that is no longer there.
+    found: Option<(Member, Nearest)>,
+    lost: (Vec3A, Vec4),
+}
 
 /// A triangle at one of the two points, turned so that its corner there comes first.
 #[derive(Clone, Copy)]
@@ -44,21 +64,22 @@ pub(super) struct Collapse {
     renamed: Vec<(u32, u32)>,
     /// New wedges, numbered on from the mesh's.
     fresh: Vec<Wedge>,
+    sectors: Vec<Sector>,
 }
 
 /// What a collapse costs, in grid steps.
 pub(super) struct Damage {
     /// How far the two points end from the new surface, and the new point from the old.
     pub distance: f32,
-    /// The change of normals, texture coordinates and colours, as the length that would show as much.
-    pub attributes: f32,
+    /// An estimate of the change of normals, texture coordinates and colours, as the distance that would show as much.
+    pub shading: f32,
     /// Whether a triangle turns over.
     pub flips: bool,
 }
 
 impl Collapse {
     /// Prepares to put both ends at `to`, and measures the damage. Distances under `enough` need not be the least.
-    pub fn consider(&mut self, mesh: &Mesh, ends: [u32; 2], to: Vec3A, enough: f32) -> Damage {
+    pub fn consider(&mut self, mesh: &Mesh, looks: &[Look], ends: [u32; 2], to: Vec3A, enough: f32) -> Damage {
         (self.ends, self.to) = (ends, to);
         let seamless = self.gather(mesh);
         let from = ends.map(|end| mesh.positions[end as usize]);
@@ -75,39 +96,30 @@ impl Collapse {
         });
         self.rename(mesh, from, sampled);
 
-        let mut attributes = 0.0_f32;
-        // The sums of a least-squares fit of the new normal to the two old ones, and to its own sample.
-        let (mut pull, mut stiffness) = (Vec3A::ZERO, 1.0);
-        for (end, from) in ends.into_iter().zip(from).filter(|&(_, from)| from != to) {
-            let Some(found) = locate(from, self.survivors.iter(), |_| to, enough) else {
-                squared = squared.max(from.distance_squared(to));
-                continue;
-            };
-            squared = squared.max(found.1.squared);
-            if seamless {
-                let (member, other) = self.dying[0];
-                let (change, lost) = self.change(mesh, if end == ends[0] { member.corner } else { other }, found);
-                let weight = found.1.weights.x;
-                attributes = attributes.max(change);
-                (pull, stiffness) = (pull + lost * weight, stiffness + weight * weight);
-            } else {
-                attributes = attributes.max(self.change_at_seam(mesh, end, from, enough));
+        for from in from.into_iter().filter(|&from| from != to) {
+            let found = locate(from, self.survivors.iter(), |_| to, enough);
+            squared = squared.max(found.map_or(from.distance_squared(to), |(_, nearest)| nearest.squared));
+            for nth in 0..self.sectors.len() {
+                if self.sectors[nth].from == from {
+                    let name = new_name(&self.renamed, self.sectors[nth].wedge).unwrap_or(self.sectors[nth].wedge);
+                    let side = self.survivors.iter().filter(|member| member.wedge == name);
+                    let is_on_side = found.is_some_and(|(member, _)| member.wedge == name);
+                    self.sectors[nth].found =
+                        if is_on_side { found } else { locate(from, side, |_| to, enough).or(found) };
+                }
             }
         }
-        if let [wedge] = &mut self.fresh[..]
-            && seamless
-            && !wedge.is_flat()
-        {
-            // Sampling alone would blur the shading a little more with every collapse.
-            wedge.turn(pull * (SHARPENING / stiffness));
-        }
-        Damage { distance: squared.sqrt(), attributes, flips: self.survivors.iter().any(|member| flips(member, to)) }
+        self.fit(mesh);
+        let shading =
+            self.sectors.iter().map(|sector| self.change(mesh, looks, sector)).fold(self.tilt(mesh, looks), f32::max);
+        Damage { distance: squared.sqrt(), shading, flips: self.survivors.iter().any(|member| flips(member, to)) }
     }
 
     /// Lists the triangles at both ends. Returns whether each end has one wedge.
     fn gather(&mut self, mesh: &Mesh) -> bool {
         self.survivors.clear();
         self.dying.clear();
+        self.sectors.clear();
         let mut seamless = true;
         for (end, other) in [(self.ends[0], self.ends[1]), (self.ends[1], self.ends[0])] {
             let (from, mut only) = (mesh.positions[end as usize], None);
@@ -115,6 +127,25 @@ impl Collapse {
                 let (far, wedge) = ([next(corner), previous(corner)], mesh.corner_wedges[corner]);
                 seamless &= *only.get_or_insert(wedge) == wedge;
                 let member = Member { corner, far: far.map(|corner| mesh.position(corner)), from, wedge };
+                if from != self.to {
+                    let [one, other] = member.far.map(|far| far - from);
+                    let known =
+                        self.sectors.iter().position(|sector| sector.wedge == wedge).unwrap_or(self.sectors.len());
+                    if known == self.sectors.len() && known < MOST_SECTORS {
+                        self.sectors.push(Sector {
+                            wedge,
+                            from,
+                            area: 0.0,
+                            reach: 0.0,
+                            found: None,
+                            lost: Default::default(),
+                        });
+                    }
+                    if let Some(sector) = self.sectors.get_mut(known) {
+                        sector.area += one.cross(other).length();
+                        sector.reach = sector.reach.max(one.length_squared()).max(other.length_squared());
+                    }
+                }
                 match far.into_iter().find(|&corner| mesh.corner_points[corner] == other) {
                     None => self.survivors.push(member),
                     Some(at_other) if end == self.ends[0] => self.dying.push((member, at_other)),
@@ -170,50 +201,92 @@ impl Collapse {
         mesh.wedges.get(name as usize).unwrap_or_else(|| &self.fresh[name as usize - mesh.wedges.len()])
     }
 
-    /// How much what `corner` had differs from what the new surface has at the point found for it, and its
-    /// normal less the one there.
-    fn change(&self, mesh: &Mesh, corner: usize, (member, nearest): (Member, Nearest)) -> (f32, Vec3A) {
-        let old = mesh.wedge(corner);
-        let wedges =
-            [self.wedge(mesh, member.wedge), mesh.wedge(next(member.corner)), mesh.wedge(previous(member.corner))];
-        let weights = nearest.weights.to_array();
-        let edges = member.far.map(|far| far - self.to);
-        // A change of shading shows over the whole triangle.
-        let size = edges[0].cross(edges[1]).length().sqrt();
-        let normal: Vec3A = (0..3).map(|k| wedges[k].direction() * weights[k]).sum();
-        let lost = old.direction() - normal.normalize_or_zero();
-        let mut change = NORMAL_WEIGHT * size * lost.length();
-        if wedges.iter().any(|wedge| wedge.colour != old.colour || wedge.uvs != old.uvs) {
-            let new = Wedge::mix(wedges, nearest.weights);
-            change = change.max(0.5 / 255.0 * size * (new.rgba() - old.rgba()).abs().max_element());
-            let length = edges[0].length() + edges[1].length();
+    /// The wedges of a survivor's corners.
+    fn wedges_of<'a>(&'a self, mesh: &'a Mesh, member: &Member) -> [&'a Wedge; 3] {
+        [self.wedge(mesh, member.wedge), mesh.wedge(next(member.corner)), mesh.wedge(previous(member.corner))]
+    }
+
+    /// Finds what each sector loses, and fits the new wedges to the old ones by least squares. A sector counts by its area,
+    /// so that a wide panel does not take on the normal of its narrow rim.
+    fn fit(&mut self, mesh: &Mesh) {
+        for nth in 0..self.sectors.len() {
+            let Some((member, Nearest { weights, .. })) = self.sectors[nth].found else { continue };
+            let (old, [a, b, c]) = (&mesh.wedges[self.sectors[nth].wedge as usize], self.wedges_of(mesh, &member));
+            let normal =
+                (a.direction() * weights.x + b.direction() * weights.y + c.direction() * weights.z).normalize_or_zero();
+            let is_even = [a, b, c].iter().all(|wedge| wedge.colour == old.colour);
+            let colour = if is_even {
+                Vec4::ZERO
+            } else {
+                old.rgba() - (a.rgba() * weights.x + b.rgba() * weights.y + c.rgba() * weights.z)
+            };
+            self.sectors[nth].lost =
+                (if old.is_flat() || a.is_flat() { Vec3A::ZERO } else { old.direction() - normal }, colour);
+        }
+        for (wedge, name) in self.fresh.iter_mut().zip(mesh.wedges.len() as u32..) {
+            let weight = |sector: &Sector| sector.found.filter(|it| it.0.wedge == name).map(|it| it.1.weights.x);
+            let (mut pull, mut stiffness, mut least) = ((Vec3A::ZERO, Vec4::ZERO), 0.0, f32::MAX);
+            for (sector, weight) in self.sectors.iter().filter_map(|sector| Some((sector, weight(sector)?))) {
+                pull =
+                    (pull.0 + sector.lost.0 * (weight * sector.area), pull.1 + sector.lost.1 * (weight * sector.area));
+                (stiffness, least) = (stiffness + weight * weight * sector.area, least.min(sector.area));
+            }
+            let step = (stiffness + least + 1e-6).recip();
+            wedge.set_shading(wedge.direction() + pull.0 * step, wedge.rgba() + pull.1 * step);
+            for sector in &mut self.sectors {
+                let gained = weight(sector).unwrap_or(0.0) * step;
+                sector.lost = (sector.lost.0 - pull.0 * gained, sector.lost.1 - pull.1 * gained);
+            }
+        }
+    }
+
+    /// How much a sector's loss shows.
+    fn change(&self, mesh: &Mesh, looks: &[Look], sector: &Sector) -> f32 {
+        let Some((member, nearest)) = sector.found else { return 0.0 };
+        let (old, wedges) = (&mesh.wedges[sector.wedge as usize], self.wedges_of(mesh, &member));
+        let [look, other] = [old, wedges[0]].map(|wedge| &looks[usize::from(wedge.material)]);
+        let width = SECTOR_WIDTH * sector.area / sector.reach.sqrt().max(1.0);
+        let deviation = look.deviation(sector.lost.0, sector.lost.1).max(look.contrast(other));
+        let mut change = hidden_by(width, deviation);
+        if self.sectors.len() > 2 {
+            change = change.max(SEAM_WEIGHT * nearest.squared.sqrt());
+        }
+        if look.is_textured {
+            let (new, length) = (
+                Wedge::mix(wedges, nearest.weights),
+                member.far[0].distance(self.to) + member.far[1].distance(self.to),
+            );
             for set in 0..2 {
-                // How far the texture slides over the surface.
                 let span =
                     wedges[0].uv(set).distance(wedges[1].uv(set)) + wedges[0].uv(set).distance(wedges[2].uv(set));
                 let slide = length * new.uv(set).distance(old.uv(set)) / span.max(1e-12);
-                change = change.max(0.5 * slide.min(size));
-            }
-        }
-        (change, lost)
-    }
-
-    /// The greatest [`Self::change`] of an end's wedges, each looked for on its own side of the seam.
-    fn change_at_seam(&self, mesh: &Mesh, end: u32, from: Vec3A, enough: f32) -> f32 {
-        let mut measured = [NONE; WEDGES_MEASURED];
-        let (mut count, mut change) = (0, 0.0_f32);
-        for corner in mesh.fan(end) {
-            let old = mesh.corner_wedges[corner];
-            if count < WEDGES_MEASURED && !measured.contains(&old) {
-                (measured[count], count) = (old, count + 1);
-                let name = new_name(&self.renamed, old).unwrap_or(old);
-                let side = self.survivors.iter().filter(|member| member.wedge == name);
-                if let Some(found) = locate(from, side, |_| self.to, enough) {
-                    change = change.max(self.change(mesh, corner, found).0);
-                }
+                change = change.max(SLIDE_WEIGHT * slide.min(2.0 * width));
             }
         }
         change
+    }
+
+    /// How much it shows that flat-shaded triangles turn.
+    fn tilt(&self, mesh: &Mesh, looks: &[Look]) -> f32 {
+        let turned =
+            self.survivors.iter().filter(|member| member.from != self.to && mesh.wedge(member.corner).is_flat());
+        let each = turned.map(|&Member { corner, far: [b, c], from, .. }| {
+            let [old, new] = [from, self.to].map(|apex| (b - apex).cross(c - apex));
+            let width = crate::look::width([self.to, b, c], old.length().min(new.length()) / 2.0);
+            let turn = old.normalize_or_zero() - new.normalize_or_zero();
+            hidden_by(width, looks[usize::from(mesh.wedge(corner).material)].deviation(turn, Vec4::ZERO))
+        });
+        each.fold(0.0, f32::max)
+    }
+
+    /// What losing or gaining so much area costs a thin thing. Widening makes up for a little, and for much only on average.
+    pub fn wear(&self, lost_area: f32) -> f32 {
+        let members = self.survivors.iter().chain(self.dying.iter().map(|(member, _)| member));
+        let (area, reach) = members.fold((1e-6, 0.0_f32), |(area, reach), Member { far: [b, c], from, .. }| {
+            (area + (*b - *from).cross(*c - *from).length() / 2.0, reach.max(b.distance(*from)))
+        });
+        let share = (lost_area / area).abs().min(1.0);
+        2.0 * reach * share * (share / MENDABLE).min(1.0)
     }
 
     /// How many triangles it removes.

@@ -3,13 +3,16 @@
 use glam::{IVec3, Vec3A};
 use rustc_hash::FxHashMap;
 
+use crate::patch::spare_bits;
 use crate::shape::Shape;
 use crate::source::grid::GRID_LIMIT;
 use crate::surface::{Bound, NONE, Point, Surface, Triangle};
 use crate::wedge::Wedge;
 
 pub(super) struct Mesh {
+    /// A multiple of the usual step.
     origin: IVec3,
+    usual_bits: u32,
     /// Whole numbers of grid steps from `origin`.
     pub positions: Vec<Vec3A>,
     /// Whether a point is used outside the surface, and so must stay as it is.
@@ -26,13 +29,14 @@ pub(super) struct Mesh {
 }
 
 impl Mesh {
-    pub fn new(surface: &Surface, shape: &Shape, origin: IVec3) -> Self {
+    pub fn new(surface: &Surface, shape: &Shape, origin: IVec3, usual_bits: u32) -> Self {
         let corner_points = shape.triangles.as_flattened().to_vec();
         let mut first_corner = vec![NONE; surface.points.len()];
         let link = |(corner, &point): (u32, &u32)| std::mem::replace(&mut first_corner[point as usize], corner);
         let next_corner = (0..).zip(&corner_points).map(link).collect();
         Self {
             origin,
+            usual_bits,
             positions: shape.positions.clone(),
             locked: surface.points.iter().map(|point| point.share != 0).collect(),
             corner_points,
@@ -97,10 +101,17 @@ impl Mesh {
         &self.wedges[self.corner_wedges[corner] as usize]
     }
 
-    /// The nearest position on the grid.
-    pub fn snap(&self, position: Vec3A) -> Vec3A {
+    /// The low bits that are 0 in all of these points' coordinates, up to those of the mesh's usual step.
+    pub fn spare_bits(&self, points: [u32; 2]) -> u32 {
+        let positions = points.map(|point| (self.positions[point as usize].as_ivec3() + self.origin).into());
+        spare_bits(&positions).min(self.usual_bits)
+    }
+
+    /// The nearest position on the grid whose lowest `bits` are 0, of at most the usual step's.
+    pub fn snap(&self, position: Vec3A, bits: u32) -> Vec3A {
+        let step = (1 << bits.min(self.usual_bits)) as f32;
         let (origin, limit) = (self.origin.as_vec3a(), Vec3A::splat(GRID_LIMIT as f32));
-        position.round().clamp(-limit - origin, limit - origin)
+        ((position / step).round() * step).clamp(-limit - origin, limit - origin)
     }
 
     /// The live triangles as a surface with `source`'s points, moved, and the index here of each.

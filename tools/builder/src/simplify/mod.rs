@@ -4,17 +4,22 @@
 //! measured, and it goes back in the queue if that is worse. Nothing but a lock forbids a collapse, so seams, borders
 //! and odd topology raise the error but never stop a level from halving.
 
+mod clearance;
 mod collapse;
 mod mesh;
 mod parts;
 mod quadric;
+mod shading;
+mod thin;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use glam::{IVec3, Vec3A};
 
-use crate::distance::{self, Kin};
+use crate::distance::{Kin, Overlay};
+use crate::look::Look;
+use crate::pipeline::Context;
 use crate::shape::Shape;
 use crate::surface::{NONE, Surface};
 use crate::topology::{next, previous};
@@ -22,12 +27,8 @@ use collapse::Collapse;
 use mesh::Mesh;
 use parts::Parts;
 use quadric::Quadric;
+use thin::Thin;
 
-/// The least that the error may be, as a share of the farthest that any point has moved.
-const WORST_POINT: f32 = 0.25;
-/// Attributes weigh this much more in a group's error than in the order of its collapses, where they would bend the
-/// shape and so loosen the distance bound.
-const ATTRIBUTES_IN_ERROR: f32 = 2.15;
 /// A quadric gives a root mean square distance, and the greatest is about this many times that.
 const PEAK_OVER_MEAN: f32 = 1.5;
 /// Of an edge's length. Small enough to matter only where the damage is next to none.
@@ -42,30 +43,39 @@ const FLIP_SURCHARGE: f32 = 0.25;
 pub(crate) struct Simplified {
     /// Never empty, and with every triangle's bound.
     pub surface: Surface,
-    /// How different it looks from what it was made of, in grid steps.
+    /// The size of pixel that hides how its shading and coverage have changed, in grid steps.
     pub error: f32,
 }
 
 /// Reduces a surface to at most `target` triangles, if its locks allow.
-pub(crate) fn simplify(surface: Surface, target: usize) -> Simplified {
+pub(crate) fn simplify(surface: Surface, target: usize, context: &Context, usual_bits: u32) -> Simplified {
     let (low, high) = surface
         .points
         .iter()
         .fold((IVec3::MAX, IVec3::MIN), |(l, h), point| (l.min(point.position), h.max(point.position)));
-    let origin = (low + high) / 2;
+    let origin = ((low + high) / 2) >> usual_bits << usual_bits;
     let shape = Shape::new(&surface, origin);
-    let mut simplifier = Simplifier::new(&surface, &shape, origin);
+    let mut simplifier =
+        Simplifier::new(&surface, &shape, Mesh::new(&surface, &shape, origin, usual_bits), &context.looks);
     simplifier.run(target);
-    let Simplifier { mut mesh, parts, error, .. } = simplifier;
-    parts.grow(&mut mesh);
+    let Simplifier { mut mesh, parts, mut thin, moved, worn, .. } = simplifier;
+    parts.grow(&mut mesh, &mut thin);
+    thin.widen(&mut mesh);
 
-    let (mut simpler, kept) = mesh.to_surface(&surface);
-    if kept.is_empty() {
+    let overlaid = |mesh: &Mesh| {
+        let (simpler, kept) = mesh.to_surface(&surface);
+        let kin = Kin { heirs: resolve(mesh.heirs.clone(), &kept), origins: kept };
+        (!kin.origins.is_empty()).then(|| (Overlay::new(&shape, Shape::new(&simpler, origin), kin, moved), simpler))
+    };
+    let first = overlaid(&mesh);
+    let is_pushed = first.as_ref().is_some_and(|(overlay, _)| clearance::push(overlay, &surface, &mut mesh));
+    let Some((overlay, mut simpler)) = (if is_pushed { overlaid(&mesh) } else { first }) else {
         return Simplified { surface, error: 0.0 };
-    }
-    let kin = Kin { heirs: resolve(mesh.heirs, &kept), origins: kept };
-    let moved = distance::bound((&surface, &shape), &mut simpler, origin, &kin, error);
-    Simplified { surface: simpler, error: error.max(moved * WORST_POINT) }
+    };
+    overlay.bound(&surface, &mut simpler);
+    clearance::carry(&overlay, &surface, &mut simpler);
+    let shading = shading::refit(&overlay, &surface, &mut simpler, &context.looks, 2.0 * context.uv_step);
+    Simplified { surface: simpler, error: shading.max(worn) }
 }
 
 /// For each old triangle, the new one at the end of its line of heirs.
@@ -93,9 +103,11 @@ enum Move {
     },
 }
 
-struct Simplifier {
+struct Simplifier<'a> {
     mesh: Mesh,
+    looks: &'a [Look],
     parts: Parts,
+    thin: Thin,
     quadrics: Vec<Quadric>,
     /// How far from the source the surface round each point was to begin with.
     inherited: Vec<f32>,
@@ -110,17 +122,18 @@ struct Simplifier {
     listed: Vec<usize>,
     /// The highest cost accepted so far.
     ceiling: f32,
-    /// The greatest damage done so far.
-    error: f32,
+    /// The farthest that a move has taken the surface.
+    moved: f32,
+    /// The most that one has cost a thin thing.
+    worn: f32,
 }
 
 fn entry(cost: f32, index: usize) -> Reverse<u64> {
     Reverse(u64::from(cost.abs().to_bits()) << 32 | index as u64)
 }
 
-impl Simplifier {
-    fn new(surface: &Surface, shape: &Shape, origin: IVec3) -> Self {
-        let mesh = Mesh::new(surface, shape, origin);
+impl<'a> Simplifier<'a> {
+    fn new(surface: &Surface, shape: &Shape, mesh: Mesh, looks: &'a [Look]) -> Self {
         let mut inherited = vec![0.0_f32; surface.points.len()];
         for triangle in &surface.triangles {
             for point in triangle.points {
@@ -129,7 +142,9 @@ impl Simplifier {
         }
         let mut this = Self {
             parts: Parts::new(&mesh, shape),
+            thin: Thin::new(&mesh, shape),
             mesh,
+            looks,
             quadrics: quadric::of_points(surface, shape),
             inherited,
             moves: Vec::with_capacity(4 * surface.triangles.len()),
@@ -138,7 +153,8 @@ impl Simplifier {
             ring: Vec::new(),
             listed: vec![0; surface.points.len()],
             ceiling: 0.0,
-            error: 0.0,
+            moved: 0.0,
+            worn: 0.0,
         };
         let mut entries = Vec::with_capacity(4 * surface.triangles.len());
         for (edge, &twin) in shape.twins.iter().enumerate() {
@@ -168,7 +184,8 @@ impl Simplifier {
             let middle = from.midpoint(to);
             let (descent, reach) = (quadric.descent(middle), from.distance_squared(to));
             let is_near: bool = descent.length_squared() <= reach;
-            to = self.mesh.snap(middle + if is_near { descent } else { descent.normalize_or_zero() * reach.sqrt() });
+            let descent = if is_near { descent } else { descent.normalize_or_zero() * reach.sqrt() };
+            to = self.mesh.snap(middle + descent, self.mesh.spare_bits(ends));
         }
         let estimate = quadric.error(to) * PEAK_OVER_MEAN;
         self.moves.push(Move::Collapse { ends, to: to.into(), estimate });
@@ -219,11 +236,13 @@ impl Simplifier {
         if self.parts.is_gone(part) {
             return;
         }
-        let damage = collapse.consider(&self.mesh, ends, to, self.ceiling);
+        let damage = collapse.consider(&self.mesh, self.looks, ends, to, self.moved);
         let deaths = collapse.deaths();
         let surcharge = self.parts.surcharge(part, deaths, || collapse.lost_area());
         let Some(mut surcharge) = surcharge.filter(|_| 0 < deaths && deaths < self.mesh.live) else { return };
-        let error = estimate.max(damage.distance).max(damage.attributes);
+        let (moved, lost) = (estimate.max(damage.distance), self.thin.has(ends).then(|| collapse.lost_area()));
+        let worn = lost.map_or(0.0, |lost| collapse.wear(lost));
+        let error = moved.max(damage.shading).max(worn);
         if damage.flips {
             let length = self.mesh.positions[ends[0] as usize].distance(self.mesh.positions[ends[1] as usize]);
             surcharge += error + FLIP_SURCHARGE * length;
@@ -232,7 +251,8 @@ impl Simplifier {
             return;
         }
         collapse.apply(&mut self.mesh);
-        self.error = self.error.max(error).max(damage.attributes * ATTRIBUTES_IN_ERROR);
+        (self.moved, self.worn) = (self.moved.max(moved), self.worn.max(worn));
+        lost.into_iter().for_each(|lost| self.thin.lose(ends[1], lost));
         let [gone, kept] = ends.map(|end| end as usize);
         self.quadrics[kept] = self.quadrics[kept] + self.quadrics[gone];
         self.inherited[kept] = self.inherited[kept].max(self.inherited[gone]);
@@ -269,7 +289,8 @@ impl Simplifier {
         let removal = self.parts.consider(&self.mesh, part);
         if self.accepts(removal.error, index) {
             self.parts.apply(&mut self.mesh, &removal);
-            self.error = self.error.max(removal.error);
+            self.moved = self.moved.max(removal.error);
+            self.worn = self.worn.max(removal.error);
             self.queue.push(entry(removal.error, index));
         }
     }

@@ -6,9 +6,11 @@
 use glam::Vec3A;
 
 use super::mesh::Mesh;
+use super::thin::Thin;
 use crate::shape::{Shape, nearest};
 use crate::surface::NONE;
 use crate::topology::Sets;
+use crate::wedge::Kind;
 
 /// A loose part with at most this many triangles is a speck, and may be merged or dropped.
 const SPECK: usize = 24;
@@ -19,13 +21,16 @@ const RESTORED: usize = 64;
 /// The most of a speck's area that one collapse may take before merging is preferred.
 const WEAR: f32 = 0.05;
 
+/// A part whose radius squared is this many times its area is a wire, which must grow wider and not longer.
+const SLENDER: f32 = 1.5;
+
 #[derive(Default)]
 struct Part {
     triangles: Vec<u32>,
     live: usize,
     /// Whether none of its points is locked.
     loose: bool,
-    kind: (u16, bool),
+    kind: Kind,
     area: f32,
     radius: f32,
     /// The area that it stands for: its own, and that of the parts merged into it.
@@ -158,24 +163,30 @@ impl Parts {
     }
 
     /// Gives each small part the area that it stands for, and moves one that was merged into to that area's centre.
-    /// None grows out of the group's box, as a long, thin one would, far past the model.
-    pub fn grow(&self, mesh: &mut Mesh) {
+    /// None grows out of the group's box.
+    pub fn grow(&self, mesh: &mut Mesh, thin: &mut Thin) {
         let empty = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
         let (low, high) = mesh.positions.iter().fold(empty, |(low, high), &at| (low.min(at), high.max(at)));
-        let maps: Vec<_> = (self.parts.iter())
-            .map(|part| {
-                let merged = part.owed > part.area;
-                let restored = self.crowded && (1..=RESTORED).contains(&part.live) && part.live < part.triangles.len();
-                (part.loose && (merged || restored)).then(|| {
-                    let (area, centre) = area_and_centre(mesh, part);
-                    let scale = (part.owed / if restored { area.max(part.area / 4.0) } else { part.area }).sqrt();
-                    (centre, scale, if merged { part.centre } else { centre })
-                })
-            })
-            .collect();
-        for (point, &part) in self.of_point.iter().enumerate() {
-            if let Some(&Some((from, scale, to))) = maps.get(part as usize) {
-                mesh.positions[point] = mesh.snap(((mesh.positions[point] - from) * scale + to).clamp(low, high));
+        for part in self.parts.iter().filter(|part| part.loose) {
+            let merged = part.owed > part.area;
+            let restored = self.crowded && (1..=RESTORED).contains(&part.live) && part.live < part.triangles.len();
+            if !merged && !restored {
+                continue;
+            }
+            let live = part.triangles.iter().map(|&triangle| triangle as usize).filter(|&it| mesh.is_live(it));
+            let mut points: Vec<u32> =
+                live.flat_map(|triangle| mesh.corner_points.as_chunks::<3>().0[triangle]).collect();
+            points.sort_unstable();
+            points.dedup();
+            let ((area, from), is_slender) = (area_and_centre(mesh, part), part.radius.powi(2) > SLENDER * part.area);
+            let area = if restored { area.max(part.area / 4.0) } else { part.area };
+            thin.owe(points.iter().copied(), if is_slender { part.owed - area } else { 0.0 });
+            let (scale, to) =
+                (if is_slender { 1.0 } else { (part.owed / area).sqrt() }, if merged { part.centre } else { from });
+            let bits = ((part.area / part.radius / 256.0) as u32).max(1).ilog2();
+            for point in points.into_iter().map(|point| point as usize) {
+                let grown = (mesh.positions[point] - from) * scale + to;
+                mesh.positions[point] = mesh.snap(if is_slender { grown } else { grown.clamp(low, high) }, bits);
             }
         }
     }

@@ -4,28 +4,36 @@ use std::io;
 
 use glam::{IVec3, Vec3A};
 
+use super::grid::Grid;
 use super::normals::{self, Faces};
 use super::route::{Chunk, RoutedTriangle, RoutedVertex};
+use super::winding;
+use crate::look::Look;
 use crate::store::take_array;
 use crate::surface::{Bound, Surface, Triangle, Welder};
-use crate::topology::Fans;
+use crate::topology::{Fans, is_open, next, previous};
 use crate::wedge::Wedge;
 
 /// The triangles that chunk number `index` owns.
-pub(crate) fn weld(chunk: Chunk, index: u32) -> io::Result<Surface> {
+pub(crate) fn weld(chunk: Chunk, index: u32, grid: &Grid, looks: &[Look]) -> io::Result<Surface> {
     let mut welder = Welder::with_capacity(chunk.iter().map(|blob| blob.len()).sum::<usize>() / 48);
     let (mut corner_points, mut wedges, mut vectors, mut owners) = (vec![], vec![], vec![], vec![]);
-    let mut groups = Vec::new();
+    // For each point, the first vertex that was welded into it. Every chunk that uses it meets the same one first.
+    let (mut groups, mut firsts) = (Vec::new(), Vec::new());
     for blob in chunk {
         let bytes = blob.read()?;
         let bytes = &mut &bytes[..];
         let (vertices, given) = (take_array::<RoutedVertex>(bytes), take_array::<Wedge>(bytes));
         for triangle in take_array::<RoutedTriangle>(bytes) {
             let [a, b, c] = triangle.vertices.map(|vertex| &vertices[vertex as usize]);
-            vectors.push(edge(a, b).cross(edge(a, c)));
+            vectors.push(edge(grid, a, b).cross(edge(grid, a, c)));
             owners.push(triangle.owner);
             groups.push((triangle.material >> 16) as u16);
-            corner_points.extend([a, b, c].map(|vertex| welder.point(vertex.position)));
+            for vertex in [a, b, c] {
+                let point = welder.point(vertex.position);
+                firsts.extend((point as usize == firsts.len()).then_some(*vertex));
+                corner_points.push(point);
+            }
             wedges.extend(triangle.vertices.map(|vertex| Wedge {
                 material: triangle.material as u16,
                 ..*given.get(vertex as usize).unwrap_or(&Wedge::PLAIN)
@@ -33,12 +41,27 @@ pub(crate) fn weld(chunk: Chunk, index: u32) -> io::Result<Surface> {
         }
     }
 
-    let fans = Fans::new(welder.surface.points.len(), &corner_points);
-    for (point, at) in welder.surface.points.iter_mut().enumerate() {
+    let mut fans = Fans::new(firsts.len(), &corner_points);
+    for (point, (at, first)) in welder.surface.points.iter_mut().zip(&firsts).enumerate() {
         let users = fans.at(point).iter().map(|&corner| owners[corner as usize / 3]);
         if users.clone().any(|owner| owner != index) {
             at.share = share(at.position, index, users.collect());
         }
+        let bits = precision(grid, first, fans.at(point), &corner_points, &firsts);
+        at.position = grid.rounded(at.position, first.residue, bits);
+    }
+    let is_two_sided = |triangle: usize| looks[usize::from(wedges[3 * triangle].material)].is_two_sided;
+    let reversed = winding::reversed(&corner_points, &fans, is_two_sided);
+    for &triangle in &reversed {
+        corner_points.swap(3 * triangle + 1, 3 * triangle + 2);
+        wedges.swap(3 * triangle + 1, 3 * triangle + 2);
+        vectors[triangle] = -vectors[triangle];
+        for wedge in wedges[3 * triangle..][..3].iter_mut().filter(|it| it.direction().dot(vectors[triangle]) < 0.0) {
+            wedge.normal = wedge.normal.map(|part| -part);
+        }
+    }
+    if !reversed.is_empty() {
+        fans = Fans::new(firsts.len(), &corner_points);
     }
     let faces = Faces::new(&vectors, &corner_points, &fans);
     normals::fill_missing(&faces, &groups, &mut wedges);
@@ -47,16 +70,42 @@ pub(crate) fn weld(chunk: Chunk, index: u32) -> io::Result<Surface> {
     for triangle in (0..owners.len()).filter(|&triangle| owners[triangle] == index) {
         let corners = [0, 1, 2].map(|k| 3 * triangle + k);
         let points = corners.map(|corner| corner_points[corner]);
-        let wedges = corners.map(|corner| welder.wedge(corner_points[corner], &wedges[corner]));
-        welder.surface.triangles.push(Triangle { points, wedges, bound: Bound::default() });
+        let [a, b, c] = points.map(|point| welder.surface.points[point as usize].position);
+        if a != b && b != c && c != a {
+            let wedges = corners.map(|corner| welder.wedge(corner_points[corner], &wedges[corner]));
+            welder.surface.triangles.push(Triangle { points, wedges, bound: Bound::default() });
+        }
     }
     Ok(welder.surface)
 }
 
 /// The edge as the source has it, in grid steps.
-fn edge(from: &RoutedVertex, to: &RoutedVertex) -> Vec3A {
+fn edge(grid: &Grid, from: &RoutedVertex, to: &RoutedVertex) -> Vec3A {
     let residue = |vertex: &RoutedVertex| Vec3A::from(vertex.residue.map(f32::from));
-    (IVec3::from(to.position) - IVec3::from(from.position)).as_vec3a() + (residue(to) - residue(from)) / 128.0
+    (IVec3::from(to.position) - IVec3::from(from.position)).as_vec3a()
+        + (residue(to) - residue(from)) * grid.residue_steps()
+}
+
+/// The bits that a point can do without. One on an open edge keeps all, as it may be part of a T-junction, and so does
+/// one on a face that lies along two axes, which would otherwise tilt or leave its plane. Any other keeps the shape of
+/// its triangles.
+fn precision(grid: &Grid, point: &RoutedVertex, fan: &[u32], corner_points: &[u32], points: &[RoutedVertex]) -> u32 {
+    if grid.usual_bits == 0 || is_open(fan.iter().map(|&corner| corner as usize), corner_points) {
+        return 0;
+    }
+    let exact = grid.rounded(point.position.into(), point.residue, 0);
+    let off_usual = (exact & IVec3::splat((1 << grid.usual_bits) - 1)).cmpne(IVec3::ZERO).bitmask();
+    let (mut shortest, mut longest) = (f32::MAX, 0.0_f32);
+    for corner in fan.iter().map(|&corner| corner as usize) {
+        let [one, other] =
+            [next(corner), previous(corner)].map(|far| edge(grid, point, &points[corner_points[far] as usize]));
+        if (one.cmpeq(Vec3A::ZERO) & other.cmpeq(Vec3A::ZERO)).bitmask() & off_usual != 0 {
+            return 0;
+        }
+        let squares = [one.length_squared(), other.length_squared()];
+        (shortest, longest) = (shortest.min(squares[0]).min(squares[1]), longest.max(squares[0]).max(squares[1]));
+    }
+    (((shortest / 4.0).min(longest / 64.0).sqrt() as u32).max(1).ilog2()).min(grid.usual_bits)
 }
 
 /// A chunk's share in a point. Its users stand in a ring, and each takes its own hash and the next one's.

@@ -3,6 +3,7 @@
 use glam::Vec3A;
 use rustc_hash::FxHashMap;
 
+use super::facets;
 use super::sink::FLAT_GROUP;
 use crate::surface::NONE;
 use crate::topology::{Fans, Sets, next};
@@ -10,6 +11,8 @@ use crate::wedge::Wedge;
 
 /// On a clean surface, an edge that bends by more is hard.
 const CLEAN_CREASE_DEGREES: f32 = 32.0;
+/// A surface whose noise leaves the crease under this was modelled, and has flat faces.
+const MODELLED_CREASE_DEGREES: f32 = 32.5;
 /// On any surface, an edge that bends by more is hard.
 const NOISY_CREASE_DEGREES: f32 = 85.0;
 /// Fewer edges than this are a shape that someone meant, and no measure of noise.
@@ -67,8 +70,10 @@ pub(super) fn fill_missing(faces: &Faces, groups: &[u16], wedges: &mut [Wedge]) 
     }
     let twins = faces.fans.twins(faces.corner_points, &faces.normals);
     let crease = faces.crease(&twins);
+    let is_modelled = crease > MODELLED_CREASE_DEGREES.to_radians().cos();
+    let creases = is_modelled.then(|| facets::shallow_creases(faces.vectors, &faces.normals, &twins, crease));
     let mut smooth = Sets::new(wedges.len());
-    for (edge, &twin) in twins.iter().enumerate() {
+    for (edge, &twin) in twins.iter().enumerate().filter(|(edge, _)| creases.as_ref().is_none_or(|it| !it[*edge])) {
         if twin != NONE && groups[edge / 3] == groups[twin as usize / 3] && faces.bend(edge, twin) > crease {
             smooth.join(edge as u32, next(twin as usize) as u32);
         }

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use super::batch::{Batch, spans};
 use super::grid::Grid;
 use super::sink::SourceMesh;
-use super::survey::Survey;
+use super::survey::{Bounds, Survey};
 use crate::error::Result;
 use crate::pipeline::Context;
 use crate::progress::CLUSTERING;
@@ -30,7 +30,7 @@ pub(super) struct RoutedVertex {
     pub position: [i32; 3],
     /// See [`Grid::snap`]. Normals use it, so that the grid does not roughen them.
     pub residue: [i8; 3],
-    finite: u8,
+    is_inside: u8,
 }
 
 #[repr(C)]
@@ -78,7 +78,8 @@ impl Cells {
     }
 }
 
-/// A batch on the grid, less the triangles that are not finite or have two corners at one grid point.
+/// A batch on the grid, less the triangles that leave its bounds, as all that are not finite do, or have two corners
+/// in one cell.
 struct Snapped {
     vertices: Vec<RoutedVertex>,
     /// The chunk that each vertex lies in.
@@ -88,10 +89,10 @@ struct Snapped {
 }
 
 impl Snapped {
-    fn new(batch: Batch, grid: &Grid, cells: &Cells) -> Self {
+    fn new(batch: Batch, bounds: Bounds, grid: &Grid, cells: &Cells) -> Self {
         let snap = |&position| {
             let (snapped, residue) = grid.snap(position);
-            RoutedVertex { position: snapped.into(), residue, finite: position.is_finite().into() }
+            RoutedVertex { position: snapped.into(), residue, is_inside: bounds.holds(position).into() }
         };
         let vertices: Vec<RoutedVertex> = batch.positions.iter().map(snap).collect();
         let homes: Vec<u32> = vertices.iter().map(|vertex| cells.chunk_at(vertex.position)).collect();
@@ -99,7 +100,7 @@ impl Snapped {
         for &[a, b, c, material] in &batch.triangles {
             let [p, q, r] = [a, b, c].map(|vertex| &vertices[vertex as usize]);
             let distinct = p.position != q.position && q.position != r.position && r.position != p.position;
-            if distinct && p.finite & q.finite & r.finite == 1 {
+            if distinct && p.is_inside & q.is_inside & r.is_inside == 1 {
                 let mut owner = homes[a as usize];
                 if owner != homes[b as usize] || owner != homes[c as usize] {
                     owner = cells.chunk_at([0, 1, 2].map(|k| (p.position[k] + q.position[k] + r.position[k]) / 3));
@@ -173,7 +174,7 @@ pub(crate) fn route(context: &Context, mesh: &SourceMesh, survey: &Survey, grid:
     let spans = spans(mesh, context.batch_bytes).into_par_iter();
     let snapped = |span, with_wedges| -> Result<Snapped> {
         context.reporter.report(CLUSTERING, 0.0)?;
-        Ok(Snapped::new(Batch::gather(mesh, span, with_wedges)?, grid, &cells))
+        Ok(Snapped::new(Batch::gather(mesh, span, with_wedges)?, survey.bounds, grid, &cells))
     };
 
     let mut visits = Vec::new();

@@ -1,6 +1,7 @@
 //! Takes meshes from a reader into the store, as they are.
 
 use std::io;
+use std::sync::Arc;
 
 use glam::{DVec3, Vec3A};
 use vgeo_import::{MeshSink, Model, Smoothing, Vertices};
@@ -30,7 +31,7 @@ pub(crate) struct VertexBlock {
 #[derive(Default)]
 pub(crate) struct SourceMesh {
     pub name: String,
-    pub vertex_blocks: Vec<VertexBlock>,
+    pub vertex_blocks: Vec<Arc<VertexBlock>>,
     /// Arrays of [`SourceTriangle`]s.
     pub triangle_blocks: Vec<Blob>,
     pub vertices: u64,
@@ -39,6 +40,12 @@ pub(crate) struct SourceMesh {
 }
 
 impl SourceMesh {
+    /// A mesh that shares this one's vertices.
+    pub fn without_triangles(&self) -> Self {
+        let (name, vertex_blocks) = (self.name.clone(), self.vertex_blocks.clone());
+        Self { name, vertex_blocks, triangle_blocks: Vec::new(), triangles: 0, ..*self }
+    }
+
     /// Of a vertex in one of the blocks.
     pub fn position(&self, vertex: u32) -> io::Result<DVec3> {
         let (block, index) = (vertex as usize / BLOCK_VERTICES, vertex as usize % BLOCK_VERTICES);
@@ -83,7 +90,7 @@ impl Sink<'_> {
                 self.wedges.resize(self.positions.len(), Wedge::PLAIN);
                 wedges = Some(put(self.store, &self.wedges, &mut self.spill_error)?);
             }
-            self.mesh.vertex_blocks.push(VertexBlock { positions, wedges });
+            self.mesh.vertex_blocks.push(Arc::new(VertexBlock { positions, wedges }));
             self.positions.clear();
             self.wedges.clear();
         }
@@ -116,9 +123,9 @@ fn wedge_of(vertices: &Vertices<'_>, index: usize) -> Wedge {
     let usable = |part: f32| if part.is_finite() { part.clamp(-UV_LIMIT, UV_LIMIT) } else { 0.0 };
     Wedge {
         normal: vertices.normals.get(index).map_or([0; 3], |&normal| Wedge::pack_normal(Vec3A::from(normal))),
-        material: 0,
         uvs: vertices.uvs.map(|set| set.get(index).map_or([0.0; 2], |uv| uv.map(usable))),
         colour: vertices.colours.get(index).copied().unwrap_or(Wedge::PLAIN.colour),
+        ..vertices.tangents.get(index).map_or(Wedge::PLAIN, |&tangent| Wedge::of_tangent(tangent))
     }
 }
 

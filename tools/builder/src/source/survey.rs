@@ -1,14 +1,18 @@
-//! The first pass over a mesh: its bounds, its typical edge and a sample of where its triangles lie.
+//! The first pass over a mesh: its bounds, the sizes of its triangles and a sample of where they lie.
+
+use std::sync::Mutex;
 
 use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
-use std::sync::Mutex;
 
 use super::batch::{Batch, spans};
 use super::sink::SourceMesh;
 use crate::error::Result;
 use crate::pipeline::Context;
 use crate::progress::CLUSTERING;
+
+/// Fewer triangles than this are no detail, however small they are.
+const FEWEST_OF_DETAIL: u64 = 8;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Bounds {
@@ -19,94 +23,183 @@ pub(crate) struct Bounds {
 impl Bounds {
     pub const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
 
-    fn of(points: impl Iterator<Item = DVec3>) -> Self {
-        points.fold(Self::EMPTY, |bounds, point| bounds.union(Self { min: point, max: point }))
+    pub fn of(points: impl IntoIterator<Item = DVec3>) -> Self {
+        points.into_iter().fold(Self::EMPTY, |bounds, point| bounds.union(Self { min: point, max: point }))
     }
 
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
-    fn corners(self) -> impl Iterator<Item = DVec3> {
-        (0..8).map(move |bits| {
-            DVec3::select(glam::BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0), self.max, self.min)
-        })
+    pub fn holds(self, point: DVec3) -> bool {
+        point.cmpge(self.min).all() && point.cmple(self.max).all()
+    }
+
+    pub fn diagonal(self) -> f64 {
+        self.min.distance(self.max)
+    }
+
+    pub fn widened(self, by: f64) -> Self {
+        Self { min: self.min - by, max: self.max + by }
+    }
+
+    /// The box round it after a transform.
+    pub fn placed(self, transform: &DAffine3) -> Self {
+        let centre = transform.transform_point3(self.min.midpoint(self.max));
+        let half = transform.matrix3.abs() * ((self.max - self.min) / 2.0);
+        Self { min: centre - half, max: centre + half }
+    }
+}
+
+/// Counts lengths or areas by their squares' powers of two. Unlike a sum, it does not depend on their order.
+struct Histogram(Box<[u64; 2048]>);
+
+impl Histogram {
+    fn new() -> Self {
+        Self(Box::new([0; 2048]))
+    }
+
+    fn count(&mut self, square: f64) {
+        self.0[(square.to_bits() >> 52) as usize % 2048] += 1;
+    }
+
+    fn add(&mut self, other: &Self) {
+        self.0.iter_mut().zip(&*other.0).for_each(|(own, other)| *own += other);
+    }
+
+    /// Each size that occurs, from the least, with its count.
+    fn sizes(&self) -> impl Iterator<Item = (f64, u64)> {
+        let bins = (0..2047).zip(*self.0).filter(|&(_, count)| count > 0);
+        bins.map(|(bin, count)| (f64::from_bits(bin << 52).sqrt(), count))
+    }
+
+    fn smallest_detail(&self) -> f64 {
+        let mut smaller = 0;
+        let is_enough = |&(_, count): &(f64, u64)| {
+            smaller += count;
+            smaller >= FEWEST_OF_DETAIL
+        };
+        self.sizes().find(is_enough).map_or(f64::INFINITY, |(size, _)| size)
     }
 }
 
 pub(crate) struct Survey {
-    /// Of the vertices of finite triangles, in the mesh's own space.
+    /// Of the finite triangles that have an area, in the mesh's own space.
     pub bounds: Bounds,
-    /// The same, over all of the mesh's placements.
+    /// Of all finite triangles, over all of the mesh's placements.
     pub world: Bounds,
     pub non_finite: u64,
-    pub has_area: bool,
+    /// To within a fifth.
+    pub area: f64,
     /// The median of the sample's edges that have any length.
     pub typical_edge: Option<f64>,
+    /// A few triangles have an edge this short.
+    pub shortest_edge: f64,
+    /// A few triangles have no edge longer than this.
+    pub smallest_triangle: f64,
     /// The centroids of about one triangle in `stride`.
     pub sample: Vec<DVec3>,
     pub stride: u64,
 }
 
-pub(crate) fn survey(context: &Context, mesh: &SourceMesh, placements: &[DAffine3]) -> Result<Survey> {
-    let stride = (mesh.triangles >> 12).clamp(1, 64).max(mesh.triangles >> 19);
-    let empty = Bounds::EMPTY;
-    let survey = Survey {
-        bounds: empty,
-        world: empty,
-        non_finite: 0,
-        has_area: false,
-        typical_edge: None,
-        sample: vec![],
-        stride,
-    };
-    // Batches finish in any order, and nothing that is made from the survey depends on it.
-    let found = Mutex::new((survey, Vec::new()));
-    let lock = || found.lock().expect("a survey does not panic");
-    spans(mesh, context.batch_bytes).into_par_iter().try_for_each(|span| -> Result<()> {
-        context.reporter.report(CLUSTERING, 0.0)?;
-        let batch = Batch::gather(mesh, span, false)?;
+/// What some batches hold.
+struct Found {
+    bounds: Bounds,
+    world: Bounds,
+    non_finite: u64,
+    sample: Vec<DVec3>,
+    edges: Vec<f64>,
+    /// Of each triangle's shortest edge, its longest, and twice its area.
+    sizes: [Histogram; 3],
+}
+
+impl Found {
+    fn new() -> Self {
+        let (empty, sizes) = (Bounds::EMPTY, [(); 3].map(|()| Histogram::new()));
+        Self { bounds: empty, world: empty, non_finite: 0, sample: Vec::new(), edges: Vec::new(), sizes }
+    }
+
+    /// `known` lies inside the mesh's bounds in the world.
+    fn of(batch: &Batch, stride: u64, placements: &[DAffine3], known: Bounds) -> Self {
         let finite: Vec<bool> = batch.positions.iter().map(|position| position.is_finite()).collect();
-        let mut used = vec![false; finite.len()];
-        let (mut non_finite, mut has_area, mut sample, mut edges) = (0, false, Vec::new(), Vec::new());
+        let (mut found, mut used, mut drawn) = (Self::new(), vec![false; finite.len()], vec![false; finite.len()]);
         for (number, &[a, b, c, _]) in (batch.first..).zip(&batch.triangles) {
             let vertices = [a as usize, b as usize, c as usize];
             if !vertices.iter().all(|&vertex| finite[vertex]) {
-                non_finite += 1;
+                found.non_finite += 1;
                 continue;
             }
             vertices.iter().for_each(|&vertex| used[vertex] = true);
             let [a, b, c] = vertices.map(|vertex| batch.positions[vertex]);
-            has_area = has_area || (b - a).cross(c - a) != DVec3::ZERO;
+            let across = (b - a).cross(c - a);
+            if across == DVec3::ZERO {
+                continue;
+            }
+            vertices.iter().for_each(|&vertex| drawn[vertex] = true);
+            let squares = DVec3::new(a.distance_squared(b), b.distance_squared(c), c.distance_squared(a));
+            let sizes = [squares.min_element(), squares.max_element(), across.length_squared()];
+            found.sizes.iter_mut().zip(sizes).for_each(|(histogram, square)| histogram.count(square));
             // The golden ratio spreads the sample evenly, in step with no pattern of the file.
             if number.wrapping_mul(0x9E37_79B9_7F4A_7C15) <= u64::MAX / stride {
-                sample.push((a + b + c) / 3.0);
-                edges.extend([a.distance(b), b.distance(c), c.distance(a)].into_iter().filter(|&edge| edge > 0.0));
+                found.sample.push((a + b + c) / 3.0);
+                found.edges.extend(squares.to_array().map(f64::sqrt));
             }
         }
-        let points = || batch.positions.iter().zip(&used).filter(|&(_, &used)| used).map(|(&position, _)| position);
-        let bounds = Bounds::of(points());
-        let mut world = lock().0.world;
-        for placement in placements.iter().filter(|_| bounds.min.is_finite()) {
+        let points =
+            |marks| batch.positions.iter().zip(marks).filter(|&(_, &mark)| mark).map(|(&position, _)| position);
+        let all = Bounds::of(points(&used));
+        (found.bounds, found.world) = (Bounds::of(points(&drawn)), known);
+        for placement in placements.iter().filter(|_| all.min.is_finite()) {
             // Most placements of a crowd lie inside what is already known, and need no look at their vertices.
-            let loose = Bounds::of(bounds.corners().map(|corner| placement.transform_point3(corner)));
-            if loose.min.cmplt(world.min).any() || loose.max.cmpgt(world.max).any() {
-                world = world.union(Bounds::of(points().map(|point| placement.transform_point3(point))));
+            let loose = all.placed(placement);
+            let loose = loose.widened(1e-12 * loose.min.abs().max(loose.max.abs()).max_element());
+            if !(found.world.holds(loose.min) && found.world.holds(loose.max)) {
+                found.world = found.world.union(Bounds::of(points(&used).map(|it| placement.transform_point3(it))));
             }
         }
-        let (survey, all_edges) = &mut *lock();
-        survey.bounds = survey.bounds.union(bounds);
-        survey.world = survey.world.union(world);
-        survey.non_finite += non_finite;
-        survey.has_area |= has_area;
-        survey.sample.append(&mut sample);
-        all_edges.append(&mut edges);
+        found
+    }
+
+    fn add(&mut self, mut other: Self) {
+        (self.bounds, self.world) = (self.bounds.union(other.bounds), self.world.union(other.world));
+        self.non_finite += other.non_finite;
+        self.sample.append(&mut other.sample);
+        self.edges.append(&mut other.edges);
+        self.sizes.iter_mut().zip(&other.sizes).for_each(|(own, other)| own.add(other));
+    }
+}
+
+pub(crate) fn survey(context: &Context, mesh: &SourceMesh, placements: &[DAffine3]) -> Result<Survey> {
+    let stride = (mesh.triangles >> 12).clamp(1, 64).max(mesh.triangles >> 19);
+    // Batches finish in any order, and nothing that is made from the survey depends on it.
+    let all = Mutex::new(Found::new());
+    let lock = || all.lock().expect("a survey does not panic");
+    spans(mesh, context.batch_bytes).into_par_iter().try_for_each(|span| -> Result<()> {
+        context.reporter.report(CLUSTERING, 0.0)?;
+        let known = lock().world;
+        let found = Found::of(&Batch::gather(mesh, span, false)?, stride, placements, known);
+        lock().add(found);
         Ok(())
     })?;
-    let (mut survey, mut edges) = found.into_inner().expect("a survey does not panic");
+    let Found { bounds, world, non_finite, sample, mut edges, sizes: [shortest, longest, areas] } =
+        all.into_inner().expect("a survey does not panic");
     let middle = edges.len() / 2;
-    survey.typical_edge = (!edges.is_empty()).then(|| *edges.select_nth_unstable_by(middle, f64::total_cmp).1);
-    // Adding zero turns -0 into 0: which of the two a minimum keeps does depend on the order.
-    survey.world = Bounds { min: survey.world.min + 0.0, max: survey.world.max + 0.0 };
-    Ok(survey)
+    Ok(Survey {
+        bounds,
+        // Adding zero turns -0 into 0: which of the two a minimum keeps does depend on the order.
+        world: Bounds { min: world.min + 0.0, max: world.max + 0.0 },
+        non_finite,
+        area: areas.sizes().map(|(twice, count)| 0.6 * twice * count as f64).sum(),
+        typical_edge: (!edges.is_empty()).then(|| *edges.select_nth_unstable_by(middle, f64::total_cmp).1),
+        shortest_edge: shortest.smallest_detail(),
+        smallest_triangle: longest.smallest_detail(),
+        sample,
+        stride,
+    })
+}
+
+impl Survey {
+    pub fn has_area(&self) -> bool {
+        self.bounds.min.is_finite()
+    }
 }

@@ -105,7 +105,7 @@ impl Dag {
 
     /// The farthest that rounding to the grid moves a vertex.
     pub fn rounding(&self) -> f64 {
-        f64::from(self.container.meshes()[0].step) * 0.75_f64.sqrt()
+        self.container.meshes()[0].rounding.into()
     }
 }
 

@@ -65,7 +65,7 @@ impl Source {
     pub fn send(&self, sink: &mut dyn MeshSink) -> std::io::Result<()> {
         sink.begin_mesh("made")?;
         let (positions, normals) = (&self.positions[..], &self.normals[..]);
-        sink.vertices(Vertices { positions, normals, uvs: [&self.uvs, &[]], colours: &[] })?;
+        sink.vertices(Vertices { positions, normals, uvs: [&self.uvs, &[]], ..Vertices::default() })?;
         self.triangles.iter().try_for_each(|&(material, corners)| sink.triangles(material, &[corners]))?;
         sink.end_mesh()
     }
@@ -85,7 +85,7 @@ impl Source {
 
 /// Each of so many meshes once, where it is.
 pub fn placed(meshes: u32) -> Model {
-    let place = |mesh| Placement { name: String::new(), mesh, world_from_mesh: DAffine3::IDENTITY };
+    let place = |mesh| Placement { mesh, world_from_mesh: DAffine3::IDENTITY, ..Placement::default() };
     Model { placements: (0..meshes).map(place).collect(), ..Model::default() }
 }
 

@@ -12,8 +12,8 @@ use crate::distance::Truth;
 use crate::levels::{assert_no_tail, assert_stays_near};
 use crate::models::Source;
 
-fn large(name: &str) -> Option<PathBuf> {
-    Some(PathBuf::from(std::env::var_os("VGEO_SHARED_DATA")?).join("large").join(name))
+fn large(name: &str) -> PathBuf {
+    PathBuf::from(std::env::var_os("VGEO_SHARED_DATA").unwrap()).join("large").join(name)
 }
 
 fn built_with_no_tail(mesh: &Path) -> Dag {
@@ -45,8 +45,9 @@ impl MeshSink for Source {
 }
 
 #[test]
+#[ignore = "needs VGEO_SHARED_DATA"]
 fn every_file_of_the_manifest_builds_with_its_triangles_and_bounds() {
-    let Some(folder) = std::env::var_os("VGEO_SHARED_DATA").map(PathBuf::from) else { return };
+    let folder = std::env::var_os("VGEO_SHARED_DATA").map(PathBuf::from).unwrap();
     let manifest: Value = serde_json::from_slice(&std::fs::read(folder.join("manifest.json")).unwrap()).unwrap();
     let meshes = manifest["files"].as_array().unwrap().iter().filter(|entry| entry["triangles"].as_u64() > Some(0));
     assert!(meshes.clone().count() > 50);
@@ -70,8 +71,9 @@ fn source_of(mesh: &Path, points: usize) -> Truth {
 }
 
 #[test]
+#[ignore = "needs VGEO_SHARED_DATA"]
 fn the_distance_bound_holds_on_a_cad_surface() {
-    let Some(mesh) = large("openfoam_motorbike.ply") else { return };
+    let mesh = large("openfoam_motorbike.ply");
     let (dag, truth) = (built_with_no_tail(&mesh), source_of(&mesh, 200_000));
     for radii in [1.0, 10.0] {
         let worst = truth.worst(&dag, dag.view(DVec3::Y, radii, Metric::Distance));
@@ -80,9 +82,10 @@ fn the_distance_bound_holds_on_a_cad_surface() {
 }
 
 #[test]
+#[ignore = "needs VGEO_SHARED_DATA"]
 fn scans_need_few_triangles_for_their_quality() {
     for (name, limits) in [("stanford_dragon.ply", [41_660, 72_452]), ("three_graces.ply", [66_754, 116_094])] {
-        let Some(mesh) = large(name) else { return };
+        let mesh = large(name);
         let (dag, truth) = (built_with_no_tail(&mesh), source_of(&mesh, 1_000_000));
         for (metric, limit) in [Metric::Appearance, Metric::Distance].into_iter().zip(limits) {
             let axes = DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);

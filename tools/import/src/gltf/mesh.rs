@@ -2,20 +2,21 @@
 
 use std::ops::Range;
 
-use glam::DVec3;
-use vgeo_container::linear_to_srgb;
+use glam::{DAffine3, DVec3, Vec4};
+use vgeo_container::Material;
 
 use super::accessor::{Accessor, batches};
 use super::buffers::Buffers;
 use super::draco;
 use super::materials::Materials;
 use super::pose::{Morphed, Skeleton, turn_normal};
-use super::scene::Placed;
+use super::scene::{Placed, Posed};
 use super::schema::{Document, Primitive, item};
-use crate::colour::unit_to_byte;
+use crate::colour::rgba_to_bytes;
 use crate::error::{Fault, Result, malformed};
 use crate::limits;
 use crate::model::{MeshSink, Model, Smoothing, Vertices};
+use crate::texture::NORMAL;
 
 const TRIANGLES: u32 = 4;
 const STRIP: u32 = 5;
@@ -60,10 +61,7 @@ pub(super) fn send_all(
                 continue;
             }
             let material: u16 = materials.number(buffers, model, primitive)?;
-            // Texture coordinates that nothing reads would only cost bytes, and seams that hold simplification back.
-            let textures = model.materials[usize::from(material)].textures;
-            let uv_sets = [0, 1].map(|set| textures.iter().flatten().any(|texture| texture.uv_set == set));
-            Arrays::open(buffers, primitive, uv_sets, posed.weights, skeleton.as_ref())
+            Arrays::open(buffers, primitive, &model.materials[usize::from(material)], posed, skeleton.as_ref())
                 .and_then(|arrays| sender.send(&arrays, material))
                 .map_err(|fault| fault.within(format_args!("mesh {index}")))?;
         }
@@ -80,6 +78,8 @@ struct Arrays<'a> {
     normals: Option<Morphed>,
     uvs: [Option<Morphed>; 2],
     colours: Option<Morphed>,
+    tangents: Option<Morphed>,
+    stretch: Option<DAffine3>,
     /// Joints and their weights, four to a set.
     influences: Vec<[Accessor; 2]>,
     skeleton: Option<&'a Skeleton>,
@@ -89,8 +89,8 @@ impl<'a> Arrays<'a> {
     fn open(
         buffers: &mut Buffers,
         primitive: &Primitive,
-        uv_sets: [bool; 2],
-        weights: &[f64],
+        material: &Material,
+        posed: &Posed,
         skeleton: Option<&'a Skeleton>,
     ) -> Result<Self> {
         let packed =
@@ -110,7 +110,7 @@ impl<'a> Arrays<'a> {
                 return Err(malformed!("accessor {index} has too few elements or components for {name}"));
             }
             let mut targets = Vec::new();
-            for (target, &weight) in primitive.targets.iter().zip(weights).filter(|(_, weight)| **weight != 0.0) {
+            for (target, &weight) in primitive.targets.iter().zip(posed.weights).filter(|(_, weight)| **weight != 0.0) {
                 let Some(&index) = target.get(name) else { continue };
                 let target = Accessor::open(buffers, index)?;
                 if target.count < accessor.count {
@@ -123,8 +123,9 @@ impl<'a> Arrays<'a> {
         let positions = open("POSITION", 3, 0)?.expect("a primitive with triangles has positions");
         let count = positions.base.count;
         let mut uvs = [None, None];
-        for set in (0..2).filter(|&set| uv_sets[set]) {
-            uvs[set] = open(&format!("TEXCOORD_{set}"), 2, count)?;
+        // Attributes that nothing reads would only cost bytes, and seams that hold simplification back.
+        for set in (0..2).filter(|&set| material.textures.iter().flatten().any(|texture| texture.uv_set == set)) {
+            uvs[usize::from(set)] = open(&format!("TEXCOORD_{set}"), 2, count)?;
         }
         let mut influences = Vec::new();
         while skeleton.is_some()
@@ -133,13 +134,18 @@ impl<'a> Arrays<'a> {
         {
             influences.push([joints.base, weights.base]);
         }
+        let normals = open("NORMAL", 3, count)?;
+        // The specification has tangents ignored where there are no normals.
+        let has_frames = normals.is_some() && material.textures[NORMAL].is_some();
         Ok(Self {
+            tangents: if has_frames { open("TANGENT", 3, count)? } else { None },
+            stretch: posed.stretch.map(DAffine3::from_mat3),
             influences,
             skeleton,
             mode,
             indices,
             positions,
-            normals: open("NORMAL", 3, count)?,
+            normals,
             uvs,
             colours: open("COLOR_0", 3, count)?,
         })
@@ -230,27 +236,33 @@ impl Sender<'_> {
             accessor.as_ref().map_or(Ok(Vec::new()), |accessor| accessor.read(batch.clone(), convert))
         }
         let has_alpha = arrays.colours.as_ref().is_some_and(|colours| colours.base.width == 4);
-        let colour = |[red, green, blue, alpha]: [f64; 4]| {
-            let [red, green, blue] = [red, green, blue].map(|part| linear_to_srgb(part as f32));
-            [red, green, blue, if has_alpha { unit_to_byte(alpha as f32) } else { u8::MAX }]
-        };
         let uvs = |set: usize| read(&arrays.uvs[set], &batch, |[u, v, ..]| [u as f32, v as f32]);
         let mut positions = arrays.positions.read(batch.clone(), |[x, y, z, _]| [x, y, z])?;
         let mut normals = read(&arrays.normals, &batch, |[x, y, z, _]| [x as f32, y as f32, z as f32])?;
-        if let Some(skeleton) = arrays.skeleton {
-            let transforms = skeleton.transforms(&arrays.influences, batch.clone())?;
-            for (position, transform) in positions.iter_mut().zip(&transforms) {
-                *position = transform.transform_point3((*position).into()).into();
+        let mut tangents = read(&arrays.tangents, &batch, |tangent| tangent.map(|part| part as f32))?;
+        let transforms = match (arrays.skeleton, arrays.stretch) {
+            (Some(skeleton), _) => skeleton.transforms(&arrays.influences, batch.clone())?,
+            (None, Some(_)) => vec![DAffine3::IDENTITY; positions.len()],
+            (None, None) => Vec::new(),
+        };
+        for (nth, transform) in transforms.into_iter().enumerate() {
+            let transform = arrays.stretch.map_or(transform, |stretch| stretch * transform);
+            positions[nth] = transform.transform_point3(positions[nth].into()).into();
+            if let Some(normal) = normals.get_mut(nth) {
+                *normal = turn_normal(&transform, DVec3::from(normal.map(f64::from))).as_vec3().into();
             }
-            for (normal, transform) in normals.iter_mut().zip(&transforms) {
-                *normal = turn_normal(transform, DVec3::from(normal.map(f64::from))).as_vec3().into();
+            if let Some(tangent) = tangents.get_mut(nth) {
+                let along = transform.matrix3 * Vec4::from(*tangent).truncate().as_dvec3();
+                let sign = tangent[3] * transform.matrix3.determinant().signum() as f32;
+                *tangent = along.normalize_or_zero().as_vec3().extend(sign).into();
             }
         }
         let vertices = Vertices {
             positions: &positions,
             normals: &normals,
             uvs: [&uvs(0)?, &uvs(1)?],
-            colours: &read(&arrays.colours, &batch, colour)?,
+            colours: &read(&arrays.colours, &batch, |colour| rgba_to_bytes(colour, has_alpha))?,
+            tangents: &tangents,
         };
         self.sink.vertices(vertices).map_err(Fault::stopped)?;
         self.report_progress()

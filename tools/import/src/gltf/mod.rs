@@ -10,6 +10,7 @@ mod meshopt;
 mod pose;
 mod scene;
 mod schema;
+mod stretch;
 mod textures;
 
 use std::fs::File;

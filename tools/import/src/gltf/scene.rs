@@ -2,13 +2,15 @@
 
 use std::collections::HashMap;
 
-use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4};
+use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3, DVec4};
 
 use super::accessor::{Accessor, batches};
 use super::buffers::Buffers;
 use super::mesh::triangle_count;
 use super::pose::Skeleton;
 use super::schema::{Document, Instancing, Node, item};
+use super::stretch;
+use crate::colour::rgba_to_bytes;
 use crate::error::{Cause, Result, malformed};
 use crate::limits;
 use crate::model::{Model, Placement};
@@ -18,6 +20,8 @@ pub(super) struct Posed<'a> {
     pub mesh: usize,
     /// Of its morph targets.
     pub weights: &'a [f64],
+    /// What is applied to its vertices in place of its nodes' uneven scale.
+    pub stretch: Option<DMat3>,
     /// Its skin, and the transform of its node.
     skin: Option<(usize, DAffine3)>,
 }
@@ -71,23 +75,23 @@ pub(super) fn place<'a>(document: &'a Document, buffers: &mut Buffers, model: &m
         let world_from_node = origin * if skin.is_some() { DAffine3::IDENTITY } else { world_from_node };
         let name: &str = node.name.as_deref().unwrap_or_default();
         let name: &str = &name[..name.floor_char_boundary(limits::NODE_NAME_BYTES)];
-        let mut add = |world_from_mesh: DAffine3| {
+        let mut add = |world_from_mesh: DAffine3, colour: [u8; 4]| {
             if !world_from_mesh.is_finite() {
                 return model.warn("instances whose transforms are not finite are left out".into());
             }
             let mesh = *number.get_or_insert_with(|| {
                 *numbers.entry(key.clone()).or_insert_with(|| {
-                    meshes.push(Posed { mesh, weights, skin });
+                    meshes.push(Posed { mesh, weights, stretch: None, skin });
                     meshes.len() as u32 - 1
                 })
             });
-            model.placements.push(Placement { name: name.to_owned(), mesh, world_from_mesh });
+            model.placements.push(Placement { name: name.to_owned(), mesh, world_from_mesh, colour });
         };
         match instancing(node) {
-            None => add(world_from_node),
-            Some(instancing) => {
-                for_each_instance(buffers, instancing, count, |node_from_mesh| add(world_from_node * node_from_mesh))?
-            }
+            None => add(world_from_node, Placement::default().colour),
+            Some(instancing) => for_each_instance(buffers, instancing, count, |node_from_mesh, colour| {
+                add(world_from_node * node_from_mesh, colour)
+            })?,
         }
     }
     if meshes.is_empty() {
@@ -96,6 +100,8 @@ pub(super) fn place<'a>(document: &'a Document, buffers: &mut Buffers, model: &m
             Cause::NoTriangles(if only_lines { ", only points or lines" } else { " in its default scene" }).into()
         );
     }
+    let stretches = stretch::take_out(&mut model.placements, meshes.len());
+    meshes.iter_mut().zip(stretches).for_each(|(posed, stretch)| posed.stretch = stretch);
     Ok(Placed { meshes, world_from_nodes })
 }
 
@@ -169,10 +175,11 @@ fn for_each_instance(
     buffers: &mut Buffers,
     instancing: &Instancing,
     count: u64,
-    mut add: impl FnMut(DAffine3),
+    mut add: impl FnMut(DAffine3, [u8; 4]),
 ) -> Result<()> {
     let mut open = |name| instancing.attributes.get(name).map(|&index| Accessor::open(buffers, index)).transpose();
     let (translations, rotations, scales) = (open("TRANSLATION")?, open("ROTATION")?, open("SCALE")?);
+    let colours = open("_COLOR_0")?.filter(|colours| colours.width >= 3);
     if translations.is_none() && rotations.is_none() && scales.is_none() {
         buffers.count_unstored(count)?;
     }
@@ -183,9 +190,10 @@ fn for_each_instance(
         };
         let (translations, rotations, scales) =
             (read(&translations, 0.0)?, read(&rotations, 0.0)?, read(&scales, 1.0)?);
-        for (([x, y, z, _], rotation), [width, height, depth, _]) in translations.into_iter().zip(rotations).zip(scales)
-        {
-            add(transform([x, y, z], rotation, [width, height, depth]));
+        let has_alpha = colours.as_ref().is_some_and(|colours| colours.width == 4);
+        for (nth, colour) in read(&colours, 1.0)?.into_iter().enumerate() {
+            let ([x, y, z, _], [width, height, depth, _]) = (translations[nth], scales[nth]);
+            add(transform([x, y, z], rotations[nth], [width, height, depth]), rgba_to_bytes(colour, has_alpha));
         }
     }
     Ok(())

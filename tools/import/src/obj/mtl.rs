@@ -148,6 +148,11 @@ impl Map {
         while words.next().is_some() {
             name_end = rest.len() - words.0.trim_ascii_end().len();
             while map.read_option(&mut words) {}
+            // A name may hold a `#`, but not after its extension.
+            let is_whole = image::ImageFormat::from_path(&*String::from_utf8_lossy(&rest[..name_end])).is_ok();
+            if is_whole && words.rest().starts_with(b"#") {
+                break;
+            }
         }
         (name_end > 0).then(|| Self { file: rest[..name_end].to_vec(), ..map })
     }

@@ -169,8 +169,8 @@ fn names_that_are_not_utf8_are_bytes() {
         std::fs::write(&path, bytes).map(|()| path).unwrap()
     };
     write(b"\xe0.PNG", &png(1, 1, |_, _| [0; 4]));
-    write(b"\xe1.PNG", &dot());
-    write(b"\xe2.mtl", b"newmtl m\nmap_Kd \xe1.png\n");
+    write(b"\xe1\x95\\.PNG", &dot());
+    write(b"\xe2.mtl", b"newmtl m\nmap_Kd \xe1\x95\\.png\n");
     let model = write(b"\xe3.obj", &[b"mtllib \xe2.mtl\n", TRIANGLE.as_bytes()].concat());
     assert_eq!(load(&model).unwrap().texels(0, 0), [[9, 8, 7, 255]]);
     check_companions(&model, &Allowed::default()).unwrap();

@@ -85,7 +85,7 @@ fn materials_and_their_textures_are_found_as_windows_names_them() {
     let leaf = folder.write("maps/green leaf.png", png(2, 1, |_, _| [0, 200, 0, 255]));
     folder.write("mask.png", png(2, 1, |x, _| if x == 0 { [255; 4] } else { [0, 0, 0, 255] }));
     let library = "newmtl Red  glass\r\n\tKD 1 0 0\r\nd 0.5\r\nNs 30\r\nnewmtl unused\r\nnewmtl leaf\r\nTr 1\r\n\
-        map_Kd -s 2 4 1 -clamp on .\\Maps\\Green Leaf.PNG\r\nmap_d C:\\Users\\me\\mask.png\r\n";
+        map_Kd -s 2 4 1 -clamp on .\\Maps\\Green Leaf.PNG #from the scan\r\nmap_d C:\\Users\\me\\mask.png\r\n";
     let library = folder.write("my things.mtl", library);
     let loaded = folder.load("a.obj", with_materials("my things.mtl", &["red glass", "leaf", "red glass"]));
     assert_eq!((&loaded.meshes[0].materials[..], &loaded.model.warnings[..]), (&[0, 1, 0][..], &[][..]));

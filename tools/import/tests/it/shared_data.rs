@@ -9,8 +9,9 @@ use vgeo_import::{Cause, is_mesh_path};
 use crate::support::load;
 
 #[test]
+#[ignore = "needs VGEO_SHARED_DATA"]
 fn every_file_of_the_manifest_gives_its_triangles_and_bounds() {
-    let Some(folder) = std::env::var_os("VGEO_SHARED_DATA").map(PathBuf::from) else { return };
+    let folder = std::env::var_os("VGEO_SHARED_DATA").map(PathBuf::from).unwrap();
     let manifest: Value = serde_json::from_slice(&std::fs::read(folder.join("manifest.json")).unwrap()).unwrap();
     let mut checked = 0;
     for entry in manifest["files"].as_array().unwrap() {

@@ -7,7 +7,7 @@ use glam::DVec3;
 use rayon::prelude::*;
 use vgeo_container::{ClusterRecord, ContainerError};
 use vgeo_frame::{DrawnCluster, Pick, ViewOptions};
-use vgeo_scene::{Camera, Part, World, frustum};
+use vgeo_scene::{Camera, Foreshortening, Part, World, frustum};
 
 use super::patches::{Cache, Reader};
 use super::surfaces::{Body, Hit, Surface, Surfaces};
@@ -151,11 +151,10 @@ impl Sampler<'_> {
                 self.surfaces.distance(reader, Surface::Finest, hit.body, hit.point, apart)?
             };
             let Body { instance, container, drawn, .. } = &self.surfaces.bodies[hit.body];
-            let (scale, step): (f64, f32) = (instance.scale.into(), container.meshes()[instance.mesh as usize].step);
+            let (scale, rounding) = (f64::from(instance.scale), container.meshes()[instance.mesh as usize].rounding);
             let promised: f64 = f64::from(hit.record.self_distance) * scale;
-            // No vertex of the finest level is as much as a step from the source.
             let (cluster, is_broken) =
-                ((drawn[0].instance, hit.page, hit.cluster), measured > promised + f64::from(step) * scale);
+                ((drawn[0].instance, hit.page, hit.cluster), measured > promised + f64::from(rounding) * scale);
             *tightest = worse(
                 *tightest,
                 (measured > 0.0).then_some(BoundCheck { cluster, pixel, measured, promised, is_broken }),
@@ -204,7 +203,9 @@ impl Sampler<'_> {
 
     fn in_pixels(&self, distance: f64, at: DVec3) -> f32 {
         let detail: &Camera = self.options.lod_camera.as_ref().unwrap_or(&self.options.camera);
-        let range: f64 = if detail.is_orthographic() { 1.0 } else { at.distance(detail.eye - self.options.camera.eye) };
+        let foreshortening = Foreshortening::new(detail, self.options.size, &self.options.settings);
+        let offset = at - (detail.eye - self.options.camera.eye);
+        let range = if detail.is_orthographic() { 1.0 } else { foreshortening.range(offset, 0.0) };
         (detail.focal_px(self.options.size[1]) * distance / range) as f32
     }
 }

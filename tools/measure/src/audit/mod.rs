@@ -1,8 +1,10 @@
-//! Holding a view to its two promises: that culling changes no pixel, and that the error is within the threshold.
+//! Holding a view to its promises: that culling changes no pixel, that the error is within the threshold, and that the
+//! picture looks like the source's.
 
 mod culls;
 mod distance;
 mod patches;
+mod picture;
 mod surfaces;
 mod tree;
 
@@ -11,6 +13,7 @@ use vgeo_frame::ViewOptions;
 use vgeo_scene::{Metric, Mode};
 
 pub use distance::{BoundCheck, TrueError};
+pub use picture::PictureError;
 
 use crate::difference::heat;
 use crate::measurement::shortest;
@@ -36,10 +39,17 @@ pub struct Audit {
     pub stand_in_pixels: usize,
     /// The distances between the cut and the finest level.
     pub error: TrueError,
+    /// The difference between its picture and the finest level's.
+    pub picture: PictureError,
+    /// The greatest `off_share` that passes. It starts at [`Self::MAX_OFF_SHARE`] for each pixel of the threshold.
+    pub max_off_share: f64,
     wrong: Vec<bool>,
 }
 
 impl Audit {
+    /// Twice what ordinary models keep to, since an outline or a grille that fills the view is off more often.
+    pub const MAX_OFF_SHARE: f64 = 0.04;
+
     /// Audits a view; one whose culling is frozen, from the camera that culls.
     pub fn take(stage: &mut Stage, options: &ViewOptions, watcher: Watcher<'_>) -> Result<Self, MeasureError> {
         let mut options: ViewOptions = options.clone();
@@ -65,6 +75,8 @@ impl Audit {
             sliver_pixels: 0,
             stand_in_pixels: impostors.len(),
             error: TrueError::default(),
+            picture: PictureError::default(),
+            max_off_share: Self::MAX_OFF_SHARE * f64::from(options.settings.lod_threshold.max(1.0)),
             wrong: vec![false; shot.depth.len()],
             shot,
         };
@@ -83,6 +95,7 @@ impl Audit {
             audit.lossy_pixels = culls::count(&culls::differing(&audit.shot, &stage.shoot_untimed(&all_distances)?.1));
         }
         audit.error = TrueError::measure(&stage.scene.world, &options, (cut, &impostors), &audit.wrong, watcher)?;
+        audit.picture = PictureError::measure(stage, &options, watcher)?;
         Ok(audit)
     }
 
@@ -149,6 +162,7 @@ impl Audit {
             ));
         }
         faults.extend(self.excess().filter(|_| self.shot.options.settings.lod_metric == Metric::Distance));
+        faults.extend(self.mismatch().filter(|_| self.shot.options.settings.lod_metric != Metric::Distance));
         faults
     }
 
@@ -162,7 +176,10 @@ impl Audit {
                 self.shot.options.settings.lod_threshold
             )
         });
-        raised.into_iter().chain(excess).collect()
+        let mismatch = self.mismatch().filter(|_| self.shot.options.settings.lod_metric == Metric::Distance);
+        let unsettled =
+            (!self.picture.settled).then(|| "streaming did not settle, so the picture's error may be wrong".into());
+        raised.into_iter().chain(excess).chain(mismatch).chain(unsettled).collect()
     }
 
     /// RGBA8: the error from black at 0 to pale yellow at the threshold, and wrongly culled pixels in cyan.
@@ -196,6 +213,14 @@ impl Audit {
             "sliver_pixels": counted(self.sliver_pixels),
             "stand_in_pixels": self.stand_in_pixels,
             "error_px": { "median": median, "p99": p99, "max": max, "samples": samples, "worst_pixel": worst_pixel },
+            "picture": {
+                "off_share": self.picture.off_share,
+                "flip_covered": self.picture.flip_covered,
+                "max_off_share": self.max_off_share,
+                "samples": self.picture.samples,
+                "reference_threshold": shortest(self.picture.reference_threshold),
+                "worst_pixel": self.picture.worst_pixel,
+            },
             "threshold_used": self.threshold_px(),
             "threshold_raised": self.is_threshold_raised(),
             "within_threshold": self.is_within_threshold(),
@@ -207,12 +232,25 @@ impl Audit {
         })
     }
 
-    /// Writes `picture.png`, the heat map `error.png`, and `audit.json`.
+    /// Writes `picture.png`, the heat map `error.png`, `source.png`, the map `difference.png`, and `audit.json`.
     pub fn save(&self, mut folder: Folder) -> Result<(), MeasureError> {
         folder.write_png("picture.png", self.shot.options.size, &self.shot.picture)?;
         folder.write_png("error.png", self.shot.options.size, &self.heat_map())?;
+        folder.write_png("source.png", self.shot.options.size, &self.picture.source)?;
+        folder.write_png("difference.png", self.shot.options.size, &self.picture.map())?;
         folder.write_json("audit.json", &self.json())?;
         folder.finish()
+    }
+
+    fn mismatch(&self) -> Option<String> {
+        let [x, y] = self.picture.worst_pixel.filter(|_| self.picture.off_share > self.max_off_share)?;
+        Some(format!(
+            "the picture is not the source's: {:.1}% of its covered pixels are off by over {} of 255, and {:.1}% may be; \
+             the worst is {x},{y}. Lower lod.threshold, or build again a container that an older vgeo made",
+            100.0 * self.picture.off_share,
+            picture::OFF,
+            100.0 * self.max_off_share
+        ))
     }
 
     fn excess(&self) -> Option<String> {

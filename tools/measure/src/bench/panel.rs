@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 use std::io;
 
-use glam::{DAffine3, DVec2};
+use glam::DVec2;
 use vgeo_builder::{MeshSink, Model, Placement, Vertices};
 use vgeo_container::Material;
 use xxhash_rust::xxh3::xxh3_64;
@@ -21,7 +21,7 @@ pub(super) fn generate(triangles: u32, sink: &mut dyn MeshSink) -> io::Result<Mo
         sink.triangles(0, &(row * (side + 1)..).take(side as usize).flat_map(square).collect::<Vec<[u32; 3]>>())?;
     }
     sink.end_mesh()?;
-    let placement = Placement { name: "panel".into(), mesh: 0, world_from_mesh: DAffine3::IDENTITY };
+    let placement = Placement { name: "panel".into(), ..Placement::default() };
     Ok(Model { materials: vec![Material::default()], placements: vec![placement], ..Model::default() })
 }
 

@@ -6,7 +6,7 @@ use std::io::Write;
 use glam::{DVec3, DVec4, Vec3};
 use vgeo_container::{BvhNode, Container, Page, PageId};
 use vgeo_frame::{View, ViewOptions};
-use vgeo_scene::{Camera, Instance, Mode, Model, ModelId, Origin, World, frustum, path_of};
+use vgeo_scene::{Camera, Foreshortening, Instance, Mode, Model, ModelId, Origin, World, frustum, path_of};
 use vgeo_terrain::{Recipe, open_recipe};
 
 use super::record::Input;
@@ -51,7 +51,12 @@ pub(super) fn keep_source(
             let hash = open_recipe(source, Recipe::parse(&text, &path_of(source))?, model).content_hash();
             (Origin { bytes: text.into_bytes(), ..origin }, hash)
         }
-        None => (terrain.origin().map_err(MeasureError::writing(folder.path()))?, model.content_hash()),
+        None => {
+            // So has a raster's, which has lost its notes.
+            let origin = terrain.origin().map_err(MeasureError::writing(folder.path()))?;
+            let hash = xxhash_rust::xxh3::xxh3_64(&origin.bytes);
+            (origin, hash)
+        }
     };
     let name: String = format!("{}.{extension}", hex(hash));
     // Two sources may hold the same.
@@ -165,9 +170,11 @@ impl<'a> Reach<'a> {
             let slack: f64 = radius * scale + margin * (centre.length() + 2.0 * radius * scale);
             self.planes.iter().any(|plane| plane.dot(centre.extend(1.0)) < -slack)
         };
+        let foreshortening = Foreshortening::new(&self.detail, self.options.size, settings);
         let opens = |node: &BvhNode| {
             let (centre, radius): (DVec3, f64) = (Vec3::from(node.sphere.centre).as_dvec3(), node.sphere.radius.into());
-            let range: f64 = world_from_mesh.transform_point3(centre).distance(self.detail.eye) - radius * scale * 1.01;
+            let range =
+                foreshortening.range(world_from_mesh.transform_point3(centre) - self.detail.eye, radius * scale * 1.01);
             let size: f64 =
                 f64::from(node.error.max(node.distance)) * scale * self.detail.focal_px(self.options.size[1]);
             let [min, max] = corners(&node.aabb);

@@ -142,10 +142,12 @@ impl StoredView {
         }
     }
 
-    /// The view, or what keeps it from being one. A setting that is newer than the record keeps its default.
+    /// The view, or what keeps it from being one. A setting that is newer than the record keeps its default,
+    /// unless that would change the picture.
     pub fn options(&self) -> Result<ViewOptions, String> {
         let mut options: ViewOptions = ViewOptions::new(self.camera.into(), self.size);
         options.mode = Mode::from_word(&self.mode).ok_or_else(|| format!("there is no mode '{}'", self.mode))?;
+        options.settings.lod_off_axis = false;
         for (key, value) in &self.settings {
             let value: String = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
             options.settings.set(key, &value).map_err(|error| error.to_string())?;

@@ -45,6 +45,8 @@ pub struct Step {
     pub name: String,
     /// The mean FLIP between them.
     pub flip_mean: f64,
+    /// The same over the pixels that either covers.
+    pub flip_covered: f64,
     /// Pixels whose colours are not equal.
     pub changed_pixels: usize,
     /// Their counters and times. In motion, the times are those of all frames so far.
@@ -117,6 +119,7 @@ impl Comparison {
             steps.push(Step {
                 name: pose.name.clone(),
                 flip_mean: difference.flip_mean,
+                flip_covered: difference.flip_covered([&shots[0].depth, &shots[1].depth]),
                 changed_pixels: difference.changed_pixels,
                 sides: shots.each_ref().map(|shot| shot.measurement.clone()),
                 frame_ms: if moving { last_ms } else { shots.each_ref().map(|shot| shot.measurement.frame_ms()) },
@@ -164,6 +167,11 @@ impl Comparison {
         changes
     }
 
+    /// The greatest mean FLIP over covered pixels of any step.
+    pub fn flip_covered(&self) -> f64 {
+        self.steps.iter().map(|step| step.flip_covered).fold(0.0, f64::max)
+    }
+
     /// [`Self::changes`] of its own two pictures.
     pub fn table(&self) -> Vec<Change> {
         let shots: [&Shot; 2] = self.shots.each_ref();
@@ -177,10 +185,14 @@ impl Comparison {
                 let counters = crate::measurement::object(&step.sides[side].counters);
                 json!({ "frame_ms": step.frame_ms[side], "counters": counters })
             };
-            json!({ "name": step.name, "flip_mean": step.flip_mean, "changed_pixels": step.changed_pixels, "a": side(0), "b": side(1) })
+            json!({
+                "name": step.name, "flip_mean": step.flip_mean, "flip_covered": step.flip_covered,
+                "changed_pixels": step.changed_pixels, "a": side(0), "b": side(1),
+            })
         });
         json!({
             "flip_mean": self.difference.flip_mean,
+            "flip_covered": self.flip_covered(),
             "changed_pixels": self.difference.changed_pixels,
             "a": self.shots[0].json(),
             "b": self.shots[1].json(),

@@ -61,9 +61,11 @@ fn summary(Comparison { shots, difference, steps, worst, moving, .. }: &Comparis
     let ([width, height], device) = (shots[0].options.size, &shots[0].device);
     let (flip, changed, name) = (difference.flip_mean, difference.changed_pixels, &steps[*worst].name);
     let which: String = if steps.len() > 1 { format!(", the worst of {} steps", steps.len()) } else { String::new() };
+    let covered = steps[*worst].flip_covered;
     let how: &str = if *moving { ", drawn in motion" } else { "" };
     format!(
-        "Mean FLIP {flip:.5}. Changed pixels: {changed} of {width}×{height}. View: {name}{which}{how}. Device: {device}."
+        "Mean FLIP {flip:.5}, and {covered:.5} where there is a surface. Changed pixels: {changed} of {width}×{height}. \
+         View: {name}{which}{how}. Device: {device}."
     )
 }
 

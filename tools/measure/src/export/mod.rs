@@ -127,7 +127,7 @@ pub fn export_cut(
         pieces.push(Piece {
             world_from_mesh,
             clusters,
-            needs_doubles: rounding > f64::from(mesh.step) * least_stretch / 8.0,
+            needs_doubles: rounding > f64::from(mesh.rounding) * least_stretch / 7.0,
         });
     }
     let written = replace_file(path, |out| match format {

@@ -50,6 +50,8 @@ pub struct SweepPoint {
     pub settings: Vec<(String, String)>,
     /// The mean FLIP against the finest picture.
     pub flip_mean: f64,
+    /// The same over the pixels that either covers.
+    pub flip_covered: f64,
     /// The highest threshold that it was drawn at.
     pub threshold_used: f32,
     costs: [f64; 3],
@@ -74,6 +76,8 @@ pub struct Sweep {
     pub points: Vec<SweepPoint>,
     /// The error that the finest picture was left with, in pixels: 0, unless its pages or its tiles did not fit.
     pub reference_threshold: f32,
+    /// A limit on `flip_covered` that a recommended point must also keep.
+    pub max_flip_covered: Option<f64>,
     /// Whether every picture settled.
     pub settled: bool,
     /// Whether the finest picture shows nothing from any pose.
@@ -102,6 +106,7 @@ impl Sweep {
         let mut sweep = Self {
             points,
             reference_threshold: 0.0,
+            max_flip_covered: None,
             settled: true,
             empty: true,
             warnings: stage.scene.warnings(),
@@ -129,7 +134,9 @@ impl Sweep {
                 point.settings.iter().try_for_each(|(key, value)| options.settings.set(key, value))?;
                 let (_, shot) = stage.shoot(&options)?;
                 let (measured, [ms, triangles, pages]) = (&shot.measurement, &mut point.costs);
-                point.flip_mean += share * Difference::between(options.size, &finest.picture, &shot.picture)?.flip_mean;
+                let difference = Difference::between(options.size, &finest.picture, &shot.picture)?;
+                point.flip_mean += share * difference.flip_mean;
+                point.flip_covered += share * difference.flip_covered([&finest.depth, &shot.depth]);
                 point.threshold_used = point.threshold_used.max(measured.threshold_used);
                 *ms += share * measured.frame_ms();
                 *triangles += share * measured.counter("triangles_drawn") as f64;
@@ -153,9 +160,9 @@ impl Sweep {
         !self.points.iter().map(place).any(|other| other.0 <= flip && other.1 <= paid && other != (flip, paid))
     }
 
-    /// The cheapest point whose FLIP is within `max_flip`.
+    /// The cheapest point whose FLIP is within `max_flip`, and [`Self::max_flip_covered`].
     pub fn recommend(&self, max_flip: f64, cost: Cost) -> Option<&SweepPoint> {
-        let within = self.points.iter().filter(|point| point.flip_mean <= max_flip);
+        let within = self.points.iter().filter(|point| self.excess(point, max_flip) <= 0.0);
         within.min_by(|one, other| {
             one.cost(cost).total_cmp(&other.cost(cost)).then(one.flip_mean.total_cmp(&other.flip_mean))
         })
@@ -163,8 +170,16 @@ impl Sweep {
 
     /// If no point is within `max_flip`, the one that comes nearest; of equals, the cheapest.
     pub fn nearest(&self, max_flip: f64, cost: Cost) -> Option<&SweepPoint> {
-        let least: f64 = self.points.iter().map(|point| point.flip_mean).fold(f64::INFINITY, f64::min);
-        self.recommend(least, cost).filter(|_| least > max_flip)
+        let nearest = self.points.iter().min_by(|one, other| {
+            let [own, its] = [one, other].map(|point| self.excess(point, max_flip));
+            own.total_cmp(&its).then(one.cost(cost).total_cmp(&other.cost(cost)))
+        });
+        nearest.filter(|point| self.excess(point, max_flip) > 0.0)
+    }
+
+    /// By how much a point passes its limits.
+    fn excess(&self, point: &SweepPoint, max_flip: f64) -> f64 {
+        (point.flip_mean - max_flip).max(point.flip_covered - self.max_flip_covered.unwrap_or(f64::INFINITY))
     }
 
     /// The object that `vgeo sweep --json` prints.
@@ -175,6 +190,7 @@ impl Sweep {
             json!({
                 "settings": settings.collect::<Map<String, Value>>(),
                 "flip_mean": point.flip_mean,
+                "flip_covered": point.flip_covered,
                 "frame_ms": point.cost(Cost::Time),
                 "triangles_drawn": point.cost(Cost::Triangles) as u64,
                 "pages_needed": point.cost(Cost::Pages) as u64,
@@ -189,6 +205,7 @@ impl Sweep {
             "reference_threshold": shortest(self.reference_threshold),
             "points": self.points.iter().map(describe).collect::<Value>(),
             "max_flip": max_flip,
+            "max_flip_covered": self.max_flip_covered,
             "cost": cost.key(),
             "recommended": self.recommend(max_flip, cost).map(describe),
             "nearest": self.nearest(max_flip, cost).map(describe),
@@ -247,7 +264,9 @@ impl Sweep {
         let numbers =
             ["flip_mean"].into_iter().chain(Cost::ALL.map(Cost::key)).chain(["threshold_used"]).map(String::from);
         let marks = Cost::ALL.map(|cost| format!("best_for_{}", cost.key()));
-        csv.write_record(keys.chain(numbers).chain(marks).chain(["recommended".into(), "view".into()]))?;
+        csv.write_record(
+            keys.chain(numbers).chain(marks).chain(["recommended", "view", "flip_covered"].map(String::from)),
+        )?;
         // A spreadsheet runs a cell that starts with one of these as a formula, unless a quote comes first.
         let is_formula: bool =
             self.view.starts_with(['\t', '\r']) || self.view.trim_start().starts_with(['=', '+', '-', '@']);
@@ -259,7 +278,7 @@ impl Sweep {
             let marks = Cost::ALL.map(|cost| self.is_best(point, cost)).into_iter().chain([is_recommended]);
             let cells =
                 values.chain(numbers.map(|number| number.to_string())).chain(marks.map(|mark| mark.to_string()));
-            csv.write_record(cells.chain([view.clone()]))?;
+            csv.write_record(cells.chain([view.clone(), point.flip_covered.to_string()]))?;
         }
         csv.flush()
     }

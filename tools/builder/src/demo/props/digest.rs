@@ -30,11 +30,12 @@ impl MeshSink for Digest {
     }
 
     fn vertices(&mut self, vertices: Vertices<'_>) -> io::Result<()> {
-        let Vertices { positions, normals, uvs, colours } = vertices;
+        let Vertices { positions, normals, uvs, colours, tangents } = vertices;
         self.hasher.update(cast_slice(positions));
         self.hasher.update(cast_slice(normals));
         self.hasher.update(cast_slice(&uvs.concat()));
         self.hasher.update(cast_slice(colours));
+        self.hasher.update(cast_slice(tangents));
         self.positions.extend(positions);
         Ok(())
     }

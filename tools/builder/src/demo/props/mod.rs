@@ -10,7 +10,6 @@ mod solid;
 
 use std::io;
 
-use glam::DAffine3;
 use vgeo_container::Material;
 use vgeo_import::{MeshSink, Model, Placement};
 
@@ -58,7 +57,7 @@ impl Prop {
         };
         Ok(Model {
             materials: vec![material],
-            placements: vec![Placement { name: self.name.clone(), mesh: 0, world_from_mesh: DAffine3::IDENTITY }],
+            placements: vec![Placement { name: self.name.clone(), ..Placement::default() }],
             ..Model::default()
         })
     }

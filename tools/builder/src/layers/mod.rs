@@ -1,0 +1,76 @@
+//! Finds the layers of a whole model: surfaces that look different, and lie close over each other or in one plane.
+//!
+//! A layer that cuts through its cover shows at any distance, so no error can stand for it. Each triangle of a layer is
+//! told its clearance instead, which simplification then keeps to. Faces in one plane are ranked, and the renderer draws
+//! each behind those that it gives way to.
+
+mod ranks;
+mod search;
+
+use std::io;
+
+use glam::DAffine3;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::error::Result;
+use crate::leaves::Drawn;
+use crate::patch::{self, StoredPatch};
+use crate::pipeline::Context;
+use crate::surface::Surface;
+pub(crate) use ranks::Recesses;
+use ranks::{Class, Ranks};
+use search::{Gap, Marks};
+
+/// A mesh's place in the world, from the steps of its grid.
+pub(crate) struct Placed {
+    pub mesh: usize,
+    pub world_from_grid: DAffine3,
+}
+
+/// Gives the meshes' triangles their clearances and ranks.
+pub(crate) fn separate(context: &Context, meshes: &mut [Drawn], placed: &[Placed]) -> Result<Vec<Recesses>> {
+    let mut looks = meshes.iter().flat_map(|mesh| &mesh.patches).map(|patch| patch.plain_look(&context.looks));
+    if looks.next().flatten().is_some_and(|first| looks.all(|look| look == Some(first))) {
+        return Ok(vec![Recesses::default(); meshes.len()]);
+    }
+    let (marks, contacts) = search::search(context, meshes, placed)?;
+    let ranks = Ranks::new(context, meshes, placed, &contacts)?;
+    for (index, (mesh, marks)) in meshes.iter_mut().zip(marks).enumerate() {
+        let (rounding, patches) = (mesh.grid.rounding(), std::mem::take(&mut mesh.patches));
+        let redone = patches.into_par_iter().zip(marks).enumerate().map(|(nth, (patch, marks))| {
+            let marks = marks.into_inner();
+            if marks.is_none() && !ranks.has_any(index) {
+                return Ok(vec![patch]);
+            }
+            let mut surface = patch::weld(&[patch.load()?]);
+            let rank_of = |surface: &Surface, triangle: usize| ranks.of(Class::of(index, surface, triangle));
+            apply(&mut surface, marks.as_deref(), rank_of, rounding);
+            patch::cut_and_store(&surface, 1 << 31 | nth as u64, &context.store)
+        });
+        mesh.patches = redone.collect::<io::Result<Vec<Vec<StoredPatch>>>>()?.into_iter().flatten().collect();
+    }
+    Ok(ranks.recesses)
+}
+
+fn apply(surface: &mut Surface, marks: Option<&Marks>, rank_of: impl Fn(&Surface, usize) -> u8, rounding: f32) {
+    let mut ranked = FxHashMap::default();
+    for index in 0..surface.triangles.len() {
+        let rank = rank_of(surface, index);
+        let triangle = &mut surface.triangles[index];
+        for (side, gap) in marks.into_iter().flat_map(|marks| marks.gaps(index)).enumerate() {
+            match gap {
+                Gap::None => {}
+                // Each layer keeps to its own side of the middle, with a little to spare.
+                Gap::Steps(steps) => triangle.bound.clearance[side] = triangle.bound.clearance[side].min(0.4 * steps),
+                Gap::Flush => triangle.bound.clearance[usize::from(rank == 0)] = rounding / 4.0,
+            }
+        }
+        for wedge in triangle.wedges.iter_mut().filter(|_| rank > 0) {
+            *wedge = *ranked.entry((*wedge, rank)).or_insert_with(|| {
+                surface.wedges.push(surface.wedges[*wedge as usize].with_rank(rank));
+                surface.wedges.len() as u32 - 1
+            });
+        }
+    }
+}

@@ -1,0 +1,334 @@
+//! Casts a short ray both ways from each triangle, and notes the gap to whatever it meets that would show if they crossed.
+
+use std::io;
+use std::rc::Rc;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU8, Ordering};
+
+use glam::{DAffine3, DVec3, IVec3, Vec3A};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use vgeo_container::MAX_CLUSTER_TRIANGLES;
+
+use super::Placed;
+use super::ranks::{Class, Contacts};
+use crate::boxes::{Boxes, Extent, extent_of};
+use crate::error::Result;
+use crate::leaves::Drawn;
+use crate::look::Look;
+use crate::patch::Patch;
+use crate::pipeline::Context;
+use crate::progress::CLUSTERING;
+use crate::source::survey::Bounds;
+use crate::split::widest_axis;
+
+/// A gap is a layer's if it is under this share of the larger mesh's diagonal, and under the next of the smaller's. A
+/// wider one is crossed only where the whole is a few dozen pixels wide.
+const REACH: [f64; 2] = [1.0 / 64.0, 1.0 / 8.0];
+/// The cosine within which two faces lie over each other, rather than meet.
+const PARALLEL: f64 = 0.85;
+/// Vertex colours that differ by less, out of 255, look alike.
+const LIKE_COLOUR: f32 = 24.0;
+/// Rays start from this many placements of each mesh, and are cast at this many placed meshes from each patch.
+const MOST_PLACEMENTS: usize = 8;
+const MOST_TARGETS: usize = 256;
+/// Where all that is near has one material, one triangle in so many is tried first.
+const PROBE_STRIDE: usize = 16;
+/// A mesh of fewer triangles also casts from near their corners, as they may overlap others only there.
+const COARSE_MESH: u64 = 1 << 12;
+/// Patches that a task casts from, and that it keeps unpacked.
+const TASK_PATCHES: usize = 64;
+const KEPT_PATCHES: usize = 512;
+
+/// What lies on one side of a triangle.
+pub(super) enum Gap {
+    None,
+    Flush,
+    Steps(f32),
+}
+
+/// For the front and back of each triangle of a patch: 255 for no gap, 0 for a flush one, and otherwise its logarithm.
+/// They only fall, so the order of the rays does not matter.
+pub(super) struct Marks([[AtomicU8; 2]; MAX_CLUSTER_TRIANGLES]);
+
+impl Marks {
+    pub fn gaps(&self, triangle: usize) -> [Gap; 2] {
+        self.0[triangle].each_ref().map(|code| match code.load(Ordering::Relaxed) {
+            u8::MAX => Gap::None,
+            0 => Gap::Flush,
+            code => Gap::Steps((f32::from(code - 1) / 4.0).exp2()),
+        })
+    }
+}
+
+/// The marks of each patch of a mesh that has any.
+pub(super) type MeshMarks = Vec<OnceLock<Box<Marks>>>;
+
+/// A placed mesh.
+struct Body<'a> {
+    placed: &'a Placed,
+    bounds: Bounds,
+    /// The length in the world of a step of its grid.
+    step: f64,
+    /// How far in the world rounding may have moved its vertices, the source's own in `f32` included.
+    rounding: f64,
+}
+
+struct Model<'a> {
+    meshes: &'a [Drawn],
+    looks: &'a [Look],
+    /// In spatial order. Their boxes are about `centre`.
+    bodies: Vec<Body<'a>>,
+    body_boxes: Boxes,
+    centre: DVec3,
+    patch_boxes: Vec<Boxes>,
+    marks: Vec<MeshMarks>,
+}
+
+pub(super) fn search(context: &Context, meshes: &[Drawn], placed: &[Placed]) -> Result<(Vec<MeshMarks>, Contacts)> {
+    let model = Model::new(meshes, placed, &context.looks);
+    let mut of_meshes = vec![Vec::new(); meshes.len()];
+    model.bodies.iter().for_each(|body| of_meshes[body.placed.mesh].push(body));
+    let casting = of_meshes.iter().flat_map(|all| all.iter().step_by(all.len().div_ceil(MOST_PLACEMENTS).max(1)));
+    let runs = |body: &&Body| (0..meshes[body.placed.mesh].patches.len()).step_by(TASK_PATCHES);
+    let tasks: Vec<_> = casting.flat_map(|body| runs(body).map(move |first| (*body, first))).collect();
+    let found = tasks.into_par_iter().map(|(body, first)| -> Result<Contacts> {
+        context.reporter.report(CLUSTERING, 1.0)?;
+        let mut task = Task { model: &model, body, unpacked: FxHashMap::default(), contacts: Contacts::new() };
+        (first..meshes[body.placed.mesh].patches.len()).take(TASK_PATCHES).try_for_each(|it| task.cast_from(it))?;
+        Ok(task.contacts)
+    });
+    let mut contacts = Contacts::new();
+    for (pair, apart) in found.collect::<Result<Vec<_>>>()?.into_iter().flatten() {
+        note(&mut contacts, pair, apart);
+    }
+    Ok((model.marks, contacts))
+}
+
+fn note(contacts: &mut Contacts, [one, other]: [Class; 2], apart: f64) {
+    let known = contacts.entry([one.min(other), one.max(other)]).or_insert(apart);
+    *known = known.max(apart);
+}
+
+fn sort_spatially(bodies: &mut [Body], centre: DVec3) {
+    let place = |body: &Body| (body.bounds.min.midpoint(body.bounds.max) - centre).as_vec3a();
+    if bodies.len() > 8 {
+        let (axis, half) = (widest_axis(bodies.iter().map(place)), bodies.len().next_power_of_two() / 2);
+        bodies.select_nth_unstable_by(half, |one, other| place(one)[axis].total_cmp(&place(other)[axis]));
+        let (below, above) = bodies.split_at_mut(half);
+        sort_spatially(below, centre);
+        sort_spatially(above, centre);
+    }
+}
+
+/// A box in `f32` that holds these bounds, about a point.
+fn about(bounds: Bounds, centre: DVec3) -> Extent {
+    [(bounds.min - centre).as_vec3a().map(f32::next_down), (bounds.max - centre).as_vec3a().map(f32::next_up)]
+}
+
+fn overlap([low, high]: Extent, [other_low, other_high]: Extent) -> bool {
+    (low.cmple(other_high) & other_low.cmple(high)).all()
+}
+
+impl<'a> Model<'a> {
+    fn new(meshes: &'a [Drawn], placed: &'a [Placed], looks: &'a [Look]) -> Self {
+        let body = |placed: &'a Placed| {
+            let Drawn { grid, bounds: own, .. } = &meshes[placed.mesh];
+            let step = placed.world_from_grid.matrix3.determinant().abs().cbrt();
+            let [min, max] = [own.min, own.max].map(|corner| (corner - grid.origin) / grid.step);
+            // A source that lies farther out than this cannot be in `f32`.
+            let reach = own.min.abs().max(own.max.abs()).max_element().min(64.0 * own.diagonal()) / grid.step;
+            let rounding = (f64::from(grid.rounding()) + reach * f64::from(f32::EPSILON)) * step;
+            Body { placed, bounds: Bounds { min, max }.placed(&placed.world_from_grid), step, rounding }
+        };
+        let mut bodies: Vec<_> = placed.iter().map(body).filter(|body| body.step.is_normal()).collect();
+        let centre = bodies.first().map_or(DVec3::ZERO, |body| body.bounds.min);
+        sort_spatially(&mut bodies, centre);
+        let patch_boxes = |mesh: &Drawn| Boxes::new(mesh.patches.iter().map(|it| it.extent.map(|at| at.as_vec3a())));
+        Self {
+            meshes,
+            looks,
+            body_boxes: Boxes::new(bodies.iter().map(|body| about(body.bounds, centre))),
+            bodies,
+            centre,
+            patch_boxes: meshes.iter().map(patch_boxes).collect(),
+            marks: meshes.iter().map(|mesh| mesh.patches.iter().map(|_| OnceLock::new()).collect()).collect(),
+        }
+    }
+
+    /// `gap` is in steps, and positive in front.
+    fn mark(&self, [mesh, patch, triangle]: [usize; 3], gap: Option<f64>) {
+        let unmarked = || Box::new(Marks(std::array::from_fn(|_| [u8::MAX; 2].map(AtomicU8::new))));
+        let sides = &self.marks[mesh][patch].get_or_init(unmarked).0[triangle];
+        let code = gap.map_or(0, |gap| 1 + (4.0 * gap.abs().log2()).clamp(0.0, 250.0) as u8);
+        sides[usize::from(gap.is_some_and(|gap| gap < 0.0))].fetch_min(code, Ordering::Relaxed);
+    }
+}
+
+/// A patch, ready for rays.
+struct Unpacked {
+    patch: Patch,
+    boxes: Boxes,
+}
+
+/// A placed mesh that the rays of one patch may meet.
+struct Target<'a> {
+    body: &'a Body<'a>,
+    from_source: DAffine3,
+    /// In the source's steps: how far a ray goes, and within what a gap is none.
+    reach: f64,
+    flush: f64,
+}
+
+struct Task<'a> {
+    model: &'a Model<'a>,
+    body: &'a Body<'a>,
+    unpacked: FxHashMap<[usize; 2], Rc<Unpacked>>,
+    contacts: Contacts,
+}
+
+impl<'a> Task<'a> {
+    fn unpack(&mut self, mesh: usize, index: usize) -> io::Result<Rc<Unpacked>> {
+        if let Some(known) = self.unpacked.get(&[mesh, index]) {
+            return Ok(known.clone());
+        }
+        if self.unpacked.len() == KEPT_PATCHES {
+            self.unpacked.clear();
+        }
+        let patch = self.model.meshes[mesh].patches[index].load()?;
+        let boxes = Boxes::new((0..patch.len()).map(|it| extent_of(patch.corners(it).map(|at| at.as_vec3a()))));
+        Ok(self.unpacked.entry([mesh, index]).or_insert(Rc::new(Unpacked { patch, boxes })).clone())
+    }
+
+    /// The placed meshes that have something near a patch that may look different, and whether any has another material.
+    fn targets(&self, index: usize) -> (Vec<Target<'a>>, bool) {
+        let (Self { model, body: source, .. }, mut targets, mut has_other) = (self, Vec::new(), false);
+        let own = &model.meshes[source.placed.mesh].patches[index];
+        let [min, max] = own.extent.map(|corner| corner.as_dvec3());
+        let (own_bounds, own_size) = (Bounds { min, max }, source.bounds.diagonal());
+        let near = about(own_bounds.placed(&source.placed.world_from_grid).widened(REACH[1] * own_size), model.centre);
+        let consider = |nth: usize| {
+            let body = &model.bodies[nth];
+            let size = body.bounds.diagonal();
+            let flush = (source.rounding + body.rounding) / source.step;
+            let reach = ((REACH[0] * size.max(own_size)).min(REACH[1] * size.min(own_size)) / source.step).max(flush);
+            let from_source = body.placed.world_from_grid.inverse() * source.placed.world_from_grid;
+            let (around, is_near) =
+                (about(own_bounds.widened(reach).placed(&from_source), DVec3::ZERO), std::cell::Cell::new(None));
+            model.patch_boxes[body.placed.mesh].each(
+                |extent| is_near.get() != Some(true) && overlap(extent, around),
+                |other| {
+                    let other = &model.meshes[body.placed.mesh].patches[other];
+                    if own.plain_look(model.looks).is_none_or(|look| other.plain_look(model.looks) != Some(look)) {
+                        is_near.set(Some(own.material.is_none() || own.material != other.material));
+                    }
+                },
+            );
+            if let Some(is_other) = is_near.get().filter(|_| targets.len() < MOST_TARGETS) {
+                has_other |= is_other;
+                targets.push(Target { body, from_source, reach, flush });
+            }
+        };
+        model.body_boxes.each(|extent| overlap(extent, near), consider);
+        (targets, has_other)
+    }
+
+    fn cast_from(&mut self, index: usize) -> io::Result<()> {
+        let (targets, mut is_promising) = self.targets(index);
+        if targets.is_empty() {
+            return Ok(());
+        }
+        let (source, is_coarse) = (
+            self.unpack(self.body.placed.mesh, index)?,
+            self.model.meshes[self.body.placed.mesh].triangles < COARSE_MESH,
+        );
+        let places =
+            [DVec3::ONE / 3.0, DVec3::new(0.9, 0.05, 0.05), DVec3::new(0.05, 0.9, 0.05), DVec3::new(0.05, 0.05, 0.9)];
+        let (probes, rest): (Vec<usize>, Vec<usize>) = (0..source.patch.len()).partition(|it| it % PROBE_STRIDE == 0);
+        for (triangles, is_probe) in [(probes, true), (rest, false)] {
+            for triangle in triangles.into_iter().filter(move |_| is_probe || is_promising || is_coarse) {
+                let [a, b, c] = source.patch.corners(triangle).map(|corner| corner.as_dvec3());
+                let Some(normal) = (b - a).cross(c - a).try_normalize() else { continue };
+                for weights in &places[..if is_coarse { 4 } else { 1 }] {
+                    let origin = a * weights.x + b * weights.y + c * weights.z;
+                    let ray = Ray { patch: &source.patch, index, triangle, origin, normal };
+                    for target in &targets {
+                        is_promising |= self.cast(&ray, target)?;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// True if it met a layer.
+    fn cast(&mut self, ray: &Ray, target: &Target) -> io::Result<bool> {
+        let (model, own_mesh, mesh) = (self.model, self.body.placed.mesh, target.body.placed.mesh);
+        let origin = target.from_source.transform_point3(ray.origin);
+        let direction = target.from_source.transform_vector3(ray.normal);
+        let (start, slowness) =
+            (origin.as_vec3a(), direction.as_vec3a().recip().clamp(Vec3A::splat(-1e20), Vec3A::splat(1e20)));
+        let is_met = |[low, high]: Extent| {
+            // Two steps cover the rounding of `start`.
+            let (one, other) = ((low - 2.0 - start) * slowness, (high + 2.0 - start) * slowness);
+            one.min(other).max_element().max(-target.reach as f32)
+                <= one.max(other).min_element().min(target.reach as f32)
+        };
+        let own_wedges = ray.patch.wedges(ray.triangle);
+        let own_look = &model.looks[usize::from(own_wedges[0].material)];
+        let is_plain = !own_look.is_textured && own_wedges.iter().all(|wedge| wedge.colour == [u8::MAX; 4]);
+        let mut patches = Vec::new();
+        model.patch_boxes[mesh].each(is_met, |index| {
+            let is_alike = is_plain && model.meshes[mesh].patches[index].plain_look(model.looks) == Some(own_look.id);
+            patches.extend((!is_alike).then_some(index));
+        });
+        let mut has_met = false;
+        for index in patches {
+            let other = self.unpack(mesh, index)?;
+            other.boxes.each(is_met, |triangle| {
+                let is_itself = std::ptr::eq(target.body, self.body) && [index, triangle] == [ray.index, ray.triangle];
+                let met = meet(origin, direction, other.patch.corners(triangle)).filter(|_| !is_itself);
+                let Some((along, rise)) = met.filter(|(along, _)| along.abs() <= target.reach) else { return };
+                let wedges = other.patch.wedges(triangle);
+                let look = &model.looks[usize::from(wedges[0].material)];
+                let colours = (0..3).map(|k| own_wedges[k].rgba() - wedges[k].rgba()).sum::<glam::Vec4>() / 3.0;
+                let differs = look.id != own_look.id || look.is_textured || colours.abs().max_element() > LIKE_COLOUR;
+                // Of one-sided faces that point opposite ways, none is ever seen from the other's side.
+                if !differs || rise < 0.0 && !look.is_two_sided && !own_look.is_two_sided {
+                    return;
+                }
+                let (own, other) = ([own_mesh, ray.index, ray.triangle], [mesh, index, triangle]);
+                let classes = [Class::of_corners(own_mesh, own_wedges), Class::of_corners(mesh, wedges)];
+                if along.abs() > target.flush {
+                    model.mark(own, Some(along));
+                    model.mark(other, Some(-along * rise));
+                    has_met = true;
+                } else if classes[0] != classes[1] {
+                    note(&mut self.contacts, classes, target.flush * self.body.step);
+                    [own, other].into_iter().filter(|_| rise > 0.0).for_each(|it| model.mark(it, None));
+                    has_met = true;
+                }
+            });
+        }
+        Ok(has_met)
+    }
+}
+
+/// The normal through a point of a triangle, in the steps of its own mesh.
+struct Ray<'a> {
+    patch: &'a Patch,
+    index: usize,
+    triangle: usize,
+    origin: DVec3,
+    normal: DVec3,
+}
+
+/// Where a line meets a triangle that lies across it: the steps along it, and how far each rises over the triangle.
+fn meet(origin: DVec3, direction: DVec3, corners: [IVec3; 3]) -> Option<(f64, f64)> {
+    let [a, b, c] = corners.map(|corner| corner.as_dvec3() - origin);
+    let sides = DVec3::new(b.cross(c).dot(direction), c.cross(a).dot(direction), a.cross(b).dot(direction));
+    let normal =
+        (sides.min_element() >= 0.0 || sides.max_element() <= 0.0).then(|| (b - a).cross(c - a).try_normalize())??;
+    let rise = normal.dot(direction);
+    (rise.abs() >= PARALLEL * direction.length()).then(|| (normal.dot(a) / rise, rise))
+}

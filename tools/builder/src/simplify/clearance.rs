@@ -1,0 +1,74 @@
+//! Keeps a layer on its own side of the gap to the next, at every level. Each does so by itself, so any two levels of two
+//! layers are in the right order.
+
+use glam::Vec3A;
+
+use super::mesh::Mesh;
+use crate::distance::{Overlap, Overlay};
+use crate::shape::Barycentric;
+use crate::surface::Surface;
+
+/// Each sweep mends what the last one's later pushes undid.
+const SWEEPS: usize = 2;
+/// Next to a locked edge a small breach takes a long push. It is left to the next level, whose locks lie elsewhere.
+const LEAST_LEVERAGE: f32 = 0.15;
+/// No push is longer than this many times the breach that it mends.
+const LONGEST_PUSH: f32 = 4.0;
+
+/// How far the new triangle lies in front of each corner of an overlap.
+fn heights(overlay: &Overlay, overlap: &Overlap) -> impl Iterator<Item = (Vec3A, f32)> {
+    let (normal, through) = (overlay.new.normals[overlap.new], overlay.new.corners(overlap.new)[0]);
+    overlay.corners(overlap).iter().map(move |&corner| (corner, normal.dot(through - corner)))
+}
+
+/// Pushes the mesh's points along their normals until its triangles keep within the old ones' clearances. True if any moved.
+pub(super) fn push(overlay: &Overlay, old: &Surface, mesh: &mut Mesh) -> bool {
+    let shape = &overlay.new;
+    let clearance = |overlap: &Overlap| old.triangles[overlap.old].bound.clearance;
+    let layered: Vec<_> =
+        overlay.overlaps.iter().filter(|it| clearance(it) != [f32::INFINITY; 2] && overlay.is_alike(it)).collect();
+    if layered.is_empty() {
+        return false;
+    }
+    let mut ways = vec![Vec3A::ZERO; shape.positions.len()];
+    for (triangle, points) in shape.triangles.iter().enumerate() {
+        points.iter().for_each(|&point| ways[point as usize] += shape.normals[triangle] * shape.areas[triangle]);
+    }
+    ways.iter_mut()
+        .zip(&mesh.locked)
+        .for_each(|(way, &locked)| *way = if locked { Vec3A::ZERO } else { way.normalize_or_zero() });
+    let mut pushes = vec![0.0; ways.len()];
+    // A layer between two others cannot keep clear of both. Its front is what is seen, so that has the last word.
+    for (side, sign) in [[(1, -1.0), (0, 1.0)]; SWEEPS].into_iter().flatten() {
+        for overlap in layered.iter().filter(|it| clearance(it)[side].is_finite()) {
+            let points = shape.triangles[overlap.new].map(|point| point as usize);
+            let effects = Vec3A::from(points.map(|point| ways[point].dot(shape.normals[overlap.new])));
+            let weights = Barycentric::new(shape.corners(overlap.new));
+            for (corner, height) in heights(overlay, overlap) {
+                let leverage = weights.of(corner) * effects;
+                let breach =
+                    sign * (height + leverage.dot(points.map(|point| pushes[point]).into())) - clearance(overlap)[side];
+                let leverage = leverage.max(Vec3A::ZERO);
+                if breach > 0.0 && leverage.element_sum() > LEAST_LEVERAGE {
+                    let shares = (leverage / leverage.length_squared()).min(Vec3A::splat(LONGEST_PUSH));
+                    (0..3).for_each(|k| pushes[points[k]] -= sign * (breach + 1.0) * shares[k]);
+                }
+            }
+        }
+    }
+    for (point, push) in pushes.iter().enumerate().filter(|(_, push)| **push != 0.0) {
+        mesh.positions[point] = mesh.snap(mesh.positions[point] + ways[point] * *push, 0);
+    }
+    pushes.iter().any(|&push| push != 0.0)
+}
+
+/// Gives the new triangles what is left of the old ones' clearances. A breach leaves less than none, for the next level to mend.
+pub(super) fn carry(overlay: &Overlay, old: &Surface, new: &mut Surface) {
+    for overlap in overlay.overlaps.iter().filter(|overlap| overlay.is_alike(overlap)) {
+        let ([front, back], kept) =
+            (old.triangles[overlap.old].bound.clearance, &mut new.triangles[overlap.new].bound.clearance);
+        for (_, height) in heights(overlay, overlap).filter(|_| front.min(back).is_finite()) {
+            *kept = [kept[0].min(front - height), kept[1].min(back + height)];
+        }
+    }
+}
