@@ -18,7 +18,7 @@ if ! grep -Eq ' (discrete|integrated|virtual|other) .* nothing$' devices.txt && 
     exit 1
 fi
 
-paths=(raster.mesh_shaders=off raster.compute_edge=8 device.tuning=software)
+paths=(raster.mesh_shaders=off raster.compute_edge={8,16,64} cut.traversal={descent,frontier} device.tuning=software)
 choices=(raster.mode=auto raster.compute_edge={8,16,32,64} raster.mode={compute,hardware}
     "raster.mode=hardware raster.mesh_shaders=off" cull.occlusion=off cut.traversal={descent,frontier} device.tuning=software)
 model=demo

@@ -141,8 +141,9 @@ fn the_edge_of_a_wide_view_gets_the_detail_that_its_stretch_needs() {
     let lumpy = |u, v| globe(u, v) * (1.0 + 0.03 * (globe(u, v) * 17.0).map(f64::sin).element_sum());
     Gltf::new(&[&[Part::sheet([240, 120], lumpy)]], &[unlit(paint(RED))]).write(&folder);
     let view = "model.gltf --eye 11,0,3 --target 11,0,0 --fov 150 --set shade.antialias=off";
-    let [full, cut] = Drawn::both(&folder, view).map(|drawn| {
-        let red = drawn.picture.enumerate_pixels().filter(|(.., pixel)| is_red(pixel));
+    let [full, cut] = [FULL, ""].map(|detail| {
+        let picture = Drawn::of(&folder, &format!("{view} {detail}")).picture;
+        let red = picture.enumerate_pixels().filter(|(.., pixel)| is_red(pixel));
         red.map(|(x, y, _)| [x, y]).collect::<Vec<_>>()
     });
     for (these, those) in [(&full, &cut), (&cut, &full)] {

@@ -12,7 +12,7 @@ fn the_true_error_is_what_brute_force_finds() {
     let (folder, source) = (Folder::new(), Mesh::torus(150, 60));
     folder.write("torus.ply", source.ply());
     folder.write("scene.toml", "[[object]]\nsource = 'torus.ply'\nscale = [-1, 1.5, 0.8]");
-    let view = "scene.toml --eye 0.4,1.6,3 --target 0,0,0 --size 96x60 --set lod.threshold=2";
+    let view = "scene.toml --eye 0.4,1.6,3 --target 0,0,0 --size 96x60 --set lod.threshold=2 --set lod.off_axis=off";
     let audit = folder.json(&format!("audit {view} -o audit"));
     assert!(audit["passed"] == true && audit["wrongly_culled_pixels"] == 0);
     assert_eq!(folder.list("audit"), ["audit.json", "difference.png", "error.png", "picture.png", "source.png"]);
@@ -51,7 +51,7 @@ fn a_sound_container_keeps_its_distance_bound_and_has_no_error_at_threshold_0() 
 #[test]
 fn a_picture_that_is_off_fails_though_its_surface_is_in_place() {
     let folder = Folder::new();
-    let is_line = |u: f64, v: f64| (9.0 * u + (7.0 * v).sin()).rem_euclid(1.0) < 0.3;
+    let is_line = |u: f64, v: f64| (3.0 * u + 0.5 * (7.0 * v).sin()).rem_euclid(1.0) < 0.3;
     let wall = Part::sheet([150, 150], |u, v| DVec3::new(2.0 * u - 1.0, 2.0 * v - 1.0, 0.0));
     let wall = wall.with("COLOR_0", |u, v| if is_line(u, v) { RED } else { WHITE });
     Gltf::new(&[&[wall]], &[paint([1.0; 3])]).write(&folder);

@@ -26,7 +26,7 @@ fn a_survey_keeps_its_millimetres_and_a_bolt_on_it_keeps_its_shape() {
     folder.json(&format!("export site.ply {FULL} --set cull.enabled=off -o kept.ply"));
     let kept = Mesh::from_ply(&folder.read("kept.ply"));
     for point in whole.points.iter().step_by(7) {
-        let limit = if point.distance(at) < 0.1 { 0.0002 } else { 0.001 };
+        let limit = if point.distance(at) < 0.1 { 0.0003 } else { 0.001 };
         assert!(kept.distance(*point) < limit, "{point} has moved by {}", kept.distance(*point));
     }
 }

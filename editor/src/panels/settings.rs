@@ -22,6 +22,7 @@ fn group_of(setting: &Setting) -> &'static str {
 fn name_of(key: &str) -> String {
     let name: &str = match key {
         "lod.threshold" => "Threshold (px)",
+        "lod.off_axis" => "Finer off axis",
         "cut.list_size" => "Clusters at first",
         "cut.list_limit" => "Clusters at most",
         "cull.enabled" => "All culls",

@@ -30,7 +30,7 @@ impl Tuning {
         }
     }
 
-    /// lavapipe's own mesh shaders are slower than its indexed draws.
+    /// Debian's lavapipe has none, and a later one is left to draw as that does.
     pub fn uses_mesh_shaders(self, device: &DeviceInfo) -> bool {
         self == Self::Gpu && device.mesh_shaders
     }
