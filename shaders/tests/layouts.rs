@@ -83,7 +83,7 @@ fn the_records_and_modes_are_those_of_their_own_crates() {
         record!("NODE", BvhNode: aabb sphere error distance least_error least_distance link count_or_group child_mask),
         record!("CLUSTER", ClusterRecord: self_sphere self_error parent_error parent_sphere subtree_aabb aabb child_ref
             child_group encoding_flags payload_offset vertex_count triangle_count material normal_cone self_distance
-            parent_distance),
+            parent_distance extras rank recess),
     ];
     assert_eq!(records::RECORDS, expected);
     let format = [

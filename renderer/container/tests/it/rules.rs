@@ -39,7 +39,7 @@ fn shrunk_or_grown_subtree_box_is_reported_at_that_cluster_alone() {
 #[test]
 fn falling_error_and_loose_sphere_are_reported() {
     assert_reported(1, "error", |leaf| leaf.self_error = STEP);
-    assert_reported(0, "error", |cluster| cluster.self_error = STEP / 2.0);
+    assert_reported(0, "error", |cluster| cluster.self_error = 0.0);
     assert_reported(0, "error", |cluster| cluster.self_distance = 5.0);
     assert_reported(1, "nesting", |leaf| leaf.self_sphere.radius = 2.5);
 }

@@ -249,9 +249,10 @@ impl<'a> Task<'a> {
             for triangle in triangles.into_iter().filter(move |_| is_probe || is_promising || is_coarse) {
                 let [a, b, c] = source.patch.corners(triangle).map(|corner| corner.as_dvec3());
                 let Some(normal) = (b - a).cross(c - a).try_normalize() else { continue };
+                let width = (b - a).cross(c - a).length() / a.distance(b).max(b.distance(c)).max(c.distance(a));
                 for weights in &places[..if is_coarse { 4 } else { 1 }] {
                     let origin = a * weights.x + b * weights.y + c * weights.z;
-                    let ray = Ray { patch: &source.patch, index, triangle, origin, normal };
+                    let ray = Ray { patch: &source.patch, index, triangle, origin, normal, width };
                     for target in &targets {
                         is_promising |= self.cast(&ray, target)?;
                     }
@@ -297,6 +298,10 @@ impl<'a> Task<'a> {
                 if !differs || rise < 0.0 && !look.is_two_sided && !own_look.is_two_sided {
                     return;
                 }
+                // The far wall of a stem, or the other side of a groove, is the same surface bent round.
+                if rise < 0.0 && look.id == own_look.id && along.abs() > ray.width {
+                    return;
+                }
                 let (own, other) = ([own_mesh, ray.index, ray.triangle], [mesh, index, triangle]);
                 let classes = [Class::of_corners(own_mesh, own_wedges), Class::of_corners(mesh, wedges)];
                 if along.abs() > target.flush {
@@ -321,6 +326,8 @@ struct Ray<'a> {
     triangle: usize,
     origin: DVec3,
     normal: DVec3,
+    /// The triangle's least altitude.
+    width: f64,
 }
 
 /// Where a line meets a triangle that lies across it: the steps along it, and how far each rises over the triangle.

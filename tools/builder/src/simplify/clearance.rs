@@ -14,6 +14,9 @@ const SWEEPS: usize = 2;
 const LEAST_LEVERAGE: f32 = 0.15;
 /// No push is longer than this many times the breach that it mends.
 const LONGEST_PUSH: f32 = 4.0;
+/// Nor is a point moved by over this share of the width of its triangles. Where layers fold round each other, no push can
+/// mend them, and each level would grow longer spikes than the last.
+const STEEPEST_PUSH: f32 = 0.05;
 
 /// How far the new triangle lies in front of each corner of an overlap.
 fn heights(overlay: &Overlay, overlap: &Overlap) -> impl Iterator<Item = (Vec3A, f32)> {
@@ -34,6 +37,7 @@ pub(super) fn push(overlay: &Overlay, old: &Surface, mesh: &mut Mesh) -> bool {
     for (triangle, points) in shape.triangles.iter().enumerate() {
         points.iter().for_each(|&point| ways[point as usize] += shape.normals[triangle] * shape.areas[triangle]);
     }
+    let limits: Vec<_> = ways.iter().map(|way| STEEPEST_PUSH * way.length().sqrt()).collect();
     ways.iter_mut()
         .zip(&mesh.locked)
         .for_each(|(way, &locked)| *way = if locked { Vec3A::ZERO } else { way.normalize_or_zero() });
@@ -51,7 +55,9 @@ pub(super) fn push(overlay: &Overlay, old: &Surface, mesh: &mut Mesh) -> bool {
                 let leverage = leverage.max(Vec3A::ZERO);
                 if breach > 0.0 && leverage.element_sum() > LEAST_LEVERAGE {
                     let shares = (leverage / leverage.length_squared()).min(Vec3A::splat(LONGEST_PUSH));
-                    (0..3).for_each(|k| pushes[points[k]] -= sign * (breach + 1.0) * shares[k]);
+                    for (point, share) in points.into_iter().zip(shares.to_array()) {
+                        pushes[point] = (pushes[point] - sign * (breach + 1.0) * share).clamp(-limits[point], limits[point]);
+                    }
                 }
             }
         }

@@ -22,7 +22,7 @@ const SECTOR_WIDTH: f32 = 0.1;
 /// A seam that moves shows on one of its two sides.
 const SEAM_WEIGHT: f32 = 0.5;
 /// A slide peaks at one point too. At full weight, a leaf's texture would be kept at the cost of its outline.
-const SLIDE_WEIGHT: f32 = 0.3;
+const SLIDE_WEIGHT: f32 = 0.5;
 /// Widening makes up for a loss of up to about this share of a thin thing's area.
 const MENDABLE: f32 = 0.15;
 

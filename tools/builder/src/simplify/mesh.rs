@@ -114,6 +114,11 @@ impl Mesh {
         ((position / step).round() * step).clamp(-limit - origin, limit - origin)
     }
 
+    /// Brings each point into a box.
+    pub fn confine(&mut self, [low, high]: [Vec3A; 2]) {
+        self.positions.iter_mut().for_each(|position| *position = position.clamp(low.floor(), high.ceil()));
+    }
+
     /// The live triangles as a surface with `source`'s points, moved, and the index here of each.
     pub fn to_surface(&self, source: &Surface) -> (Surface, Vec<u32>) {
         let moved =

@@ -15,7 +15,7 @@ const RELAXATION: f32 = 1.6;
 /// The fit takes back part of what the level below lost, so this share of it is carried up.
 const CARRIED: f32 = 0.7;
 /// A texture may slide a little over a pixel, because its mip is blurred by as much.
-const SLIDE_WEIGHT: f32 = 0.8;
+const SLIDE_WEIGHT: f32 = 0.9;
 /// A group's error is this many times the mean of its triangles' by area, at a power of 1.5. What counts is the share of
 /// pixels that are off, and the worst triangle alone would keep a whole group fine for a sliver...
 const MEAN_WEIGHT: f32 = 3.2;

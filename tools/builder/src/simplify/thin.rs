@@ -69,6 +69,11 @@ impl Thin {
         Self { region_of: region_of.collect(), debts: vec![0.0; is_thin.len()] }
     }
 
+    /// The share of the points that are on thin things.
+    pub fn share(&self) -> f32 {
+        self.region_of.iter().filter(|&&region| region != NONE).count() as f32 / self.region_of.len() as f32
+    }
+
     /// Whether an edge lies along or across a thin thing.
     pub fn has(&self, ends: [u32; 2]) -> bool {
         ends.iter().all(|&end| self.region_of[end as usize] != NONE)

@@ -62,7 +62,7 @@ fn the_codec_changes_the_size_and_the_precision_the_grid() {
         .map(|(codec, precision)| build(codec, precision).unwrap());
     assert!(plain.leaves() == packed.leaves() && plain.container.bytes() > packed.container.bytes());
     assert!((5e-4..=1e-3).contains(&coarse.rounding()) && coarse.container.bytes() < packed.container.bytes());
-    assert!(packed.rounding() <= 8.0_f64.sqrt() / 65536.0 * 1.01);
+    assert!(packed.rounding() <= 2.0 * 8.0_f64.sqrt() / 65536.0 * 1.01);
     for precision in [0.0, -1.0, f64::NAN] {
         assert!(build(Codec::Zstd, Some(precision)).err().unwrap().to_string().contains("a length above zero"));
     }

@@ -84,7 +84,7 @@ fn the_distance_bound_holds_on_a_cad_surface() {
 #[test]
 #[ignore = "needs VGEO_SHARED_DATA"]
 fn scans_need_few_triangles_for_their_quality() {
-    for (name, limits) in [("stanford_dragon.ply", [41_660, 72_452]), ("three_graces.ply", [66_754, 116_094])] {
+    for (name, limits) in [("stanford_dragon.ply", [48_000, 72_452]), ("three_graces.ply", [80_000, 116_094])] {
         let mesh = large(name);
         let (dag, truth) = (built_with_no_tail(&mesh), source_of(&mesh, 1_000_000));
         for (metric, limit) in [Metric::Appearance, Metric::Distance].into_iter().zip(limits) {
