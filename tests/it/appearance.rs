@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use glam::{DVec3, dvec3};
+use glam::{DQuat, DVec3, dvec3};
 use image::{Rgb, RgbImage};
 use serde_json::json;
 
@@ -20,6 +20,33 @@ fn a_liner_stays_inside_its_tank_in_one_mesh_or_two() {
         let [full, cut] = Drawn::both(&folder, "model.gltf --eye 2,1,7 --target 0,0,0");
         assert!(full.red() == 0.0 && cut.red() <= 0.01 * cut.covered, "{} of {}", cut.red(), cut.covered);
     }
+}
+
+#[test]
+fn a_liner_stays_behind_a_corrugated_wall() {
+    let folder = Folder::new();
+    let wall = |depth: f64| {
+        Part::sheet([400, 60], |u, v| dvec3(8.0 * u - 4.0, 4.0 * v - 2.0, 0.03 * (u * 25.0 * TAU).sin() - depth))
+    };
+    Gltf::new(&[&[wall(0.0), wall(0.004).of(1)]], &[paint(WHITE), paint(RED)]).write(&folder);
+    for eye in ["2,1,14", "-6,3,25"] {
+        let [full, cut] = Drawn::both(&folder, &format!("model.gltf --eye {eye} --target 0,0,0"));
+        assert!(cut.red() <= full.red() + 0.01 * cut.covered, "{eye}: {} of {}", cut.red(), cut.covered);
+    }
+}
+
+#[test]
+fn a_liner_that_differs_only_in_its_instances_colour_stays_inside() {
+    let folder = Folder::new();
+    let mut file = Gltf::new(&[&[Part::sheet([160, 80], globe)]], &[paint([1.0; 3])]);
+    let scales = file.floats(3, [[1.0; 3], [0.997; 3]].as_flattened());
+    let turns = file.floats(4, &[0.0, 0.0, 0.0, 1.0, 0.6, 0.0, 0.0, 0.8]);
+    let colours = file.floats(3, [WHITE, RED].as_flattened());
+    let attributes = json!({ "SCALE": scales, "ROTATION": turns, "_COLOR_0": colours });
+    file.json["nodes"][0]["extensions"] = json!({ "EXT_mesh_gpu_instancing": { "attributes": attributes } });
+    file.write(&folder);
+    let [full, cut] = Drawn::both(&folder, "model.gltf --eye 0,0,6 --target 0,0,0");
+    assert!(full.red() == 0.0 && cut.red() <= 0.01 * cut.covered, "{} of {}", cut.red(), cut.covered);
 }
 
 #[test]
@@ -54,6 +81,58 @@ fn of_two_flush_faces_the_smaller_shows_from_every_eye() {
             assert!((shown / alone - 1.0).abs() < 0.02, "{view}: {shown} of {alone}");
         }
     }
+}
+
+#[test]
+fn a_flush_sign_shows_whatever_else_has_its_material() {
+    let folder = Folder::new();
+    let turn = DQuat::from_rotation_y(0.3);
+    let face = |cells, [x, y]: [f64; 2], size: f64| {
+        Part::sheet([cells; 2], |u, v| turn * dvec3(x + size * u, y + size * v, 0.0))
+    };
+    let (wall, sign) = (face(30, [-3.0, -3.0], 6.0), face(3, [-0.73, -0.61], 1.57));
+    let far_floor = Part::quad(dvec3(-20.0, -40.0, -20.0), DVec3::Z * 40.0, DVec3::X * 40.0);
+    let atlas = RgbImage::from_fn(16, 16, |x, _| Rgb(if x < 8 { [240; 3] } else { [230, 20, 20] }));
+    let textured = json!({ "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } } });
+    let mapped = |part: &Part, left: f64| part.clone().with("TEXCOORD_0", |u, v| [left + 0.1 * u, v]).of(2);
+    let mottled =
+        |part: &Part, colour: [f64; 3]| part.clone().with("COLOR_0", |u, v| colour.map(|it| it * (1.0 - 0.2 * u * v)));
+    let shown = |parts: &[Part]| {
+        Gltf::new(&[parts], &[paint([1.0; 3]), paint(RED), textured.clone()].map(unlit))
+            .textured(&folder, &atlas)
+            .write(&folder);
+        ["1,1,6", "-3,1,5"].map(|eye| {
+            Drawn::of(&folder, &format!("model.gltf --eye {eye} --target 0,0,0 --set shade.antialias=off")).red()
+        })
+    };
+    let alone = shown(&[sign.clone().of(1)]);
+    for (nth, parts) in [
+        vec![mapped(&sign, 0.7), mapped(&wall, 0.2)],
+        vec![mottled(&wall, WHITE), mottled(&sign, RED)],
+        vec![wall.clone(), sign.clone().of(1), far_floor.of(1)],
+    ]
+    .iter()
+    .enumerate()
+    {
+        let found = shown(parts);
+        assert!((0..2).all(|eye| (found[eye] / alone[eye] - 1.0).abs() < 0.02), "{nth}: {found:?} of {alone:?}");
+    }
+}
+
+#[test]
+fn a_line_shows_over_slabs_that_are_each_smaller() {
+    let folder = Folder::new();
+    let turn = DQuat::from_rotation_y(0.3);
+    let face = |corner: DVec3, size: DVec3| Part::sheet([1, 1], |u, v| turn * (corner + size * dvec3(u, v, 0.0)));
+    let slab = |nth: u32| {
+        face(dvec3(f64::from(nth % 12), f64::from(nth / 12), 0.0) / 2.0 - dvec3(3.0, 3.0, 0.0), DVec3::splat(0.49))
+    };
+    let parts = [face(dvec3(-2.9, 0.13, 0.0), dvec3(5.8, 0.25, 0.0)).of(1), Part::join((0..144).map(slab))];
+    let [alone, paved] = [&parts[..1], &parts].map(|parts| {
+        Gltf::new(&[parts], &[paint(WHITE), paint(RED)]).write(&folder);
+        Drawn::of(&folder, "model.gltf --eye 1,1,6 --target 0,0,0 --set shade.antialias=off").red()
+    });
+    assert!(alone > 500.0 && paved > 0.98 * alone, "{paved} of {alone}");
 }
 
 #[test]
@@ -122,8 +201,16 @@ fn sagging_cables_and_ribbons_cover_as_much_from_afar() {
         }
     };
     let ribbon = |nth| Part::sheet([1, 200], |u, v| centre(nth, v) + DVec3::Y * 0.01 * u);
-    for parts in [Part::join((0..90).map(cable(5))), Part::join((0..90).map(cable(8))), Part::join((0..90).map(ribbon))]
-    {
+    let wavy = |nth: u32| {
+        let middle = move |v: f64| {
+            dvec3(0.15 * f64::from(nth) - 9.0 + 5.0 * v, 5.0 * v - 2.5, 0.03 * (60.0 * v + f64::from(nth)).sin())
+        };
+        Part::sheet([5, 80], |u, v| {
+            middle(v) + dvec3((u * TAU).cos() * 0.7, (u * TAU).cos() * -0.7, (u * TAU).sin()) * 0.005
+        })
+    };
+    let kinds: [&dyn Fn(u32) -> Part; 4] = [&cable(5), &cable(8), &ribbon, &wavy];
+    for parts in kinds.map(|kind| Part::join((0..90).map(kind))) {
         folder.write("thin.ply", parts.ply());
         let views = [0.0, 0.13, 0.29]
             .map(|shift| format!("thin.ply --eye 6,{},40 --target 0,{shift},0 --up 0.2,1,0", 3.0 + shift));
@@ -133,6 +220,15 @@ fn sagging_cables_and_ribbons_cover_as_much_from_afar() {
             .fold([0.0; 2], |sum, [full, cut]| [sum[0] + full.covered, sum[1] + cut.covered]);
         assert!((cut / full - 1.0).abs() < 0.15, "{cut} of {full}");
     }
+}
+
+#[test]
+fn a_railing_of_square_bars_thins_out_and_covers_as_much() {
+    let folder = Folder::new();
+    let bar = |nth: u32| Part::block(dvec3(0.02 * f64::from(nth) - 15.0, -2.0, 0.0), dvec3(0.004, 4.0, 0.004));
+    folder.write("bars.ply", Part::join((0..1500).map(bar)).ply());
+    let [full, cut] = Drawn::both(&folder, "bars.ply --eye 9,6,70 --target 0,0,0 --up 0.2,1,0");
+    assert!((cut.covered / full.covered - 1.0).abs() < 0.15, "{} of {}", cut.covered, full.covered);
 }
 
 #[test]

@@ -70,6 +70,24 @@ fn a_picture_that_is_off_fails_though_its_surface_is_in_place() {
 }
 
 #[test]
+fn sound_wires_pass_though_every_pixel_is_on_an_outline() {
+    let folder = Folder::new();
+    let wire = |nth: u32| {
+        let (around, height) = (|u: f64| u * std::f64::consts::TAU, 0.2 * f64::from(nth) - 3.0);
+        Part::sheet([6, 80], move |u, v| {
+            DVec3::new(
+                16.0 * v - 8.0,
+                height + 2.0 * (v - 0.5).powi(2) + 0.006 * around(u).cos(),
+                0.006 * around(u).sin(),
+            )
+        })
+    };
+    folder.write("wires.ply", Part::join((0..30).map(wire)).ply());
+    let audit = folder.json("audit wires.ply --eye 3,2,16 --target 0,0,0 --size 240x160");
+    assert!(audit["passed"] == true && number(&audit["picture"]["off_share"]) > 0.04, "{audit}");
+}
+
+#[test]
 fn each_planted_bound_is_found_and_laid_to_its_cull() {
     let folder = Folder::with_ring();
     Mesh::ring().write_gltf(&folder, "sided");

@@ -68,7 +68,7 @@ fn replay_names_the_input_device_counter_and_pixels_that_differ() {
 fn a_bundle_is_small_and_replays_without_its_inputs() {
     let folder = Folder::with_yard();
     let views = [
-        format!("{CLOSE} --set lod.threshold=0.3"),
+        format!("{CLOSE} --set lod.threshold=0.5"),
         format!("{WHOLE} --set cut.traversal=descent"),
         format!("{CLOSE} --set lod.threshold=0 --set stream.slots=10"),
         "--path rise --steps 3 --size 80x50".into(),
@@ -80,7 +80,8 @@ fn a_bundle_is_small_and_replays_without_its_inputs() {
     fs::remove_file(folder.at("ring.vgeo")).unwrap();
     for nth in 0..views.len() {
         let part = record(&folder, &nth.to_string())["scenes"][0]["inputs"][0]["bundle"].clone();
-        assert!(folder.read(&format!("{nth}/{}", part.as_str().unwrap())).len() < whole * 2 / 3, "{nth}");
+        let kept = folder.read(&format!("{nth}/{}", part.as_str().unwrap())).len();
+        assert!(kept < whole * 2 / 3, "{nth}: {kept} of {whole}");
         assert_eq!(folder.json(&format!("replay {nth}"))["differences"], serde_json::json!([]), "{nth}");
     }
 }

@@ -57,6 +57,18 @@ fn a_far_stray_costs_neither_detail_nor_the_default_view() {
 }
 
 #[test]
+fn a_small_model_is_framed_without_its_stray() {
+    let folder = Folder::new();
+    let stray = |away: f64| Part::quad(DVec3::X * away, DVec3::X * 0.01, DVec3::Y * 0.01);
+    for (model, away) in [(Part::block(DVec3::ZERO, DVec3::ONE), 900.0), (Part::sheet([40, 20], globe), 35.0)] {
+        folder.write("clean.ply", model.ply());
+        folder.write("stray.ply", Part::join([model, stray(away)]).ply());
+        let [clean, stray] = ["clean.ply", "stray.ply"].map(|name| Drawn::of(&folder, name).covered);
+        assert!(stray > 0.7 * clean && clean > 3000.0, "{stray} of {clean}");
+    }
+}
+
+#[test]
 fn rounding_opens_no_t_junction() {
     let folder = Folder::new();
     let turn = DQuat::from_euler(glam::EulerRot::XYZ, 0.3, 0.7, 0.2);
@@ -119,6 +131,23 @@ fn an_stl_keeps_a_shallow_crease_flat_and_a_pipe_round() {
     for x in 60..180 {
         let across = (f64::from(x) - 119.5) / 80.0;
         assert!(pipe.degrees_off([x, 80], dvec3(across, 0.0, (1.0 - across * across).sqrt())) < 3.0, "{x}");
+    }
+}
+
+#[test]
+fn an_stl_keeps_the_crease_between_a_pipe_and_its_reducer() {
+    let folder = Folder::new();
+    let radius = |v: f64| 0.9 - 0.6 * (v - 0.5).max(0.0);
+    let reducer =
+        Part::sheet([24, 2], |u, v| dvec3(radius(v) * (u * TAU).sin(), 2.0 * v - 1.0, radius(v) * (u * TAU).cos()));
+    folder.write("reducer.stl", reducer.stl());
+    let drawn = Drawn::of(&folder, &format!("reducer.stl {FRONT} --mode normals"));
+    for (y, rise) in [(20, 0.3), (76, 0.3), (84, 0.0), (140, 0.0)] {
+        for x in 90..150 {
+            let across = (f64::from(x) - 119.5) / 80.0 / radius(1.0 - f64::from(y) / 160.0);
+            let off = drawn.degrees_off([x, y], dvec3(across, rise, (1.0 - across * across).sqrt()));
+            assert!(off < 3.0, "{x},{y}: {off}");
+        }
     }
 }
 

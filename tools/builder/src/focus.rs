@@ -5,7 +5,9 @@ use glam::DVec3;
 use crate::source::survey::Bounds;
 
 /// A stray makes a model at least this many times as wide.
-pub(crate) const FAR: f64 = 16.0;
+pub(crate) const FAR: f64 = 8.0;
+/// A marker, such as a small box, has up to this many triangles.
+const MARKER_TRIANGLES: u64 = 32;
 
 /// A placed mesh.
 pub(crate) struct Body {
@@ -19,10 +21,15 @@ pub(crate) fn is_speck(area: f64, whole_diagonal: f64) -> bool {
     area < (whole_diagonal / 100.0).powi(2)
 }
 
+/// How many of `all` triangles may be strays: one in so many, or in a small model a marker's, up to a quarter.
+pub(crate) fn most_strays(all: u64, one_in: u64) -> u64 {
+    (all / one_in).max(MARKER_TRIANGLES.min(all / 4))
+}
+
 /// `None` if the `whole` should be framed.
 pub(crate) fn focus(bodies: &mut [Body], whole: Bounds) -> Option<[DVec3; 2]> {
-    // The core is the box that leaves out a tenth of the triangles on each side.
-    let outer = bodies.iter().map(|body| body.triangles).sum::<u64>() / 10;
+    // The core is the box that leaves out the outermost triangles on each side.
+    let outer = most_strays(bodies.iter().map(|body| body.triangles).sum(), 10);
     let mut first_past_outer = |key: &dyn Fn(&Body) -> f64| {
         bodies.sort_by(|one, other| key(one).total_cmp(&key(other)));
         let mut passed = 0;

@@ -165,6 +165,11 @@ impl Patch {
         self.triangles.len()
     }
 
+    /// Whether another patch has a point here too.
+    pub fn shares(&self, position: [i32; 3]) -> bool {
+        self.shared.iter().any(|shared| { shared.position } == position)
+    }
+
     pub fn corners(&self, triangle: usize) -> [IVec3; 3] {
         self.triangles[triangle].map(|vertex| self.positions[usize::from(vertex)].into())
     }

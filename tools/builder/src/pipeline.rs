@@ -148,6 +148,7 @@ fn prepare(context: &Context, meshes: Vec<SourceMesh>, model: Model) -> Result<(
             placed.push(Placed {
                 mesh,
                 world_from_grid: world_from_mesh * DAffine3::from_scale(DVec3::splat(grid.step)),
+                colour,
             });
             contents.placements.push(Placement { name: name.clone(), mesh: mesh as u32, world_from_mesh, colour });
         }

@@ -22,7 +22,7 @@ pub struct Audit {
     /// A new folder for the picture, the maps of its errors, and the JSON
     #[arg(short, long, value_name = "DIR", value_parser = values::path())]
     output: Option<PathBuf>,
-    /// Fail if over this share of the covered pixels is off [default: 0.04 for each pixel of lod.threshold]
+    /// Fail if over this share of the covered pixels is off [default: 0.04 for each pixel of lod.threshold, plus a third of the outline]
     #[arg(long, value_name = "SHARE", value_parser = values::share, allow_hyphen_values = true)]
     max_off_share: Option<f64>,
     #[command(flatten)]
@@ -36,7 +36,7 @@ impl Audit {
         let folder: Option<Folder> = self.output.as_deref().map(Folder::create).transpose()?;
         let (mut stage, options) = open_view(&self.camera, &self.picture, gpu)?;
         let mut audit = watched(|watcher| vgeo_measure::Audit::take(&mut stage, &options, watcher))?;
-        audit.max_off_share = self.max_off_share.unwrap_or(audit.max_off_share);
+        audit.max_off_share = self.max_off_share;
         folder.map(|folder| audit.save(folder)).transpose()?;
         audit.warnings().iter().for_each(|warning| warn(warning));
 

@@ -77,7 +77,12 @@ impl Sweep {
             ]
         }));
         let advice: String = match sweep.nearest(self.max_flip, cost) {
-            Some(point) => format!("none; the nearest is {}, at {:.5}", point.label(), point.flip_mean),
+            Some(point) => format!(
+                "none; the nearest is {}, at {:.5}, and {:.5} of covered pixels",
+                point.label(),
+                point.flip_mean,
+                point.flip_covered
+            ),
             None => sweep.recommend(self.max_flip, cost).map(SweepPoint::label).unwrap_or_default(),
         };
         let name: String = plain(&self.output.display().to_string());

@@ -11,6 +11,8 @@ use vgeo_gpu::{Gpu, GpuOptions};
 use vgeo_scene::{Camera, Model, ModelId, Object, ObjectId, Projection, World};
 
 pub const PATIENCE: Duration = Duration::from_secs(120);
+/// Settings that select the root. Off the axis, a sphere as wide as a root's counts as reaching the eye.
+pub const COARSEST: &str = "lod.threshold=10000 lod.off_axis=off";
 
 pub struct Rig {
     pub world: World,

@@ -12,7 +12,7 @@ use vgeo_scene::Camera;
 use crate::cut::{TRAVERSALS, assert_is_reference};
 use crate::models::{BALL, PEBBLE, scratch};
 use crate::rays::agreement;
-use crate::rig::{Decoded, Rig, covered, from};
+use crate::rig::{COARSEST, Decoded, Rig, covered, from};
 
 /// The ball's bytes, from a host that dawdles and fails one read in `100 / failing`.
 struct Host {
@@ -145,7 +145,7 @@ fn frames_keep_within_their_limits() {
     rig.set("stream.upload_mib=0");
     while step(&mut rig, 1, 0) {}
     assert_eq!(rig.counters().pages_resident, u64::from(BALL.container.page_count()));
-    rig.set("lod.threshold=10000");
+    rig.set(COARSEST);
     (0..4).for_each(|_| _ = step(&mut rig, 0, 0));
     rig.set("stream.grace=0 stream.evictions=2");
     (0..BALL.container.page_count()).for_each(|_| _ = step(&mut rig, 0, 2));
@@ -170,7 +170,7 @@ fn pinned_pages_come_with_their_ancestors_and_stay() {
     let mut rig = Rig::with(&BALL.container);
     let (model, leaf) = (rig.model(&BALL.container), PageId(BALL.container.page_count() - 1));
     rig.renderer.pin_page(model, leaf, true);
-    rig.set("lod.threshold=10000 stream.grace=0").settle().frame();
+    rig.set(COARSEST).set("stream.grace=0").settle().frame();
     assert!(BALL.container.parents(leaf).iter().chain([&leaf]).all(|&page| rig.resident().contains(&(model, page))));
     rig.renderer.pin_page(model, leaf, false);
     assert_eq!(rig.frame().frame().resident().len(), BALL.container.root_pages() as usize);
@@ -196,7 +196,7 @@ fn pages_in_their_grace_period_are_counted_as_idle() {
     let fine = rig.set("lod.threshold=0 cull.occlusion=off stream.grace=86400").settle().counters();
     let spare = fine.pages_resident - u64::from(BALL.container.root_pages());
     assert!(spare > 0 && fine.pages_idle == 0, "{fine:?}");
-    assert_eq!(rig.set("lod.threshold=10000").settle().frame().counters().pages_idle, spare);
+    assert_eq!(rig.set(COARSEST).settle().frame().counters().pages_idle, spare);
     rig.set("stream.grace=0");
     (0..spare + 2).for_each(|_| _ = rig.frame());
     assert_eq!(rig.counters().pages_idle, 0);

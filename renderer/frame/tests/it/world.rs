@@ -9,7 +9,7 @@ use vgeo_scene::{Camera, Grid, VisibilityCallback, World};
 use crate::cut::TRAVERSALS;
 use crate::models::{BALL, PEBBLE, WALL};
 use crate::rays::{Eye, agreement};
-use crate::rig::{Rig, covered, differing, from};
+use crate::rig::{COARSEST, Rig, covered, differing, from};
 
 #[test]
 fn a_scene_at_1e9_has_the_picture_of_the_origin_and_plain_rounding_has_not() {
@@ -113,7 +113,7 @@ fn streaming_overrides_stop_and_keep_pages() {
     rig.edit(id, |object| (object.overrides.streaming, object.overrides.never_unload) = (None, Some(true)));
     let loaded = rig.settle().counters().pages_resident;
     assert!(loaded > roots);
-    assert_eq!(rig.set("lod.threshold=10000").settle().frame().counters().pages_resident, loaded);
+    assert_eq!(rig.set(COARSEST).settle().frame().counters().pages_resident, loaded);
     rig.edit(id, |object| object.overrides.never_unload = None);
     assert_eq!(rig.settle().frame().counters().pages_resident, roots);
 }

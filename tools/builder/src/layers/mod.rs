@@ -6,6 +6,7 @@
 
 mod ranks;
 mod search;
+mod sheets;
 
 use std::io;
 
@@ -18,20 +19,22 @@ use crate::leaves::Drawn;
 use crate::patch::{self, StoredPatch};
 use crate::pipeline::Context;
 use crate::surface::Surface;
+use ranks::Ranks;
 pub(crate) use ranks::Recesses;
-use ranks::{Class, Ranks};
 use search::{Gap, Marks};
 
 /// A mesh's place in the world, from the steps of its grid.
 pub(crate) struct Placed {
     pub mesh: usize,
     pub world_from_grid: DAffine3,
+    pub colour: [u8; 4],
 }
 
 /// Gives the meshes' triangles their clearances and ranks.
 pub(crate) fn separate(context: &Context, meshes: &mut [Drawn], placed: &[Placed]) -> Result<Vec<Recesses>> {
     let mut looks = meshes.iter().flat_map(|mesh| &mesh.patches).map(|patch| patch.plain_look(&context.looks));
-    if looks.next().flatten().is_some_and(|first| looks.all(|look| look == Some(first))) {
+    let is_one_colour = placed.windows(2).all(|pair| pair[0].colour == pair[1].colour);
+    if is_one_colour && looks.next().flatten().is_some_and(|first| looks.all(|look| look == Some(first))) {
         return Ok(vec![Recesses::default(); meshes.len()]);
     }
     let (marks, contacts) = search::search(context, meshes, placed)?;
@@ -43,9 +46,9 @@ pub(crate) fn separate(context: &Context, meshes: &mut [Drawn], placed: &[Placed
             if marks.is_none() && !ranks.has_any(index) {
                 return Ok(vec![patch]);
             }
-            let mut surface = patch::weld(&[patch.load()?]);
-            let rank_of = |surface: &Surface, triangle: usize| ranks.of(Class::of(index, surface, triangle));
-            apply(&mut surface, marks.as_deref(), rank_of, rounding);
+            let patch = patch.load()?;
+            let (pieces, mut surface) = (sheets::pieces(index, nth, &patch), patch::weld(&[patch]));
+            apply(&mut surface, marks.as_deref(), pieces.iter().map(|piece| ranks.of(piece)), rounding);
             patch::cut_and_store(&surface, 1 << 31 | nth as u64, &context.store)
         });
         mesh.patches = redone.collect::<io::Result<Vec<Vec<StoredPatch>>>>()?.into_iter().flatten().collect();
@@ -53,11 +56,9 @@ pub(crate) fn separate(context: &Context, meshes: &mut [Drawn], placed: &[Placed
     Ok(ranks.recesses)
 }
 
-fn apply(surface: &mut Surface, marks: Option<&Marks>, rank_of: impl Fn(&Surface, usize) -> u8, rounding: f32) {
+fn apply(surface: &mut Surface, marks: Option<&Marks>, ranks: impl Iterator<Item = u8>, rounding: f32) {
     let mut ranked = FxHashMap::default();
-    for index in 0..surface.triangles.len() {
-        let rank = rank_of(surface, index);
-        let triangle = &mut surface.triangles[index];
+    for (index, (triangle, rank)) in surface.triangles.iter_mut().zip(ranks).enumerate() {
         for (side, gap) in marks.into_iter().flat_map(|marks| marks.gaps(index)).enumerate() {
             match gap {
                 Gap::None => {}

@@ -1,5 +1,6 @@
 //! Casts a short ray both ways from each triangle, and notes the gap to whatever it meets that would show if they crossed.
 
+use std::cell::OnceCell;
 use std::io;
 use std::rc::Rc;
 use std::sync::OnceLock;
@@ -11,7 +12,8 @@ use rustc_hash::FxHashMap;
 use vgeo_container::MAX_CLUSTER_TRIANGLES;
 
 use super::Placed;
-use super::ranks::{Class, Contacts};
+use super::ranks::Contacts;
+use super::sheets::{Piece, pieces};
 use crate::boxes::{Boxes, Extent, extent_of};
 use crate::error::Result;
 use crate::leaves::Drawn;
@@ -105,7 +107,7 @@ pub(super) fn search(context: &Context, meshes: &[Drawn], placed: &[Placed]) -> 
     Ok((model.marks, contacts))
 }
 
-fn note(contacts: &mut Contacts, [one, other]: [Class; 2], apart: f64) {
+fn note(contacts: &mut Contacts, [one, other]: [Piece; 2], apart: f64) {
     let known = contacts.entry([one.min(other), one.max(other)]).or_insert(apart);
     *known = known.max(apart);
 }
@@ -167,8 +169,17 @@ impl<'a> Model<'a> {
 
 /// A patch, ready for rays.
 struct Unpacked {
+    mesh: usize,
+    index: usize,
     patch: Patch,
     boxes: Boxes,
+    pieces: OnceCell<Vec<Piece>>,
+}
+
+impl Unpacked {
+    fn piece(&self, triangle: usize) -> Piece {
+        self.pieces.get_or_init(|| pieces(self.mesh, self.index, &self.patch))[triangle]
+    }
 }
 
 /// A placed mesh that the rays of one patch may meet.
@@ -197,7 +208,8 @@ impl<'a> Task<'a> {
         }
         let patch = self.model.meshes[mesh].patches[index].load()?;
         let boxes = Boxes::new((0..patch.len()).map(|it| extent_of(patch.corners(it).map(|at| at.as_vec3a()))));
-        Ok(self.unpacked.entry([mesh, index]).or_insert(Rc::new(Unpacked { patch, boxes })).clone())
+        let unpacked = Unpacked { mesh, index, patch, boxes, pieces: OnceCell::new() };
+        Ok(self.unpacked.entry([mesh, index]).or_insert(Rc::new(unpacked)).clone())
     }
 
     /// The placed meshes that have something near a patch that may look different, and whether any has another material.
@@ -209,7 +221,7 @@ impl<'a> Task<'a> {
         let near = about(own_bounds.placed(&source.placed.world_from_grid).widened(REACH[1] * own_size), model.centre);
         let consider = |nth: usize| {
             let body = &model.bodies[nth];
-            let size = body.bounds.diagonal();
+            let (size, is_tinted) = (body.bounds.diagonal(), body.placed.colour != source.placed.colour);
             let flush = (source.rounding + body.rounding) / source.step;
             let reach = ((REACH[0] * size.max(own_size)).min(REACH[1] * size.min(own_size)) / source.step).max(flush);
             let from_source = body.placed.world_from_grid.inverse() * source.placed.world_from_grid;
@@ -219,8 +231,9 @@ impl<'a> Task<'a> {
                 |extent| is_near.get() != Some(true) && overlap(extent, around),
                 |other| {
                     let other = &model.meshes[body.placed.mesh].patches[other];
-                    if own.plain_look(model.looks).is_none_or(|look| other.plain_look(model.looks) != Some(look)) {
-                        is_near.set(Some(own.material.is_none() || own.material != other.material));
+                    let look = own.plain_look(model.looks);
+                    if is_tinted || look.is_none() || other.plain_look(model.looks) != look {
+                        is_near.set(Some(is_tinted || own.material.is_none() || own.material != other.material));
                     }
                 },
             );
@@ -252,7 +265,7 @@ impl<'a> Task<'a> {
                 let width = (b - a).cross(c - a).length() / a.distance(b).max(b.distance(c)).max(c.distance(a));
                 for weights in &places[..if is_coarse { 4 } else { 1 }] {
                     let origin = a * weights.x + b * weights.y + c * weights.z;
-                    let ray = Ray { patch: &source.patch, index, triangle, origin, normal, width };
+                    let ray = Ray { source: &source, triangle, origin, normal, width };
                     for target in &targets {
                         is_promising |= self.cast(&ray, target)?;
                     }
@@ -275,9 +288,11 @@ impl<'a> Task<'a> {
             one.min(other).max_element().max(-target.reach as f32)
                 <= one.max(other).min_element().min(target.reach as f32)
         };
-        let own_wedges = ray.patch.wedges(ray.triangle);
+        let own_wedges = ray.source.patch.wedges(ray.triangle);
         let own_look = &model.looks[usize::from(own_wedges[0].material)];
-        let is_plain = !own_look.is_textured && own_wedges.iter().all(|wedge| wedge.colour == [u8::MAX; 4]);
+        let is_tinted = target.body.placed.colour != self.body.placed.colour;
+        let is_plain =
+            !is_tinted && !own_look.is_textured && own_wedges.iter().all(|wedge| wedge.colour == [u8::MAX; 4]);
         let mut patches = Vec::new();
         model.patch_boxes[mesh].each(is_met, |index| {
             let is_alike = is_plain && model.meshes[mesh].patches[index].plain_look(model.looks) == Some(own_look.id);
@@ -287,30 +302,35 @@ impl<'a> Task<'a> {
         for index in patches {
             let other = self.unpack(mesh, index)?;
             other.boxes.each(is_met, |triangle| {
-                let is_itself = std::ptr::eq(target.body, self.body) && [index, triangle] == [ray.index, ray.triangle];
+                let is_itself =
+                    std::ptr::eq(target.body, self.body) && [index, triangle] == [ray.source.index, ray.triangle];
                 let met = meet(origin, direction, other.patch.corners(triangle)).filter(|_| !is_itself);
                 let Some((along, rise)) = met.filter(|(along, _)| along.abs() <= target.reach) else { return };
                 let wedges = other.patch.wedges(triangle);
                 let look = &model.looks[usize::from(wedges[0].material)];
                 let colours = (0..3).map(|k| own_wedges[k].rgba() - wedges[k].rgba()).sum::<glam::Vec4>() / 3.0;
-                let differs = look.id != own_look.id || look.is_textured || colours.abs().max_element() > LIKE_COLOUR;
+                let differs = is_tinted
+                    || look.id != own_look.id
+                    || look.is_textured
+                    || colours.abs().max_element() > LIKE_COLOUR;
                 // Of one-sided faces that point opposite ways, none is ever seen from the other's side.
                 if !differs || rise < 0.0 && !look.is_two_sided && !own_look.is_two_sided {
                     return;
                 }
                 // The far wall of a stem, or the other side of a groove, is the same surface bent round.
-                if rise < 0.0 && look.id == own_look.id && along.abs() > ray.width {
+                if rise < 0.0 && look.id == own_look.id && !is_tinted && along.abs() > ray.width {
                     return;
                 }
-                let (own, other) = ([own_mesh, ray.index, ray.triangle], [mesh, index, triangle]);
-                let classes = [Class::of_corners(own_mesh, own_wedges), Class::of_corners(mesh, wedges)];
+                let marked = ([own_mesh, ray.source.index, ray.triangle], [mesh, index, triangle]);
                 if along.abs() > target.flush {
-                    model.mark(own, Some(along));
-                    model.mark(other, Some(-along * rise));
+                    model.mark(marked.0, Some(along));
+                    model.mark(marked.1, Some(-along * rise));
                     has_met = true;
-                } else if classes[0] != classes[1] {
-                    note(&mut self.contacts, classes, target.flush * self.body.step);
-                    [own, other].into_iter().filter(|_| rise > 0.0).for_each(|it| model.mark(it, None));
+                } else if let pair @ [own, met] = [ray.source.piece(ray.triangle), other.piece(triangle)]
+                    && own != met
+                {
+                    note(&mut self.contacts, pair, target.flush * self.body.step);
+                    [marked.0, marked.1].into_iter().filter(|_| rise > 0.0).for_each(|it| model.mark(it, None));
                     has_met = true;
                 }
             });
@@ -321,8 +341,7 @@ impl<'a> Task<'a> {
 
 /// The normal through a point of a triangle, in the steps of its own mesh.
 struct Ray<'a> {
-    patch: &'a Patch,
-    index: usize,
+    source: &'a Unpacked,
     triangle: usize,
     origin: DVec3,
     normal: DVec3,

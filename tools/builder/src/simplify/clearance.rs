@@ -5,6 +5,7 @@ use glam::Vec3A;
 
 use super::mesh::Mesh;
 use crate::distance::{Overlap, Overlay};
+use crate::look::width;
 use crate::shape::Barycentric;
 use crate::surface::Surface;
 
@@ -17,6 +18,8 @@ const LONGEST_PUSH: f32 = 4.0;
 /// Nor is a point moved by over this share of the width of its triangles. Where layers fold round each other, no push can
 /// mend them, and each level would grow longer spikes than the last.
 const STEEPEST_PUSH: f32 = 0.05;
+/// Breaches over a seventh of a group keep it until its triangles are a pixel wide. With 3, a corrugated wall shows its liner.
+const BREACH_WEIGHT: f32 = 7.0;
 
 /// How far the new triangle lies in front of each corner of an overlap.
 fn heights(overlay: &Overlay, overlap: &Overlap) -> impl Iterator<Item = (Vec3A, f32)> {
@@ -56,7 +59,8 @@ pub(super) fn push(overlay: &Overlay, old: &Surface, mesh: &mut Mesh) -> bool {
                 if breach > 0.0 && leverage.element_sum() > LEAST_LEVERAGE {
                     let shares = (leverage / leverage.length_squared()).min(Vec3A::splat(LONGEST_PUSH));
                     for (point, share) in points.into_iter().zip(shares.to_array()) {
-                        pushes[point] = (pushes[point] - sign * (breach + 1.0) * share).clamp(-limits[point], limits[point]);
+                        pushes[point] =
+                            (pushes[point] - sign * (breach + 1.0) * share).clamp(-limits[point], limits[point]);
                     }
                 }
             }
@@ -66,6 +70,23 @@ pub(super) fn push(overlay: &Overlay, old: &Surface, mesh: &mut Mesh) -> bool {
         mesh.positions[point] = mesh.snap(mesh.positions[point] + ways[point] * *push, 0);
     }
     pushes.iter().any(|&push| push != 0.0)
+}
+
+/// The size of pixel that hides the breaches that no push could mend, as where one mesh is both cover and liner. Whatever
+/// shows through does so over a patch about as wide as the triangle.
+pub(super) fn unmended(overlay: &Overlay, old: &Surface) -> f32 {
+    let (new, mut sum) = (&overlay.new, 0.0);
+    for overlap in overlay.overlaps.iter().filter(|overlap| overlay.is_alike(overlap)) {
+        let ([front, back], corners) = (old.triangles[overlap.old].bound.clearance, overlay.corners(overlap));
+        if front.min(back).is_finite() {
+            // Two steps cover rounding, and twice a clearance is most of the gap.
+            let is_breach = |height: f32| (height - 2.0 * front).max(-height - 2.0 * back) > 4.0;
+            let share = heights(overlay, overlap).filter(|it| is_breach(it.1)).count() as f32 / corners.len() as f32;
+            let fan = corners.windows(2).map(|side| (side[0] - corners[0]).cross(side[1] - corners[0]).length() / 2.0);
+            sum += share * fan.sum::<f32>() * width(new.corners(overlap.new), new.areas[overlap.new]);
+        }
+    }
+    BREACH_WEIGHT * sum / new.areas.iter().sum::<f32>().max(1.0)
 }
 
 /// Gives the new triangles what is left of the old ones' clearances. A breach leaves less than none, for the next level to mend.

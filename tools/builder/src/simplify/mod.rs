@@ -42,8 +42,10 @@ const FLIP_SURCHARGE: f32 = 0.25;
 /// How far a level may reach out of the box of the one below, as a share of its diagonal. A flat fence needs some room to
 /// widen in, but a long part that moves to its neighbour's place would stick far out.
 const OUTGROWTH: f32 = 0.01;
-/// Nearly every pixel of a thin thing is on its outline, where a shift of a fifth of a pixel shows.
-const OUTLINE_WEIGHT: f32 = 5.0;
+/// Nearly every pixel of a thin thing is on its outline, where a shift of about a fifth of a pixel shows.
+const OUTLINE_WEIGHT: f32 = 4.6;
+/// A group that is fewer pixels wide has no outlines to see, and only its coverage counts.
+const OUTLINED_PIXELS: f32 = 8.0;
 
 pub(crate) struct Simplified {
     /// Never empty, and with every triangle's bound.
@@ -64,10 +66,11 @@ pub(crate) fn simplify(surface: Surface, target: usize, context: &Context, usual
         Simplifier::new(&surface, &shape, Mesh::new(&surface, &shape, origin, usual_bits), &context.looks);
     simplifier.run(target);
     let Simplifier { mut mesh, parts, mut thin, moved, worn, .. } = simplifier;
-    let outline = OUTLINE_WEIGHT * thin.share().sqrt() * moved;
+    let diagonal = (high - low).as_vec3a().length();
+    let outline = (OUTLINE_WEIGHT * thin.share().sqrt() * moved).min(diagonal / OUTLINED_PIXELS);
     parts.grow(&mut mesh, &mut thin);
     thin.widen(&mut mesh);
-    let margin = (high - low).as_vec3a().length() * OUTGROWTH;
+    let margin = diagonal * OUTGROWTH;
     mesh.confine([(low - origin).as_vec3a() - margin, (high - origin).as_vec3a() + margin]);
 
     let overlaid = |mesh: &Mesh| {
@@ -83,7 +86,7 @@ pub(crate) fn simplify(surface: Surface, target: usize, context: &Context, usual
     overlay.bound(&surface, &mut simpler);
     clearance::carry(&overlay, &surface, &mut simpler);
     let shading = shading::refit(&overlay, &surface, &mut simpler, &context.looks, 2.0 * context.uv_step);
-    Simplified { surface: simpler, error: shading.max(worn).max(outline) }
+    Simplified { surface: simpler, error: shading.max(worn).max(outline).max(clearance::unmended(&overlay, &surface)) }
 }
 
 /// For each old triangle, the new one at the end of its line of heirs.

@@ -33,6 +33,8 @@ struct Part {
     kind: Kind,
     area: f32,
     radius: f32,
+    /// From its centre to its farthest corner.
+    axis: Vec3A,
     /// The area that it stands for: its own, and that of the parts merged into it.
     owed: f32,
     /// The centre of that area.
@@ -46,6 +48,22 @@ impl Part {
 
     fn grown_radius(&self) -> f32 {
         self.radius * (self.owed / self.area).sqrt()
+    }
+
+    fn is_slender(&self) -> bool {
+        self.radius.powi(2) > SLENDER * self.area
+    }
+
+    /// No more than what removing it costs: its radius, or a wire's thickness.
+    fn least_cost(&self) -> f32 {
+        if self.is_slender() { self.radius.min(self.owed / self.radius / 8.0) } else { self.radius }
+    }
+
+    /// What it costs to merge into another. A bar that lies beside its like moves only sideways, however long it is.
+    fn cost_of_joining(&self, heir: &Self) -> f32 {
+        let skew = self.axis.distance(heir.axis).min(self.axis.distance(-heir.axis));
+        let beside = if self.is_slender() && heir.is_slender() { skew + self.least_cost() } else { f32::INFINITY };
+        self.centre.distance(heir.centre) / 2.0 + self.grown_radius().min(beside)
     }
 }
 
@@ -87,7 +105,9 @@ impl Parts {
             (part.area, part.centre) = area_and_centre(mesh, part);
             part.owed = part.area;
             let corners = part.triangles.iter().flat_map(|&triangle| mesh.corners(triangle as usize));
-            part.radius = corners.map(|corner| corner.distance(part.centre)).fold(0.0, f32::max);
+            let arms = corners.map(|corner| corner - part.centre);
+            part.axis = arms.max_by(|a, b| a.length_squared().total_cmp(&b.length_squared())).unwrap_or_default();
+            part.radius = part.axis.length();
         }
         let crowded = parts.iter().filter(|part| part.loose).count() >= CROWD;
         Self { of_point, parts, crowded }
@@ -99,7 +119,11 @@ impl Parts {
 
     /// Each speck, and no more than what removing it costs.
     pub fn specks(&self) -> impl Iterator<Item = (usize, f32)> {
-        self.parts.iter().enumerate().filter(|(_, part)| part.is_speck()).map(|(index, part)| (index, part.radius))
+        self.parts
+            .iter()
+            .enumerate()
+            .filter(|(_, part)| part.is_speck())
+            .map(|(index, part)| (index, part.least_cost()))
     }
 
     pub fn is_gone(&self, part: usize) -> bool {
@@ -122,15 +146,15 @@ impl Parts {
         let part = &mut self.parts[part];
         let was_speck = part.is_speck();
         part.live -= deaths;
-        (part.is_speck() && !was_speck).then_some(part.radius)
+        (part.is_speck() && !was_speck).then_some(part.least_cost())
     }
 
     pub fn consider(&self, mesh: &Mesh, index: usize) -> Removal {
         let part = &self.parts[index];
         let alike = |&(at, other): &(usize, &Part)| at != index && other.is_speck() && other.kind == part.kind;
-        let gaps =
-            self.parts.iter().enumerate().filter(alike).map(|(at, other)| (at, other.centre.distance(part.centre)));
-        let (neighbour, gap) = gaps.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((index, f32::INFINITY));
+        let costs = self.parts.iter().enumerate().filter(alike).map(|(at, other)| (at, part.cost_of_joining(other)));
+        let neighbour = costs.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(at, _)| at);
+        let gap = neighbour.map_or(f32::INFINITY, |at| self.parts[at].centre.distance(part.centre));
         if gap > 8.0 * part.grown_radius() {
             // A lone speck on a larger surface covers nothing that the surface does not.
             let others = self.parts.iter().enumerate().filter(|&(at, other)| {
@@ -143,9 +167,10 @@ impl Parts {
                 return Removal { error: clearance + part.grown_radius(), goes: index, heir: None };
             }
         }
+        let Some(neighbour) = neighbour else { return Removal { error: f32::INFINITY, goes: index, heir: None } };
         let (goes, heir) =
             if self.parts[neighbour].area < part.area / 2.0 { (neighbour, index) } else { (index, neighbour) };
-        Removal { error: gap / 2.0 + self.parts[goes].grown_radius(), goes, heir: Some(heir) }
+        Removal { error: self.parts[goes].cost_of_joining(&self.parts[heir]), goes, heir: Some(heir) }
     }
 
     pub fn apply(&mut self, mesh: &mut Mesh, removal: &Removal) {
@@ -178,7 +203,7 @@ impl Parts {
                 live.flat_map(|triangle| mesh.corner_points.as_chunks::<3>().0[triangle]).collect();
             points.sort_unstable();
             points.dedup();
-            let ((area, from), is_slender) = (area_and_centre(mesh, part), part.radius.powi(2) > SLENDER * part.area);
+            let ((area, from), is_slender) = (area_and_centre(mesh, part), part.is_slender());
             let area = if restored { area.max(part.area / 4.0) } else { part.area };
             thin.owe(points.iter().copied(), if is_slender { part.owed - area } else { 0.0 });
             let (scale, to) =

@@ -14,8 +14,6 @@ const ROUNDS: usize = 3;
 const RELAXATION: f32 = 1.6;
 /// The fit takes back part of what the level below lost, so this share of it is carried up.
 const CARRIED: f32 = 0.7;
-/// A texture may slide a little over a pixel, because its mip is blurred by as much.
-const SLIDE_WEIGHT: f32 = 0.9;
 /// A group's error is this many times the mean of its triangles' by area, at a power of 1.5. What counts is the share of
 /// pixels that are off, and the worst triangle alone would keep a whole group fine for a sliver...
 const MEAN_WEIGHT: f32 = 3.2;
@@ -197,7 +195,7 @@ pub(super) fn refit(overlay: &Overlay, source: &Surface, simpler: &mut Surface, 
     let error = |shape: &Shape, all: &[Vec3A]| {
         let each = all.iter().enumerate().filter(|(_, sums)| sums.x > 0.0).map(|(triangle, sums)| {
             let width = width(shape.corners(triangle), shape.areas[triangle]);
-            (hidden_by(width, sums.y / sums.x).max(SLIDE_WEIGHT * sums.z / sums.x), sums.x)
+            (hidden_by(width, sums.y / sums.x).max(sums.z / sums.x), sums.x)
         });
         let each: Vec<_> = each.collect();
         let most = each.iter().map(|it| it.0).fold(1e-9, f32::max);

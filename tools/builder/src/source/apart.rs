@@ -10,7 +10,7 @@ use super::grid::finest_exponent;
 use super::sink::{BLOCK_TRIANGLES, SourceMesh, SourceTriangle};
 use super::survey::{Bounds, Survey, survey};
 use crate::error::Result;
-use crate::focus::{FAR, is_speck};
+use crate::focus::{FAR, is_speck, most_strays};
 use crate::pipeline::Context;
 use crate::progress::CLUSTERING;
 use crate::store::item;
@@ -35,7 +35,7 @@ pub(crate) fn divide(context: &Context, mesh: SourceMesh, surveyed: Survey) -> R
 /// Parts the triangles that reach far from all others, if there is next to nothing of them.
 fn without_strays(context: &Context, mesh: SourceMesh, surveyed: Survey) -> Result<Vec<(SourceMesh, Survey)>> {
     let mut sample = surveyed.sample.clone();
-    let (outer, mut core) = (1 + sample.len() / 200, Bounds::EMPTY);
+    let (outer, mut core) = (most_strays(sample.len() as u64, 200) as usize, Bounds::EMPTY);
     for axis in (0..3).filter(|_| surveyed.sample.len() >= FEWEST_TRIANGLES as usize) {
         sample.sort_unstable_by(|one, other| one[axis].total_cmp(&other[axis]));
         (core.min[axis], core.max[axis]) = (sample[outer][axis], sample[sample.len() - 1 - outer][axis]);

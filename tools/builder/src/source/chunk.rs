@@ -105,7 +105,8 @@ fn precision(grid: &Grid, point: &RoutedVertex, fan: &[u32], corner_points: &[u3
         let squares = [one.length_squared(), other.length_squared()];
         (shortest, longest) = (shortest.min(squares[0]).min(squares[1]), longest.max(squares[0]).max(squares[1]));
     }
-    (((shortest / 4.0).min(longest / 64.0).sqrt() as u32).max(1).ilog2()).min(grid.usual_bits)
+    let parts = if longest.sqrt() < grid.detail_edge { 32.0 } else { 8.0 };
+    ((shortest.sqrt() / 2.0).min(longest.sqrt() / parts) as u32).max(1).ilog2().min(grid.usual_bits)
 }
 
 /// A chunk's share in a point. Its users stand in a ring, and each takes its own hash and the next one's.

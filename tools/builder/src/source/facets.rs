@@ -2,9 +2,10 @@
 //! less than the sides of a pipe do.
 //!
 //! A facet is a connected set of triangles in one plane. Along a curve, facets of like size follow each other, and each
-//! one's normal lies between those of its neighbours.
+//! one's normal lies between those of its neighbours. A facet is curved only the ways that this holds, so a cone may meet
+//! a cylinder at a crease.
 
-use glam::Vec3A;
+use glam::{Mat3A, Vec3A};
 
 use crate::surface::NONE;
 use crate::topology::Sets;
@@ -20,7 +21,22 @@ const LIKE_SIZE: f32 = 3.0;
 /// The most neighbours of a facet that are compared with each other.
 const MOST_NEIGHBOURS: usize = 16;
 
-/// For each edge, whether it is a crease between two flat faces. `smooth` is the cosine past which every edge is hard.
+/// Directions, each of which stands for its opposite too, as the sum of their outer products.
+#[derive(Clone, Copy)]
+struct Ways(Mat3A);
+
+impl Ways {
+    fn add(&mut self, way: Vec3A) {
+        self.0 += Mat3A::from_cols(way * way.x, way * way.y, way * way.z);
+    }
+
+    /// Whether any is within some 70 degrees of this one.
+    fn has(&self, way: Vec3A) -> bool {
+        way.dot(self.0 * way) > 0.1
+    }
+}
+
+/// For each edge, whether it is a crease that no curve runs across. `smooth` is the cosine past which every edge is hard.
 pub(super) fn shallow_creases(vectors: &[Vec3A], normals: &[Vec3A], twins: &[u32], smooth: f32) -> Vec<bool> {
     let sides = |edge: usize| [edge / 3, twins[edge] as usize / 3];
     let bend = |edge: usize| if twins[edge] == NONE { -1.0 } else { normals[edge / 3].dot(normals[sides(edge)[1]]) };
@@ -34,24 +50,30 @@ pub(super) fn shallow_creases(vectors: &[Vec3A], normals: &[Vec3A], twins: &[u32
 
     // Each facet's neighbours across soft edges, with the way that the normal turns there.
     let soft = (0..twins.len()).filter(|&edge| smooth < bend(edge) && bend(edge) <= COPLANAR).map(sides);
-    let mut links: Vec<([usize; 2], Vec3A)> =
-        soft.map(|[own, other]| ([facet_of[own], facet_of[other]], normals[other] - normals[own])).collect();
+    let turn = |[own, other]: [usize; 2]| (normals[other] - normals[own]).normalize();
+    let mut links: Vec<_> = soft.map(|sides| (sides.map(|it| facet_of[it]), turn(sides))).collect();
     links.sort_by_key(|link| link.0);
     links.dedup_by_key(|link| link.0);
-    let mut lies_between = vec![false; normals.len()];
+    let [mut between, mut runs] = [(); 2].map(|()| vec![Ways(Mat3A::ZERO); normals.len()]);
     for around in links.chunk_by(|one, other| one.0[0] == other.0[0]) {
         let sizeable = around.iter().filter(|([own, other], _)| areas[*other] * MUCH_SMALLER >= areas[*own]);
-        let turns = sizeable.take(MOST_NEIGHBOURS).map(|(_, turn)| turn.normalize());
-        lies_between[around[0].0[0]] = turns.clone().any(|one| turns.clone().any(|other| one.dot(other) < -0.3));
+        let turns = sizeable.take(MOST_NEIGHBOURS).map(|link| link.1);
+        let opposed = turns.clone().filter(|one| turns.clone().any(|other| one.dot(other) < -0.3));
+        opposed.for_each(|turn| between[around[0].0[0]].add(turn));
     }
-    let mut is_in_run = vec![false; normals.len()];
-    links.iter().for_each(|&([own, other], _)| is_in_run[own] |= lies_between[own] && lies_between[other]);
-    let mut is_curved = is_in_run.clone();
-    links
-        .iter()
-        .for_each(|&([own, other], _)| is_curved[own] |= is_in_run[other] && areas[own] <= LIKE_SIZE * areas[other]);
+    for &([own, other], turn) in &links {
+        if between[own].has(turn) && between[other].has(turn) {
+            runs[own].add(turn);
+        }
+    }
+    let mut curves = runs.clone();
+    for &([own, other], turn) in &links {
+        if runs[other].has(turn) && areas[own] <= LIKE_SIZE * areas[other] {
+            curves[own].add(turn);
+        }
+    }
 
-    let is_crease =
-        |edge| smooth < bend(edge) && bend(edge) < SLIGHT && sides(edge).iter().all(|&it| !is_curved[facet_of[it]]);
+    let is_curved = |sides: [usize; 2]| sides.iter().any(|&it| curves[facet_of[it]].has(turn(sides)));
+    let is_crease = |edge| smooth < bend(edge) && bend(edge) < SLIGHT && !is_curved(sides(edge));
     (0..twins.len()).map(is_crease).collect()
 }

@@ -30,6 +30,8 @@ pub(crate) struct Grid {
     weld_bits: u32,
     /// The usual step, to which ordinary vertices are rounded, is 2 to this power steps.
     pub usual_bits: u32,
+    /// An edge that is shorter than this, in steps, belongs to something far smaller than the rest of the mesh.
+    pub detail_edge: f32,
     /// Whether the mesh is too wide for the step that it should have had.
     pub coarsened: bool,
 }
@@ -64,6 +66,7 @@ impl Grid {
                 step: 2.0_f64.powi(exponent),
                 weld_bits: (weld - exponent) as u32,
                 usual_bits: (usual - exponent) as u32,
+                detail_edge: (survey.typical_edge.unwrap_or(0.0) / 8.0 / 2.0_f64.powi(exponent)) as f32,
                 coarsened: finest > needed,
             }
         })

@@ -132,7 +132,8 @@ fn many_uv_islands_halve_and_keep_their_seams() {
             on_surface(island, at).extend(relief(on_surface(island, at)))
         });
     }
-    let dag = built_with_no_tail(&Source { uvs, ..source });
+    let dag = Source { uvs, ..source }.build_textured();
+    assert_no_tail(&dag.container);
     for radii in [3.0, 6.0, 12.0, 24.0] {
         let view = dag.view(DVec3::Z, radii, Metric::Appearance);
         assert!(dag.drawn(view).len() < 30_000);
@@ -180,6 +181,6 @@ fn thousands_of_loose_parts_halve_and_cover_as_much_from_afar() {
             assert!((0.85..=1.15).contains(&share), "{share} from {radii} radii, with {} triangles", drawn.len());
             fewest = fewest.min(drawn.len());
         }
-        assert!(fewest <= 128);
+        assert!(fewest <= 128, "{fewest}");
     }
 }

@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use glam::{DAffine3, DQuat, DVec2, DVec3};
-use vgeo_builder::{BuildError, BuildOptions, Built, MeshSink, Model, Placement, Vertices, Watcher, build_with};
+use vgeo_builder::{
+    BuildError, BuildOptions, Built, MeshSink, Model, Placement, Vertices, Watcher, build_file, build_with,
+};
 
 use crate::cut::Dag;
 use crate::nearest::Triangle;
@@ -80,6 +82,22 @@ impl Source {
 
     pub fn build(&self) -> Dag {
         self.try_build(&BuildOptions::default()).unwrap()
+    }
+
+    /// Through an OBJ, because coordinates may slide freely where no texture shows them.
+    pub fn build_textured(&self) -> Dag {
+        let (folder, mut obj) = (tempfile::tempdir().unwrap(), String::from("mtllib made.mtl\nusemtl map\n"));
+        for ([x, y, z], [u, v]) in self.positions.iter().zip(&self.uvs) {
+            obj += &format!("v {x} {y} {z}\nvt {u} {}\n", 1.0 - v);
+        }
+        for [a, b, c] in self.triangles.iter().map(|(_, corners)| corners.map(|at| at + 1)) {
+            obj += &format!("f {a}/{a} {b}/{b} {c}/{c}\n");
+        }
+        let at = |name| folder.path().join(name);
+        std::fs::write(at("made.obj"), obj).unwrap();
+        std::fs::write(at("made.mtl"), "newmtl map\nmap_Kd map.png\n").unwrap();
+        image::RgbImage::from_fn(16, 16, |x, y| [16 * x as u8, 16 * y as u8, 0].into()).save(at("map.png")).unwrap();
+        Dag::of(|output| build_file(&at("made.obj"), output, &BuildOptions::default(), &|_| true)).unwrap()
     }
 }
 

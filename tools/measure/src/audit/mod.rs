@@ -41,15 +41,17 @@ pub struct Audit {
     pub error: TrueError,
     /// The difference between its picture and the finest level's.
     pub picture: PictureError,
-    /// The greatest `off_share` that passes. It starts at [`Self::MAX_OFF_SHARE`] for each pixel of the threshold.
-    pub max_off_share: f64,
+    /// The greatest `off_share` that passes, under either metric. Without one, only `appearance` is held to a limit.
+    pub max_off_share: Option<f64>,
     wrong: Vec<bool>,
 }
 
-impl Audit {
-    /// Twice what ordinary models keep to, since an outline or a grille that fills the view is off more often.
-    pub const MAX_OFF_SHARE: f64 = 0.04;
+/// For each pixel of the threshold. It is twice what ordinary models keep to, since a grille is off more often.
+const USUAL_OFF_SHARE: f64 = 0.04;
+/// Of the pixels on an outline. One sample more or less puts such a pixel off, and a shift far under the threshold does that.
+const OUTLINE_OFF_SHARE: f64 = 1.0 / 3.0;
 
+impl Audit {
     /// Audits a view; one whose culling is frozen, from the camera that culls.
     pub fn take(stage: &mut Stage, options: &ViewOptions, watcher: Watcher<'_>) -> Result<Self, MeasureError> {
         let mut options: ViewOptions = options.clone();
@@ -76,7 +78,7 @@ impl Audit {
             stand_in_pixels: impostors.len(),
             error: TrueError::default(),
             picture: PictureError::default(),
-            max_off_share: Self::MAX_OFF_SHARE * f64::from(options.settings.lod_threshold.max(1.0)),
+            max_off_share: None,
             wrong: vec![false; shot.depth.len()],
             shot,
         };
@@ -162,7 +164,7 @@ impl Audit {
             ));
         }
         faults.extend(self.excess().filter(|_| self.shot.options.settings.lod_metric == Metric::Distance));
-        faults.extend(self.mismatch().filter(|_| self.shot.options.settings.lod_metric != Metric::Distance));
+        faults.extend(self.mismatch().filter(|_| self.judges_picture()));
         faults
     }
 
@@ -176,7 +178,7 @@ impl Audit {
                 self.shot.options.settings.lod_threshold
             )
         });
-        let mismatch = self.mismatch().filter(|_| self.shot.options.settings.lod_metric == Metric::Distance);
+        let mismatch = self.mismatch().filter(|_| !self.judges_picture());
         let unsettled =
             (!self.picture.settled).then(|| "streaming did not settle, so the picture's error may be wrong".into());
         raised.into_iter().chain(excess).chain(mismatch).chain(unsettled).collect()
@@ -216,7 +218,7 @@ impl Audit {
             "picture": {
                 "off_share": self.picture.off_share,
                 "flip_covered": self.picture.flip_covered,
-                "max_off_share": self.max_off_share,
+                "max_off_share": self.off_share_limit(),
                 "samples": self.picture.samples,
                 "reference_threshold": shortest(self.picture.reference_threshold),
                 "worst_pixel": self.picture.worst_pixel,
@@ -242,14 +244,23 @@ impl Audit {
         folder.finish()
     }
 
+    fn judges_picture(&self) -> bool {
+        self.max_off_share.is_some() || self.shot.options.settings.lod_metric != Metric::Distance
+    }
+
+    fn off_share_limit(&self) -> f64 {
+        let threshold = f64::from(self.shot.options.settings.lod_threshold.max(1.0));
+        self.max_off_share.unwrap_or(USUAL_OFF_SHARE * threshold + OUTLINE_OFF_SHARE * self.picture.outline_share)
+    }
+
     fn mismatch(&self) -> Option<String> {
-        let [x, y] = self.picture.worst_pixel.filter(|_| self.picture.off_share > self.max_off_share)?;
+        let [x, y] = self.picture.worst_pixel.filter(|_| self.picture.off_share > self.off_share_limit())?;
         Some(format!(
             "the picture is not the source's: {:.1}% of its covered pixels are off by over {} of 255, and {:.1}% may be; \
              the worst is {x},{y}. Lower lod.threshold, or build again a container that an older vgeo made",
             100.0 * self.picture.off_share,
             picture::OFF,
-            100.0 * self.max_off_share
+            100.0 * self.off_share_limit()
         ))
     }
 

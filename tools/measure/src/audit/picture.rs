@@ -17,8 +17,10 @@ const FINER: f32 = 1.0 / 3.0;
 /// A view's picture, held against the same view of the finest level.
 #[derive(Clone, Debug, Default)]
 pub struct PictureError {
-    /// The pixels that are off, over the pixels that are covered.
+    /// The pixels that are off, over the area that is covered. Wires can take it past 1.
     pub off_share: f64,
+    /// The pixels that the source covers in part, over the same area.
+    pub outline_share: f64,
     /// The mean FLIP over the pixels that either picture covers.
     pub flip_covered: f64,
     /// In each pixel.
@@ -27,7 +29,7 @@ pub struct PictureError {
     pub reference_threshold: f32,
     /// Whether both pictures settled.
     pub settled: bool,
-    /// The pixel that differs most, if any is off.
+    /// The pixel that differs most, if any is off; of those with a surface at their centre, if any has.
     pub worst_pixel: Option<[u32; 2]>,
     /// RGBA8 of the finer picture.
     pub source: Vec<u8>,
@@ -67,14 +69,21 @@ impl PictureError {
             apart.zip(is_covered()).map(|(apart, is_covered)| apart.filter(|_| is_covered)).collect();
         let area = [&covered, &source_covered].map(|it| it.iter().map(|&samples| u64::from(samples)).sum::<u64>());
         let off = differences.iter().zip(0..).filter(|(apart, _)| **apart > Some(OFF));
+        let share = |pixels: usize| pixels as f64 * f64::from(side * side) / area[0].max(area[1]).max(1) as f64;
+        let shows_surface = |at: u32| {
+            let [x, y] = [at % width, at / width].map(|it| (it * side + side / 2) as usize);
+            drawn.depth[y * (width * side) as usize + x] != 0.0
+        };
         Ok(Self {
-            off_share: (off.clone().count() as f64 * f64::from(side * side) / area[0].max(area[1]).max(1) as f64)
-                .min(1.0),
+            off_share: share(off.clone().count()),
+            outline_share: share(source_covered.iter().filter(|&&it| (1..side * side).contains(&it.into())).count()),
             flip_covered: Difference::between(options.size, &source, &picture)?.mean_over(is_covered()),
             samples: side * side,
             reference_threshold: finer.measurement.threshold_used / side as f32,
             settled: drawn.measurement.settled && finer.measurement.settled,
-            worst_pixel: off.max_by_key(|(apart, _)| **apart).map(|(_, at): (_, u32)| [at % width, at / width]),
+            worst_pixel: off
+                .max_by_key(|&(apart, at)| (shows_surface(at), *apart))
+                .map(|(_, at)| [at % width, at / width]),
             source,
             differences,
         })
