@@ -1,35 +1,19 @@
-// Filters textures out of one buffer. That needs no descriptor indexing, and lets any mips of any size be resident.
+// Samples textures out of the pools of tiles, and notes the tiles that it wanted. Two images hold them all, so it needs no
+// descriptor indexing. A tile that is missing gives way to the next coarser, and the last to the texture's mean.
 
+#include "constant/has_blocks"
 #include "reads/textures?"
-#include "reads/texels?"
-#include "common/words.glsl"
+#include "reads/texture_slots?"
+#include "reads/byte_pool"
+#include "reads/block_pool"
+#include "atomics/texture_demand?"
 #include "common/srgb.glsl"
 #include "common/surface.glsl"
 
-ivec2 wrapped(vec2 texel, vec2 size, uvec2 wrap) {
-    vec2 tile = floor((texel + 0.5) / size), inside = texel - tile * size;
-    vec2 mirrored = mix(inside, size - 1 - inside, greaterThan(fract(tile / 2), vec2(0.25)));
-    vec2 chosen = mix(mix(inside, mirrored, equal(wrap, uvec2(2))), texel, equal(wrap, uvec2(1)));
-    // Clamped as integers too, so that not even a NaN leads outside the mip.
-    return clamp(ivec2(clamp(chosen, vec2(0), size)), ivec2(0), ivec2(size) - 1);
-}
+const float ANISOTROPY = 8;
 
-// Colours are squared to be filtered, which is near enough to linear light, and far cheaper.
-vec4 texel_at(Words mip, int index, bool is_colour) {
-    vec4 value = unpackUnorm4x8(mip.at[index]);
-    return is_colour ? vec4(value.rgb * value.rgb, value.a) : value;
-}
-
-vec4 bilinear(TextureUse map, uvec2 full_size, uint level, vec2 uv, bool is_colour, bool is_nearest) {
-    vec2 size = vec2(max(full_size >> level, 1)), at = uv * size - 0.5;
-    at = is_nearest ? floor(uv * size) : at;
-    vec2 part = fract(at);
-    ivec2 from = wrapped(floor(at), size, map.wrap), to = wrapped(floor(at) + 1, size, map.wrap);
-    ivec2 rows = ivec2(from.y, to.y) * int(size.x);
-    Words mip = words_at(texels_address, textures[map.index].offsets[level], 4);
-    return mix(mix(texel_at(mip, rows.x + from.x, is_colour), texel_at(mip, rows.x + to.x, is_colour), part.x),
-               mix(texel_at(mip, rows.y + from.x, is_colour), texel_at(mip, rows.y + to.x, is_colour), part.x), part.y);
-}
+// The finest mip that the last lookup found.
+uint mip_drawn;
 
 // A map's coordinates at a pixel, and their derivatives along x and y, as columns.
 mat3x2 footprint(TextureUse map, Triangle triangle, Weights weights) {
@@ -39,28 +23,119 @@ mat3x2 footprint(TextureUse map, Triangle triangle, Weights weights) {
     return mat3x2(linear * (uvs * weights.at) + vec2(map.row_u.z, map.row_v.z), linear * (spans * weights.along_x), linear * (spans * weights.along_y));
 }
 
-bool is_ready(TextureUse map) {
-    return map.index != NONE && textures[map.index].finest <= textures[map.index].coarsest;
+// A pixel's footprint on mip 0 of a texture.
+struct Lookup {
+    uvec2 size;
+    uint coarsest;
+    // From 0 to 1, after wrapping.
+    vec2 uv;
+    // The longer and the shorter axis, from 0 to 1 likewise.
+    vec2 major;
+    vec2 minor;
+    // How many probes along the longer one cover it, and at which mip.
+    float probes;
+    float mip;
+    bool is_nearest;
+};
+
+Lookup lookup_of(TextureUse map, mat3x2 uv, float anisotropy) {
+    Lookup it;
+    it.size = textures[map.index].size;
+    it.coarsest = textures[map.index].coarsest;
+    vec2 mirrored = 1 - abs(fract(uv[0] / 2) * 2 - 1);
+    it.uv = clamp(mix(mix(fract(uv[0]), mirrored, equal(map.wrap, uvec2(2))), uv[0], equal(map.wrap, uvec2(1))), 0, 1);
+    vec2 lengths = vec2(length(uv[1] * vec2(it.size)), length(uv[2] * vec2(it.size)));
+    float longer = max(lengths.x, lengths.y);
+    it.major = lengths.x > lengths.y ? uv[1] : uv[2];
+    it.minor = lengths.x > lengths.y ? uv[2] : uv[1];
+    // Clamped as integers too, so that not even a NaN makes a long loop.
+    it.probes = float(clamp(uint(min(longer / max(min(lengths.x, lengths.y), 1) + 0.75, anisotropy)), 1, uint(anisotropy)));
+    // In steps, so that rounding alone never asks for a second mip.
+    it.mip = min(round(32 * log2(max(longer / it.probes, 1))) / 32, float(it.coarsest));
+    it.is_nearest = map.is_nearest != 0 && longer <= 1.001;
+    return it;
 }
 
-// Trilinear taps along the longer axis of the footprint, at most `anisotropy` of them. Colours come back linear.
-vec4 filtered(TextureUse map, mat3x2 uv, bool is_colour, float anisotropy) {
-    uvec2 size = textures[map.index].size;
-    uint finest = textures[map.index].finest, coarsest = textures[map.index].coarsest;
-    vec2 lengths = vec2(length(uv[1] * vec2(size)), length(uv[2] * vec2(size)));
-    float major = max(lengths.x, lengths.y), minor = max(min(lengths.x, lengths.y), exp2(float(finest)));
-    uint taps = clamp(uint(min(major / minor + 0.75, anisotropy)), 1, uint(anisotropy));
-    float level = clamp(log2(max(major / float(taps), 1)), float(finest), float(coarsest));
-    uint finer = clamp(uint(level), finest, coarsest), mips = finer < coarsest && fract(level) > 0 ? 2 : 1;
-    vec2 axis = lengths.x > lengths.y ? uv[1] : uv[2];
-    bool is_nearest = map.is_nearest != 0 && major <= exp2(float(finest));
+// A point of a mip, in the tile that holds it.
+struct Place {
+    // The tile's entry in `texture_slots`.
+    uint slot;
+    // In texels: the mip's size, where the point is in the pool, and how far probes may lie from it.
+    vec2 size;
+    vec2 at;
+    vec2 reach;
+};
 
-    vec4 sum = vec4(0);
-    for (uint i = 0; i < taps * mips; i++) {
-        bool is_coarser = i >= taps;
-        float along = (float(is_coarser ? i - taps : i) + 0.5) / float(taps) - 0.5;
-        sum += (is_coarser ? fract(level) : 1 - fract(level)) * bilinear(map, size, finer + uint(is_coarser), uv[0] + axis * along, is_colour, is_nearest);
+Place place_in(TextureUse map, Lookup lookup, uint mip, bool is_nearest, bool is_wanted) {
+    uvec2 sides = max(lookup.size >> mip, 1);
+    vec2 size = vec2(sides), at = lookup.uv * size;
+    uvec2 texel = min(uvec2(at), sides - 1), tile = texel / TEXTURE_TILE_SIDE;
+    // Borders repeat the texture, so any other wrap keeps off them.
+    bvec2 repeats = equal(map.wrap, uvec2(0));
+    at = is_nearest ? vec2(texel) + 0.5 : mix(clamp(at, vec2(0.5), size - 0.5), at, repeats);
+    vec2 reach = mix(min(min(at, size - at) - 0.5, TEXTURE_BORDER - 1), vec2(TEXTURE_BORDER - 1), repeats);
+
+    uint from_last = lookup.coarsest - mip, columns = (sides.x + TEXTURE_TILE_SIDE - 1) / TEXTURE_TILE_SIDE;
+    uint number = textures[map.index].first_tiles[min(mip, TEXTURE_TILED_MIPS - 1)] + tile.y * columns + tile.x;
+    if (is_wanted && !has(texture_demand[number / 32], 1u << number % 32)) {
+        atomicOr(texture_demand[number / 32], 1u << number % 32);
     }
-    sum /= float(taps);
-    return is_colour ? vec4(linear_from_srgb(sqrt(sum.rgb)), sum.a) : sum;
+    uint slot = texture_slots[number];
+    // As `TextureInfo` lays out the tail.
+    uvec2 corner = from_last >= TEXTURE_TAIL_MIPS ? uvec2(0) : from_last == 5 ? uvec2(0, 15 + 2 * TEXTURE_BORDER)
+        : uvec2((2u << from_last) - 2 + (2 * TEXTURE_BORDER - 1) * from_last, 0);
+    corner += (uvec2(slot, slot >> 8) & 0xFFu) * (TEXTURE_TILE_SIDE + 2 * TEXTURE_BORDER) + TEXTURE_BORDER;
+    return Place(slot, size, at - vec2(tile * TEXTURE_TILE_SIDE) + vec2(corner), is_nearest ? vec2(0) : reach);
+}
+
+// All three are in texels.
+vec4 sampled(uint slot, vec2 at, vec2 major, vec2 minor) {
+    if (HAS_BLOCKS && has(slot, TEXTURE_SLOT_IS_BLOCKS)) {
+        vec2 scale = 1 / vec2(textureSize(block_pool, 0));
+        return textureGrad(block_pool, at * scale, major * scale, minor * scale);
+    }
+    vec2 scale = 1 / vec2(textureSize(byte_pool, 0));
+    return textureGrad(byte_pool, at * scale, major * scale, minor * scale);
+}
+
+// Trilinear and anisotropic. Colours come back linear. Where the sampler takes no probes of its own, it is given each.
+vec4 filtered(TextureUse map, mat3x2 uv, bool is_colour, float anisotropy) {
+    Lookup lookup = lookup_of(map, uv, anisotropy);
+    float samples = textures[map.index].has_probes != 0 ? 1 : lookup.probes, left = 1;
+    uint finer = min(uint(lookup.mip), lookup.coarsest);
+    vec4 sum = vec4(0);
+    mip_drawn = lookup.coarsest;
+    for (uint mip = finer; left > 1.0 / 256 && mip <= lookup.coarsest; mip++) {
+        Place place = place_in(map, lookup, mip, lookup.is_nearest, mip <= finer + 1);
+        float weight = mip == finer ? 1 - fract(lookup.mip) : left;
+        vec2 major = clamp(lookup.major * place.size, -2 * place.reach, 2 * place.reach);
+        vec2 minor = clamp(lookup.minor * place.size, -place.reach, place.reach);
+        if (place.slot != 0) {
+            for (float nth = 0.5; nth < samples; nth++) {
+                sum += weight / samples * sampled(place.slot, place.at + major * (nth / samples - 0.5), major, minor);
+            }
+            left -= weight;
+            mip_drawn = min(mip_drawn, mip);
+        }
+    }
+    if (left == 1) {
+        vec4 mean = unpackUnorm4x8(textures[map.index].mean);
+        return is_colour ? vec4(linear_from_srgb(mean.rgb), mean.a) : mean;
+    }
+    sum /= 1 - left;
+    return is_colour ? sum : vec4(srgb_from_linear(sum.rgb), sum.a);
+}
+
+// The alpha that a mask is tested against. In each mip as many texels pass as at full detail, and a blend of them would
+// not, so it reads one. It keeps to a mip of 16 texels or more, which can still tell a grating from a sheet.
+float mask_alpha(TextureUse map, mat3x2 uv) {
+    Lookup lookup = lookup_of(map, uv, ANISOTROPY);
+    uint first = min(uint(lookup.mip), max(lookup.coarsest, 4) - 4);
+    for (uint mip = first; mip <= lookup.coarsest; mip++) {
+        Place place = place_in(map, lookup, mip, lookup.is_nearest || first > 0, mip == first);
+        if (place.slot != 0) {
+            return sampled(place.slot, place.at, vec2(0), vec2(0)).a;
+        }
+    }
+    return unpackUnorm4x8(textures[map.index].mean).a;
 }

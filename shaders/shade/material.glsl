@@ -6,7 +6,6 @@
 #include "shade/surface.glsl"
 
 const uint BASE_COLOUR = 0, METALLIC_ROUGHNESS = 1, NORMAL = 2, OCCLUSION = 3, EMISSIVE = 4;
-const float ANISOTROPY = 8;
 
 vec3 unit(vec3 vector, vec3 otherwise) {
     float square = dot(vector, vector);
@@ -68,9 +67,6 @@ void apply_maps(inout Surface surface, uint id, Triangle triangle, Weights weigh
     for (uint present = surface.flags >> MATERIAL_MAPS_SHIFT; present != 0; present &= present - 1) {
         uint role = findLSB(present);
         TextureUse map = materials[triangle.material].maps[role];
-        if (!is_ready(map)) {
-            continue;
-        }
         mat3x2 uv = footprint(map, triangle, weights);
         vec4 value = filtered(map, uv, role == BASE_COLOUR || role == EMISSIVE, ANISOTROPY);
         if (role == BASE_COLOUR) {

@@ -31,7 +31,7 @@ vec3 normal_at(uvec2 pixel, uint id) {
     vec3 normal = surface_at(bare_surface(triangle), triangle, normal_matrix(triangle.instance), weights, -normalize(ray.direction), is_back).normal;
     if (HAS_TEXTURES) {
         TextureUse map = materials[triangle.material].maps[NORMAL];
-        if (is_ready(map)) {
+        if (map.index != NONE) {
             mat3x2 uv = footprint(map, triangle, weights);
             mat3 frame = frame_at(id, normal, is_back, triangle.spans, weights, uv);
             normal = bent_normal(frame, filtered(map, uv, false, ANISOTROPY), triangle.material, is_back);
@@ -40,10 +40,34 @@ vec3 normal_at(uvec2 pixel, uint id) {
     return normal;
 }
 
+// The modes that show the coordinates of a material's first map, or with none the first set, and the mip drawn of it.
+vec4 overlay_of_texture(uvec2 pixel, uint id) {
+    Triangle triangle = triangle_of(id, true);
+    Ray ray = ray_through(pixel);
+    Weights weights = weights_at(triangle, ray);
+    vec3 face = unit(cross(triangle.spans[1], triangle.spans[2]), vec3(0)), colour = GREY;
+    uint present = materials[triangle.material].flags >> MATERIAL_MAPS_SHIFT;
+    vec2 at = triangle.uvs[0] * weights.at;
+    if (HAS_TEXTURES && present != 0) {
+        TextureUse map = materials[triangle.material].maps[findLSB(present)];
+        mat3x2 uv = footprint(map, triangle, weights);
+        filtered(map, uv, true, ANISOTROPY);
+        colour = heat(float(mip_drawn) / 8);
+        at = uv[0];
+    }
+    if (shading.mode == MODE_UV && has(triangle.payload.flags, HAS_UV0 | HAS_UV1)) {
+        return vec4(fract(at), fract((floor(at.x * 16) + floor(at.y * 16)) / 2), 1);
+    }
+    return relief(shading.mode == MODE_UV ? GREY : colour, faceforward(face, ray.direction, face), ray);
+}
+
 // In sRGB, with how much it covers.
 vec4 overlay_of_surface(uvec2 pixel, uvec2 found) {
     if (shading.mode == MODE_WIREFRAME || shading.mode == MODE_TRIANGLE_SIZE) {
         return overlay_of_triangle(pixel, found.x);
+    }
+    if (shading.mode == MODE_UV || shading.mode == MODE_TEXTURE_MIP) {
+        return overlay_of_texture(pixel, found.x);
     }
     if (shading.mode == MODE_DEPTH || shading.mode == MODE_OVERDRAW) {
         return vec4(shading.mode == MODE_DEPTH ? depth_grey(uintBitsToFloat(found.y)) : overdraw_colour(pixel), 1);

@@ -6,6 +6,12 @@ crate::glsl::constants! {
     /// The low half of a page-table entry whose page is in no slot. The high half has bit `i % 16` set while entry `i`
     /// of the page's child table is in no slot.
     NO_SLOT = 0xFFFF;
+    /// An entry of `texture_slots` is 0, or this bit above the slot's row and column, of 8 bits each.
+    TEXTURE_SLOT_IS_FILLED = 1 << 16;
+    /// The slot is in the pool of blocks.
+    TEXTURE_SLOT_IS_BLOCKS = 1 << 17;
+    /// The most mips of a texture that start a tile.
+    TEXTURE_TILED_MIPS = 11;
     /// Bits that name a cluster or a group within its page.
     IN_PAGE_BITS = 9;
     /// The low bits of a visibility sample, which number a triangle in its cluster.

@@ -178,16 +178,18 @@ crate::glsl::structs! {
         maps: Array<TextureUse, 5>,
     }
 
-    /// The mips of a texture that the GPU holds.
+    /// A texture, as tiles.
     pub struct Texture {
         /// Of mip 0.
         size: [u32; 2],
-        /// The finest mip held; greater than `coarsest` while none is.
-        finest: u32,
         /// The last mip.
         coarsest: u32,
-        /// Where each mip starts in `texels`.
-        offsets: Array<u32, 16>,
+        /// What is drawn while it has no tile, as RGBA8.
+        mean: u32,
+        /// Not 0 if the sampler is anisotropic.
+        has_probes: u32,
+        /// Where the tiles of each mip start in `texture_slots`.
+        first_tiles: Array<u32, { crate::constants::TEXTURE_TILED_MIPS as usize }>,
     }
 
     /// A projection onto a picture.

@@ -1,8 +1,11 @@
 //! The container's records and the modes, as the shaders know them. Shaders load only the words that they need, so a
 //! record is a set of byte offsets. A test holds each number against its own crate, which the build then need not compile.
 
-/// For each record: its prefix in GLSL, its bytes, and the offset of each field that a shader reads.
-pub const RECORDS: &[(&str, usize, &[(&str, usize)])] = &[
+/// The name and the offset of each field that a shader reads.
+pub type Fields = &'static [(&'static str, usize)];
+
+/// For each record: its prefix in GLSL, its bytes, and its fields.
+pub const RECORDS: &[(&str, usize, Fields)] = &[
     (
         "HEADER",
         32,
@@ -82,8 +85,11 @@ pub const FORMAT: &[(&str, u32)] = &[
     ("HAS_TANGENTS", 1),
     ("LONGEST_EDGE_SHIFT", 19),
     ("STEP_SHIFT", 24),
+    ("TEXTURE_TILE_SIDE", 128),
+    ("TEXTURE_BORDER", 8),
+    ("TEXTURE_TAIL_MIPS", 6),
 ];
 
 /// The word of each mode, in order.
 pub const MODES: &str = "shaded triangles wireframe clusters groups pages level instances materials normals depth error \
-    triangle-size overdraw rasteriser phase clamped page-age hzb culled tile-level ownership horizon";
+    triangle-size overdraw rasteriser phase clamped page-age hzb culled tile-level ownership horizon uv texture-mip";

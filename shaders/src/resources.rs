@@ -87,7 +87,7 @@ macro_rules! resources {
 const SHARED: bool = false;
 const OF_VIEW: bool = true;
 /// How many of the resources are specialisation constants.
-pub const CONSTANT_COUNT: usize = 11;
+pub const CONSTANT_COUNT: usize = 12;
 
 resources! {
     SHARED {
@@ -109,6 +109,8 @@ resources! {
         is_opaque: Switch;
         /// A material may have maps.
         has_textures: Switch;
+        /// Some of their tiles are compressed.
+        has_blocks: Switch;
         /// One of the `SKY_` constants.
         sky: Number;
         /// The attachment encodes what it is given as sRGB.
@@ -147,8 +149,10 @@ resources! {
         pool: Large("uint");
         /// The BVH nodes of all containers, as stored.
         nodes: Large("uint");
-        /// The resident mips of all textures.
-        texels: Large("uint");
+        /// The tiles of textures that are held as bytes.
+        byte_pool: Sampled;
+        /// Those that are held as blocks.
+        block_pool: Sampled;
         /// The world's instances.
         instances: Large("Instance");
         /// The instances of each block.
@@ -167,7 +171,9 @@ resources! {
         sprites: Array("uint");
         /// The textures of all containers.
         textures: Array("Texture");
-        /// The slot of each of their pages: see `NO_SLOT`.
+        /// The slot of each of their tiles: see `TEXTURE_SLOT_IS_FILLED`.
+        texture_slots: Array("uint");
+        /// The slot of each page of the containers: see `NO_SLOT`.
         page_table: Array("uint");
         /// When each slot was filled.
         slot_times: Array("float");
@@ -241,6 +247,8 @@ resources! {
         demand: Array("Demand");
         /// The same, as a list that the host reads.
         wanted: Array("Wanted");
+        /// A bit for each tile of a texture that the frame sampled, or would have.
+        texture_demand: Array("uint");
         /// What the host asks of a finished frame.
         questions: Array("Question");
         /// An answer to each.

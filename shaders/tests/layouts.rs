@@ -82,7 +82,7 @@ fn the_records_and_modes_are_those_of_their_own_crates() {
         record!("PARENT", ParentRecord: page group),
         record!("NODE", BvhNode: aabb sphere error distance least_error least_distance link count_or_group child_mask),
         record!("CLUSTER", ClusterRecord: self_sphere self_error parent_error parent_sphere subtree_aabb aabb child_ref
-            child_group encoding_flags payload_offset vertex_count triangle_count material normal_cone self_distance
+            child_group encoding_flags payload_offset payload_size vertex_count triangle_count material normal_cone self_distance
             parent_distance extras rank recess),
     ];
     assert_eq!(records::RECORDS, expected);
@@ -102,6 +102,9 @@ fn the_records_and_modes_are_those_of_their_own_crates() {
         ("HAS_COLOURS", encoding::COLOURS),
         ("LONGEST_EDGE_SHIFT", encoding::LONGEST_EDGE_SHIFT),
         ("STEP_SHIFT", encoding::STEP_SHIFT),
+        ("TEXTURE_TILE_SIDE", vgeo_container::TILE_SIDE),
+        ("TEXTURE_BORDER", vgeo_container::TILE_BORDER),
+        ("TEXTURE_TAIL_MIPS", vgeo_container::TAIL_MIPS),
     ];
     assert_eq!(records::FORMAT, format);
     assert_eq!(records::MODES.split_whitespace().collect::<Vec<_>>(), vgeo_scene::Mode::WORDS);

@@ -39,7 +39,7 @@ fn render_frames_the_whole_input_and_prints_every_promised_key() {
 fn every_mode_gives_a_picture_of_the_same_depth() {
     let folder = Folder::with_ring();
     let modes = "shaded triangles wireframe clusters groups pages level instances materials normals depth error \
-                 triangle-size overdraw rasteriser phase clamped page-age hzb culled";
+                 triangle-size overdraw rasteriser phase clamped page-age hzb culled uv texture-mip";
     let (_, sharp) = folder.render(&format!("ring.vgeo {WHOLE} --set shade.antialias=off"));
     let mut pictures = HashSet::from([folder.read("out.png")]);
     for mode in modes.split(' ') {

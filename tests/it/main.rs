@@ -28,6 +28,7 @@ mod support;
 mod surfaces;
 mod terrain;
 mod terrain_field;
+mod textures;
 mod version_1;
 mod version_2;
 mod whole;

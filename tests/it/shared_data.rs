@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use crate::mesh::Mesh;
+use crate::model::Drawn;
 use crate::support::{Folder, agreement, counter, number};
 
 #[test]
@@ -22,5 +23,20 @@ fn real_scans_are_drawn_truly_from_a_quarter_of_their_triangles() {
             let (_, depth) = folder.render(&format!("{input} --set lod.threshold=0 --set raster.mode={raster}"));
             assert!(agreement(&depth, &traced, 1e-4) >= 0.997, "{name}, {raster}");
         }
+    }
+}
+
+#[test]
+#[ignore = "needs VGEO_SHARED_DATA"]
+fn models_with_basis_textures_look_like_their_twins_with_png_and_jpeg() {
+    let (data, folder) = (std::env::var("VGEO_SHARED_DATA").unwrap(), Folder::new());
+    let lamp = ["lamp/ktx2/StainedGlassLamp", "lamp/jpg_png/StainedGlassLamp"];
+    // Only the lamps' feet have the same material.
+    for (twins, view) in [(["duck/etc1s/Duck", "duck/png/Duck"], ""), (lamp, "--eye 0,0.1,0.3 --target 0,0.05,0")] {
+        let [basis, plain] = twins.map(|name| format!("'{data}/basisu/{name}.gltf'"));
+        assert_eq!(folder.json(&format!("info {basis}"))["warnings"], serde_json::json!([]));
+        let [drawn, twin] = [&basis, &plain].map(|model| Drawn::of(&folder, &format!("{model} {view}")));
+        let off = drawn.off(&twin, 24);
+        assert!(drawn.covered > 2000.0 && off <= 0.03, "{basis}: {off}");
     }
 }

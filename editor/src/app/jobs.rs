@@ -37,7 +37,7 @@ pub enum Message {
     FileChanged(Watched),
     Loaded(Ended<Loaded>),
     Built(Built),
-    Measured(Ended<Measured>),
+    Measured(Box<Ended<Measured>>),
     Saved(Saved),
     Recovered(Recovered),
     Browsed(Browsed),

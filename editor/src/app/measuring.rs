@@ -158,7 +158,7 @@ impl Measuring {
             })
         };
         let purpose = (!WRITERS.contains(&name)).then_some(Purpose::Measure(name));
-        jobs.start(state, Task::new(purpose, name), job, Message::Measured);
+        jobs.start(state, Task::new(purpose, name), job, |ended| Message::Measured(Box::new(ended)));
     }
 
     fn on_a_bench(
@@ -231,7 +231,7 @@ fn write(
         let (path, folder) = claim(&results, kind)?;
         save(folder).map(|()| Measured { finding: Finding::Written(path), complaints: Vec::new() })
     };
-    jobs.start(state, Task::new(None, kind), job, Message::Measured);
+    jobs.start(state, Task::new(None, kind), job, |ended| Message::Measured(Box::new(ended)));
 }
 
 fn audit(mut bench: Bench, of: Occasion, watcher: Watcher<'_>) -> Result<Finding, MeasureError> {

@@ -267,7 +267,7 @@ impl Editor {
                     .for_each(|loaded| loading::take(state, &self.saving, loaded, &mut out));
             }
             Message::Built(built) => loading::take_built(state, built),
-            Message::Measured(ended) => measuring::take(state, ended, &self.context, &mut out),
+            Message::Measured(ended) => measuring::take(state, *ended, &self.context, &mut out),
             Message::Saved(saved) => self.saving.finish(state, saved, &mut out),
             Message::Recovered(recovered) => self.recovering.finish(state, recovered),
             Message::Browsed(browsed) => browsing::browsed(state, browsed, &mut out),

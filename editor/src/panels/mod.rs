@@ -62,7 +62,7 @@ pub struct Scratch {
     pub lit: Option<Relative>,
     outliner: outliner::Outliner,
     overrides: overrides::Editing,
-    pool: pool::Colouring,
+    pool: pool::Shown,
 }
 
 impl Pane {
@@ -102,7 +102,7 @@ impl Pane {
             Self::Measure => "Distances, section planes, the clip box and the raking light.",
             Self::Counters => "What each test removed, and every counter.",
             Self::Plots => "Times, pages and fetches over the last frames.",
-            Self::Pool => "The page in each of the GPU's slots.",
+            Self::Pool => "The page, or the tile of a texture, in each of the GPU's slots.",
             Self::Messages => "All that the editor has said.",
             Self::Explain => "Why something was drawn or culled, test by test.",
             Self::Audit => "Whether culling changed a pixel, and how far off the picture really is.",

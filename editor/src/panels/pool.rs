@@ -1,15 +1,28 @@
-//! A square for each slot of the page pool.
+//! A square for each slot of the pool of pages, or of the pools of textures.
 
 use egui::{Color32, Mesh, Rect, Sense, Ui, Vec2, vec2};
-use vgeo_frame::ResidentPage;
+use vgeo_frame::{ResidentPage, ResidentTile};
 
 use crate::state::State;
 use crate::ui::{heat, hint, ramp, swatch, thousands};
 
 const KEY_WIDTH: f32 = 170.0;
 
+/// Which pool the panel shows, and how.
+#[derive(Default)]
+pub struct Shown {
+    is_textures: bool,
+    colouring: Colouring,
+}
+
+/// A slot that is in use.
+struct Square {
+    colour: Color32,
+    has_dot: bool,
+}
+
 #[derive(Clone, Copy, Default, PartialEq)]
-pub enum Colouring {
+enum Colouring {
     #[default]
     Level,
     Age,
@@ -27,23 +40,59 @@ impl Colouring {
     }
 }
 
-pub fn show(ui: &mut Ui, state: &State, colouring: &mut Colouring) {
-    let slots: &[Option<ResidentPage>] = state.frame.as_ref().map_or(&[], |frame| &frame.slots);
-    let Some(last) = slots.iter().rposition(Option::is_some) else { return hint(ui, "The pool is empty.") };
-    let all: usize = state.document().settings.stream_slots as usize;
-    let shown: usize = (last + 1).next_power_of_two().max(256).min(all.max(last + 1));
+pub fn show(ui: &mut Ui, state: &State, shown: &mut Shown) {
+    let Some(frame) = state.frame.as_ref().filter(|frame| frame.slots.iter().any(Option::is_some)) else {
+        return hint(ui, "The pool is empty.");
+    };
+    shown.is_textures &= !frame.texture_slots.is_empty();
+    let (used, all) = match shown.is_textures {
+        true => (in_use(&frame.texture_slots), frame.texture_slots.len()),
+        false => (in_use(&frame.slots), state.document().settings.stream_slots as usize),
+    };
+    let end = used.last().map_or(0, |last| last + 1);
+    let (count, is_textures) = (end.next_power_of_two().max(256).min(all.max(end)), shown.is_textures);
     ui.horizontal_top(|ui| {
         ui.vertical(|ui| {
             ui.set_width(KEY_WIDTH);
-            key(ui, colouring);
-            let used: u64 = slots.iter().flatten().count() as u64;
-            ui.label(format!("{} of {} slots in use", thousands(used), thousands(all as u64)));
-            if shown < all {
-                hint(ui, &format!("Those past the first {} are free.", thousands(shown as u64)));
+            if !frame.texture_slots.is_empty() {
+                ui.horizontal(|ui| {
+                    ui.selectable_value(&mut shown.is_textures, false, "Geometry");
+                    ui.selectable_value(&mut shown.is_textures, true, "Textures");
+                });
+            }
+            if is_textures {
+                ramp(ui, heat, "mip 0", "8 and above");
+                swatch(ui, Color32::WHITE, "dot: in view");
+            } else {
+                key(ui, &mut shown.colouring);
+            }
+            ui.label(format!("{} of {} slots in use", thousands(used.len() as u64), thousands(all as u64)));
+            if count < all {
+                hint(ui, &format!("Those past the first {} are free.", thousands(count as u64)));
             }
         });
-        map(ui, slots, shown, *colouring);
+        if is_textures {
+            let square = |tile: &ResidentTile| Square { colour: heat(tile.mip as f32 / 8.0), has_dot: tile.is_wanted };
+            map(ui, &frame.texture_slots, count, square, describe_tile);
+        } else {
+            let square = |page: &ResidentPage| Square { colour: shown.colouring.of(page), has_dot: page.pinned };
+            map(ui, &frame.slots, count, square, describe_page);
+        }
     });
+}
+
+fn in_use<T>(slots: &[Option<T>]) -> Vec<usize> {
+    (0..slots.len()).filter(|&slot| slots[slot].is_some()).collect()
+}
+
+fn describe_page(page: &ResidentPage) -> String {
+    let times = format!("Installed {:.1} s ago, wanted {:.1} s ago", page.age_seconds, page.idle_seconds);
+    format!("page {} of model {}, level {}\n{times}", page.page.0, page.model.index(), page.level)
+}
+
+fn describe_tile(tile: &ResidentTile) -> String {
+    let format = if tile.is_compressed { "BC7" } else { "RGBA8" };
+    format!("tile {} of model {}\nTexture {}, mip {}, {format}", tile.tile, tile.model.index(), tile.texture, tile.mip)
 }
 
 fn key(ui: &mut Ui, colouring: &mut Colouring) {
@@ -62,7 +111,7 @@ fn key(ui: &mut Ui, colouring: &mut Colouring) {
     swatch(ui, Color32::WHITE, "dot: never evicted");
 }
 
-fn map(ui: &mut Ui, slots: &[Option<ResidentPage>], shown: usize, colouring: Colouring) {
+fn map<T>(ui: &mut Ui, slots: &[Option<T>], shown: usize, square: impl Fn(&T) -> Square, describe: fn(&T) -> String) {
     let (rect, response) = ui.allocate_exact_size(ui.available_size().max(Vec2::splat(1.0)), Sense::hover());
     let fit = |side: f32| (rect.width() / side) as usize * (rect.height() / side) as usize >= shown;
     let side: f32 = (1..=28).rev().map(|side| side as f32).find(|&side| fit(side)).unwrap_or(0.5);
@@ -73,18 +122,16 @@ fn map(ui: &mut Ui, slots: &[Option<ResidentPage>], shown: usize, colouring: Col
     };
     let mut mesh: Mesh = Mesh::default();
     for slot in 0..shown {
-        let page: Option<&ResidentPage> = slots.get(slot).and_then(Option::as_ref);
-        mesh.add_colored_rect(cell(slot), page.map_or(ui.visuals().extreme_bg_color, |page| colouring.of(page)));
-        if page.is_some_and(|page| page.pinned) {
+        let square = slots.get(slot).and_then(Option::as_ref).map(&square);
+        mesh.add_colored_rect(cell(slot), square.as_ref().map_or(ui.visuals().extreme_bg_color, |it| it.colour));
+        if square.is_some_and(|it| it.has_dot) {
             mesh.add_colored_rect(cell(slot).shrink(side * 0.3), Color32::WHITE);
         }
     }
     ui.painter().add(mesh);
     let under = response.hover_pos().map(|at| (at - rect.min) / side).filter(|at| (at.x as usize) < across);
     let slot: Option<usize> = under.map(|at| at.y as usize * across + at.x as usize);
-    if let Some((slot, page)) = slot.and_then(|slot| Some((slot, slots.get(slot)?.as_ref()?))) {
-        let (model, id, level): (usize, u32, u16) = (page.model.index(), page.page.0, page.level);
-        let times: String = format!("Installed {:.1} s ago, wanted {:.1} s ago", page.age_seconds, page.idle_seconds);
-        response.on_hover_text_at_pointer(format!("Slot {slot}: page {id} of model {model}, level {level}\n{times}"));
+    if let Some((slot, held)) = slot.and_then(|slot| Some((slot, slots.get(slot)?.as_ref()?))) {
+        response.on_hover_text_at_pointer(format!("Slot {slot}: {}", describe(held)));
     }
 }

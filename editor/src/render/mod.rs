@@ -199,6 +199,7 @@ pub struct Frame {
     /// False until a frame has been reported since this one was handed over.
     pub is_reported: bool,
     pub slots: Vec<Option<ResidentPage>>,
+    pub texture_slots: Vec<Option<vgeo_frame::ResidentTile>>,
     pub figures: Arc<Vec<Figures>>,
     pub bounds: Option<[DVec3; 2]>,
     /// Whether time changes anything in the scene.

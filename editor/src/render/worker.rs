@@ -306,6 +306,7 @@ impl Worker<'_> {
             compared,
             reduction,
             slots: self.renderer.slots().collect(),
+            texture_slots: self.renderer.texture_slots().collect(),
             figures: self.figures.clone(),
             bounds: self.mirror.bounds,
             has_motion: self.mirror.world.is_moving(),

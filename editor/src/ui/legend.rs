@@ -42,6 +42,7 @@ pub fn legend(ui: &mut Ui, mode: Mode, settings: &Settings) {
         Mode::Rasteriser => {
             swatches(ui, &[(BLUE, "compute rasteriser"), (ORANGE, "graphics pipeline"), (GREEN, "impostor")])
         }
+        Mode::TextureMip => ramp(ui, heat, "mip 0", "8 and above"),
         Mode::TileLevel => ramp(ui, heat, "finest", "level 10 and above"),
         Mode::Ownership => {
             swatches(ui, &[(ORANGE, "near: from the 3D field"), (BLUE, "far: from heights"), (GREY, "no tile")])

@@ -22,20 +22,23 @@ mod records;
 mod source;
 mod srgb;
 mod tables;
+mod texture;
 mod validate;
 mod writer;
 
-pub use codec::Codec;
+pub use codec::{Codec, TextureStorage};
 pub use error::{Cause, ContainerError, Defect};
 pub use location::Location;
 pub use material::{Alpha, Material, TextureUse, Wrap};
 pub use reader::Container;
 pub use records::{Aabb, PageId, Sphere};
 pub use source::{PageSource, SourceError};
-pub use tables::{Level, Mesh, Placement, Stuck, Summary, TextureInfo};
+pub use tables::{BuiltWith, Level, Mesh, Placement, Stuck, Summary};
+pub use texture::TextureInfo;
 // For vgeo's own crates. They may change in any release.
 #[doc(hidden)]
 pub use {
+    codec::Tolerance,
     geometry::{Geometry, PackedCluster},
     location::is_url,
     page::{Page, PageDraft},
@@ -45,6 +48,7 @@ pub use {
     source::FileSource,
     srgb::linear_to_srgb,
     tables::{DirectoryEntry, Tables},
+    texture::{TAIL_MIPS, TILE_BORDER, TILE_SIDE, Tile},
     writer::Writer,
 };
 

@@ -1,4 +1,4 @@
-//! An open container: its index in memory, and pages and mips on request.
+//! An open container: its index in memory, and pages and tiles on request.
 
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -6,13 +6,14 @@ use std::time::Duration;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::codec::{decode_mip, decode_page};
+use crate::codec::decode_page;
 use crate::error::require;
 use crate::excerpt::LEFT_OUT;
 use crate::header::{HEADER_BYTES, Header};
 use crate::index::{Index, PageLists};
 use crate::page::Expected;
 use crate::source::{FileSource, PageSource, SourceError, open_url};
+use crate::texture::DecodedMips;
 use crate::{BvhNode, Cause, ContainerError, Defect, DirectoryEntry, Material, Mesh, Page, PageId, Placement};
 use crate::{Location, Summary, TextureInfo};
 
@@ -26,7 +27,9 @@ pub struct Container {
     pub(crate) content_hash: u64,
     pub(crate) index: Index,
     children: PageLists,
-    first_mips: Vec<usize>,
+    pub(crate) first_mips: Vec<usize>,
+    pub(crate) first_tiles: Vec<usize>,
+    pub(crate) decoded_mips: DecodedMips,
     bytes_read: AtomicU64,
     pub(crate) is_excerpt: bool,
 }
@@ -74,6 +77,8 @@ impl Container {
             content_hash,
             children: index.parents.inverted(),
             first_mips: index.first_mips(),
+            first_tiles: index.first_tiles(),
+            decoded_mips: DecodedMips::default(),
             index,
             bytes_read: AtomicU64::new(0),
             is_excerpt: false,
@@ -205,28 +210,7 @@ impl Container {
         results.map(|result| result.map_err(|cause| ContainerError::new(&self.location, cause))).collect()
     }
 
-    /// Reads one mip of a texture as rows of RGBA8, top row first.
-    #[doc(hidden)]
-    pub fn read_mip(&self, texture: u32, mip: u32) -> Result<Vec<u8>, ContainerError> {
-        let read = || {
-            let which = format!("mip {mip} of texture {texture}");
-            let Some(info) = self.textures().get(texture as usize).filter(|info| mip < info.mips) else {
-                return Err(Cause::Absent(which));
-            };
-            let entry = &self.index.mips[self.first_mips[texture as usize] + mip as usize];
-            if self.left_out(entry.hash) {
-                return Ok(vec![0; info.mip_bytes(mip) as usize]);
-            }
-            let frame = self.fetch(entry.offset, entry.fetch_size)?;
-            let texels = check_hash(&frame, entry.hash).and_then(|()| decode_mip(&frame, info.mip_bytes(mip) as usize));
-            Ok(texels
-                .map_err(|defect| Defect { detail: format!("{which}: {}", defect.detail), ..defect })?
-                .into_owned())
-        };
-        read().map_err(|cause| ContainerError::new(&self.location, cause))
-    }
-
-    fn left_out(&self, hash: u64) -> bool {
+    pub(crate) fn left_out(&self, hash: u64) -> bool {
         self.is_excerpt && hash == LEFT_OUT
     }
 
@@ -236,8 +220,8 @@ impl Container {
         Ok(bytes)
     }
 
-    /// A page that fails in a file that now has another header is not damaged: the file was rewritten in place.
-    fn blame(&self, defect: Defect) -> Cause {
+    /// A frame that fails in a file that now has another header is not damaged: the file was rewritten in place.
+    pub(crate) fn blame(&self, defect: Defect) -> Cause {
         match read_range(&*self.source, 0, HEADER_BYTES as u64) {
             Ok(header) if !header.ends_with(&self.content_hash.to_le_bytes()) => SourceError::Changed.into(),
             _ => defect.into(),
@@ -259,7 +243,7 @@ impl std::fmt::Debug for Container {
 }
 
 /// The hash is the index's, so a whole frame from another file fails too.
-fn check_hash(frame: &[u8], hash: u64) -> Result<(), Defect> {
+pub(crate) fn check_hash(frame: &[u8], hash: u64) -> Result<(), Defect> {
     require!(xxh3_64(frame) == hash, "hash", "its bytes are not those that the index lists");
     Ok(())
 }
@@ -280,5 +264,6 @@ fn read_index(source: &dyn PageSource) -> Result<(Header, Index), Cause> {
     let mut index = Index::parse(&bytes, header.format_version, header.is_extended())?;
     index.check(header.index_offset)?;
     index.summarise(size);
+    index.place_tiles(HEADER_BYTES as u64, |_| true);
     Ok((header, index))
 }

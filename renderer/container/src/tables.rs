@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DVec3};
 
-use crate::{Aabb, BvhNode, Material, PageId, Sphere};
+use crate::{Aabb, BvhNode, Codec, Material, PageId, Sphere, TextureStorage};
 
 /// One DAG of clusters on one grid.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -56,28 +56,15 @@ impl Default for Placement {
     }
 }
 
-/// The size of a texture. Mip `n` is `max(1, width >> n)` by `max(1, height >> n)` texels of RGBA8.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
-pub struct TextureInfo {
-    /// Texels across mip 0.
-    pub width: u32,
-    /// Texels down mip 0.
-    pub height: u32,
-    /// Its mips, of which the last is one texel.
-    pub mips: u32,
-}
-
-impl TextureInfo {
-    /// The width and height of a mip.
-    pub fn mip_size(&self, mip: u32) -> [u32; 2] {
-        [self.width, self.height].map(|side| side.unbounded_shr(mip).max(1))
-    }
-
-    pub(crate) fn mip_bytes(&self, mip: u32) -> u64 {
-        let [width, height] = self.mip_size(mip).map(u64::from);
-        (width * height).saturating_mul(4)
-    }
+/// The options of a build that change its container.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct BuiltWith {
+    /// How pages and exact tiles are packed.
+    pub codec: Codec,
+    /// How textures are stored.
+    pub textures: TextureStorage,
+    /// The most that a vertex was allowed to move, if that was given.
+    pub precision: Option<f64>,
 }
 
 /// Where a page is stored, and what it holds.
@@ -160,6 +147,8 @@ pub struct Summary {
     pub stuck: Vec<Stuck>,
     /// What the build warned of.
     pub warnings: Vec<String>,
+    /// Version 1 does not say.
+    pub build_options: Option<BuiltWith>,
 }
 
 /// All that a [`Writer`](crate::Writer) needs besides pages and textures.

@@ -5,11 +5,10 @@ use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use xxhash_rust::xxh3::xxh3_64;
 
-use crate::codec::{encode_mip, encode_page};
+use crate::codec::encode_page;
 use crate::header::{HEADER_BYTES, Header, MAX_INDEX_BYTES};
-use crate::index::{Index, MipEntry};
+use crate::index::{Index, TileEntry};
 use crate::output::{FileKind, Readers, StagedFile};
 use crate::{Cause, Codec, ContainerError, PAGE_BYTES, PageDraft, Tables, TextureInfo};
 
@@ -42,19 +41,16 @@ impl Writer {
         self.written_or(tempfile::tempfile_in(self.staged.folder()))
     }
 
-    /// Adds a texture as its RGBA8 mips, finest first and down to one texel. Textures come before all pages.
-    pub fn add_texture(&mut self, width: u32, height: u32, mips: &[&[u8]]) -> Result<(), ContainerError> {
-        let texture = TextureInfo { width, height, mips: mips.len() as u32 };
-        if (0..).zip(mips).any(|(mip, texels)| texels.len() as u64 != texture.mip_bytes(mip)) {
-            return Err(self.error(Cause::Unfit(format!("a mip of a {width}x{height} texture has the wrong size"))));
-        }
-        let frames: io::Result<Vec<_>> = mips.par_iter().map(|texels| encode_mip(texels, self.codec)).collect();
-        for frame in self.written_or(frames)? {
-            let offset = self.append(&frame)?;
-            self.index.mips.push(MipEntry { offset, hash: xxh3_64(&frame), fetch_size: frame.len() as u64 });
-        }
+    /// Adds a texture, with its last mip. Its tiles come next, and textures come before all pages.
+    pub fn add_texture(&mut self, texture: TextureInfo, mean: [u8; 4]) {
         self.index.textures.push(texture);
-        Ok(())
+        self.index.means.push(mean);
+    }
+
+    /// Adds the next tile, as [`Tile::encode`](crate::Tile::encode) gave it.
+    pub fn add_tile(&mut self, frame: &[u8]) -> Result<(), ContainerError> {
+        self.index.tiles.push(TileEntry::of(frame));
+        self.append(frame).map(drop)
     }
 
     /// Adds the next pages, in the order of their ids. They are encoded in parallel.

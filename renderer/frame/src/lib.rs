@@ -20,6 +20,7 @@ mod views;
 pub use error::RenderError;
 pub use renderer::{Renderer, Settled};
 pub use streaming::residency::ResidentPage;
+pub use streaming::textures::ResidentTile;
 pub use views::{
     Counters, DepthTarget, DrawnCluster, Output, Pick, Picked, Report, Section, Target, View, ViewOptions,
 };

@@ -7,11 +7,12 @@ use vgeo_gpu::ash::vk;
 use vgeo_gpu::{CommandBuffer, Gpu, GpuError, Graph, InFlight, Recorded, Sampler, Submitter};
 use vgeo_scene::{ModelId, Settings, World};
 
-use crate::passes::{Pipelines, SceneInputs};
+use crate::passes::{Pipelines, SceneInputs, Tuning};
 use crate::scene::GpuScene;
 use crate::streaming::Streaming;
+use crate::streaming::textures::TextureOptions;
 use crate::views::{self, Reader, Update};
-use crate::{Answer, DrawnCluster, Pick, Question, RenderError, ResidentPage, View};
+use crate::{Answer, DrawnCluster, Pick, Question, RenderError, ResidentPage, ResidentTile, View};
 
 /// Draws views of a world, and streams the pages that they need through one pool.
 ///
@@ -131,7 +132,7 @@ impl Renderer {
         }
     }
 
-    /// Sleeps until another frame would have a page or a mip to install, but not if none is on its way.
+    /// Sleeps until another frame would have a page or a tile to install, but not if none is on its way.
     pub fn wait_for_pages(&mut self, timeout: Duration) {
         if !self.streaming.has_arrivals(&self.scene.models) {
             self.streaming.wait(timeout, false);
@@ -157,6 +158,11 @@ impl Renderer {
     /// What each slot of the pool holds.
     pub fn slots(&self) -> impl Iterator<Item = Option<ResidentPage>> + '_ {
         self.streaming.residency.slots(&self.scene.models, self.started)
+    }
+
+    /// What each slot of the pools of textures holds.
+    pub fn texture_slots(&self) -> impl Iterator<Item = Option<ResidentTile>> + '_ {
+        self.streaming.textures.slots(&self.scene.models)
     }
 
     /// A view's last picture, as sRGB bytes: red, green, blue and alpha, row by row from the top. Like the other reads,
@@ -246,7 +252,10 @@ impl Renderer {
         let now = self.started.elapsed().as_secs_f64();
         let changes = self.scene.update(&mut self.graph, world)?;
         self.streaming.exchange_models(&self.scene.models, &changes);
-        self.streaming.update(&mut self.graph, &self.scene.models, world, &settings, now)?;
+        let device = self.graph.gpu().info();
+        let compresses = Tuning::of(settings.device_tuning, device).compresses_textures(device);
+        let textures = TextureOptions { budget_mib: settings.stream_texture_mib, compresses };
+        self.streaming.update(&mut self.graph, &self.scene.models, world, &settings, textures, now)?;
 
         // A picture that is still to be split further is of no use yet, and a software device would take the tiles' cores.
         let is_early = may_skip && !is_frozen && world.terrain_reports().any(|(_, report)| report.transitions > 0);
@@ -285,9 +294,13 @@ impl Renderer {
         let streaming = || views.iter().filter(|view| view.options.streams).map(|view| view.feedback());
         let heard = || streaming().filter(|feedback| feedback.record.is_some_and(|record| record.layout == layout));
         let records = heard().filter_map(|feedback| feedback.record);
-        if let Some(lowest) = records.min_by(|one, other| one.asked.total_cmp(&other.asked)) {
+        let lowest = records.min_by(|one, other| one.asked.total_cmp(&other.asked));
+        if lowest.is_some() {
             self.streaming.residency.want(heard().flat_map(|feedback| &feedback.wanted));
-            self.streaming.request(&self.scene.models);
+        }
+        self.streaming.textures.want(&self.scene.models, views.iter().map(|view| &view.feedback().sampled[..]));
+        self.streaming.request(&self.scene.models);
+        if let Some(lowest) = lowest {
             self.streaming.ease_pressure(lowest.asked, lowest.pool_floor);
         }
     }

@@ -107,6 +107,8 @@ impl Gpu {
         info.check()?;
         info.atomics_64 &= raw.features.has_atomics_64();
         info.mesh_shaders &= raw.features.has_mesh_shaders();
+        info.block_compression &= raw.features.core.texture_compression_bc == vk::TRUE;
+        info.anisotropy &= raw.features.core.sampler_anisotropy == vk::TRUE;
         (info.queue_family, info.timestamp_bits) = (raw.queue_family, family.map_or(0, |it| it.timestamp_valid_bits));
         Ok(Self(Arc::new(Device::new(raw, info)?)))
     }

@@ -39,7 +39,11 @@ impl Features {
             (info.is_portability_subset, ash::khr::portability_subset::NAME),
         ];
         Self {
-            core: vk::PhysicalDeviceFeatures::default().fragment_stores_and_atomics(true).shader_int64(info.atomics_64),
+            core: vk::PhysicalDeviceFeatures::default()
+                .fragment_stores_and_atomics(true)
+                .shader_int64(info.atomics_64)
+                .texture_compression_bc(info.block_compression)
+                .sampler_anisotropy(info.anisotropy),
             vulkan_12: vk::PhysicalDeviceVulkan12Features::default()
                 .buffer_device_address(true)
                 .scalar_block_layout(true)

@@ -182,7 +182,21 @@ pub(crate) struct SamplerInner {
 impl Sampler {
     /// Makes one.
     pub fn new(gpu: &Gpu, filter: vk::Filter) -> Result<Self, GpuError> {
+        Self::with(gpu, filter, false)
+    }
+
+    /// Makes one that takes up to 8 probes, if the device has [`anisotropy`](crate::DeviceInfo::anisotropy).
+    pub fn anisotropic(gpu: &Gpu, filter: vk::Filter) -> Result<Self, GpuError> {
+        Self::with(gpu, filter, gpu.info().anisotropy)
+    }
+
+    fn with(gpu: &Gpu, filter: vk::Filter, is_anisotropic: bool) -> Result<Self, GpuError> {
         let info = vk::SamplerCreateInfo::default()
+            .anisotropy_enable(is_anisotropic)
+            .max_anisotropy(8.0)
+            // Some devices take no probes unless a level of detail can be above 0, or is blended.
+            .max_lod(if is_anisotropic { vk::LOD_CLAMP_NONE } else { 0.0 })
+            .mipmap_mode(if is_anisotropic { vk::SamplerMipmapMode::LINEAR } else { vk::SamplerMipmapMode::NEAREST })
             .mag_filter(filter)
             .min_filter(filter)
             .address_mode_u(vk::SamplerAddressMode::CLAMP_TO_EDGE)

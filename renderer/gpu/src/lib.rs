@@ -32,7 +32,7 @@ pub use {ash, gpu_allocator};
 #[doc(hidden)]
 pub use {
     buffer::Buffer,
-    graph::{Attachments, Draw, Graph, Groups, Primitives, Recorded},
+    graph::{Attachments, Draw, Graph, Groups, Patch, Primitives, Recorded},
     image::Sampler,
     inputs::{Access, Binding, Input, Inputs, MAX_ADDRESSES, MAX_PARAMETERS, MAX_VIEWS, Use},
     memory::Location,

@@ -30,6 +30,10 @@ pub struct DeviceInfo {
     pub atomics_64: bool,
     /// Whether it has mesh shaders.
     pub mesh_shaders: bool,
+    /// Whether it samples BC7.
+    pub block_compression: bool,
+    /// Whether its samplers are anisotropic with the derivatives that a shader gives, which lavapipe's ignore.
+    pub anisotropy: bool,
     /// Invocations that run in step.
     pub subgroup_size: u32,
     /// The most bytes of a buffer that a shader can bind.
@@ -155,6 +159,7 @@ pub(crate) unsafe fn describe(instance: &ash::Instance, index: usize, raw: vk::P
     ];
     let unmet = needs.into_iter().filter_map(|(met, need)| (!met).then_some(need)).chain(features.missing());
     let text = |text: Result<&CStr, FromBytesUntilNulError>| text.unwrap_or_default().to_string_lossy().into_owned();
+    let is_lavapipe = properties_12.driver_id == vk::DriverId::MESA_LLVMPIPE;
     DeviceInfo {
         index,
         name: text(properties.device_name_as_c_str()),
@@ -167,6 +172,8 @@ pub(crate) unsafe fn describe(instance: &ash::Instance, index: usize, raw: vk::P
         missing: if is_recent { unmet.collect() } else { vec!["Vulkan 1.3"] },
         atomics_64: features.has_atomics_64(),
         mesh_shaders: features.has_mesh_shaders(),
+        block_compression: features.core.texture_compression_bc == vk::TRUE,
+        anisotropy: features.core.sampler_anisotropy == vk::TRUE && !is_lavapipe,
         subgroup_size: properties_11.subgroup_size,
         max_binding_bytes: limits.max_storage_buffer_range.into(),
         max_allocation_bytes: properties_11.max_memory_allocation_size,
@@ -175,7 +182,7 @@ pub(crate) unsafe fn describe(instance: &ash::Instance, index: usize, raw: vk::P
             .min(limits.max_framebuffer_height)
             .min(limits.max_image_dimension2_d),
         max_mesh_workgroups: mesh_properties.max_mesh_work_group_total_count,
-        is_lavapipe: properties_12.driver_id == vk::DriverId::MESA_LLVMPIPE,
+        is_lavapipe,
         is_portability_subset: has(ash::khr::portability_subset::NAME),
         has_swapchain: has(ash::khr::swapchain::NAME),
         has_statistics: has(ash::khr::pipeline_executable_properties::NAME),

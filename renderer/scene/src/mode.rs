@@ -51,5 +51,9 @@ choice! {
         Ownership = "ownership",
         /// The horizon that terrain is culled against, as a red line with a step for each azimuth bin.
         Horizon = "horizon",
+        /// Texture coordinates: u as red and v as green, with 16 blue checks along each; grey where there are none.
+        Uv = "uv",
+        /// The finest mip drawn of each material's first texture, from blue at 0 to red at 8 and above; grey with none.
+        TextureMip = "texture-mip",
     }
 }

@@ -44,15 +44,15 @@ pub use error::BuildError;
 use error::Fault;
 pub use progress::{Progress, Watcher};
 use source::sink::Sink;
-pub use vgeo_container::Codec;
 use vgeo_container::output::refuse_inputs;
+pub use vgeo_container::{Codec, TextureStorage};
 pub use vgeo_import::{
     Allowed, ImportError, MeshSink, Model, Placement, Smoothing, Vertices, check_companions, named_files,
 };
 #[doc(hidden)]
 pub use vgeo_import::{EXTENSIONS, IMPORT_REVISION, is_mesh_path, locate, refuse_lfs_pointer};
 
-/// How to build: take the default, and set what should differ. Only `precision` and `codec` change the container.
+/// How to build: take the default, and set what should differ. Only `precision`, `codec` and `textures` change the container.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct BuildOptions {
@@ -60,8 +60,10 @@ pub struct BuildOptions {
     pub threads: Option<usize>,
     /// The most that a vertex may move on to the grid, in its mesh's units. By default, that follows the detail.
     pub precision: Option<f64>,
-    /// How pages and textures are stored.
+    /// How pages and exact tiles of textures are packed.
     pub codec: Codec,
+    /// How textures are stored.
+    pub textures: TextureStorage,
     /// What to keep the build's memory under, by spilling to temporary files beside the output. By default, 2 GB.
     /// [`build_file`] refuses a cap that is too low for the mesh, and names the least.
     pub memory_bytes: Option<u64>,

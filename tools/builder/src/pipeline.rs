@@ -4,7 +4,7 @@ use std::path::Path;
 
 use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
-use vgeo_container::{Material, Placement};
+use vgeo_container::{BuiltWith, Material, Placement};
 use vgeo_import::Model;
 
 use crate::error::{BuildError, Fault, Result};
@@ -26,6 +26,9 @@ pub(crate) const DEFAULT_MEMORY_BYTES: u64 = 2_000_000_000;
 const THREAD_BYTES: u64 = 32 << 20;
 /// Far more threads than any machine has: a guard against a slip of the keyboard.
 const MAX_THREADS: usize = 1024;
+
+/// For the progress: about as many triangles take as long to build as a texture of 4,096 a side.
+const TRIANGLES_LIKE_A_TEXTURE: f32 = 300_000.0;
 
 /// What every stage needs.
 pub(crate) struct Context<'a> {
@@ -68,12 +71,16 @@ fn run(
 
     pool.install(|| {
         let threads = rayon::current_num_threads();
-        let textures_at_once = if options.memory_bytes.is_some() { 1 } else { threads.min(4) };
+        let triangles: u64 = meshes.iter().map(|mesh| mesh.triangles).sum();
+        let as_triangles = model.textures.len() as f32 * TRIANGLES_LIKE_A_TEXTURE;
+        reporter.expect_textures((as_triangles / (as_triangles + triangles as f32 + 1.0)).min(0.95));
         // A generated model need not list the materials that it uses.
         let materials = meshes.iter().map(|mesh| usize::from(mesh.highest_material) + 1).max().unwrap_or(0);
         model.materials.resize(materials.max(model.materials.len()), Material::default());
         let coordinates = textures::Coordinates::gather(&meshes, &model.materials, &store)?;
-        let added = textures::add(&mut model, coordinates, textures_at_once, &mut assembler, reporter)?;
+        let scratch = textures::Scratch { folder, memory_bytes: memory_bytes / 2 };
+        let added = textures::add(&mut model, &coordinates, options, scratch, assembler.writer(), reporter)?;
+        drop(coordinates);
         let (uv_step, looks) =
             (textures::uv_step(&model.materials, &added.sides), look::looks(&model.materials, &added.means));
         let batch_bytes = memory_bytes / 4 / threads as u64;
@@ -82,6 +89,8 @@ fn run(
         let companions = std::mem::take(&mut model.companions);
         let (mut contents, fronts) = prepare(&context, meshes, model)?;
         contents.stuck = hierarchy::build(&context, fronts, &mut assembler)?;
+        contents.built_with =
+            BuiltWith { codec: options.codec, textures: options.textures, precision: options.precision };
         let warnings = contents.warnings.clone();
         assembler.finish(contents, &|done| reporter.report(WRITING, done).is_ok())?;
         Ok(Built { warnings, companions })

@@ -1,8 +1,8 @@
 //! Telling the caller how far a build has come, and hearing that it should stop.
 
 use std::ops::Range;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, OnceLock};
 
 use crate::error::{BuildError, Fault, Result};
 
@@ -24,7 +24,6 @@ pub(crate) struct Stage(&'static str, Range<f32>);
 
 pub(crate) const READING: Stage = Stage("reading", 0.0..0.04);
 pub(crate) const PREVIEWING: Stage = Stage("previewing", 0.04..0.05);
-pub(crate) const TEXTURING: Stage = Stage("textures", 0.04..0.06);
 pub(crate) const CLUSTERING: Stage = Stage("clustering", 0.06..0.2);
 pub(crate) const SIMPLIFYING: Stage = Stage("simplifying", 0.2..0.9);
 pub(crate) const WRITING: Stage = Stage("writing", 0.9..1.0);
@@ -32,18 +31,38 @@ pub(crate) const WRITING: Stage = Stage("writing", 0.9..1.0);
 pub(crate) struct Reporter<'a> {
     watcher: Watcher<'a>,
     highest: Mutex<f32>,
+    /// What the textures take of the time after reading.
+    textures_share: OnceLock<f32>,
     cancelled: AtomicBool,
 }
 
 impl<'a> Reporter<'a> {
     pub fn new(watcher: Watcher<'a>) -> Self {
-        Self { watcher, highest: Mutex::new(0.0), cancelled: AtomicBool::new(false) }
+        Self { watcher, highest: Mutex::new(0.0), textures_share: OnceLock::new(), cancelled: AtomicBool::new(false) }
+    }
+
+    /// Puts a stage for textures after reading.
+    pub fn expect_textures(&self, share: f32) {
+        self.textures_share.get_or_init(|| share);
+    }
+
+    pub fn report_textures(&self, done: f32) -> Result<()> {
+        self.tell("textures", READING.1.end + self.textures_span() * done)
+    }
+
+    fn textures_span(&self) -> f32 {
+        self.textures_share.get().map_or(0.0, |share| share * (1.0 - READING.1.end))
     }
 
     /// Reports that `done` of a stage is done, and fails once the watcher has cancelled.
     pub fn report(&self, Stage(stage, span): Stage, done: f32) -> Result<()> {
+        let alone = span.start + (span.end - span.start) * done.clamp(0.0, 1.0);
+        self.tell(stage, alone + self.textures_span() * (1.0 - alone) / (1.0 - READING.1.end))
+    }
+
+    fn tell(&self, stage: &'static str, fraction: f32) -> Result<()> {
         let mut highest = self.highest.lock().expect("a watcher does not panic");
-        *highest = highest.max(span.start + (span.end - span.start) * done.clamp(0.0, 1.0));
+        *highest = highest.max(fraction);
         if self.cancelled() || !(self.watcher)(Progress { stage, fraction: *highest }) {
             self.cancelled.store(true, Ordering::Relaxed);
             return Err(Fault::Named(BuildError::Cancelled));

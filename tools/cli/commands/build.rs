@@ -8,7 +8,7 @@ use anyhow::{anyhow, bail};
 use clap::{Args, ValueEnum};
 use indicatif::HumanBytes;
 use serde_json::Value;
-use vgeo_builder::{BuildOptions, Codec, Progress, Watcher, build_file, cached_demo, is_mesh_path};
+use vgeo_builder::{BuildOptions, Codec, Progress, TextureStorage, Watcher, build_file, cached_demo, is_mesh_path};
 use vgeo_container::output::{FileKind, replace_file};
 use vgeo_container::{Container, Summary};
 use vgeo_measure::{check_output, is_toml, summary_json};
@@ -42,7 +42,10 @@ pub struct Build {
     /// The most that a vertex may move, in the mesh's units [default: 1/16 of an edge or 1/65536 of the diagonal]
     #[arg(long, value_name = "LENGTH", value_parser = values::length, allow_hyphen_values = true)]
     precision: Option<f64>,
-    /// How pages and textures are stored
+    /// How textures are stored
+    #[arg(long, value_enum, default_value_t = TexturesName::Compact, ignore_case = true)]
+    textures: TexturesName,
+    /// How pages and exact tiles of textures are packed
     #[arg(long, value_enum, default_value_t = CodecName::Zstd, ignore_case = true)]
     codec: CodecName,
     #[command(flatten)]
@@ -53,6 +56,14 @@ pub struct Build {
 enum CodecName {
     Zstd,
     None,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum TexturesName {
+    /// With as much loss as is hard to see; alpha is exact
+    Compact,
+    /// Exactly, in several times the bytes
+    Lossless,
 }
 
 impl Build {
@@ -74,8 +85,8 @@ impl Build {
         if let Some((peak, cap)) = peak::resident_bytes().zip(self.memory).filter(|(peak, cap)| peak > cap) {
             let [peak, cap]: [u64; 2] = [peak.div_ceil(1_000_000), cap / 1_000_000];
             warn(&format!(
-                "the build took {peak} MB, which is over the {cap} MB of --memory: textures and a reader's own tables \
-                 are not capped"
+                "the build took {peak} MB, which is over the {cap} MB of --memory: a reader's own tables, and \
+                 images other than plain PNG and JPEG, are not capped"
             ));
         }
         let mut json: Value = summary_json(summary);
@@ -102,6 +113,10 @@ impl Build {
         options.threads = self.threads.map(usize::from);
         options.precision = self.precision;
         options.codec = if self.codec == CodecName::Zstd { Codec::Zstd } else { Codec::None };
+        options.textures = match self.textures {
+            TexturesName::Compact => TextureStorage::Compact,
+            TexturesName::Lossless => TextureStorage::Lossless,
+        };
         options.memory_bytes = self.memory;
         options.allowed = self.companions.allowed();
         build_file(&self.mesh, &self.output, &options, watcher)?;

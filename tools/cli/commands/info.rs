@@ -76,7 +76,11 @@ fn counts(summary: &Summary) -> String {
         ("Groups", count(summary.groups)),
         ("Clusters", count(summary.clusters)),
     ];
-    table(&rows.map(|(name, value)| [name.to_owned(), value]))
+    let options = summary.build_options.map(|built| {
+        let precision = built.precision.map(|length| format!(" --precision {length}")).unwrap_or_default();
+        ("Built with", format!("--textures {:?} --codec {:?}{precision}", built.textures, built.codec).to_lowercase())
+    });
+    table(&rows.into_iter().chain(options).map(|(name, value)| [name.to_owned(), value]).collect::<Vec<_>>())
 }
 
 fn levels(levels: &[Level]) -> String {

@@ -20,7 +20,7 @@ const RECIPE: &str = "a.toml";
 pub fn seeds() -> Vec<Vec<u8>> {
     let mut excerpt: Vec<u8> = Vec::new();
     let container: Container = crate::fixture::open_bytes(&SOUND).unwrap();
-    container.write_excerpt(&mut excerpt, |page| page.0 != 1, |_, mip| mip > 0, |node| node < 4).unwrap();
+    container.write_excerpt(&mut excerpt, |page| page.0 != 1, |tile| tile == 0, |node| node < 4).unwrap();
     let (packed, frames) = excerpt[64..].split_at(number(&excerpt, 24, 8).unwrap());
     let index: Vec<u8> = zstd::decode_all(packed).unwrap();
     let record: &str = include_str!("../seeds/capture.json");

@@ -78,8 +78,11 @@ fn read(path: &Path) {
         let mut numbers = scalars.iter().chain(&material.base_colour).chain(&material.emissive).chain(transforms);
         assert!(numbers.all(|number| number.is_finite()), "{material:?}");
     }
-    for mips in model.textures.iter().take(3).flat_map(|texture| texture.mips()) {
-        assert!(mips.iter().all(|mip| mip.rgba.len() == mip.width as usize * mip.height as usize * 4));
+    for texture in model.textures.iter().take(3) {
+        _ = texture.read_rows(&Default::default(), &mut |[width, _], rows| {
+            assert!(rows.len().is_multiple_of(width as usize));
+            true
+        });
     }
 }
 

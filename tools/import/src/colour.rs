@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 /// The linear value of each sRGB byte.
-pub(crate) static LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| {
+pub static LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| {
     std::array::from_fn(|byte| {
         let value = byte as f32 / 255.0;
         if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
@@ -12,7 +12,7 @@ pub(crate) static LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| {
 
 /// Takes 0..1 to 0..255, and anything outside to the nearer end.
 #[inline]
-pub(crate) fn unit_to_byte(value: f32) -> u8 {
+pub fn unit_to_byte(value: f32) -> u8 {
     (value * 255.0 + 0.5) as u8
 }
 

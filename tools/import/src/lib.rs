@@ -16,7 +16,6 @@ mod input;
 mod inspect;
 mod lfs;
 mod limits;
-mod mips;
 mod mix;
 mod model;
 mod obj;
@@ -38,16 +37,20 @@ pub use error::{Cause, ImportError};
 use error::{Fault, malformed};
 #[doc(hidden)]
 pub use lfs::refuse_lfs_pointer;
-pub use mips::Mip;
 pub use model::{MeshSink, Model, Placement, Smoothing, Vertices};
 pub use texture::Texture;
+#[doc(hidden)]
+pub use {
+    colour::{LINEAR, unit_to_byte},
+    texture::Content,
+};
 
 /// The endings of the files that [`read`] takes, in lower case and with no dot.
 pub const EXTENSIONS: &[&str] = &["glb", "gltf", "obj", "ply", "stl"];
 
 /// Goes up whenever a file comes to be read differently, so that a cache can tell its older builds.
 #[doc(hidden)]
-pub const IMPORT_REVISION: u32 = 2;
+pub const IMPORT_REVISION: u32 = 3;
 
 /// Whether a file's name ends in one of [`EXTENSIONS`], in any letter case.
 pub fn is_mesh_path(path: &Path) -> bool {

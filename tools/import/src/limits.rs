@@ -18,9 +18,9 @@ pub(crate) const MATERIALS: Limit = Limit(u16::MAX as u64, "materials");
 pub(crate) const CORNERS: Limit = Limit(1 << 16, "corners in a polygon");
 /// A line is held whole, and a file that is not text may have no line end at all.
 pub(crate) const LINE_BYTES: Limit = Limit(1 << 26, "bytes in a line");
-/// The largest image that desktop GPUs all sample. Decoded, it takes 1 GiB.
+/// The largest image that desktop GPUs all sample. Decoded whole, it takes 1 GiB.
 pub(crate) const TEXTURE_SIDE: Limit = Limit(1 << 14, "texels along a side");
-/// A PNG at best stores 8,256 texels in a byte. Only WebP does better, and is not held to this.
+/// A PNG at best stores 8,256 texels in a byte. Only WebP and KTX2 do better, and are not held to this.
 pub(crate) const TEXELS_PER_BYTE: u64 = 8256;
 /// A glTF accessor with no buffer view is all zeros, so the file's size does not bound it. Each use of one counts.
 pub(crate) const UNSTORED_ELEMENTS: Limit = Limit(1 << 20, "elements in accessors that have no buffer view");

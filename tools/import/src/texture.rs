@@ -1,16 +1,16 @@
-//! Textures, which stay encoded until their mips are asked for.
+//! Textures, which stay encoded until their rows are asked for.
 
 use std::fs::File;
 use std::io::{BufReader, Cursor};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use image::{ImageFormat, RgbaImage, imageops};
 use vgeo_container::{Material, TextureUse, Wrap};
 
 use crate::bytes::Bytes;
-use crate::decode::decode;
+use crate::decode::{Decoding, RowSink, decode};
 use crate::error::{Fault, ImportError};
-use crate::mips::{self, Content, Mip};
 use crate::mix::Mix;
 use crate::model::Model;
 
@@ -27,21 +27,52 @@ pub(crate) enum Image {
     Embedded(String, Bytes),
 }
 
+/// What a texture's channels mean, which decides how they are averaged.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Content {
+    /// Linear numbers, such as normals or roughness.
+    Data,
+    /// An sRGB colour whose alpha is ignored.
+    Colour,
+    /// An sRGB colour that counts as much as its alpha.
+    Blended,
+    /// The same, and the share of texels whose alpha reaches this cutoff is kept in each mip.
+    Masked(f32),
+}
+
+impl Content {
+    /// Whether its alpha means anything.
+    pub fn has_alpha(self) -> bool {
+        matches!(self, Self::Blended | Self::Masked(_))
+    }
+}
+
 impl Image {
     /// An error names the image with no folder, since it becomes a warning that the container keeps.
-    pub fn decode(&self, is_colour: bool) -> Result<RgbaImage, ImportError> {
+    pub fn read_rows(&self, decoding: &mut Decoding) -> Result<(), ImportError> {
         match self {
             Self::File(path) => {
                 let name = Path::new(path.file_name().unwrap_or_default());
                 crate::refuse_lfs_pointer(path).map_err(|error| ImportError { path: name.into(), ..error })?;
                 (File::open(path).map_err(Fault::from))
-                    .and_then(|file| decode(BufReader::new(file), ImageFormat::from_path(path).ok(), is_colour))
+                    .and_then(|file| decode(BufReader::new(file), ImageFormat::from_path(path).ok(), decoding))
                     .map_err(|fault| fault.in_file(name))
             }
             Self::Embedded(name, bytes) => (bytes.read_all())
-                .and_then(|bytes| decode(Cursor::new(bytes), None, is_colour))
+                .and_then(|bytes| decode(Cursor::new(bytes), None, decoding))
                 .map_err(|fault| fault.in_file(Path::new(name))),
         }
+    }
+
+    fn decode(&self, is_colour: bool) -> Result<RgbaImage, ImportError> {
+        let (mut size, mut rgba) = ([0; 2], Vec::new());
+        let sink = &mut |whole: [u32; 2], rows: &[[u8; 4]]| {
+            size = whole;
+            rgba.extend_from_slice(rows.as_flattened());
+            true
+        };
+        self.read_rows(&mut Decoding { sink, is_colour, turn: &Mutex::default() })?;
+        Ok(RgbaImage::from_raw(size[0], size[1], rgba).expect("all its rows came"))
     }
 
     fn name(&self) -> String {
@@ -73,15 +104,22 @@ impl Texture {
         Self { name, images, mix: Some(mix), content }
     }
 
-    /// Decodes the image and filters it down to 1×1, finest first. Level `n` has sides of `max(1, side >> n)`.
-    pub fn mips(&self) -> Result<Vec<Mip>, ImportError> {
-        self.mips_of_used(|_| None)
+    /// What its channels mean.
+    #[doc(hidden)]
+    pub fn content(&self) -> Content {
+        self.content
     }
 
-    /// The same from only the texels that a surface shows, so that an atlas's gutters do not bleed into them. `used` is
-    /// given the size, and may answer with 255 for each such texel and 0 for each other.
-    pub fn mips_of_used(&self, used: impl FnOnce([u32; 2]) -> Option<Vec<u8>>) -> Result<Vec<Mip>, ImportError> {
+    /// Gives `sink` the size and the next rows of RGBA, from the top, until it returns false. `turn` is held while an
+    /// image has to be in memory whole.
+    #[doc(hidden)]
+    pub fn read_rows(&self, turn: &Mutex<()>, sink: RowSink) -> Result<(), ImportError> {
         let are_colours = self.mix.map_or([self.content != Content::Data; 2], Mix::reads_colours);
+        let mut decoding = Decoding { sink, is_colour: are_colours[0], turn };
+        let Some(mix) = self.mix else {
+            return self.images.iter().flatten().try_for_each(|image| image.read_rows(&mut decoding));
+        };
+        let _alone = decoding.turn();
         let decode = |nth: usize| self.images[nth].as_ref().map(|image| image.decode(are_colours[nth])).transpose();
         let images = [decode(0)?, decode(1)?];
         let sizes = images.iter().flatten().map(RgbaImage::dimensions);
@@ -93,11 +131,10 @@ impl Texture {
             image => image.map(RgbaImage::into_raw),
         });
         let mut rgba = first.unwrap_or_else(|| vec![u8::MAX; width as usize * height as usize * 4]);
-        if let Some(mix) = self.mix {
-            let others = second.iter().flat_map(|second| second.as_chunks().0).chain(std::iter::repeat(&[u8::MAX; 4]));
-            rgba.as_chunks_mut().0.iter_mut().zip(others).for_each(|(texel, other)| *texel = mix.apply(*texel, *other));
-        }
-        Ok(mips::chain(Mip { width, height, rgba }, self.content, used([width, height])))
+        let others = second.iter().flat_map(|second| second.as_chunks().0).chain(std::iter::repeat(&[u8::MAX; 4]));
+        rgba.as_chunks_mut().0.iter_mut().zip(others).for_each(|(texel, other)| *texel = mix.apply(*texel, *other));
+        rgba.as_chunks().0.chunks(width as usize).all(|row| (decoding.sink)([width, height], row));
+        Ok(())
     }
 }
 

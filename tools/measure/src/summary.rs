@@ -40,6 +40,8 @@ pub fn summarise(world: &World) -> Result<Summary, MeasureError> {
             add(&mut sum.triangles, level.triangles);
             add(&mut sum.pages, level.pages);
         }
+        total.build_options =
+            own.build_options.filter(|_| counted.len() == 1 || total.build_options == own.build_options);
         total.stuck.extend_from_slice(&own.stuck);
         total.warnings.extend_from_slice(&own.warnings);
     }
@@ -72,6 +74,11 @@ pub fn summary_json(summary: &Summary) -> Value {
         "levels": summary.levels.iter().map(level).collect::<Value>(),
         "stuck": stuck.collect::<Value>(),
         "warnings": summary.warnings,
+        "build_options": summary.build_options.map(|built| json!({
+            "textures": format!("{:?}", built.textures).to_lowercase(),
+            "codec": format!("{:?}", built.codec).to_lowercase(),
+            "precision": built.precision,
+        })),
     })
 }
 

@@ -15,6 +15,8 @@ const GAUGES: &[&str] = &[
     "pages_loading",
     "instances_total",
     "texture_bytes",
+    "texture_tiles_wanted",
+    "texture_tiles_resident",
     "tiles_shown",
     "tiles_pending",
 ];

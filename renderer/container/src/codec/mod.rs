@@ -1,14 +1,17 @@
-//! Frames: pages and mips as they are stored.
+//! Frames: pages and texels as they are stored.
 
 mod front;
 mod predicted;
 mod streams;
+mod tile;
 mod vertices;
 
 use std::borrow::Cow;
 use std::io;
 
 pub(crate) use front::reorder;
+pub(crate) use tile::decode_tile;
+pub use tile::{TextureStorage, Tolerance};
 
 use crate::error::require;
 use crate::{Defect, PageDraft};
@@ -25,9 +28,11 @@ const TEXEL_BYTES: usize = 4;
 /// The methods that a frame may name.
 const PLAIN: u32 = 0;
 const PREDICTED_PAGE: u32 = 1;
-const PREDICTED_MIP: u32 = 2;
+const PREDICTED_TEXELS: u32 = 2;
+pub(crate) const JPEG: u32 = 3;
+const JPEG_WITH_ALPHA: u32 = 4;
 
-/// How pages and textures are stored.
+/// How pages and exact tiles of textures are packed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Codec {
@@ -47,7 +52,7 @@ pub(crate) fn encode_page(page: &PageDraft, codec: Codec) -> io::Result<Vec<u8>>
     Ok(smaller_frame(&plain, PREDICTED_PAGE, body))
 }
 
-pub(crate) fn encode_mip(texels: &[u8], codec: Codec) -> io::Result<Vec<u8>> {
+fn encode_texels(texels: &[u8], codec: Codec) -> io::Result<Vec<u8>> {
     let body = (codec == Codec::Zstd).then(|| {
         let mut residuals = texels.to_vec();
         for (residual, before) in residuals.iter_mut().skip(TEXEL_BYTES).zip(texels) {
@@ -55,15 +60,15 @@ pub(crate) fn encode_mip(texels: &[u8], codec: Codec) -> io::Result<Vec<u8>> {
         }
         zstd::bulk::compress(&residuals, ZSTD_LEVEL)
     });
-    Ok(smaller_frame(texels, PREDICTED_MIP, body.transpose()?))
+    Ok(smaller_frame(texels, PREDICTED_TEXELS, body.transpose()?))
 }
 
 pub(crate) fn decode_page(frame: &[u8], size: usize) -> Result<Cow<'_, [u8]>, Defect> {
     decode(frame, size, PREDICTED_PAGE, predicted::decode)
 }
 
-pub(crate) fn decode_mip(frame: &[u8], size: usize) -> Result<Cow<'_, [u8]>, Defect> {
-    decode(frame, size, PREDICTED_MIP, |body, size| {
+pub(crate) fn decode_texels(frame: &[u8], size: usize) -> Result<Cow<'_, [u8]>, Defect> {
+    decode(frame, size, PREDICTED_TEXELS, |body, size| {
         let failed = |error| Defect::new("frame", format!("it does not decompress: {error}"));
         let mut texels = zstd::bulk::decompress(body, size).map_err(failed)?;
         let mut before = [0; TEXEL_BYTES];
@@ -77,25 +82,33 @@ pub(crate) fn decode_mip(frame: &[u8], size: usize) -> Result<Cow<'_, [u8]>, Def
 
 /// A frame of `body`, or a plain one where that is no larger.
 fn smaller_frame(plain: &[u8], method: u32, body: Option<Vec<u8>>) -> Vec<u8> {
-    let (method, body) =
-        body.as_deref().filter(|body| body.len() < plain.len()).map_or((PLAIN, plain), |b| (method, b));
+    body.filter(|body| body.len() < plain.len()).map_or_else(|| frame(PLAIN, plain), |body| frame(method, &body))
+}
+
+fn frame(method: u32, body: &[u8]) -> Vec<u8> {
     let padding = body.len().next_multiple_of(FRAME_ALIGNMENT) - body.len();
     [&method.to_le_bytes(), &(padding as u32).to_le_bytes(), body, &[0; FRAME_ALIGNMENT][..padding]].concat()
 }
 
-/// Decodes a frame, whose size the index has checked, that is plain or of the one `allowed` method.
+/// The method and the body of a frame whose size the index has checked.
+fn split_frame(frame: &[u8]) -> Result<(u32, &[u8]), Defect> {
+    let (header, rest) = frame.split_at(FRAME_HEADER_BYTES);
+    let [method, padding]: [u32; 2] = bytemuck::pod_read_unaligned(header);
+    require!((padding as usize) < FRAME_ALIGNMENT, "frame", "it claims {padding} bytes of padding");
+    let (body, padding) = rest.split_at(rest.len() - padding as usize);
+    require!(padding.iter().all(|&byte| byte == 0), "reserved", "the frame's padding is set");
+    Ok((method, body))
+}
+
+/// Decodes a frame that is plain or of the one `allowed` method.
 fn decode(
     frame: &[u8],
     size: usize,
     allowed: u32,
     unpack: fn(&[u8], usize) -> Result<Vec<u8>, Defect>,
 ) -> Result<Cow<'_, [u8]>, Defect> {
-    let (header, rest) = frame.split_at(FRAME_HEADER_BYTES);
-    let [method, padding]: [u32; 2] = bytemuck::pod_read_unaligned(header);
+    let (method, body) = split_frame(frame)?;
     require!(method == PLAIN || method == allowed, "frame", "it names method {method}");
-    require!((padding as usize) < FRAME_ALIGNMENT, "frame", "it claims {padding} bytes of padding");
-    let (body, padding) = rest.split_at(rest.len() - padding as usize);
-    require!(padding.iter().all(|&byte| byte == 0), "reserved", "the frame's padding is set");
     let decoded = if method == PLAIN { Cow::Borrowed(body) } else { Cow::Owned(unpack(body, size)?) };
     require!(decoded.len() == size, "frame", "it decodes to {} bytes, not {size}", decoded.len());
     Ok(decoded)

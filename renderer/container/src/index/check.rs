@@ -1,6 +1,6 @@
 //! The checks on the index that make it safe to use, on the host and in a shader.
 
-use super::Index;
+use super::{Index, TileEntry};
 use crate::bounds::is_length;
 use crate::codec::{FRAME_ALIGNMENT, FRAME_HEADER_BYTES, MAX_RATIO};
 use crate::error::require;
@@ -10,6 +10,8 @@ use crate::{Alpha, BvhNode, Defect, MAX_BVH_DEPTH, MAX_NODE_CHILDREN, MAX_PAGE_C
 
 /// Twice the side that GPUs commonly allow.
 const MAX_TEXTURE_SIDE: u32 = 32_768;
+/// More than the largest tile takes when it is not packed at all.
+const MAX_TILE_BYTES: u64 = 96 << 10;
 /// A cluster names its material in 16 bits.
 const MAX_MATERIALS: usize = 1 << 16;
 
@@ -29,9 +31,13 @@ impl Index {
         let mips = self.mips.iter().map(|mip| (mip.offset, mip.fetch_size));
         let pages = self.directory.iter().map(|entry| (entry.offset, entry.fetch_size.into()));
         let mut end = HEADER_BYTES as u64;
+        let is_aligned = |size: u64| size > FRAME_HEADER_BYTES as u64 && size.is_multiple_of(FRAME_ALIGNMENT as u64);
+        for size in self.tiles.iter().map(TileEntry::fetch_size) {
+            require!(is_aligned(size) && size <= MAX_TILE_BYTES, "texture", "the tile at byte {end} has {size} bytes");
+            end += size;
+        }
         for (offset, size) in mips.chain(pages) {
-            let aligned = size > FRAME_HEADER_BYTES as u64 && size.is_multiple_of(FRAME_ALIGNMENT as u64);
-            require!(offset == end && aligned, "directory", "the frame at byte {offset} is out of place");
+            require!(offset == end && is_aligned(size), "directory", "the frame at byte {offset} is out of place");
             end = end.saturating_add(size);
         }
         require!(end == index_offset, "directory", "the frames do not end where the index starts");
@@ -70,7 +76,7 @@ impl Index {
             let sized = width.min(height) > 0 && width.max(height) <= MAX_TEXTURE_SIDE;
             require!(sized, "texture", "texture {index} is {width}x{height}, and a side is 1 to {MAX_TEXTURE_SIDE}");
             require!(texture.mips == width.max(height).ilog2() + 1, "texture", "texture {index} has a wrong mip count");
-            for mip in 0..texture.mips {
+            for mip in (0..texture.mips).filter(|_| self.tiles.is_empty()) {
                 let bytes = texture.mip_bytes(mip);
                 let possible = bytes / MAX_RATIO..=(bytes + FRAME_HEADER_BYTES as u64).next_multiple_of(8);
                 let held = frames.next().is_some_and(|frame| possible.contains(&frame.fetch_size));
@@ -78,6 +84,9 @@ impl Index {
             }
         }
         require!(frames.next().is_none(), "texture", "a mip belongs to no texture");
+        let (tiles, needed) = (self.tiles.len(), self.first_tiles()[self.textures.len()]);
+        require!(needed <= u32::MAX as usize / 2, "texture", "its textures have {needed} tiles");
+        require!(tiles == 0 || tiles == needed, "texture", "it lists {tiles} tiles, and its textures have {needed}");
         Ok(())
     }
 

@@ -6,9 +6,35 @@ mod stored;
 use bytemuck::{Pod, Zeroable};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::codec::JPEG;
 use crate::{DirectoryEntry, PageDraft, PageId, Tables, TextureInfo};
 
-/// Where a mip is stored.
+/// A tile's frame. It starts where the one before ends.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+pub(crate) struct TileEntry {
+    /// The low half of the frame's hash, or 1 in place of 0.
+    pub hash: u32,
+    /// Its bytes, which are even, plus 1 for a JPEG with no alpha.
+    pub size_and_kind: u32,
+}
+
+impl TileEntry {
+    pub fn of(frame: &[u8]) -> Self {
+        let kind = u32::from(frame.starts_with(&JPEG.to_le_bytes()));
+        Self { hash: (xxh3_64(frame) as u32).max(1), size_and_kind: frame.len() as u32 | kind }
+    }
+
+    pub fn fetch_size(&self) -> u64 {
+        (self.size_and_kind & !1).into()
+    }
+
+    pub fn is_compressible(&self) -> bool {
+        self.size_and_kind & 1 != 0
+    }
+}
+
+/// Where a whole mip is stored.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub(crate) struct MipEntry {
@@ -66,8 +92,13 @@ pub(crate) struct Index {
     pub directory: Vec<DirectoryEntry>,
     pub parents: PageLists,
     pub textures: Vec<TextureInfo>,
-    /// Each texture's in turn, finest first.
+    /// Each texture's in turn, finest first; none if there are `tiles`.
     pub mips: Vec<MipEntry>,
+    pub tiles: Vec<TileEntry>,
+    /// Where each tile starts, and where the last ends. It is not stored.
+    pub tile_offsets: Vec<u64>,
+    /// The last mip of each texture that has tiles.
+    pub means: Vec<[u8; 4]>,
 }
 
 impl Index {
@@ -104,6 +135,23 @@ impl Index {
     /// For each page, how many groups the pages before it hold; then how many there are in all.
     pub fn first_groups(&self) -> Vec<usize> {
         running_totals(self.directory.iter().map(|entry| entry.group_count.into()))
+    }
+
+    /// Puts the tiles that are `present` one after another from `start`, and gives where they end.
+    pub fn place_tiles(&mut self, start: u64, present: impl Fn(&TileEntry) -> bool) -> u64 {
+        let mut end = start;
+        let sizes = self.tiles.iter().map(|tile| if present(tile) { tile.fetch_size() } else { 0 });
+        let starts = sizes.chain((!self.tiles.is_empty()).then_some(0)).map(|size| {
+            end += size;
+            end - size
+        });
+        self.tile_offsets = starts.collect();
+        end
+    }
+
+    /// For each texture, the number of its first tile; then how many there are in all.
+    pub fn first_tiles(&self) -> Vec<usize> {
+        running_totals(self.textures.iter().map(|texture| texture.tiles(0).end as usize))
     }
 
     /// For each texture, where its mips start in `mips`; then how many there are in all.

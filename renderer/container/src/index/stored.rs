@@ -8,6 +8,7 @@ use glam::{DAffine3, DVec3};
 use super::{Index, PageLists};
 use crate::error::require;
 use crate::{Aabb, Alpha, Defect, Material, Mesh, PageId, Placement, Sphere, Stuck, Summary, Tables, TextureUse, Wrap};
+use crate::{BuiltWith, Codec, TextureStorage};
 
 const NO_TEXTURE: u32 = u32::MAX;
 const TWO_SIDED: u16 = 1;
@@ -15,6 +16,18 @@ const UNLIT: u16 = 2;
 /// The tags of sections. A reader skips one that it does not know, unless that starts with a capital.
 const ROUNDINGS: [u8; 4] = *b"grid";
 const FOCUS: [u8; 4] = *b"view";
+const OPTIONS: [u8; 4] = *b"opts";
+const TILES: [u8; 4] = *b"Tile";
+const MEANS: [u8; 4] = *b"mean";
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct StoredOptions {
+    /// 0 for none.
+    precision: f64,
+    is_packed: u32,
+    is_lossless: u32,
+}
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -112,9 +125,12 @@ impl Index {
             (StoredStuck { sphere, mesh, triangles, level: level.into() }, reason)
         });
         out.texts(summary.warnings.iter());
-        out.table(&[ROUNDINGS, FOCUS]);
+        out.table(&[ROUNDINGS, FOCUS, OPTIONS, MEANS, TILES]);
         out.table::<u8>(bytemuck::cast_slice(&meshes.iter().map(|mesh| mesh.rounding).collect::<Vec<_>>()));
         out.table::<u8>(bytemuck::cast_slice(summary.focus.as_slice()));
+        out.table::<u8>(bytemuck::cast_slice(summary.build_options.map(store_options).as_slice()));
+        out.table::<u8>(self.means.as_flattened());
+        out.table::<u8>(bytemuck::cast_slice(&self.tiles));
         out.0
     }
 
@@ -149,18 +165,18 @@ impl Index {
             warnings,
             ..Summary::default()
         };
-        let mut tables =
-            Tables { summary, meshes, placements, materials, nodes, root_pages: narrow(counts.root_pages)? };
+        let tables = Tables { summary, meshes, placements, materials, nodes, root_pages: narrow(counts.root_pages)? };
+        let mut index = Self { tables, directory, parents, textures, mips, ..Self::default() };
         for tag in if version > 1 { rest.table()? } else { Vec::new() } {
-            load_section(tag, &rest.table()?, &mut tables)?;
+            load_section(tag, &rest.table()?, &mut index)?;
         }
         require!(extended || rest.0.is_empty(), "index", "{} bytes follow the last table", rest.0.len());
-        Ok(Self { tables, directory, parents, textures, mips })
+        Ok(index)
     }
 }
 
-fn load_section(tag: [u8; 4], bytes: &[u8], tables: &mut Tables) -> Result<(), Defect> {
-    let name = tag.escape_ascii();
+fn load_section(tag: [u8; 4], bytes: &[u8], index: &mut Index) -> Result<(), Defect> {
+    let (name, tables) = (tag.escape_ascii(), &mut index.tables);
     match tag {
         ROUNDINGS => {
             require!(bytes.len() == 4 * tables.meshes.len(), "index", "section {name} has the wrong size");
@@ -171,11 +187,32 @@ fn load_section(tag: [u8; 4], bytes: &[u8], tables: &mut Tables) -> Result<(), D
             tables.summary.focus = bytemuck::try_pod_read_unaligned(bytes).ok();
             require!(tables.summary.focus.is_some() || bytes.is_empty(), "index", "section {name} has the wrong size");
         }
+        OPTIONS => tables.summary.build_options = records(tag, bytes)?.pop().map(load_options),
+        MEANS => index.means = records(tag, bytes)?,
+        TILES => index.tiles = records(tag, bytes)?,
         _ => {
             require!(!tag[0].is_ascii_uppercase(), "index", "section {name} needs a later version of vgeo");
         }
     }
     Ok(())
+}
+
+fn records<T: Pod>(tag: [u8; 4], bytes: &[u8]) -> Result<Vec<T>, Defect> {
+    require!(bytes.len().is_multiple_of(size_of::<T>()), "index", "section {} has the wrong size", tag.escape_ascii());
+    Ok(bytemuck::pod_collect_to_vec(bytes))
+}
+
+fn store_options(BuiltWith { codec, textures, precision }: BuiltWith) -> StoredOptions {
+    let [is_packed, is_lossless] = [codec == Codec::Zstd, textures == TextureStorage::Lossless].map(u32::from);
+    StoredOptions { precision: precision.unwrap_or(0.0), is_packed, is_lossless }
+}
+
+fn load_options(StoredOptions { precision, is_packed, is_lossless }: StoredOptions) -> BuiltWith {
+    BuiltWith {
+        codec: if is_packed == 0 { Codec::None } else { Codec::Zstd },
+        textures: if is_lossless == 0 { TextureStorage::Compact } else { TextureStorage::Lossless },
+        precision: (precision > 0.0).then_some(precision),
+    }
 }
 
 fn narrow<T: TryFrom<u64>>(value: u64) -> Result<T, Defect> {

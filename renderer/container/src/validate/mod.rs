@@ -17,13 +17,17 @@ const BATCH_PAGES: usize = 256;
 const MAX_DEFECTS: usize = 10_000;
 
 impl Container {
-    /// Reads every page and mip, and finds the defects, up to 10,000, in the order of their pages.
+    /// Reads every page and tile, and finds the defects, up to 10,000, in the order of their pages.
     pub fn validate(&self) -> Result<Vec<Defect>, ContainerError> {
-        let mut defects = Vec::new();
-        for (texture, info) in (0..).zip(self.textures()) {
-            let read = |mip| or_defect(self.read_mip(texture, mip)).map(Result::err);
-            let found: Result<Vec<_>, _> = (0..info.mips).into_par_iter().map(read).collect();
+        let (mut defects, tiles) = (Vec::new(), self.tile_count() as u32);
+        for first in (0..tiles).step_by(BATCH_PAGES) {
+            let read = |tile| or_defect(self.read_tiles(tile..tile + 1).swap_remove(0)).map(Result::err);
+            let found: Result<Vec<_>, _> =
+                (first..tiles.min(first + BATCH_PAGES as u32)).into_par_iter().map(read).collect();
             defects.extend(found?.into_iter().flatten());
+            // A whole mip spoils each of its tiles alike.
+            defects.dedup();
+            defects.truncate(MAX_DEFECTS);
         }
         let mut hierarchy = Hierarchy::new(self);
         let ids: Vec<PageId> = (0..self.page_count()).rev().map(PageId).collect();

@@ -101,7 +101,12 @@ impl Fixture {
 
     pub fn write_to(&self, path: &Path, codec: Codec) -> Result<(), ContainerError> {
         let mut writer = Writer::create(path, codec)?;
-        writer.add_texture(8, 2, &self.mips.iter().map(Vec::as_slice).collect::<Vec<_>>())?;
+        let texture = vgeo_container::TextureInfo::of_size([8, 2]);
+        let row = |mip: u32, y: u32| {
+            self.mips[mip as usize].as_chunks().0.chunks(texture.mip_size(mip)[0] as usize).nth(y as usize).unwrap()
+        };
+        writer.add_texture(texture, row(3, 0)[0]);
+        writer.add_tile(&texture.cut_tile(0, row).encode(None, Codec::Zstd).unwrap())?;
         writer.add_pages(&self.pages)?;
         writer.finish(self.tables.clone())
     }

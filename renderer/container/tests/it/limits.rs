@@ -32,7 +32,7 @@ fn tables_past_their_limits_are_refused() {
     );
 
     let (mut writer, fixture) = (Writer::create(&path, Codec::None).unwrap(), Fixture::new());
-    writer.add_texture(32_769, 1, &[&[0; 32_769 * 4]]).unwrap();
+    writer.add_texture(vgeo_container::TextureInfo::of_size([32_769, 1]), [0; 4]);
     writer.add_pages(&fixture.pages).unwrap();
     assert!(writer.finish(fixture.tables).unwrap_err().to_string().contains("a side is 1 to 32768"));
 }
@@ -60,7 +60,7 @@ fn pages_past_their_limits_are_refused() {
 fn an_excerpt_with_too_large_an_index_is_refused() {
     let written = Fixture::new().write(Codec::Zstd);
     let (path, mut bytes) = (written.folder.path().join("part"), Vec::new());
-    written.open().write_excerpt(&mut bytes, |_| true, |_, _| true, |_| true).unwrap();
+    written.open().write_excerpt(&mut bytes, |_| true, |_| true, |_| true).unwrap();
     bytes[32..40].copy_from_slice(&(1_u64 << 30 | 1).to_le_bytes());
     std::fs::write(&path, bytes).unwrap();
     assert!(Container::open_excerpt(&path).unwrap_err().to_string().contains("its index is over 1073741824 bytes"));

@@ -110,30 +110,30 @@ pub fn follow(container: &Container, page: &[u8]) -> Option<()> {
     Some(())
 }
 
-/// Where the hashes lie in a sound file.
-pub struct Hashes(Vec<(usize, std::ops::Range<usize>)>);
+/// Where the hashes lie in a sound file with one tile: each one's place and bytes, and what it covers.
+pub struct Hashes(Vec<(usize, usize, std::ops::Range<usize>)>);
 
 impl Hashes {
     pub fn locate(file: &[u8]) -> Self {
         let word = |at: usize| number(file, at, 8).unwrap();
-        let mut hashes = Vec::new();
+        let mut hashes = vec![(file.len() - 8, 4, 64..64 + number(file, file.len() - 4, 4).unwrap())];
         let mut at = word(32) + 88;
         // The tables up to the mips: each one's record size and, where it lists frames, the size of their size.
         for (record, size_bytes) in [(24, 0), (32, 4), (4, 0), (4, 0), (64, 0), (12, 0), (24, 8)] {
             for entry in (0..word(at)).map(|index| at + 8 + index * record).filter(|_| size_bytes > 0) {
-                hashes.push((entry + 8, word(entry)..word(entry) + number(file, entry + 16, size_bytes).unwrap()));
+                hashes.push((entry + 8, 8, word(entry)..word(entry) + number(file, entry + 16, size_bytes).unwrap()));
             }
             at += 8 + (word(at) * record).next_multiple_of(8);
         }
-        hashes.extend([(48, word(32)..file.len()), (56, 0..56)]);
+        hashes.extend([(48, 8, word(32)..file.len()), (56, 8, 0..56)]);
         Self(hashes)
     }
 
     /// Makes them true of an altered copy.
     pub fn repair(&self, file: &mut [u8]) {
-        for (at, range) in &self.0 {
+        for (at, bytes, range) in &self.0 {
             let hash = xxh3_64(&file[range.clone()]);
-            file[*at..*at + 8].copy_from_slice(&hash.to_le_bytes());
+            file[*at..*at + bytes].copy_from_slice(&hash.to_le_bytes()[..*bytes]);
         }
     }
 }

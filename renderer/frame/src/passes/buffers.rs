@@ -69,6 +69,7 @@ pub(crate) struct RasterBuffers {
     pub culled: Store,
     pub overdraw: Store,
     pub hzb: Store,
+    pub texture_demand: Store,
 }
 
 #[derive(Default)]
@@ -163,6 +164,8 @@ impl RasterBuffers {
         fit::<DispatchArgs>(gpu, &mut self.fragment_args, "indirect arguments", setup.fragment_room > 0, 1)?;
         fit::<u64>(gpu, &mut self.culled, "the culled layer", setup.has_culled_layer(), pixels)?;
         fit::<u32>(gpu, &mut self.overdraw, "overdraw counts", setup.mode == Mode::Overdraw, pixels)?;
+        let words = room_for(setup.texture_tiles.div_ceil(32) as usize) as u64;
+        fit::<u32>(gpu, &mut self.texture_demand, "texture demand", setup.has_textures, words)?;
         fit::<f32>(gpu, &mut self.hzb, "the HZB", setup.has_hzb(), setup.texels_before(setup.mips()).into())
     }
 

@@ -25,7 +25,7 @@ const CHOICES: &[&[fn(&mut Setup)]] = &[
     &[|it| it.is_one_of_several = true],
     &[|it| it.mode = Mode::Overdraw, |it| it.mode = Mode::Culled],
     &[|it| it.has_sections = true],
-    &[|it| it.has_textures = true],
+    &[|it| it.has_textures = true, |it| (it.has_textures, it.has_blocks) = (true, it.tuning == Tuning::Gpu)],
     &[|it| (it.has_blending, it.fragment_room) = (true, 1)],
     &[|it| it.has_mesh_shaders = false],
     &[|it| it.sky = SKY_PLAIN, |it| it.sky = SKY_HAZY],
@@ -51,6 +51,7 @@ pub fn compile_kernels(gpu: &Gpu, tuning: DeviceTuning) -> Result<Vec<CompiledKe
         has_masks: true,
         has_sections: false,
         has_textures: false,
+        has_blocks: false,
         has_one_sided: true,
         has_two_sided: true,
         has_blending: false,
@@ -72,6 +73,7 @@ pub fn compile_kernels(gpu: &Gpu, tuning: DeviceTuning) -> Result<Vec<CompiledKe
         blocks: 0,
         objects: 0,
         pages: 0,
+        texture_tiles: 0,
     };
     let mut pipelines = Pipelines::new(gpu);
     pipelines.get(probe::Variant {})?;

@@ -106,6 +106,7 @@ fn reset(graph: &mut Graph, cut: &Clusters<'_>) -> Result<(), GpuError> {
     args[ARGS_CLEAR as usize] = DispatchArgs { x, y, z: 0, count: 0 };
     graph.upload(cut.draw_args, 0, bytemuck::cast_slice(&args))?;
     [cut.counts, buffers.walk_counts.buffer()].into_iter().chain(buffers.seen.get()).for_each(|it| graph.fill(it, 0));
+    cut.view().buffers.raster.texture_demand.get().into_iter().for_each(|demand| graph.fill(demand, 0));
     buffers.claims.get().into_iter().for_each(|claims| graph.fill(claims, NONE));
     buffers.frontier.get().map_or(Ok(()), |frontier| graph.upload(frontier, 0, &[0; 8]))
 }

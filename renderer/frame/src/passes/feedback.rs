@@ -1,4 +1,4 @@
-//! What goes back to the host: page requests, counters, picks and probes.
+//! What goes back to the host: requests for pages and tiles, counters, picks and probes.
 
 use bytemuck::{Pod, Zeroable};
 use vgeo_gpu::{Buffer, Gpu, GpuError, Graph, Groups, Location};
@@ -41,6 +41,7 @@ pub(crate) struct ReadBack {
     pub counts: Store,
     pub wanted: Store,
     pub seen: Store,
+    pub sampled: Store,
 }
 
 impl ReadBack {
@@ -48,6 +49,8 @@ impl ReadBack {
         let wanted = room_for(setup.pages as usize) * size_of::<Wanted>();
         self.counts.fit(gpu, "counters", size_of::<Counts>() as u64, Location::Host)?;
         self.wanted.fit(gpu, "page requests", wanted as u64, Location::Host)?;
+        let sampled = buffers.raster.texture_demand.get().map_or(0, Buffer::size);
+        self.sampled.fit(gpu, "texture requests", sampled, Location::Host)?;
         self.seen.fit(gpu, "seen objects", buffers.cut.seen.get().map_or(0, Buffer::size), Location::Host)
     }
 }
@@ -84,7 +87,8 @@ pub(super) fn read_back(graph: &mut Graph, cut: &Clusters<'_>) {
     if let Some(from) = cut.view().buffers.raster.fragment_args.get().filter(|_| cut.view().is_shown) {
         graph.copy((from, 0), (to.counts.buffer(), offset), size_of::<DispatchArgs>() as u64);
     }
-    if let Some((from, to)) = lists.seen.get().zip(to.seen.get()) {
+    let sampled = cut.view().buffers.raster.texture_demand.get().filter(|_| cut.view().is_shown);
+    for (from, to) in lists.seen.get().zip(to.seen.get()).into_iter().chain(sampled.zip(to.sampled.get())) {
         graph.copy((from, 0), (to, 0), to.size());
     }
 }

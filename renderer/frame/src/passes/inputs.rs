@@ -26,12 +26,15 @@ pub(crate) struct SceneInputs<'a> {
     pub impostors: &'a Buffer,
     pub sprites: Option<&'a Buffer>,
     pub textures: Option<&'a Buffer>,
-    pub texels: Option<&'a Buffer>,
+    pub texture_slots: Option<&'a Buffer>,
+    pub byte_pool: (&'a Image, &'a Sampler),
+    pub block_pool: (&'a Image, &'a Sampler),
 }
 
 impl<'a> SceneInputs<'a> {
     /// Both have been updated.
     pub fn new(scene: &'a GpuScene, streaming: &'a Streaming) -> Self {
+        let [byte_pool, block_pool] = streaming.textures.images();
         Self {
             pool: streaming.residency.pool().buffer(),
             page_table: streaming.residency.page_table.buffer(),
@@ -45,8 +48,10 @@ impl<'a> SceneInputs<'a> {
             objects: scene.instances.objects.buffer(),
             impostors: scene.instances.impostors.table.buffer(),
             sprites: scene.instances.impostors.sprites.get(),
-            textures: streaming.textures.table.get(),
-            texels: streaming.textures.texels.get(),
+            textures: streaming.textures.table.textures.get(),
+            texture_slots: streaming.textures.table.slots.get(),
+            byte_pool,
+            block_pool,
         }
     }
 }

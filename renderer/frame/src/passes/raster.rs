@@ -41,9 +41,17 @@ impl Kernels {
                 Tuning::Software => raster_compute::Source::Software,
             };
             let has_textures = setup.has_textures && class != CLASS_OPAQUE;
+            let has_blocks = setup.has_blocks && has_textures;
             let workgroup_size = setup.tuning.raster_workgroup(class);
-            let compute =
-                raster_compute::Variant { source, class, counts_overdraw, has_sections, has_textures, workgroup_size };
+            let compute = raster_compute::Variant {
+                source,
+                class,
+                counts_overdraw,
+                has_sections,
+                has_textures,
+                has_blocks,
+                workgroup_size,
+            };
             kernels.compute[class as usize] = pipelines.get_if(setup.compute_edge_px > 0.0, compute)?;
             let source = match (setup.has_mesh_shaders, setup.has_atomics_64) {
                 (true, true) => Mesh,
@@ -51,7 +59,8 @@ impl Kernels {
                 (false, true) => Indexed,
                 (false, false) => IndexedInTwoPasses,
             };
-            let hardware = raster_hardware::Variant { source, class, counts_overdraw, has_sections, has_textures };
+            let hardware =
+                raster_hardware::Variant { source, class, counts_overdraw, has_sections, has_textures, has_blocks };
             kernels.hardware[class as usize] = Some(pipelines.get(hardware)?);
         }
         Ok(kernels)
@@ -199,8 +208,9 @@ fn draw_class(
     class: u32,
     Layer { into: Visibility(visibility), opaque }: Layer<'_>,
 ) -> Result<(), GpuError> {
-    let &SceneInputs { pool, materials, textures, texels, .. } = scene;
+    let &SceneInputs { pool, materials, textures, texture_slots, byte_pool, block_pool, .. } = scene;
     let (view, buffers, kernels) = (cut.view(), &cut.view().buffers.raster, &cut.view().kernels.raster);
+    let texture_demand = buffers.texture_demand.get();
     let [fragments, fragment_lists, fragment_args] =
         [&buffers.fragments, &buffers.fragment_lists, &buffers.fragment_args]
             .map(|store| store.get().filter(|_| class == CLASS_BLENDED));
@@ -212,7 +222,10 @@ fn draw_class(
             pool,
             materials,
             textures,
-            texels,
+            texture_slots,
+            byte_pool,
+            block_pool,
+            texture_demand,
             cut: &view.uniforms.cut,
             view: cut.camera,
             visible_instances: cut.instances.list,
@@ -241,7 +254,10 @@ fn draw_class(
                     pool,
                     materials,
                     textures,
-                    texels,
+                    texture_slots,
+                    byte_pool,
+                    block_pool,
+                    texture_demand,
                     cut: &view.uniforms.cut,
                     view: cut.camera,
                     visible_instances: cut.instances.list,

@@ -24,6 +24,8 @@ pub(crate) struct Setup {
     pub has_masks: bool,
     pub has_sections: bool,
     pub has_textures: bool,
+    /// Some of their tiles are compressed.
+    pub has_blocks: bool,
     pub has_one_sided: bool,
     pub has_two_sided: bool,
     pub has_blending: bool,
@@ -51,6 +53,7 @@ pub(crate) struct Setup {
     pub blocks: u32,
     pub objects: u32,
     pub pages: u32,
+    pub texture_tiles: u32,
 }
 
 impl Setup {

@@ -39,18 +39,20 @@ impl Kernels {
             (true, false) => (shade::Source::TiledToneMapped, overlay::Source::Tiled),
             (false, _) => (shade::Source::Plain, overlay::Source::Plain),
         };
+        let (&Setup { has_textures, has_blocks, sky, .. }, has_overlay) = (setup, setup.mode != Mode::Shaded);
         let mut layer = |is_opaque| -> Result<_, GpuError> {
-            let (has_textures, has_overlay) = (setup.has_textures, setup.mode != Mode::Shaded);
             Ok(LayerKernels {
-                shade: pipelines.get(shade::Variant { source, is_opaque, has_textures, sky: setup.sky })?,
-                overlay: pipelines
-                    .get_if(has_overlay, overlay::Variant { source: overlay_source, is_opaque, has_textures })?,
+                shade: pipelines.get(shade::Variant { source, is_opaque, has_textures, has_blocks, sky })?,
+                overlay: pipelines.get_if(
+                    has_overlay,
+                    overlay::Variant { source: overlay_source, is_opaque, has_textures, has_blocks },
+                )?,
             })
         };
         let has_layers = setup.has_blending || setup.has_culled_layer();
         let (opaque, blended) = (layer(true)?, has_layers.then(|| layer(false)).transpose()?);
         let mut fragments = || -> Result<_, GpuError> {
-            let shade = shade_fragments::Variant { is_opaque: false, has_textures: setup.has_textures, sky: setup.sky };
+            let shade = shade_fragments::Variant { is_opaque: false, has_textures, has_blocks, sky };
             Ok(FragmentKernels { shade: pipelines.get(shade)?, blend: pipelines.get(blend_fragments::Variant {})? })
         };
         let fragments = setup.has_blending.then(&mut fragments).transpose()?;
@@ -124,15 +126,20 @@ fn shade_layer(
     Visibility(visibility): Visibility<'_>,
     Pixels { groups, tile_args, tiles }: Pixels<'_>,
 ) -> Result<(), GpuError> {
-    let &SceneInputs { pool, materials, textures, texels, instances, slot_times, .. } = scene;
+    let &SceneInputs { pool, materials, textures, texture_slots, byte_pool, block_pool, instances, slot_times, .. } =
+        scene;
     let (uniforms, buffers) = (layers.cut.view().uniforms, layers.cut.view().buffers);
     let (visible_instances, visible_clusters, hdr) =
         (layers.cut.instances.list, layers.cut.list, buffers.colour.hdr.as_ref());
+    let texture_demand = buffers.raster.texture_demand.get();
     let inputs = shade::Inputs {
         pool,
         materials,
         textures,
-        texels,
+        texture_slots,
+        byte_pool,
+        block_pool,
+        texture_demand,
         view: &uniforms.seeing,
         shading: &uniforms.shading,
         visible_instances,
@@ -150,7 +157,10 @@ fn shade_layer(
         pool,
         materials,
         textures,
-        texels,
+        texture_slots,
+        byte_pool,
+        block_pool,
+        texture_demand,
         instances,
         slot_times,
         cut: &uniforms.cut,
@@ -177,15 +187,20 @@ fn blend_behind(
     kernels: &FragmentKernels,
     Visibility(nearest): Visibility<'_>,
 ) -> Result<(), GpuError> {
-    let (&SceneInputs { pool, materials, textures, texels, .. }, view) = (scene, layers.cut.view());
+    let (&SceneInputs { pool, materials, textures, texture_slots, byte_pool, block_pool, .. }, view) =
+        (scene, layers.cut.view());
     let (buffers, [x, y]) = (&view.buffers.raster, view.setup.tiles());
     let (fragments, fragment_lists) = (buffers.fragments.buffer(), buffers.fragment_lists.buffer());
+    let texture_demand = buffers.texture_demand.get();
     let inputs = shade_fragments::Inputs {
         fragment_room: view.setup.fragment_room,
         pool,
         materials,
         textures,
-        texels,
+        texture_slots,
+        byte_pool,
+        block_pool,
+        texture_demand,
         view: &view.uniforms.seeing,
         shading: &view.uniforms.shading,
         visible_instances: layers.cut.instances.list,

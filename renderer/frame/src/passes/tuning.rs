@@ -1,4 +1,4 @@
-//! Every choice that differs between lavapipe and a GPU. None changes the picture.
+//! Every choice that differs between lavapipe and a GPU. None changes which pixels are covered.
 
 use vgeo_gpu::DeviceInfo;
 use vgeo_scene::DeviceTuning;
@@ -33,6 +33,11 @@ impl Tuning {
     /// Debian's lavapipe has none, and a later one is left to draw as that does.
     pub fn uses_mesh_shaders(self, device: &DeviceInfo) -> bool {
         self == Self::Gpu && device.mesh_shaders
+    }
+
+    /// lavapipe decodes a whole block for each texel that it reads.
+    pub fn compresses_textures(self, device: &DeviceInfo) -> bool {
+        self == Self::Gpu && device.block_compression
     }
 
     /// Invocations that share a cluster of a class.

@@ -18,7 +18,7 @@ pub(crate) struct Limit {
 }
 
 /// The tables that the models share.
-pub(crate) const TABLES: [Limit; 5] = [
+pub(crate) const TABLES: [Limit; 6] = [
     // These are reached by address, and not bound.
     Limit { what: "BVH nodes", most: 1 << 30, count: |container| container.nodes().len() },
     Limit::bound::<Demand>("pages", 1 << 23, |container| container.page_count() as usize),
@@ -26,6 +26,7 @@ pub(crate) const TABLES: [Limit; 5] = [
     Limit::bound::<Impostor>("meshes", 1 << 21, |container| container.meshes().len()),
     Limit::bound::<Texture>("textures", 1 << 20, |container| container.textures().len()),
     Limit::bound::<Material>("materials", 1 << 18, |container| container.materials().len()),
+    Limit::bound::<u32>("tiles of textures", 1 << 25, Container::tile_count),
 ];
 
 /// Each takes a slot for good.

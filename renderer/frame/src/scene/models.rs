@@ -19,7 +19,7 @@ pub(crate) struct Model {
     pub id: ModelId,
     pub container: Arc<Container>,
     /// In each of [`TABLES`].
-    ranges: [Range<u32>; 5],
+    ranges: [Range<u32>; 6],
 }
 
 impl Model {
@@ -38,6 +38,11 @@ impl Model {
     pub fn first_texture(&self) -> u32 {
         self.ranges[3].start
     }
+
+    /// Those of its textures.
+    pub fn tiles(&self) -> Range<u32> {
+        self.ranges[5].start..self.ranges[5].start + self.container.tile_count() as u32
+    }
 }
 
 /// What the models have between them, so that a frame can leave out the passes that nothing needs.
@@ -55,7 +60,7 @@ pub(crate) struct Features {
 pub(crate) struct Models {
     /// By the index of their ids.
     list: Vec<Option<Model>>,
-    spaces: [RangeAllocator<u32>; 5],
+    spaces: [RangeAllocator<u32>; 6],
     pub features: Features,
     pub nodes: Store,
     pub meshes: Store,
@@ -76,6 +81,15 @@ impl Models {
 
     pub fn iter(&self) -> impl Iterator<Item = &Model> {
         self.list.iter().flatten()
+    }
+
+    pub fn textured(&self) -> impl Iterator<Item = &Model> {
+        self.iter().filter(|model| !model.container.textures().is_empty())
+    }
+
+    /// One past the last tile of any texture.
+    pub fn tile_count(&self) -> u32 {
+        self.textured().map(|model| model.tiles().end).max().unwrap_or(0)
     }
 
     pub fn get(&self, id: ModelId) -> Option<&Model> {
@@ -112,12 +126,12 @@ impl Models {
     /// Finds room for a container's tables, and uploads them.
     pub fn add(&mut self, graph: &mut Graph, id: ModelId, container: &Arc<Container>) -> Result<(), RenderError> {
         let (nodes, meshes, materials) = (container.nodes(), container.meshes(), container.materials());
-        let mut ranges: [Range<u32>; 5] = Default::default();
+        let mut ranges: [Range<u32>; 6] = Default::default();
         for ((table, space), range) in TABLES.iter().zip(&mut self.spaces).zip(&mut ranges) {
             // The totals fit, so only gaps can fail this, and the next frame starts again with none.
             *range = space.allocate_range(table.share(container)).map_err(|_| table.refusal())?;
         }
-        let [first_node, first_page, first_mesh, first_texture, first_material] =
+        let [first_node, first_page, first_mesh, first_texture, first_material, _] =
             ranges.clone().map(|range| range.start);
         let meshes = meshes.iter().map(|mesh| Mesh {
             first_page,

@@ -1,4 +1,4 @@
-//! The threads that fetch, decode and check pages and mips.
+//! The threads that fetch, decode and check pages and tiles.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
@@ -7,7 +7,9 @@ use std::time::Duration;
 use vgeo_container::{Container, ContainerError, Page, PageId};
 use vgeo_scene::ModelId;
 
-/// The most neighbouring pages that one worker takes at once.
+use super::textures::{PackedTile, TexelFormat};
+
+/// The most neighbouring pages or tiles that one worker takes at once.
 const MAX_JOINED: usize = 16;
 
 /// One part of a container.
@@ -18,17 +20,17 @@ pub(crate) struct Request<P> {
     pub part: P,
 }
 
-/// A texture, and a mip of it.
-pub(crate) type Mip = (u32, u32);
 pub(crate) type Loaded<P, T> = (Request<P>, Result<T, ContainerError>);
 
 #[derive(Default)]
 pub(crate) struct Work {
     /// Most urgent first. What is taken out again before a worker reaches it is cancelled.
     pub pages: VecDeque<Request<PageId>>,
-    pub mips: VecDeque<Request<Mip>>,
+    pub tiles: VecDeque<Request<(u32, TexelFormat)>>,
     pub loaded_pages: Vec<Loaded<PageId, Page>>,
-    pub loaded_mips: Vec<Loaded<Mip, Vec<u8>>>,
+    pub loaded_tiles: Vec<Loaded<(u32, TexelFormat), PackedTile>>,
+    /// Pages and tiles take turns.
+    is_turn_of_tiles: bool,
     running: usize,
     limit: usize,
     closed: bool,
@@ -36,7 +38,7 @@ pub(crate) struct Work {
 
 impl Work {
     fn waiting(&self) -> usize {
-        self.pages.len() + self.mips.len()
+        self.pages.len() + self.tiles.len()
     }
 
     /// The most urgent page, with the waiting pages that lie next to it in the file.
@@ -51,6 +53,15 @@ impl Work {
             run.insert(if next.part < last { 0 } else { run.len() }, next);
         }
         run
+    }
+
+    /// The most urgent tile, with those after it that follow it in the file too.
+    fn take_tiles(&mut self) -> Vec<Request<(u32, TexelFormat)>> {
+        let follows = |(one, next): &(&Request<(u32, _)>, &Request<(u32, _)>)| {
+            one.model == next.model && one.part.0 + 1 == next.part.0
+        };
+        let joined = self.tiles.iter().zip(self.tiles.iter().skip(1)).take(MAX_JOINED - 1).take_while(follows).count();
+        self.tiles.drain(..=joined).collect()
     }
 }
 
@@ -74,12 +85,15 @@ impl Shared {
                 return;
             }
             work.running += 1;
-            // Few mips are asked for at once, so they can go first without starving the pages.
-            if let Some(request) = work.mips.pop_front() {
+            work.is_turn_of_tiles = !work.tiles.is_empty() && (work.pages.is_empty() || !work.is_turn_of_tiles);
+            if work.is_turn_of_tiles {
+                let run = work.take_tiles();
                 drop(work);
-                let texels = request.container.read_mip(request.part.0, request.part.1);
+                let tiles = run[0].container.read_tiles(run[0].part.0..run[0].part.0 + run.len() as u32);
+                let packed: Vec<_> =
+                    run.iter().zip(tiles).map(|(it, tile)| tile.map(|tile| it.part.1.pack(tile))).collect();
                 work = self.lock();
-                work.loaded_mips.push((request, texels));
+                work.loaded_tiles.extend(run.into_iter().zip(packed));
             } else {
                 let run: Vec<Request<PageId>> = work.take_run();
                 drop(work);
@@ -124,7 +138,7 @@ impl Loader {
 
     /// Waits until something has been loaded, or with `for_all` until everything has. False if no load was out.
     pub fn wait(&self, timeout: Duration, for_all: bool) -> bool {
-        let has_answer = |work: &Work| !work.loaded_pages.is_empty() || !work.loaded_mips.is_empty();
+        let has_answer = |work: &Work| !work.loaded_pages.is_empty() || !work.loaded_tiles.is_empty();
         let is_out = |work: &mut Work| work.running + work.waiting() > 0 && (for_all || !has_answer(work));
         let mut work = self.work();
         let was_busy: bool = is_out(&mut work) || has_answer(&work);

@@ -1,10 +1,10 @@
-//! Keeps the pages and mips that the views want on the GPU.
+//! Keeps the pages and tiles that the views want on the GPU.
 
 pub(crate) mod faults;
 pub(crate) mod floor;
 mod loader;
 pub(crate) mod residency;
-mod textures;
+pub(crate) mod textures;
 
 use std::time::{Duration, Instant};
 
@@ -18,7 +18,7 @@ use faults::{Backlog, Messages};
 use floor::{Floor, STEP};
 use loader::Loader;
 use residency::Residency;
-use textures::Textures;
+use textures::{TextureOptions, Textures};
 
 const HIGHEST_FITTING_PX: f32 = 64.0;
 
@@ -50,8 +50,10 @@ impl Streaming {
         }
         let added = || changes.added.iter().filter_map(|&id| models.get(id));
         added().for_each(|model| self.residency.add_model(model, &mut self.messages));
-        let has_textures = added().chain(&changes.removed).any(|model| !model.container.textures().is_empty());
-        self.textures.budget_mib.take_if(|_| has_textures);
+        let has_any_left = changes.removed.iter().any(|model| !model.tiles().is_empty());
+        if has_any_left || added().any(|model| !model.tiles().is_empty()) {
+            self.textures.note_models(has_any_left);
+        }
     }
 
     /// Installs what has been loaded. `now` is in seconds since the renderer started.
@@ -61,18 +63,19 @@ impl Streaming {
         models: &Models,
         world: &World,
         settings: &Settings,
+        textures: TextureOptions,
         now: f64,
     ) -> Result<(), RenderError> {
         self.residency.hold(world);
         let evicted = self.residency.totals.evicted;
         let mut has_changed = self.residency.fit_pool(graph, models, settings, &mut self.messages)?;
-        has_changed |= self.textures.fit(graph, models, settings.stream_texture_mib, &mut self.messages)?;
+        has_changed |= self.textures.fit(graph, models, textures, &mut self.messages)?;
         self.load_limit = settings.stream_loads as usize;
         self.request(models);
 
         let mut bytes_left = (f64::from(settings.stream_upload_mib) * 1_048_576.0) as u64;
         has_changed |= self.residency.install(graph, models, (settings, now), &mut bytes_left)?;
-        let texture_bytes = self.textures.install(graph, models, bytes_left)?;
+        let texture_bytes = self.textures.install(graph, bytes_left)?;
         self.residency.totals.bytes_uploaded += texture_bytes;
         self.revision += u64::from(has_changed || texture_bytes > 0 || evicted != self.residency.totals.evicted);
         Ok(())

@@ -23,6 +23,8 @@ pub(crate) struct FrameRecord {
     pub capacity: u32,
     /// 0 if it listed no blended fragments.
     pub fragment_room: u32,
+    /// Whether it has textures and was drawn to the end, so that it says which tiles it sampled.
+    pub has_sampled: bool,
     pub instances: u32,
     pub terrain: TerrainCounts,
     /// It was shaded, and the frames before it had the same inputs for long enough.
@@ -74,6 +76,8 @@ pub(crate) struct Feedback {
     pub counts: Counts,
     pub wanted: Vec<Wanted>,
     pub seen: Vec<u32>,
+    /// A bit for each tile of a texture, of the newest frame that says.
+    pub sampled: Vec<u32>,
 }
 
 impl Default for Feedback {
@@ -85,6 +89,7 @@ impl Default for Feedback {
             counts: Counts::zeroed(),
             wanted: Vec::new(),
             seen: Vec::new(),
+            sampled: Vec::new(),
         }
     }
 }
@@ -125,12 +130,17 @@ impl Feedback {
         if let Some(seen) = read_back.seen.get() {
             seen.read(|bytes| self.seen.extend_from_slice(bytemuck::cast_slice(bytes)));
         }
+        if let Some(sampled) = read_back.sampled.get().filter(|_| record.has_sampled) {
+            self.sampled.clear();
+            sampled.read(|bytes| self.sampled.extend_from_slice(bytemuck::cast_slice(bytes)));
+        }
         self.record = Some(record);
         self.record
     }
 
     /// What that frame wrote for the host, apart from picks.
     pub(super) fn bytes(&self) -> u64 {
-        (size_of::<Counts>() + size_of_val(&self.wanted[..]) + size_of_val(&self.seen[..])) as u64
+        let sampled = if self.record.is_some_and(|it| it.has_sampled) { size_of_val(&self.sampled[..]) } else { 0 };
+        (size_of::<Counts>() + size_of_val(&self.wanted[..]) + size_of_val(&self.seen[..]) + sampled) as u64
     }
 }

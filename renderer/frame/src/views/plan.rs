@@ -157,6 +157,7 @@ impl View {
 
         let is_shown = record.has_converged || !may_skip;
         record.fragment_room = if is_shown { setup.fragment_room } else { 0 };
+        record.has_sampled = is_shown && setup.has_textures;
         let backdrop = Backdrop {
             size: setup.size,
             is_painted: setup.has_backdrop,
@@ -225,6 +226,7 @@ impl View {
             has_masks: features.masks || !options.sections.is_empty(),
             has_sections: !options.sections.is_empty(),
             has_textures: features.textures,
+            has_blocks: update.streaming.textures.has_blocks(),
             has_one_sided: features.one_sided,
             has_two_sided: features.two_sided,
             has_blending: features.blending,
@@ -252,6 +254,7 @@ impl View {
             blocks: world.blocks().len() as u32,
             objects: world.object_slots(),
             pages: update.streaming.residency.page_count() as u32,
+            texture_tiles: if features.textures { update.scene.models.tile_count() } else { 0 },
         }
     }
 }

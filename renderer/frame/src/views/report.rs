@@ -2,7 +2,7 @@
 
 macro_rules! counters {
     ($(#[doc = $meaning:literal] $name:ident,)+) => {
-        /// What a frame drew, culled and streamed. Those of pages, other than visited and needed, are the renderer's.
+        /// What a frame drew, culled and streamed. Those of textures and of pages, other than visited and needed, are the renderer's.
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
         #[non_exhaustive]
         pub struct Counters { $(#[doc = $meaning] pub $name: u64,)+ }
@@ -86,8 +86,14 @@ counters! {
     pages_preloaded,
     /// Times that this frame's cut was run again, coarser.
     rescues,
-    /// Bytes of the mips that fit stream.texture_mib.
+    /// Bytes of the GPU that the resident tiles of textures take.
     texture_bytes,
+    /// Tiles of textures that the views sample, with the coarser ones over them.
+    texture_tiles_wanted,
+    /// Tiles of textures in the pool.
+    texture_tiles_resident,
+    /// Tiles of textures read and checked, since the start.
+    texture_tiles_fetched,
     /// Instances given to impostors, which are not among those drawn.
     instances_far,
     /// Cells of them that were drawn as one.
@@ -137,7 +143,7 @@ pub(crate) struct Shortages {
     pub textures: bool,
     /// The setting that keeps a tile from being split.
     pub terrain: Option<&'static str>,
-    /// Pages and mips that are needed and would not load.
+    /// Pages and tiles that are needed and would not load.
     pub failed: u32,
 }
 
@@ -164,8 +170,11 @@ impl Report {
                 "there are too many blended surfaces to list, so some do not show: draw a smaller picture".to_owned(),
             ),
             (short.pins, "more pages are pinned than stream.slots holds".to_owned()),
-            (short.textures, "the finest mips of some textures do not fit stream.texture_mib".to_owned()),
-            (failed > 0, format!("{failed} of the pages and mips in view did not load, so coarser ones are drawn")),
+            (
+                short.textures,
+                "the view needs more tiles than stream.texture_mib holds, so some textures are blurred".to_owned(),
+            ),
+            (failed > 0, format!("{failed} of the pages and tiles in view did not load, so coarser ones are drawn")),
         ]
         .into_iter()
         .filter_map(|(holds, sentence)| holds.then_some(sentence))

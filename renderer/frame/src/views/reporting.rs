@@ -25,6 +25,7 @@ impl View {
         let bytes_read_back = feedback.bytes() + record.pick_bytes;
         if record.layout != streaming.layout {
             feedback.wanted.clear();
+            feedback.sampled.clear();
         }
         let cut = &feedback.counts.cut;
         let is_at_limit = record.capacity >= self.options.settings.cut_list_limit;
@@ -89,7 +90,7 @@ impl View {
             fragments: (1..self.state.feedback.counts.fragments.count).contains(&record.fragment_room)
                 && record.fragment_room == MAX_FRAGMENTS,
             pins: streaming.residency.pins_overflow(),
-            textures: streaming.textures.is_short,
+            textures: streaming.textures.is_short(),
             terrain: record.terrain.starved_by,
             failed: backlog.failed,
         };
@@ -106,7 +107,10 @@ impl View {
             requests_cancelled: totals.cancelled,
             pages_idle: streaming.residency.idle() as u64,
             pages_preloaded: streaming.residency.preloaded() as u64,
-            texture_bytes: streaming.textures.bytes,
+            texture_bytes: streaming.textures.resident_bytes(),
+            texture_tiles_wanted: streaming.textures.wanted(),
+            texture_tiles_resident: streaming.textures.resident(),
+            texture_tiles_fetched: streaming.textures.fetched,
             ..self.report.counters
         };
     }

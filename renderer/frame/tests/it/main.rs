@@ -18,6 +18,7 @@ mod rig;
 mod shared_data;
 mod streaming;
 mod terrain;
+mod textures;
 mod tiles;
 mod variants;
 mod views;

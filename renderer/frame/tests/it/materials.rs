@@ -19,7 +19,7 @@ pub fn square(material: Value, image: &RgbaImage) -> Arc<Container> {
     sampled_square(material, image, json!({}))
 }
 
-fn sampled_square(material: Value, image: &RgbaImage, sampler: Value) -> Arc<Container> {
+pub fn sampled_square(material: Value, image: &RgbaImage, sampler: Value) -> Arc<Container> {
     let folder = tempfile::tempdir().unwrap();
     let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, -1.0], [1.0, 1.0], [-1.0, 1.0_f32]];
     let vertices = corners.map(|[x, y]| [x, y, 0.0, (x + 1.0) / 2.0, (1.0 - y) / 2.0]);
@@ -45,7 +45,7 @@ pub fn unlit(mode: &str) -> Value {
     json!({"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}, "alphaMode": mode, "extensions": {"KHR_materials_unlit": {}}})
 }
 
-fn head_on(rig: &mut Rig) -> &mut Rig {
+pub fn head_on(rig: &mut Rig) -> &mut Rig {
     rig.view.options.size = [128, 128];
     rig.set("shade.antialias=off")
         .look(Camera { projection: Projection::Orthographic { height: 2.0 }, ..from([0.0, 0.0, 3.0]) })
@@ -55,11 +55,11 @@ fn middle(rig: &mut Rig) -> [u8; 4] {
     rig.settle().picture()[64 * 128 + 64]
 }
 
-fn is_near(one: [u8; 4], other: [u8; 4], tolerance: u8) -> bool {
+pub fn is_near(one: [u8; 4], other: [u8; 4], tolerance: u8) -> bool {
     one.iter().zip(other).all(|(one, other)| one.abs_diff(other) <= tolerance)
 }
 
-fn srgb(linear: f64) -> u8 {
+pub fn srgb(linear: f64) -> u8 {
     (255.0 * if linear < 0.0031308 { 12.92 * linear } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 }).round() as u8
 }
 
@@ -96,15 +96,6 @@ fn mips_average_light_and_anisotropy_keeps_what_a_slant_does_not_squeeze() {
     });
     let row = &head_on(&mut rig).settle().picture()[64 * 128..][..8];
     assert!(row[0][0] > 240 && row[2][0] < 30, "{row:?}");
-}
-
-#[test]
-fn textures_keep_within_their_budget() {
-    let mut rig = Rig::with(&square(unlit("OPAQUE"), &stripes(1024, 256)));
-    assert!(head_on(&mut rig).settle().counters().texture_bytes > 5 << 20 && rig.view.report().warnings().is_empty());
-    let row = &rig.set("stream.texture_mib=0.1").settle().picture()[..128];
-    assert!(rig.counters().texture_bytes <= 104_858 && rig.view.report().warnings()[0].contains("stream.texture_mib"));
-    assert_eq!((row[16][0], row[48][0]), (255, 0));
 }
 
 #[test]

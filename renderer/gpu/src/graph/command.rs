@@ -68,12 +68,17 @@ pub(super) enum Operation {
     Copy { from: vk::Buffer, to: vk::Buffer, region: vk::BufferCopy },
     CopyImage { from: vk::Image, to: vk::Image, size: [u32; 2] },
     ReadImage { from: vk::Image, to: vk::Buffer, size: [u32; 2] },
+    WriteImage { from: vk::Buffer, to: vk::Image, regions: Vec<vk::BufferImageCopy> },
     Dispatch(Bound, [u32; 3]),
     DispatchIndirect(Bound, Arguments),
     Draw(Bound, Rendering, DrawCall),
 }
 
-const COLOUR: vk::ImageSubresourceLayers = vk::ImageSubresourceLayers {
+pub(super) fn extent(&[width, height]: &[u32; 2]) -> vk::Extent3D {
+    vk::Extent3D { width, height, depth: 1 }
+}
+
+pub(super) const COLOUR: vk::ImageSubresourceLayers = vk::ImageSubresourceLayers {
     aspect_mask: vk::ImageAspectFlags::COLOR,
     mip_level: 0,
     base_array_layer: 0,
@@ -85,7 +90,6 @@ impl Operation {
     /// `commands` is recording outside any rendering, and the frame holds all that the operation names.
     pub unsafe fn record(&self, gpu: &Gpu, commands: vk::CommandBuffer) {
         let device = &gpu.0.raw;
-        let extent = |&[width, height]: &[u32; 2]| vk::Extent3D { width, height, depth: 1 };
         // SAFETY: as the caller promises; the graph checked each region, and has put each image in its layout.
         unsafe {
             match self {
@@ -99,6 +103,9 @@ impl Operation {
                 Self::ReadImage { from, to, size } => {
                     let whole = vk::BufferImageCopy::default().image_subresource(COLOUR).image_extent(extent(size));
                     device.cmd_copy_image_to_buffer(commands, *from, Layout::TRANSFER_SRC_OPTIMAL, *to, &[whole]);
+                }
+                Self::WriteImage { from, to, regions } => {
+                    device.cmd_copy_buffer_to_image(commands, *from, *to, Layout::TRANSFER_DST_OPTIMAL, regions);
                 }
                 Self::Dispatch(bound, [x, y, z]) => {
                     bound.record(device, commands);

@@ -24,6 +24,7 @@ use command::{Command, Operation, Scope, Transition};
 use frame::{Frame, Held};
 pub use record::{CommandBuffer, InFlight, Recorded};
 use schedule::{Schedule, Touch};
+pub use transfer::Patch;
 
 /// The commands of the next frame, and what the frames in flight must keep. It neither submits nor waits.
 ///

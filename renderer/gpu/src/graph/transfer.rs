@@ -2,10 +2,20 @@
 
 use ash::vk::{self, ImageLayout as Layout};
 
-use super::command::Operation;
+use super::command::{COLOUR, Operation, extent};
 use super::frame::UPLOAD_CHUNK_BYTES;
 use super::{COPY_FROM, COPY_TO, Graph};
 use crate::{Access, Buffer, GpuError, Image};
+
+/// A rectangle of an image, with its texels.
+pub struct Patch<'a> {
+    /// Its top left.
+    pub corner: [u32; 2],
+    /// Its width and height.
+    pub size: [u32; 2],
+    /// Its rows of texels or of blocks.
+    pub bytes: &'a [u8],
+}
 
 impl Graph {
     /// Sets every word of a buffer.
@@ -36,6 +46,31 @@ impl Graph {
             let region = vk::BufferCopy { src_offset, dst_offset, size };
             self.add(Operation::Copy { from: from.0.raw, to: to.0.raw, region });
         }
+    }
+
+    /// Writes rectangles of an image of RGBA8 or BC7. They must not overlap, since many share one command.
+    pub fn upload_image<'a>(&mut self, to: &Image, patches: impl Iterator<Item = Patch<'a>>) -> Result<(), GpuError> {
+        let texel_bytes = if to.format() == vk::Format::BC7_SRGB_BLOCK { 1 } else { 4 };
+        let mut staged_regions = Vec::new();
+        for Patch { corner, size, bytes } in patches {
+            let is_inside = |axis: usize| corner[axis] + size[axis] <= to.size()[axis];
+            assert!(is_inside(0) && is_inside(1), "an upload lies inside its image");
+            assert!(bytes.len() as u32 == size[0] * size[1] * texel_bytes && bytes.len() <= UPLOAD_CHUNK_BYTES);
+            let (staged, offset) = self.frame.uploads.take(&self.gpu, bytes.len())?;
+            staged.write(offset, bytes);
+            let region = vk::BufferImageCopy::default().buffer_offset(offset).image_subresource(COLOUR);
+            let corner = vk::Offset3D { x: corner[0] as i32, y: corner[1] as i32, z: 0 };
+            staged_regions.push((staged.0.raw, region.image_offset(corner).image_extent(extent(&size))));
+        }
+        for run in staged_regions.chunk_by(|one, next| one.0 == next.0) {
+            self.touch_image(to, Access::Write, COPY_TO.and(COPY_FROM), Layout::TRANSFER_DST_OPTIMAL);
+            self.add(Operation::WriteImage {
+                from: run[0].0,
+                to: to.0.raw,
+                regions: run.iter().map(|it| it.1).collect(),
+            });
+        }
+        Ok(())
     }
 
     /// Copies a colour image into another of its size and format.

@@ -26,7 +26,7 @@ use limit::Limit;
 use record::{Record, survey};
 
 /// Stands for the way that this builder builds: it is the content hash of one small build, and a test holds it to that.
-const FINGERPRINT: u64 = 0xba79_bb1b_9feb_4b92;
+const FINGERPRINT: u64 = 0xfea4_a0ca_d4b9_06fe;
 /// Also marks the entries as the cache's own, in a folder that may hold other containers.
 const RECORD_EXTENSION: &str = "vgeo-sources";
 const DEFAULT_LIMIT_MIB: u64 = 8192;

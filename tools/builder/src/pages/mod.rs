@@ -77,6 +77,7 @@ pub(crate) struct Contents {
     pub focus: Option<[DVec3; 2]>,
     pub warnings: Vec<String>,
     pub stuck: Vec<Stuck>,
+    pub built_with: vgeo_container::BuiltWith,
 }
 
 /// What stays in memory of a group.
@@ -209,10 +210,9 @@ impl Assembler {
         }
     }
 
-    /// Takes the next texture's mips, finest first.
-    pub fn add_texture(&mut self, mips: &[vgeo_import::Mip]) -> Result<(), ContainerError> {
-        let texels: Vec<&[u8]> = mips.iter().map(|mip| &mip.rgba[..]).collect();
-        self.writer.add_texture(mips[0].width, mips[0].height, &texels)
+    /// For the textures, which come before any page.
+    pub fn writer(&mut self) -> &mut Writer {
+        &mut self.writer
     }
 
     /// Writes the container and puts it in place. `progress` hears the fraction done, and cancels by returning false.
@@ -292,6 +292,7 @@ fn tables(dag: &Dag, links: &Links, levels: Vec<Level>, contents: Contents) -> T
         levels,
         stuck: contents.stuck,
         warnings: contents.warnings,
+        build_options: Some(contents.built_with),
         ..Summary::default()
     };
     let Contents { placements, materials, .. } = contents;

@@ -1,15 +1,28 @@
 //! Puts a model's textures into the container, and chooses how finely texture coordinates are kept.
 
+mod mips;
+mod plane;
+mod tiles;
 mod used;
 
-use rayon::prelude::*;
-use vgeo_container::Material;
-use vgeo_import::{Mip, Model};
+use std::io;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use rayon::prelude::*;
+use vgeo_container::{Material, Writer};
+use vgeo_import::Model;
+
+use crate::BuildOptions;
 use crate::error::Result;
-use crate::pages::Assembler;
-use crate::progress::{Reporter, TEXTURING};
+use crate::progress::Reporter;
+pub(crate) use plane::Scratch;
+use tiles::Tiler;
 pub(crate) use used::Coordinates;
+
+/// Each texture is shared out among the threads too, so more at once would only take more memory.
+const MOST_AT_ONCE: usize = 8;
+/// What the bands of rows of the widest texture take, with its map of used texels.
+const WORKING_BYTES: u64 = 64 << 20;
 
 /// What later stages need of each texture.
 #[derive(Default)]
@@ -20,36 +33,44 @@ pub(crate) struct Added {
     pub means: Vec<[u8; 4]>,
 }
 
-/// Adds every texture, `at_once` at a time. One that cannot be decoded becomes a
-/// warning, and a texel that no material reads.
+/// Adds every texture, within the memory of `scratch`. One that cannot be decoded becomes a warning, and a texel that no
+/// material reads.
 pub(crate) fn add(
     model: &mut Model,
-    coordinates: Coordinates,
-    at_once: usize,
-    assembler: &mut Assembler,
+    coordinates: &Coordinates,
+    options: &BuildOptions,
+    scratch: Scratch,
+    writer: &mut Writer,
     reporter: &Reporter,
 ) -> Result<Added> {
     let (all, Added { mut sides, mut means }) = (std::mem::take(&mut model.textures), Added::default());
+    let affordable = (scratch.memory_bytes / 2 / WORKING_BYTES).max(1) as usize;
+    let at_once = rayon::current_num_threads().min(MOST_AT_ONCE).min(affordable);
+    let scratch = Scratch { memory_bytes: scratch.memory_bytes / 2 / at_once as u64, ..scratch };
+    let tiler =
+        Tiler { coordinates, storage: options.textures, codec: options.codec, scratch, turn: Default::default() };
     for textures in all.chunks(at_once) {
-        reporter.report(TEXTURING, sides.len() as f32 / all.len() as f32)?;
-        let decoded = textures.par_iter().enumerate().map(|(nth, texture)| {
-            let mut failure = Ok(());
-            let used = |size| coordinates.used_texels((sides.len() + nth) as u32, size);
-            let mips = texture.mips_of_used(|size| used(size).map_err(|error| failure = Err(error)).ok().flatten());
-            failure.map(|()| mips)
+        let thousandths: Vec<_> = textures.iter().map(|_| AtomicU32::new(0)).collect();
+        let tiled = textures.par_iter().enumerate().map(|(nth, texture)| {
+            tiler.tile((sides.len() + nth) as u32, texture, &|done| {
+                thousandths[nth].store((done * 1000.0) as u32, Relaxed);
+                let done =
+                    sides.len() as f32 + thousandths.iter().map(|it| it.load(Relaxed) as f32 / 1000.0).sum::<f32>();
+                reporter.report_textures(done / all.len() as f32).map_err(|_| io::Error::other("cancelled"))
+            })
         });
-        for mips in decoded.collect::<std::io::Result<Vec<_>>>()? {
-            let mips = mips.unwrap_or_else(|error| {
+        for tiled in tiled.collect::<io::Result<Vec<_>>>()? {
+            let tiled = tiled.or_else(|error| {
                 let warning = error.to_string();
                 if !model.warnings.contains(&warning) {
                     model.warnings.push(warning);
                 }
                 model.abandon_texture(sides.len() as u32);
-                vec![Mip { width: 1, height: 1, rgba: vec![255; 4] }]
-            });
-            sides.push(mips[0].width.max(mips[0].height));
-            means.push(mips[mips.len() - 1].rgba.as_chunks().0[0]);
-            assembler.add_texture(&mips)?;
+                tiler.white()
+            })?;
+            sides.push(tiled.info.width.max(tiled.info.height));
+            means.push(tiled.mean);
+            tiled.write(writer)?;
         }
     }
     Ok(Added { sides, means })

@@ -19,6 +19,19 @@ const MOST_LAYERS: usize = 8;
 /// Both sets of coordinates, at each corner.
 type Corners = [[[f32; 2]; 2]; 3];
 
+/// A bit for each texel, row by row.
+pub(crate) struct Used {
+    width: usize,
+    height: usize,
+    bits: Vec<u64>,
+}
+
+impl Used {
+    pub fn has(&self, texel: usize) -> bool {
+        self.bits[texel / 64] >> (texel % 64) & 1 != 0
+    }
+}
+
 /// The texture coordinates of all triangles, by material.
 pub(crate) struct Coordinates {
     of_materials: Vec<Vec<Blob>>,
@@ -56,10 +69,16 @@ impl Coordinates {
         Ok(Self { of_materials, uses })
     }
 
-    /// 255 for each texel that a triangle touches, and 0 for each other. `None` if all or none are touched.
-    pub fn used_texels(&self, texture: u32, size: [u32; 2]) -> io::Result<Option<Vec<u8>>> {
+    /// Whether a material shows a texture's texels as flat squares.
+    pub fn shows_texels(&self, texture: u32) -> bool {
+        self.uses.get(&texture).is_some_and(|uses| uses.iter().any(|(_, how)| how.nearest))
+    }
+
+    /// The texels that a triangle touches. `None` if all or none are touched.
+    pub fn used_texels(&self, texture: u32, size: [u32; 2]) -> io::Result<Option<Used>> {
         let [width, height] = size.map(|side| side as usize);
-        let (mut used, mut allowed) = (vec![0; width * height], MOST_LAYERS * width * height);
+        let (mut used, mut allowed) =
+            (Used { width, height, bits: vec![0; (width * height).div_ceil(64)] }, MOST_LAYERS * width * height);
         for (material, how) in self.uses.get(&texture).into_iter().flatten() {
             let [[a, b, u], [c, d, v]] = how.transform;
             let (linear, scale) = (Mat2::from_cols_array(&[a, c, b, d]), glam::UVec2::from(size).as_vec2());
@@ -70,25 +89,26 @@ impl Coordinates {
                         .map(|sets| (linear * Vec2::from(sets[usize::from(how.uv_set)]) + Vec2::new(u, v)) * scale);
                     // Even a triangle of no size touches a few.
                     allowed += 4;
-                    if mark(texels, how.wrap, (&mut used, width), &mut allowed).is_none() {
+                    if mark(texels, how.wrap, &mut used, &mut allowed).is_none() {
                         return Ok(None);
                     }
                 }
             }
         }
-        Ok((used.contains(&0) && used.contains(&u8::MAX)).then_some(used))
+        let count: usize = used.bits.iter().map(|word| word.count_ones() as usize).sum();
+        Ok((1..width * height).contains(&count).then_some(used))
     }
 }
 
 /// Marks the texels that a triangle touches. `None` if that is more than are still `allowed`.
-fn mark(corners: [Vec2; 3], wrap: [Wrap; 2], (used, width): (&mut [u8], usize), allowed: &mut usize) -> Option<()> {
+fn mark(corners: [Vec2; 3], wrap: [Wrap; 2], used: &mut Used, allowed: &mut usize) -> Option<()> {
     /// An edge that lies on a texel's border does not touch the next.
     const INSET: f32 = 1.0 / 64.0;
     let span = |low: f32, high: f32| {
         let first = (low + INSET).min(low.midpoint(high)).floor() as i64;
         first..=((high - INSET).floor() as i64).max(first)
     };
-    let (height, [a, b, c]) = (used.len() / width, corners);
+    let (width, height, [a, b, c]) = (used.width, used.height, corners);
     let (low, high) = (a.min(b).min(c), a.max(b).max(c));
     (low.is_finite() && high.is_finite()).then_some(())?;
     for row in span(low.y, high.y) {
@@ -102,9 +122,11 @@ fn mark(corners: [Vec2; 3], wrap: [Wrap; 2], (used, width): (&mut [u8], usize), 
                 (left, right) = (left.min(x), right.max(x));
             }
         }
-        let texels = &mut used[wrapped(row, height, wrap[1]) * width..][..width];
+        let first = wrapped(row, height, wrap[1]) * width;
         *allowed = allowed.checked_sub(((right - left) as usize).saturating_add(1))?;
-        span(left, right).for_each(|column| texels[wrapped(column, width, wrap[0])] = u8::MAX);
+        span(left, right)
+            .map(|column| first + wrapped(column, width, wrap[0]))
+            .for_each(|at| used.bits[at / 64] |= 1 << (at % 64));
     }
     Some(())
 }

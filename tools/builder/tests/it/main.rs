@@ -9,3 +9,4 @@ mod models;
 mod nearest;
 mod output;
 mod shared_data;
+mod textures;

@@ -11,10 +11,9 @@ use super::textures::{Found, Images};
 use crate::error::Result;
 use crate::inspect::Inspector;
 use crate::limits;
-use crate::mips::Content;
 use crate::mix::{Mix, Specular};
 use crate::model::Model;
-use crate::texture::{EMISSIVE, SURFACE, Texture, go_without};
+use crate::texture::{Content, EMISSIVE, SURFACE, Texture, go_without};
 
 /// The alpha that stands for clear, wholly transmissive glass: enough to keep its reflections and its outline.
 const GLASS_ALPHA: f32 = 0.25;

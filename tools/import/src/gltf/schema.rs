@@ -168,6 +168,8 @@ objects! {
     TextureExtensions {
         #[serde(rename = "EXT_texture_webp")]
         webp: TextureSource,
+        #[serde(rename = "KHR_texture_basisu")]
+        basisu: TextureSource,
     }
     TextureSource { source: Option<usize> }
     Image { name: Option<String>, uri: Option<String>, buffer_view: Option<usize> }

@@ -1,6 +1,6 @@
 //! Finds the image that a material's texture stands for, and how it is looked up.
 
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 
 use vgeo_container::{TextureUse, Wrap};
 
@@ -35,12 +35,13 @@ impl Images {
             ));
             return Ok(None);
         }
-        let Some(source) = texture.source.or(texture.extensions.webp.source) else {
-            model.warn(format!("texture {} is left out: it has no PNG, JPEG or WebP image", info.index));
+        let Some(source) = texture.source.or(texture.extensions.webp.source).or(texture.extensions.basisu.source)
+        else {
+            model.warn(format!("texture {} is left out: it has no PNG, JPEG, WebP or KTX2 image", info.index));
             return Ok(None);
         };
         let described = item(&document.images, source, "image")?;
-        if !self.0.contains_key(&source) {
+        if let Entry::Vacant(entry) = self.0.entry(source) {
             let image = find_image(buffers, model, source, described).or_else(|fault| match fault.cause() {
                 Cause::Outside(_) => Err(fault),
                 cause => {
@@ -48,7 +49,7 @@ impl Images {
                     Ok(None)
                 }
             })?;
-            self.0.insert(source, image);
+            entry.insert(image);
         }
         let Some(image) = self.0[&source].clone() else { return Ok(None) };
         let plain = schema::Sampler::default();

@@ -6,10 +6,9 @@ use super::mtl::{Definition, Map, Tile};
 use crate::companion::Companions;
 use crate::error::{Result, quoted};
 use crate::inspect::{Cover, Inspector};
-use crate::mips::Content;
 use crate::mix::{Channel, Mix};
 use crate::model::Model;
-use crate::texture::{Image, Texture};
+use crate::texture::{Content, Image, Texture};
 
 const CUTOFF: f32 = 0.5;
 

@@ -113,8 +113,11 @@ pub(super) type Tile = [u16; 2];
 /// UDIM numbers have four digits, and there are ten to a row.
 pub(super) const LAST_TILE: Tile = [9, 899];
 
-/// What stands for a tile's number in a file's name, and how that number is written.
-const TILE_MARKS: [(&[u8], fn(Tile) -> String); 3] =
+/// Writes a tile's number.
+type Numbering = fn(Tile) -> String;
+
+/// What stands for a tile's number in a file's name.
+const TILE_MARKS: [(&[u8], Numbering); 3] =
     [(b"<udim>", udim), (b"%(udim)d", udim), (b"<uvtile>", |[u, v]| format!("u{}_v{}", u + 1, v + 1))];
 
 fn udim([u, v]: Tile) -> String {
@@ -187,7 +190,7 @@ impl Map {
         self.tile_mark().is_some()
     }
 
-    fn tile_mark(&self) -> Option<(std::ops::Range<usize>, fn(Tile) -> String)> {
+    fn tile_mark(&self) -> Option<(std::ops::Range<usize>, Numbering)> {
         TILE_MARKS.iter().find_map(|&(mark, write)| {
             let at = self.file.windows(mark.len()).position(|part| part.eq_ignore_ascii_case(mark))?;
             Some((at..at + mark.len(), write))

@@ -118,7 +118,7 @@ fn warnings_name_no_folder_outside_the_model_and_no_secret() {
     for reference in gone.into_iter().chain([damaged.to_str().unwrap()]) {
         for model in models(&folder, reference) {
             let model = load(&model).unwrap().model;
-            let errors = model.textures.iter().map(|texture| texture.mips().unwrap_err().to_string());
+            let errors = model.textures.iter().map(|texture| decoded(texture).unwrap_err().to_string());
             let [said] = &errors.chain(model.warnings).collect::<Vec<_>>()[..] else { panic!("{reference}") };
             assert!(said.contains(".png") && !said.contains("anna") && !said.contains(root), "{said}");
         }

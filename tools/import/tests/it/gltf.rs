@@ -298,7 +298,7 @@ fn bad_files_are_refused_with_their_cause() {
         assert_refused("a.glb", file.glb(), words);
     };
     let square = File::square;
-    refused(square(), "/extensionsRequired", json!(["KHR_texture_basisu"]), &["requires", "KHR_texture_basisu"]);
+    refused(square(), "/extensionsRequired", json!(["EXT_texture_avif"]), &["requires", "EXT_texture_avif"]);
     refused(square(), "/accessors/0/count", 3.into(), &["mesh 0", "vertex index 3 is out of range"]);
     refused(square(), "/accessors/0/count", u64::MAX.into(), &["accessor 0", "claimed"]);
     refused(square(), "/meshes/0/primitives/0/mode", 1.into(), &["only points or lines"]);

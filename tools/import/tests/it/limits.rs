@@ -24,7 +24,7 @@ fn instanced(attribute: &str, count: u64) -> File {
 
 fn texture_refusal(image: &[u8]) -> String {
     let file = File::textured(json!({"emissiveTexture": {"index": 0}}), image);
-    read("a.gltf", file.gltf()).model.textures[0].mips().unwrap_err().to_string()
+    decoded(&read("a.gltf", file.gltf()).model.textures[0]).unwrap_err().to_string()
 }
 
 #[cfg(unix)]

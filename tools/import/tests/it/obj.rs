@@ -94,7 +94,7 @@ fn materials_and_their_textures_are_found_as_windows_names_them() {
     assert_eq!((foliage.base_colour, foliage.alpha, foliage.two_sided), ([1.0; 4], Alpha::Mask(0.5), true));
     let used = foliage.textures[0].unwrap();
     assert_eq!((used.wrap, used.transform), ([Wrap::Clamp; 2], [[2.0, 0.0, 0.0], [0.0, 4.0, -3.0]]));
-    assert_eq!(loaded.model.textures[0].mips().unwrap()[0].rgba, [0, 200, 0, 255, 0, 200, 0, 0]);
+    assert_eq!(decoded(&loaded.model.textures[0]).unwrap().as_flattened(), [0, 200, 0, 255, 0, 200, 0, 0]);
     assert!(loaded.model.companions.contains(&leaf) && loaded.model.companions.contains(&library));
 }
 

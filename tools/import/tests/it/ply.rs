@@ -110,7 +110,7 @@ fn faces_may_bring_their_own_texture_coordinates_and_colours() {
     assert_eq!((first.uvs[0], second.uvs[0], first.colour), (Some([0.0, 0.0]), Some([0.5, 0.75]), None));
     let bare = read("a.ply", text);
     assert_eq!([0, 1].map(|face| bare.corners(face)[0].colour), [Some([255, 0, 0, 255]), Some([0, 0, 255, 255])]);
-    assert_eq!(loaded.model.textures[0].mips().unwrap()[0].rgba, [9; 4]);
+    assert_eq!(decoded(&loaded.model.textures[0]).unwrap().as_flattened(), [9; 4]);
 }
 
 #[test]

@@ -35,7 +35,8 @@ fn each_file_gives_what_its_plain_twin_does() {
             assert_eq!(loaded.model.warnings, [""; 0], "{name}");
             let materials = loaded.model.materials.iter();
             let materials: Vec<_> = materials.map(|it| Material { name: String::new(), ..it.clone() }).collect();
-            let mips: Vec<_> = loaded.model.textures.iter().map(|texture| texture.mips().unwrap()).collect();
+            let mips: Vec<_> =
+                loaded.model.textures.iter().map(|texture| crate::support::decoded(texture).unwrap()).collect();
             ([0, 1].map(|triangle| (loaded.corners(triangle), loaded.meshes[0].materials[triangle])), materials, mips)
         };
         assert_eq!(look(name), look(twin), "{name}");

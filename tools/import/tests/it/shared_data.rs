@@ -37,7 +37,7 @@ fn every_file_of_the_manifest_gives_its_triangles_and_bounds() {
             assert!((loaded.area() / area - 1.0).abs() < 1e-5, "{path:?}: an area of {}, not {area}", loaded.area());
         }
         for texture in &loaded.model.textures {
-            assert_eq!(texture.mips().unwrap().last().unwrap().rgba.len(), 4);
+            assert!(!crate::support::decoded(texture).unwrap().is_empty());
         }
     }
     assert!(checked > 50);

@@ -122,12 +122,24 @@ impl Loaded {
     /// The finest mip of one of a material's textures.
     pub fn texels(&self, material: usize, slot: usize) -> Vec<[u8; 4]> {
         let used = self.model.materials[material].textures[slot].expect("the material has that texture");
-        self.model.textures[used.texture as usize].mips().unwrap()[0].rgba.as_chunks().0.to_vec()
+        decoded(&self.model.textures[used.texture as usize]).unwrap()
     }
 
     pub fn warns(&self, words: &str) -> bool {
         self.model.warnings.iter().any(|warning| warning.contains(words))
     }
+}
+
+/// Its texels, row by row.
+pub fn decoded(texture: &vgeo_import::Texture) -> Result<Vec<[u8; 4]>, ImportError> {
+    let (mut texels, mut count) = (Vec::new(), 0);
+    texture.read_rows(&Default::default(), &mut |[width, height], rows| {
+        count = width * height;
+        texels.extend_from_slice(rows);
+        true
+    })?;
+    assert_eq!(texels.len() as u32, count);
+    Ok(texels)
 }
 
 pub fn load(path: &Path) -> Result<Loaded, ImportError> {

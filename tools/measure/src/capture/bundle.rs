@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 
 use glam::{DVec3, DVec4, Vec3};
-use vgeo_container::{BvhNode, Container, Page, PageId};
+use vgeo_container::{BvhNode, Container, PageId};
 use vgeo_frame::{View, ViewOptions};
 use vgeo_scene::{Camera, Foreshortening, Instance, Mode, Model, ModelId, Origin, World, frustum, path_of};
 use vgeo_terrain::{Recipe, open_recipe};
@@ -18,14 +18,13 @@ use crate::{Folder, MeasureError, Stage, terrain};
 #[derive(Default)]
 pub(super) struct Bundle {
     parts: BTreeMap<u64, Part>,
-    /// The largest mip that fitted the budget for textures.
-    largest_mip_bytes: u64,
 }
 
 #[derive(Default)]
 struct Part {
     pages: BTreeSet<PageId>,
-    textures: BTreeSet<u32>,
+    /// Of textures.
+    tiles: BTreeSet<u32>,
     /// Whether the cut may have tested each BVH node.
     nodes: Vec<bool>,
 }
@@ -72,51 +71,31 @@ fn file_name(content_hash: u64) -> String {
     hex(content_hash) + PART_EXTENSION
 }
 
-fn mip_bytes(container: &Container, texture: u32, mip: u32) -> u64 {
-    container.textures()[texture as usize].mip_size(mip).map(u64::from).iter().product::<u64>() * 4
-}
-
 impl Bundle {
     /// Adds what a view that has just settled needs.
-    pub fn add(&mut self, stage: &mut Stage, view: &View) -> Result<(), MeasureError> {
+    pub fn add(&mut self, stage: &Stage, view: &View) {
         let world: &World = &stage.scene.world;
         let container = |model: ModelId| world.model(model).expect("what was just drawn has its model");
         for slot in stage.renderer.slots().flatten() {
             self.part(container(slot.model)).pages.insert(slot.page);
         }
-        let mut drawn: BTreeMap<(ModelId, PageId), BTreeSet<u16>> = BTreeMap::new();
-        let impostors = stage.renderer.read_impostors(view)?.into_iter().map(|(_, pick)| pick.cluster);
-        for cluster in stage.renderer.read_cut(view)?.into_iter().chain(impostors) {
-            let model: Option<ModelId> = world.instances()[cluster.instance as usize].map(|instance| instance.model);
-            if let Some(model) = model.filter(|&model| !container(model).textures().is_empty()) {
-                drawn.entry((model, cluster.page)).or_default().insert(cluster.cluster);
-            }
+        for slot in stage.renderer.texture_slots().flatten().filter(|slot| slot.is_wanted) {
+            self.part(container(slot.model)).tiles.insert(slot.tile);
         }
-        for ((model, page), clusters) in drawn {
-            let (page, materials): (Page, _) = (container(model).read_page(page)?, container(model).materials());
-            let shown =
-                clusters.into_iter().map(|at| &materials[usize::from(page.clusters()[usize::from(at)].material)]);
-            let textures = shown.flat_map(|material| material.textures.iter().flatten()).map(|used| used.texture);
-            self.part(container(model)).textures.extend(textures);
-        }
-        self.largest_mip_bytes = self.largest_mip_bytes.max(largest_mip(world, view.report().counters.texture_bytes));
         let reach: Reach = Reach::new(world, &view.options);
         for instance in world.instances().iter().flatten() {
             reach.mark(world, instance, &mut self.part(container(instance.model)).nodes);
         }
-        Ok(())
     }
 
     pub fn write(mut self, world: &World, folder: &mut Folder) -> Result<(), MeasureError> {
         // Tiles are made again from their terrain.
         for (_, container) in world.models().filter(|(_, container)| !container.placements().is_empty()) {
-            let Some(Part { pages, textures, nodes }) = self.parts.remove(&container.content_hash()) else { continue };
+            let Some(Part { pages, tiles, nodes }) = self.parts.remove(&container.content_hash()) else { continue };
             let has_page = |page: PageId| page.0 < container.root_pages() || pages.contains(&page);
-            let has_mip = |texture, mip| {
-                textures.contains(&texture) && mip_bytes(container, texture, mip) <= self.largest_mip_bytes
-            };
+            let has_tile = |tile: u32| tiles.contains(&tile);
             let name: String = file_name(container.content_hash());
-            folder.write(&name, |out| container.write_excerpt(out, has_page, has_mip, |node| nodes[node]))?;
+            folder.write(&name, |out| container.write_excerpt(out, has_page, has_tile, |node| nodes[node]))?;
         }
         Ok(())
     }
@@ -125,19 +104,6 @@ impl Bundle {
         let new = || Part { nodes: vec![false; container.nodes().len()], ..Part::default() };
         self.parts.entry(container.content_hash()).or_insert_with(new)
     }
-}
-
-/// The size of the largest mip among those that the renderer holds, which are the smallest of all.
-fn largest_mip(world: &World, mut held_bytes: u64) -> u64 {
-    let mut sizes: Vec<u64> = Vec::new();
-    for (_, container) in world.models() {
-        for (texture, info) in (0..).zip(container.textures()) {
-            sizes.extend((0..info.mips).map(|mip| mip_bytes(container, texture, mip)));
-        }
-    }
-    sizes.sort_unstable();
-    let fits = |size: &u64| held_bytes.checked_sub(*size).map(|left| held_bytes = left).is_some();
-    sizes.into_iter().take_while(fits).last().unwrap_or(0)
 }
 
 /// Which BVH nodes a view's cut could go into. It errs widely towards yes, so that it need not round as the GPU does.

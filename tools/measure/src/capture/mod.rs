@@ -65,7 +65,7 @@ pub fn capture(
         let options: ViewOptions = stage.go_to(pose, options);
         let (view, shot) = stage.shoot(&options)?;
         if bundle.is_some() {
-            used.add(stage, &view)?;
+            used.add(stage, &view);
         }
         let stem: String = if poses.len() == 1 { "picture".into() } else { file_stem(nth, &pose.name) };
         let picture: String = writer.add_shot(&mut folder, [&pose.name, &stem], (0, &stage.scene), &shot)?;
