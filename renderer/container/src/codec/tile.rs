@@ -2,7 +2,7 @@
 
 use std::io;
 
-use jpeg_encoder::{ColorType, Encoder, SamplingFactor};
+use jpeg_encoder::{ColorType, Encoder, QuantizationTableType, SamplingFactor};
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
@@ -12,8 +12,8 @@ use super::{Codec, JPEG, JPEG_WITH_ALPHA, decode_texels, encode_texels, frame, s
 use crate::error::require;
 use crate::{Defect, Tile};
 
-/// The first that keeps within the tolerance is taken.
-const QUALITIES: [u8; 4] = [84, 91, 96, 99];
+/// Steps of quantisation. The first that keeps within the tolerance is taken.
+const STEPS: [u16; 7] = [18, 14, 11, 9, 7, 5, 3];
 /// An exact frame is preferred even if it is this many times as large.
 const WORTH_OF_EXACTNESS: f32 = 1.25;
 
@@ -38,15 +38,23 @@ pub struct Tolerance {
 }
 
 impl Tolerance {
-    fn allows(self, texels: &[[u8; 4]], decoded: &[[u8; 4]]) -> bool {
+    /// How many times over it is exceeded.
+    fn excess(self, texels: &[[u8; 4]], decoded: &[[u8; 4]]) -> f32 {
         let (mut squares, mut worst) = (0, 0);
         for (one, other) in texels.iter().zip(decoded) {
             for error in [0, 1, 2].map(|channel| one[channel].abs_diff(other[channel])) {
                 (squares, worst) = (squares + u64::from(error).pow(2), worst.max(error));
             }
         }
-        worst <= self.worst && squares as f32 <= self.typical.powi(2) * (3 * texels.len()) as f32
+        let typical = (squares as f32 / (3 * texels.len()) as f32).sqrt();
+        (typical / self.typical).max(f32::from(worst) / f32::from(self.worst))
     }
+}
+
+/// A texture is magnified, so fine detail counts as much as coarse. One step for all takes a quarter fewer bytes than
+/// JPEG's own tables for the same error. Only the lowest frequencies get less, so that gradients show no blocks.
+fn quantisation(step: u16) -> QuantizationTableType {
+    QuantizationTableType::Custom(Box::new(std::array::from_fn(|at| step.min(6 + 3 * (at / 8 + at % 8) as u16))))
 }
 
 impl Tile {
@@ -63,13 +71,22 @@ impl Tile {
 
     fn lossy_frame(&self, tolerance: Tolerance) -> io::Result<Option<Vec<u8>>> {
         let [width, height] = self.size.map(|side| side as u16);
-        for quality in QUALITIES {
+        // The error falls no faster than the step, so a trial rules out the steps above this.
+        let mut largest = f32::INFINITY;
+        for step in STEPS {
+            if f32::from(step) > largest {
+                continue;
+            }
             let mut jpeg = Vec::new();
-            let mut encoder = Encoder::new(&mut jpeg, quality);
+            let mut encoder = Encoder::new(&mut jpeg, 100);
+            encoder.set_quantization_tables(quantisation(step), quantisation(step));
             encoder.set_sampling_factor(SamplingFactor::F_1_1);
             encoder.set_optimized_huffman_tables(true);
             encoder.encode(self.texels.as_flattened(), width, height, ColorType::Rgba).map_err(io::Error::other)?;
-            if !decode_jpeg(&jpeg, self.size).is_ok_and(|decoded| tolerance.allows(&self.texels, &decoded)) {
+            let decoded = decode_jpeg(&jpeg, self.size).map_err(io::Error::other)?;
+            let excess = tolerance.excess(&self.texels, &decoded);
+            if excess > 1.0 {
+                largest = f32::from(step) / excess;
                 continue;
             }
             let alphas: Vec<_> = self.texels.iter().map(|texel| texel[3]).collect();

@@ -99,10 +99,11 @@ fn precision(grid: &Grid, point: &RoutedVertex, fan: &[u32], corner_points: &[u3
     for corner in fan.iter().map(|&corner| corner as usize) {
         let [one, other] =
             [next(corner), previous(corner)].map(|far| edge(grid, point, &points[corner_points[far] as usize]));
-        if (one.cmpeq(Vec3A::ZERO) & other.cmpeq(Vec3A::ZERO)).bitmask() & off_usual != 0 {
+        let squares = [one.length_squared(), other.length_squared()];
+        let is_aligned = (one.cmpeq(Vec3A::ZERO) & other.cmpeq(Vec3A::ZERO)).bitmask() & off_usual != 0;
+        if is_aligned && squares[0].max(squares[1]) >= grid.chance_edge.powi(2) {
             return 0;
         }
-        let squares = [one.length_squared(), other.length_squared()];
         (shortest, longest) = (shortest.min(squares[0]).min(squares[1]), longest.max(squares[0]).max(squares[1]));
     }
     let parts = if longest.sqrt() < grid.detail_edge { 32.0 } else { 8.0 };

@@ -13,6 +13,8 @@ pub(crate) const GRID_LIMIT: i32 = (1 << 23) - 1;
 const ROUNDING: f64 = 0.866_03;
 /// A mesh of fewer triangles gets a finer grid: it costs few bytes, and its typical edge says little of its detail.
 const SMALL_MESH: u64 = 1 << 14;
+/// The facets of two curved layers would cross if their gap were a smaller part of an edge.
+const EDGE_PER_GAP: f64 = 256.0;
 /// Half a millimetre, where units are metres.
 const MOST_MOVEMENT: f64 = 0.0005;
 /// A position keeps this many bits within the cell that it is welded in.
@@ -32,6 +34,8 @@ pub(crate) struct Grid {
     pub usual_bits: u32,
     /// An edge that is shorter than this, in steps, belongs to something far smaller than the rest of the mesh.
     pub detail_edge: f32,
+    /// A triangle with no longer edge, in steps, lies along two axes only by chance.
+    pub chance_edge: f32,
     /// Whether the mesh is too wide for the step that it should have had.
     pub coarsened: bool,
 }
@@ -53,7 +57,12 @@ impl Grid {
         let [usual, weld, exponent] = if precision.is_some() {
             [needed; 3]
         } else {
-            let movement = if triangles < SMALL_MESH || may_have_layers { default / 16.0 } else { default };
+            let narrowest_gap = survey.typical_edge.unwrap_or(0.0) / EDGE_PER_GAP;
+            let movement = match (triangles < SMALL_MESH, may_have_layers) {
+                (true, _) => default / 16.0,
+                (false, true) => default.min(narrowest_gap).max(default / 16.0),
+                (false, false) => default,
+            };
             let usual = exponent_for(movement.min(MOST_MOVEMENT));
             let weld = usual.min(exponent_for(survey.shortest_edge / 4.0));
             [usual, weld, weld.saturating_sub(RESIDUE_BITS)]
@@ -61,12 +70,14 @@ impl Grid {
         .map(|exponent| exponent.max(finest));
         (STEP_EXPONENTS.contains(&exponent) && STEP_EXPONENTS.contains(&usual)).then(|| {
             let usual_step = 2.0_f64.powi(usual);
+            let typical_edge = (survey.typical_edge.unwrap_or(0.0) / 2.0_f64.powi(exponent)) as f32;
             Self {
                 origin: ((survey.bounds.min + size / 2.0) / usual_step).round() * usual_step + 0.0,
                 step: 2.0_f64.powi(exponent),
                 weld_bits: (weld - exponent) as u32,
                 usual_bits: (usual - exponent) as u32,
-                detail_edge: (survey.typical_edge.unwrap_or(0.0) / 8.0 / 2.0_f64.powi(exponent)) as f32,
+                detail_edge: typical_edge / 8.0,
+                chance_edge: if survey.is_quantised && triangles >= SMALL_MESH { 4.0 * typical_edge } else { 0.0 },
                 coarsened: finest > needed,
             }
         })

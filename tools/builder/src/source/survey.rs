@@ -97,6 +97,9 @@ pub(crate) struct Survey {
     pub shortest_edge: f64,
     /// A few triangles have no edge longer than this.
     pub smallest_triangle: f64,
+    /// Whether its coordinates were rounded to a good part of an edge, as a compressed scan's are, so that some of its
+    /// triangles lie along two axes by chance.
+    pub is_quantised: bool,
     /// The centroids of about one triangle in `stride`.
     pub sample: Vec<DVec3>,
     pub stride: u64,
@@ -111,12 +114,25 @@ struct Found {
     edges: Vec<f64>,
     /// Of each triangle's shortest edge, its longest, and twice its area.
     sizes: [Histogram; 3],
+    /// The least that two corners differ along an axis, if they do.
+    quantum: f64,
+    /// Triangles that lie along two axes.
+    aligned: u64,
 }
 
 impl Found {
     fn new() -> Self {
         let (empty, sizes) = (Bounds::EMPTY, [(); 3].map(|()| Histogram::new()));
-        Self { bounds: empty, world: empty, non_finite: 0, sample: Vec::new(), edges: Vec::new(), sizes }
+        Self {
+            bounds: empty,
+            world: empty,
+            non_finite: 0,
+            sample: Vec::new(),
+            edges: Vec::new(),
+            sizes,
+            quantum: f64::INFINITY,
+            aligned: 0,
+        }
     }
 
     /// `known` lies inside the mesh's bounds in the world.
@@ -139,6 +155,10 @@ impl Found {
             let squares = DVec3::new(a.distance_squared(b), b.distance_squared(c), c.distance_squared(a));
             let sizes = [squares.min_element(), squares.max_element(), across.length_squared()];
             found.sizes.iter_mut().zip(sizes).for_each(|(histogram, square)| histogram.count(square));
+            let [one, other] = [b - a, c - a].map(DVec3::abs);
+            found.quantum =
+                found.quantum.min(DVec3::select(one.cmpeq(DVec3::ZERO), DVec3::INFINITY, one).min_element());
+            found.aligned += u64::from((one + other).cmpeq(DVec3::ZERO).any());
             // The golden ratio spreads the sample evenly, in step with no pattern of the file.
             if number.wrapping_mul(0x9E37_79B9_7F4A_7C15) <= u64::MAX / stride {
                 found.sample.push((a + b + c) / 3.0);
@@ -163,6 +183,7 @@ impl Found {
     fn add(&mut self, mut other: Self) {
         (self.bounds, self.world) = (self.bounds.union(other.bounds), self.world.union(other.world));
         self.non_finite += other.non_finite;
+        (self.quantum, self.aligned) = (self.quantum.min(other.quantum), self.aligned + other.aligned);
         self.sample.append(&mut other.sample);
         self.edges.append(&mut other.edges);
         self.sizes.iter_mut().zip(&other.sizes).for_each(|(own, other)| own.add(other));
@@ -181,16 +202,18 @@ pub(crate) fn survey(context: &Context, mesh: &SourceMesh, placements: &[DAffine
         lock().add(found);
         Ok(())
     })?;
-    let Found { bounds, world, non_finite, sample, mut edges, sizes: [shortest, longest, areas] } =
+    let Found { bounds, world, non_finite, sample, mut edges, sizes: [shortest, longest, areas], quantum, aligned } =
         all.into_inner().expect("a survey does not panic");
     let middle = edges.len() / 2;
+    let typical_edge = (!edges.is_empty()).then(|| *edges.select_nth_unstable_by(middle, f64::total_cmp).1);
     Ok(Survey {
         bounds,
         // Adding zero turns -0 into 0: which of the two a minimum keeps does depend on the order.
         world: Bounds { min: world.min + 0.0, max: world.max + 0.0 },
         non_finite,
         area: areas.sizes().map(|(twice, count)| 0.6 * twice * count as f64).sum(),
-        typical_edge: (!edges.is_empty()).then(|| *edges.select_nth_unstable_by(middle, f64::total_cmp).1),
+        typical_edge,
+        is_quantised: 4 * aligned < mesh.triangles && typical_edge.is_some_and(|edge| 64.0 * quantum >= edge),
         shortest_edge: shortest.smallest_detail(),
         smallest_triangle: longest.smallest_detail(),
         sample,
