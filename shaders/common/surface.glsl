@@ -41,11 +41,11 @@ void read_positions(inout Triangle triangle, uint id) {
     triangle.spans = mat3(vec3(0), triangle.instance.linear * one, triangle.instance.linear * other) * (1 / triangle.size);
 }
 
-void read_attributes(inout Triangle triangle, Sections sections, bool with_uvs) {
+void read_attributes(inout Triangle triangle, Sections sections, uint uv_sets) {
     Payload payload = triangle.payload;
     triangle.normals = normals_of(payload, sections, triangle.corners);
-    triangle.uvs[0] = with_uvs ? uvs_of(payload, sections.uvs[0], HAS_UV0, triangle.corners) : mat3x2(0);
-    triangle.uvs[1] = with_uvs ? uvs_of(payload, sections.uvs[1], HAS_UV1, triangle.corners) : mat3x2(0);
+    triangle.uvs[0] = uv_sets > 0 ? uvs_of(payload, sections.uvs[0], HAS_UV0, triangle.corners) : mat3x2(0);
+    triangle.uvs[1] = uv_sets > 1 ? uvs_of(payload, sections.uvs[1], HAS_UV1, triangle.corners) : mat3x2(0);
     triangle.colours = colours_of(payload, sections, triangle.corners);
 }
 
@@ -57,9 +57,9 @@ Triangle shape_of(uint id) {
     return triangle;
 }
 
-Triangle triangle_of(uint id, bool with_uvs) {
+Triangle triangle_of(uint id, uint uv_sets) {
     Triangle triangle = shape_of(id);
-    read_attributes(triangle, sections_of(triangle.payload), with_uvs);
+    read_attributes(triangle, sections_of(triangle.payload), uv_sets);
     return triangle;
 }
 

@@ -1,7 +1,9 @@
 // Samples textures out of the pools of tiles, and notes the tiles that it wanted. Two images hold them all, so it needs no
 // descriptor indexing. A tile that is missing gives way to the next coarser, and the last to the texture's mean.
 
-#include "constant/has_blocks"
+#include "constant/has_textures"
+#include "constant/texturing"
+#include "reads/materials"
 #include "reads/textures?"
 #include "reads/texture_slots?"
 #include "reads/byte_pool"
@@ -10,22 +12,42 @@
 #include "common/srgb.glsl"
 #include "common/surface.glsl"
 
+const bool HAS_BLOCKS = (TEXTURING & TEXTURING_BLOCKS) != 0, HAS_PROBES = (TEXTURING & TEXTURING_PROBES) != 0;
+const bool HAS_NORMAL_MAPS = (TEXTURING & TEXTURING_NORMAL_MAPS) != 0;
+#define UV_SETS ((TEXTURING & TEXTURING_SECOND_SET) != 0 ? 2u : HAS_TEXTURES ? 1u : 0u)
 const float ANISOTROPY = 8;
 
 // The finest mip that the last lookup found.
 uint mip_drawn;
 
-// A map's coordinates at a pixel, and their derivatives along x and y, as columns.
-mat3x2 footprint(TextureUse map, Triangle triangle, Weights weights) {
-    mat3x2 uvs = map.uv_set == 0 ? triangle.uvs[0] : triangle.uvs[1];
+// A material's map at a pixel.
+struct Map {
+    // Its `TextureUse.word`, and the size of mip 0.
+    uint word;
+    uvec2 size;
+    // Its coordinates, and their derivatives along x and y, as columns.
+    mat3x2 uv;
+};
+
+Map map_at(uint role, Triangle triangle, Weights weights) {
+    uint word = materials[triangle.material].maps[role].word, size = materials[triangle.material].maps[role].size;
+    mat3x2 uvs = has(word, MAP_SECOND_SET) ? triangle.uvs[1] : triangle.uvs[0];
     mat3x2 spans = mat3x2(vec2(0), uvs[1] - uvs[0], uvs[2] - uvs[0]);
-    mat2 linear = transpose(mat2(map.row_u.xy, map.row_v.xy));
-    return mat3x2(linear * (uvs * weights.at) + vec2(map.row_u.z, map.row_v.z), linear * (spans * weights.along_x), linear * (spans * weights.along_y));
+    mat3x2 uv = mat3x2(uvs * weights.at, spans * weights.along_x, spans * weights.along_y);
+    if (has(word, MAP_TRANSFORMED)) {
+        vec3 u = materials[triangle.material].maps[role].row_u, v = materials[triangle.material].maps[role].row_v;
+        uv = transpose(mat2(u.xy, v.xy)) * uv;
+        uv[0] += vec2(u.z, v.z);
+    }
+    return Map(word, uvec2(size & 0xFFFFu, size >> 16), uv);
+}
+
+uvec2 wrap_of(Map map) {
+    return uvec2(map.word >> MAP_WRAP_SHIFT, map.word >> MAP_WRAP_SHIFT + 2) & 3u;
 }
 
 // A pixel's footprint on mip 0 of a texture.
 struct Lookup {
-    uvec2 size;
     uint coarsest;
     // From 0 to 1, after wrapping.
     vec2 uv;
@@ -38,13 +60,13 @@ struct Lookup {
     bool is_nearest;
 };
 
-Lookup lookup_of(TextureUse map, mat3x2 uv, float anisotropy) {
+Lookup lookup_of(Map map, float anisotropy) {
     Lookup it;
-    it.size = textures[map.index].size;
-    it.coarsest = textures[map.index].coarsest;
+    mat3x2 uv = map.uv;
+    it.coarsest = findMSB(map.size.x | map.size.y);
     vec2 mirrored = 1 - abs(fract(uv[0] / 2) * 2 - 1);
-    it.uv = clamp(mix(mix(fract(uv[0]), mirrored, equal(map.wrap, uvec2(2))), uv[0], equal(map.wrap, uvec2(1))), 0, 1);
-    vec2 lengths = vec2(length(uv[1] * vec2(it.size)), length(uv[2] * vec2(it.size)));
+    it.uv = clamp(mix(mix(fract(uv[0]), mirrored, equal(wrap_of(map), uvec2(2))), uv[0], equal(wrap_of(map), uvec2(1))), 0, 1);
+    vec2 lengths = vec2(length(uv[1] * vec2(map.size)), length(uv[2] * vec2(map.size)));
     float longer = max(lengths.x, lengths.y);
     it.major = lengths.x > lengths.y ? uv[1] : uv[2];
     it.minor = lengths.x > lengths.y ? uv[2] : uv[1];
@@ -52,7 +74,7 @@ Lookup lookup_of(TextureUse map, mat3x2 uv, float anisotropy) {
     it.probes = float(clamp(uint(min(longer / max(min(lengths.x, lengths.y), 1) + 0.75, anisotropy)), 1, uint(anisotropy)));
     // In steps, so that rounding alone never asks for a second mip.
     it.mip = min(round(32 * log2(max(longer / it.probes, 1))) / 32, float(it.coarsest));
-    it.is_nearest = map.is_nearest != 0 && longer <= 1.001;
+    it.is_nearest = has(map.word, MAP_NEAREST) && longer <= 1.001;
     return it;
 }
 
@@ -66,17 +88,17 @@ struct Place {
     vec2 reach;
 };
 
-Place place_in(TextureUse map, Lookup lookup, uint mip, bool is_nearest, bool is_wanted) {
-    uvec2 sides = max(lookup.size >> mip, 1);
+Place place_in(Map map, Lookup lookup, uint mip, bool is_nearest, bool is_wanted) {
+    uvec2 sides = max(map.size >> mip, 1);
     vec2 size = vec2(sides), at = lookup.uv * size;
     uvec2 texel = min(uvec2(at), sides - 1), tile = texel / TEXTURE_TILE_SIDE;
     // Borders repeat the texture, so any other wrap keeps off them.
-    bvec2 repeats = equal(map.wrap, uvec2(0));
+    bvec2 repeats = equal(wrap_of(map), uvec2(0));
     at = is_nearest ? vec2(texel) + 0.5 : mix(clamp(at, vec2(0.5), size - 0.5), at, repeats);
     vec2 reach = mix(min(min(at, size - at) - 0.5, TEXTURE_BORDER - 1), vec2(TEXTURE_BORDER - 1), repeats);
 
     uint from_last = lookup.coarsest - mip, columns = (sides.x + TEXTURE_TILE_SIDE - 1) / TEXTURE_TILE_SIDE;
-    uint number = textures[map.index].first_tiles[min(mip, TEXTURE_TILED_MIPS - 1)] + tile.y * columns + tile.x;
+    uint number = textures[map.word & MAP_TEXTURE].first_tiles[min(mip, TEXTURE_TILED_MIPS - 1)] + tile.y * columns + tile.x;
     if (is_wanted && !has(texture_demand[number / 32], 1u << number % 32)) {
         atomicOr(texture_demand[number / 32], 1u << number % 32);
     }
@@ -92,16 +114,16 @@ Place place_in(TextureUse map, Lookup lookup, uint mip, bool is_nearest, bool is
 vec4 sampled(uint slot, vec2 at, vec2 major, vec2 minor) {
     if (HAS_BLOCKS && has(slot, TEXTURE_SLOT_IS_BLOCKS)) {
         vec2 scale = 1 / vec2(textureSize(block_pool, 0));
-        return textureGrad(block_pool, at * scale, major * scale, minor * scale);
+        return HAS_PROBES ? textureGrad(block_pool, at * scale, major * scale, minor * scale) : textureLod(block_pool, at * scale, 0);
     }
     vec2 scale = 1 / vec2(textureSize(byte_pool, 0));
-    return textureGrad(byte_pool, at * scale, major * scale, minor * scale);
+    return HAS_PROBES ? textureGrad(byte_pool, at * scale, major * scale, minor * scale) : textureLod(byte_pool, at * scale, 0);
 }
 
 // Trilinear and anisotropic. Colours come back linear. Where the sampler takes no probes of its own, it is given each.
-vec4 filtered(TextureUse map, mat3x2 uv, bool is_colour, float anisotropy) {
-    Lookup lookup = lookup_of(map, uv, anisotropy);
-    float samples = textures[map.index].has_probes != 0 ? 1 : lookup.probes, left = 1;
+vec4 filtered(Map map, bool is_colour, float anisotropy) {
+    Lookup lookup = lookup_of(map, anisotropy);
+    float samples = HAS_PROBES ? 1 : lookup.probes, left = 1;
     uint finer = min(uint(lookup.mip), lookup.coarsest);
     vec4 sum = vec4(0);
     mip_drawn = lookup.coarsest;
@@ -119,7 +141,7 @@ vec4 filtered(TextureUse map, mat3x2 uv, bool is_colour, float anisotropy) {
         }
     }
     if (left == 1) {
-        vec4 mean = unpackUnorm4x8(textures[map.index].mean);
+        vec4 mean = unpackUnorm4x8(textures[map.word & MAP_TEXTURE].mean);
         return is_colour ? vec4(linear_from_srgb(mean.rgb), mean.a) : mean;
     }
     sum /= 1 - left;
@@ -128,8 +150,8 @@ vec4 filtered(TextureUse map, mat3x2 uv, bool is_colour, float anisotropy) {
 
 // The alpha that a mask is tested against. In each mip as many texels pass as at full detail, and a blend of them would
 // not, so it reads one. It keeps to a mip of 16 texels or more, which can still tell a grating from a sheet.
-float mask_alpha(TextureUse map, mat3x2 uv) {
-    Lookup lookup = lookup_of(map, uv, ANISOTROPY);
+float mask_alpha(Map map) {
+    Lookup lookup = lookup_of(map, ANISOTROPY);
     uint first = min(uint(lookup.mip), max(lookup.coarsest, 4) - 4);
     for (uint mip = first; mip <= lookup.coarsest; mip++) {
         Place place = place_in(map, lookup, mip, lookup.is_nearest || first > 0, mip == first);
@@ -137,5 +159,5 @@ float mask_alpha(TextureUse map, mat3x2 uv) {
             return sampled(place.slot, place.at, vec2(0), vec2(0)).a;
         }
     }
-    return unpackUnorm4x8(textures[map.index].mean).a;
+    return unpackUnorm4x8(textures[map.word & MAP_TEXTURE].mean).a;
 }

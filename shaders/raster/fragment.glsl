@@ -66,10 +66,9 @@ bool exists(Triangle triangle, uint id, uvec2 pixel, uint depth) {
     }
     float alpha = materials[triangle.material].base_colour.a * colour_at(triangle, weights).a * unpackUnorm4x8(triangle.instance.colour).a;
     float cutoff = materials[triangle.material].cutoff;
-    TextureUse map = materials[triangle.material].maps[0];
-    if (HAS_TEXTURES && (CLASS == CLASS_BLENDED || cutoff > 0) && map.index != NONE) {
-        mat3x2 uv = footprint(map, triangle, weights);
-        alpha *= CLASS == CLASS_BLENDED ? filtered(map, uv, true, 4).a : mask_alpha(map, uv);
+    if (HAS_TEXTURES && (CLASS == CLASS_BLENDED || cutoff > 0) && materials[triangle.material].maps[0].word != NONE) {
+        Map map = map_at(0, triangle, weights);
+        alpha *= CLASS == CLASS_BLENDED ? filtered(map, true, 4).a : mask_alpha(map);
     }
     if (CLASS == CLASS_BLENDED && is_kept && FRAGMENT_ROOM > 0) {
         list_fragment(at, id, depth, alpha);

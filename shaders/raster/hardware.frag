@@ -25,7 +25,7 @@ void main() {
     }
     Triangle triangle;
     if (needs_triangle()) {
-        triangle = triangle_of(id, HAS_TEXTURES);
+        triangle = triangle_of(id, UV_SETS);
     }
     if (CLASS != CLASS_OPAQUE && !exists(triangle, id, pixel, depth)) {
         return;

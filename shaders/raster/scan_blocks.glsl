@@ -43,7 +43,7 @@ bool fill(Payload payload, uint id, uint sides, vec2 yielding, inout ivec3 curso
     Scan scan = scan_of(payload, low_bits(id, TRIANGLE_BITS), sides, yielding);
     Triangle triangle;
     if (needs_triangle() && scan.size.y > 0) {
-        triangle = triangle_of(id, HAS_TEXTURES);
+        triangle = triangle_of(id, UV_SETS);
     }
     while (cursor.y < scan.size.y && tie.at == NONE) {
         ivec3 at_corner = scan.edges + scan.along_x * cursor.x + scan.along_y * cursor.y;

@@ -23,7 +23,7 @@ void draw_triangles(Payload payload, uint first_id, uint sides, vec2 yielding) {
     for (uint nth = gl_LocalInvocationIndex; nth < payload.triangle_count; nth += gl_WorkGroupSize.x) {
         Triangle triangle;
         if (needs_triangle()) {
-            triangle = triangle_of(first_id | nth, HAS_TEXTURES);
+            triangle = triangle_of(first_id | nth, UV_SETS);
         }
         Scan scan = scan_of(payload, nth, sides, yielding);
         for (ivec2 offset = ivec2(0); offset.y < scan.size.y; offset = after(scan, offset)) {

@@ -63,24 +63,27 @@ void apply_maps(inout Surface surface, uint id, Triangle triangle, Weights weigh
     if (!HAS_TEXTURES) {
         return;
     }
-    // One loop over the maps that are present keeps a single copy of the filter in the shader.
-    for (uint present = surface.flags >> MATERIAL_MAPS_SHIFT; present != 0; present &= present - 1) {
-        uint role = findLSB(present);
-        TextureUse map = materials[triangle.material].maps[role];
-        mat3x2 uv = footprint(map, triangle, weights);
-        vec4 value = filtered(map, uv, role == BASE_COLOUR || role == EMISSIVE, ANISOTROPY);
+    // One loop over the maps that are present keeps a single copy of the filter in the shader. The normal map comes last.
+    Map map = Map(0, uvec2(0), mat3x2(0));
+    vec4 value = vec4(0);
+    for (uint left = surface.flags >> MATERIAL_MAPS_SHIFT; left != 0;) {
+        uint role = findLSB(left == 1 << NORMAL ? left : left & ~(1 << NORMAL));
+        left ^= 1 << role;
+        map = map_at(role, triangle, weights);
+        value = filtered(map, role == BASE_COLOUR || role == EMISSIVE, ANISOTROPY);
         if (role == BASE_COLOUR) {
             surface.colour *= value;
         } else if (role == METALLIC_ROUGHNESS) {
             surface.roughness *= value.g;
             surface.metallic *= value.b;
-        } else if (role == NORMAL) {
-            surface.normal = bent_normal(frame_at(id, surface.normal, is_back, triangle.spans, weights, uv), value, triangle.material, is_back);
         } else if (role == OCCLUSION) {
             surface.occlusion = mix(1, value.r, materials[triangle.material].occlusion_strength);
-        } else {
+        } else if (role == EMISSIVE) {
             surface.emissive *= value.rgb;
         }
+    }
+    if (HAS_NORMAL_MAPS && has(surface.flags, 1 << MATERIAL_MAPS_SHIFT + NORMAL)) {
+        surface.normal = bent_normal(frame_at(id, surface.normal, is_back, triangle.spans, weights, map.uv), value, triangle.material, is_back);
     }
 }
 

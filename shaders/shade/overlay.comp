@@ -24,36 +24,32 @@ vec4 overlay_of_triangle(uvec2 pixel, uint id) {
 }
 
 vec3 normal_at(uvec2 pixel, uint id) {
-    Triangle triangle = triangle_of(id, HAS_TEXTURES);
+    Triangle triangle = triangle_of(id, UV_SETS);
     Ray ray = ray_through(pixel);
     Weights weights = weights_at(triangle, ray);
     bool is_back;
     vec3 normal = surface_at(bare_surface(triangle), triangle, normal_matrix(triangle.instance), weights, -normalize(ray.direction), is_back).normal;
-    if (HAS_TEXTURES) {
-        TextureUse map = materials[triangle.material].maps[NORMAL];
-        if (map.index != NONE) {
-            mat3x2 uv = footprint(map, triangle, weights);
-            mat3 frame = frame_at(id, normal, is_back, triangle.spans, weights, uv);
-            normal = bent_normal(frame, filtered(map, uv, false, ANISOTROPY), triangle.material, is_back);
-        }
+    if (HAS_NORMAL_MAPS && materials[triangle.material].maps[NORMAL].word != NONE) {
+        Map map = map_at(NORMAL, triangle, weights);
+        mat3 frame = frame_at(id, normal, is_back, triangle.spans, weights, map.uv);
+        normal = bent_normal(frame, filtered(map, false, ANISOTROPY), triangle.material, is_back);
     }
     return normal;
 }
 
 // The modes that show the coordinates of a material's first map, or with none the first set, and the mip drawn of it.
 vec4 overlay_of_texture(uvec2 pixel, uint id) {
-    Triangle triangle = triangle_of(id, true);
+    Triangle triangle = triangle_of(id, 2);
     Ray ray = ray_through(pixel);
     Weights weights = weights_at(triangle, ray);
     vec3 face = unit(cross(triangle.spans[1], triangle.spans[2]), vec3(0)), colour = GREY;
     uint present = materials[triangle.material].flags >> MATERIAL_MAPS_SHIFT;
     vec2 at = triangle.uvs[0] * weights.at;
     if (HAS_TEXTURES && present != 0) {
-        TextureUse map = materials[triangle.material].maps[findLSB(present)];
-        mat3x2 uv = footprint(map, triangle, weights);
-        filtered(map, uv, true, ANISOTROPY);
+        Map map = map_at(findLSB(present), triangle, weights);
+        filtered(map, true, ANISOTROPY);
         colour = heat(float(mip_drawn) / 8);
-        at = uv[0];
+        at = map.uv[0];
     }
     if (shading.mode == MODE_UV && has(triangle.payload.flags, HAS_UV0 | HAS_UV1)) {
         return vec4(fract(at), fract((floor(at.x * 16) + floor(at.y * 16)) / 2), 1);

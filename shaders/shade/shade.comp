@@ -40,13 +40,13 @@ void read_sample(uint id) {
     }
     if (id != last_id) {
         read_positions(triangle, id);
-        read_attributes(triangle, sections, HAS_TEXTURES);
+        read_attributes(triangle, sections, UV_SETS);
     }
     last_id = id;
 }
 #else
 void read_sample(uint id) {
-    triangle = triangle_of(id, HAS_TEXTURES);
+    triangle = triangle_of(id, UV_SETS);
     bare = bare_surface(triangle);
     view_from_normal = normal_matrix(triangle.instance);
 }

@@ -10,6 +10,14 @@ crate::glsl::constants! {
     TEXTURE_SLOT_IS_FILLED = 1 << 16;
     /// The slot is in the pool of blocks.
     TEXTURE_SLOT_IS_BLOCKS = 1 << 17;
+    /// Some tiles are compressed.
+    TEXTURING_BLOCKS = 1;
+    /// The sampler is anisotropic.
+    TEXTURING_PROBES = 2;
+    /// A material has a normal map.
+    TEXTURING_NORMAL_MAPS = 4;
+    /// A map reads the second set of coordinates.
+    TEXTURING_SECOND_SET = 8;
     /// The most mips of a texture that start a tile.
     TEXTURE_TILED_MIPS = 11;
     /// Bits that name a cluster or a group within its page.
@@ -227,4 +235,14 @@ crate::glsl::constants! {
     MATERIAL_CLASS = 3;
     /// From this bit of a material's flags, one for each map that it has.
     MATERIAL_MAPS_SHIFT = 4;
+    /// The bits of a map's word that hold its texture.
+    MAP_TEXTURE = (1 << 20) - 1;
+    /// It reads the second set of coordinates.
+    MAP_SECOND_SET = 1 << 20;
+    /// A magnified texel is a flat square.
+    MAP_NEAREST = 1 << 21;
+    /// Its rows are not those of the identity.
+    MAP_TRANSFORMED = 1 << 22;
+    /// From this bit, two for u and two for v: 0 repeats, 1 clamps, 2 mirrors.
+    MAP_WRAP_SHIFT = 24;
 }

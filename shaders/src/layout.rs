@@ -142,14 +142,10 @@ crate::glsl::structs! {
 
     /// A material's use of a texture.
     pub struct TextureUse {
-        /// An index into `textures`, or `NONE`.
-        index: u32,
-        /// Which set of coordinates it reads.
-        uv_set: u32,
-        /// Along u and v: 0 repeats, 1 clamps, 2 mirrors.
-        wrap: [u32; 2],
-        /// Not 0 if a magnified texel is a flat square.
-        is_nearest: u32,
+        /// An index into `textures` under the `MAP_` bits, or `NONE`.
+        word: u32,
+        /// The width of mip 0 in the low half, and its height in the high.
+        size: u32,
         /// Gives u from (u, v, 1).
         row_u: [f32; 3],
         /// Gives v from (u, v, 1).
@@ -180,14 +176,8 @@ crate::glsl::structs! {
 
     /// A texture, as tiles.
     pub struct Texture {
-        /// Of mip 0.
-        size: [u32; 2],
-        /// The last mip.
-        coarsest: u32,
         /// What is drawn while it has no tile, as RGBA8.
         mean: u32,
-        /// Not 0 if the sampler is anisotropic.
-        has_probes: u32,
         /// Where the tiles of each mip start in `texture_slots`.
         first_tiles: Array<u32, { crate::constants::TEXTURE_TILED_MIPS as usize }>,
     }

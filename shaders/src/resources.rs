@@ -109,8 +109,8 @@ resources! {
         is_opaque: Switch;
         /// A material may have maps.
         has_textures: Switch;
-        /// Some of their tiles are compressed.
-        has_blocks: Switch;
+        /// `TEXTURING_` bits: what those maps need.
+        texturing: Number;
         /// One of the `SKY_` constants.
         sky: Number;
         /// The attachment encodes what it is given as sRGB.

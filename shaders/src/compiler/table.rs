@@ -61,7 +61,9 @@ kernels! {
         "Tiled" ["shade/shade.comp"] "TILED",
         "TiledToneMapped" ["shade/shade.comp"] "TILED TONE_MAPS";
     "shade_fragments": "" ["shade/shade.comp"] "FRAGMENTS";
-    "blend_fragments": "" ["shade/blend.comp"] "";
+    "blend_fragments":
+        "Plain" ["shade/blend.comp"] "",
+        "Tiled" ["shade/blend.comp"] "TILED";
     "overlay":
         "Plain" ["shade/overlay.comp"] "",
         "Tiled" ["shade/overlay.comp"] "TILED";

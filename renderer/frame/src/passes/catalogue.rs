@@ -6,6 +6,7 @@ use vgeo_gpu::ash::vk::Format;
 use vgeo_gpu::{Gpu, GpuError, Statistic};
 use vgeo_scene::{DeviceTuning, Mode, Traversal};
 use vgeo_shaders::constants::{SKY_HAZY, SKY_NONE, SKY_PLAIN};
+use vgeo_shaders::constants::{TEXTURING_BLOCKS, TEXTURING_NORMAL_MAPS, TEXTURING_PROBES, TEXTURING_SECOND_SET};
 use vgeo_shaders::kernels::probe;
 
 use super::{HDR_FORMAT, Kernels, Pipelines, Setup, Tuning};
@@ -25,7 +26,14 @@ const CHOICES: &[&[fn(&mut Setup)]] = &[
     &[|it| it.is_one_of_several = true],
     &[|it| it.mode = Mode::Overdraw, |it| it.mode = Mode::Culled],
     &[|it| it.has_sections = true],
-    &[|it| it.has_textures = true, |it| (it.has_textures, it.has_blocks) = (true, it.tuning == Tuning::Gpu)],
+    &[
+        |it| it.has_textures = true,
+        |it| (it.has_textures, it.texturing) = (true, TEXTURING_NORMAL_MAPS | TEXTURING_SECOND_SET),
+        |it| {
+            (it.has_textures, it.texturing) =
+                (true, TEXTURING_NORMAL_MAPS | TEXTURING_SECOND_SET | TEXTURING_BLOCKS | TEXTURING_PROBES)
+        },
+    ],
     &[|it| (it.has_blending, it.fragment_room) = (true, 1)],
     &[|it| it.has_mesh_shaders = false],
     &[|it| it.sky = SKY_PLAIN, |it| it.sky = SKY_HAZY],
@@ -51,7 +59,7 @@ pub fn compile_kernels(gpu: &Gpu, tuning: DeviceTuning) -> Result<Vec<CompiledKe
         has_masks: true,
         has_sections: false,
         has_textures: false,
-        has_blocks: false,
+        texturing: 0,
         has_one_sided: true,
         has_two_sided: true,
         has_blending: false,

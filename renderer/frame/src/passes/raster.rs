@@ -41,7 +41,7 @@ impl Kernels {
                 Tuning::Software => raster_compute::Source::Software,
             };
             let has_textures = setup.has_textures && class != CLASS_OPAQUE;
-            let has_blocks = setup.has_blocks && has_textures;
+            let texturing = if has_textures { setup.texturing & !TEXTURING_NORMAL_MAPS } else { 0 };
             let workgroup_size = setup.tuning.raster_workgroup(class);
             let compute = raster_compute::Variant {
                 source,
@@ -49,7 +49,7 @@ impl Kernels {
                 counts_overdraw,
                 has_sections,
                 has_textures,
-                has_blocks,
+                texturing,
                 workgroup_size,
             };
             kernels.compute[class as usize] = pipelines.get_if(setup.compute_edge_px > 0.0, compute)?;
@@ -60,7 +60,7 @@ impl Kernels {
                 (false, false) => IndexedInTwoPasses,
             };
             let hardware =
-                raster_hardware::Variant { source, class, counts_overdraw, has_sections, has_textures, has_blocks };
+                raster_hardware::Variant { source, class, counts_overdraw, has_sections, has_textures, texturing };
             kernels.hardware[class as usize] = Some(pipelines.get(hardware)?);
         }
         Ok(kernels)

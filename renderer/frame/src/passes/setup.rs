@@ -24,8 +24,8 @@ pub(crate) struct Setup {
     pub has_masks: bool,
     pub has_sections: bool,
     pub has_textures: bool,
-    /// Some of their tiles are compressed.
-    pub has_blocks: bool,
+    /// `TEXTURING_` bits.
+    pub texturing: u32,
     pub has_one_sided: bool,
     pub has_two_sided: bool,
     pub has_blending: bool,

@@ -39,21 +39,25 @@ impl Kernels {
             (true, false) => (shade::Source::TiledToneMapped, overlay::Source::Tiled),
             (false, _) => (shade::Source::Plain, overlay::Source::Plain),
         };
-        let (&Setup { has_textures, has_blocks, sky, .. }, has_overlay) = (setup, setup.mode != Mode::Shaded);
+        let (&Setup { has_textures, texturing, sky, .. }, has_overlay) = (setup, setup.mode != Mode::Shaded);
         let mut layer = |is_opaque| -> Result<_, GpuError> {
             Ok(LayerKernels {
-                shade: pipelines.get(shade::Variant { source, is_opaque, has_textures, has_blocks, sky })?,
+                shade: pipelines.get(shade::Variant { source, is_opaque, has_textures, texturing, sky })?,
                 overlay: pipelines.get_if(
                     has_overlay,
-                    overlay::Variant { source: overlay_source, is_opaque, has_textures, has_blocks },
+                    overlay::Variant { source: overlay_source, is_opaque, has_textures, texturing },
                 )?,
             })
         };
         let has_layers = setup.has_blending || setup.has_culled_layer();
         let (opaque, blended) = (layer(true)?, has_layers.then(|| layer(false)).transpose()?);
         let mut fragments = || -> Result<_, GpuError> {
-            let shade = shade_fragments::Variant { is_opaque: false, has_textures, has_blocks, sky };
-            Ok(FragmentKernels { shade: pipelines.get(shade)?, blend: pipelines.get(blend_fragments::Variant {})? })
+            let shade = shade_fragments::Variant { is_opaque: false, has_textures, texturing, sky };
+            let source = if setup.is_tiled() { blend_fragments::Source::Tiled } else { blend_fragments::Source::Plain };
+            Ok(FragmentKernels {
+                shade: pipelines.get(shade)?,
+                blend: pipelines.get(blend_fragments::Variant { source })?,
+            })
         };
         let fragments = setup.has_blending.then(&mut fragments).transpose()?;
         let mut tiled = || -> Result<_, GpuError> {
@@ -105,14 +109,13 @@ pub(super) fn shade<'a>(
     }
     shade_layer(graph, scene, layers, &kernels.opaque, layers.opaque, light.pixels)?;
     let Some(kernel) = &kernels.blended else { return Ok(light) };
-    if let Some((kernels, nearest)) = kernels.fragments.as_ref().zip(layers.blended) {
-        blend_behind(graph, scene, layers, kernels, nearest)?;
-    }
-    for &layer in layers.blended.iter().chain(&layers.culled) {
+    let blended = layers.blended.map(|layer| (layer, kernels.fragments.as_ref()));
+    for (layer, behind) in blended.into_iter().chain(layers.culled.map(|layer| (layer, None))) {
         let pixels = match &kernels.tiled {
             Some(tiled) => list_tiles(graph, view, &tiled.of_one_layer, tiles_of(view, layer, &images.tiles[1]))?,
             None => all,
         };
+        behind.map_or(Ok(()), |behind| blend_behind(graph, scene, layers, behind, layer, pixels))?;
         shade_layer(graph, scene, layers, kernel, layer, pixels)?;
     }
     Ok(light)
@@ -186,10 +189,11 @@ fn blend_behind(
     layers: &Layers<'_>,
     kernels: &FragmentKernels,
     Visibility(nearest): Visibility<'_>,
+    Pixels { groups, tile_args, tiles }: Pixels<'_>,
 ) -> Result<(), GpuError> {
     let (&SceneInputs { pool, materials, textures, texture_slots, byte_pool, block_pool, .. }, view) =
         (scene, layers.cut.view());
-    let (buffers, [x, y]) = (&view.buffers.raster, view.setup.tiles());
+    let buffers = &view.buffers.raster;
     let (fragments, fragment_lists) = (buffers.fragments.buffer(), buffers.fragment_lists.buffer());
     let texture_demand = buffers.texture_demand.get();
     let inputs = shade_fragments::Inputs {
@@ -213,9 +217,10 @@ fn blend_behind(
     graph.pass(c"shade");
     kernels.shade.dispatch(graph, indirect(inputs.fragment_args, 0), inputs)?;
     let hdr = view.buffers.colour.hdr.as_ref().expect("blending takes the HDR image");
-    let inputs = blend_fragments::Inputs { view: &view.uniforms.seeing, fragments, fragment_lists, hdr };
+    let inputs =
+        blend_fragments::Inputs { view: &view.uniforms.seeing, fragments, fragment_lists, hdr, tile_args, tiles };
     graph.pass(c"blend");
-    kernels.blend.dispatch(graph, Groups::Direct(x, y), inputs)
+    kernels.blend.dispatch(graph, groups, inputs)
 }
 
 /// Paints the image that a tiled view's pictures start from, if it is out of date.

@@ -12,7 +12,7 @@ use vgeo_shaders::layout::{Material, Mesh};
 
 use crate::RenderError;
 use crate::scene::limits::TABLES;
-use crate::scene::materials::packed;
+use crate::scene::materials::{packed, texturing};
 use crate::scene::store::Store;
 
 pub(crate) struct Model {
@@ -53,6 +53,8 @@ pub(crate) struct Features {
     pub one_sided: bool,
     pub two_sided: bool,
     pub textures: bool,
+    /// The `TEXTURING_` bits that their materials need.
+    pub texturing: u32,
     pub impostors: bool,
     pub bvh_depth: u32,
 }
@@ -141,7 +143,8 @@ impl Models {
             root_group: mesh.root_page.0 << IN_PAGE_BITS | u32::from(mesh.root_group),
             rounding: mesh.rounding,
         });
-        let materials: Vec<Material> = materials.iter().map(|material| packed(material, first_texture)).collect();
+        let materials: Vec<Material> =
+            materials.iter().map(|material| packed(material, container.textures(), first_texture)).collect();
         self.nodes.reserve::<BvhNode>(graph, "BVH nodes", ranges[0].end as usize)?;
         self.nodes.write(graph, first_node as usize, nodes)?;
         self.meshes.reserve::<Mesh>(graph, "meshes", ranges[2].end as usize)?;
@@ -164,6 +167,7 @@ impl Features {
             blending: self.blending || alphas().any(|alpha| alpha == Alpha::Blend),
             one_sided: self.one_sided || container.materials().iter().any(|material| !material.two_sided),
             two_sided: self.two_sided || container.materials().iter().any(|material| material.two_sided),
+            texturing: container.materials().iter().fold(self.texturing, |bits, material| bits | texturing(material)),
             textures: self.textures || !container.textures().is_empty(),
             impostors: false,
             bvh_depth: container.meshes().iter().map(|mesh| mesh.bvh_depth).fold(self.bvh_depth, u32::max),

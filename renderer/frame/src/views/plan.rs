@@ -3,6 +3,7 @@
 use vgeo_gpu::{DeviceInfo, GpuError, Graph};
 use vgeo_scene::{Camera, Horizon, Lighting, Mode, RasterMode, Traversal, World};
 use vgeo_shaders::constants::*;
+use vgeo_shaders::flags;
 
 use super::feedback::{FrameRecord, TerrainCounts};
 use super::picks::Drawn;
@@ -226,7 +227,11 @@ impl View {
             has_masks: features.masks || !options.sections.is_empty(),
             has_sections: !options.sections.is_empty(),
             has_textures: features.textures,
-            has_blocks: update.streaming.textures.has_blocks(),
+            texturing: features.texturing
+                | flags([
+                    (update.streaming.textures.has_blocks(), TEXTURING_BLOCKS),
+                    (features.textures && device.anisotropy, TEXTURING_PROBES),
+                ]),
             has_one_sided: features.one_sided,
             has_two_sided: features.two_sided,
             has_blending: features.blending,

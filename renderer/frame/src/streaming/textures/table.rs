@@ -6,13 +6,12 @@ use vgeo_gpu::{GpuError, Graph};
 use vgeo_shaders::glsl::Array;
 use vgeo_shaders::layout::Texture;
 
+use crate::scene::materials::NORMAL_MAP;
 use crate::scene::models::Models;
 use crate::scene::store::Store;
 
 /// A normal map that bends nothing.
 const FLAT: [u8; 4] = [128, 128, 255, 255];
-/// Of `Material::textures`.
-const NORMAL_MAP: usize = 2;
 
 #[derive(Default)]
 pub(crate) struct Table {
@@ -26,7 +25,6 @@ pub(crate) struct Table {
 impl Table {
     pub(super) fn describe(&mut self, graph: &mut Graph, models: &Models) -> Result<(), GpuError> {
         self.entries.resize(models.tile_count() as usize, 0);
-        let has_probes = graph.gpu().info().anisotropy;
         for model in models.textured() {
             let maps = model.container.materials().iter().filter_map(|material| material.textures[NORMAL_MAP]);
             let normal_maps: BTreeSet<_> = maps.map(|map| map.texture).collect();
@@ -34,10 +32,7 @@ impl Table {
                 let first = model.tiles().start + model.container.first_tile(texture);
                 let neutral = if normal_maps.contains(&texture) { FLAT } else { [u8::MAX; 4] };
                 Texture {
-                    size: [info.width, info.height],
-                    coarsest: info.mips - 1,
                     mean: u32::from_le_bytes(model.container.mean_texel(texture).unwrap_or(neutral)),
-                    has_probes: has_probes.into(),
                     first_tiles: Array(std::array::from_fn(|mip| first + info.tiles(mip as u32).start)),
                 }
             });
