@@ -8,14 +8,17 @@
 #include "reads/texture_slots?"
 #include "reads/byte_pool"
 #include "reads/block_pool"
+#ifdef SAMPLES_DATA
+#include "reads/data_pool"
+#endif
 #include "atomics/texture_demand?"
 #include "common/srgb.glsl"
 #include "common/surface.glsl"
 
 const bool HAS_BLOCKS = (TEXTURING & TEXTURING_BLOCKS) != 0, HAS_PROBES = (TEXTURING & TEXTURING_PROBES) != 0;
-const bool HAS_NORMAL_MAPS = (TEXTURING & TEXTURING_NORMAL_MAPS) != 0;
+const bool HAS_NORMAL_MAPS = (TEXTURING & TEXTURING_NORMAL_MAPS) != 0, HAS_DATA_MAPS = (TEXTURING & TEXTURING_DATA_MAPS) != 0;
 #define UV_SETS ((TEXTURING & TEXTURING_SECOND_SET) != 0 ? 2u : HAS_TEXTURES ? 1u : 0u)
-const float ANISOTROPY = 8;
+const float ANISOTROPY = TEXTURE_ANISOTROPY;
 
 // The finest mip that the last lookup found.
 uint mip_drawn;
@@ -110,14 +113,23 @@ Place place_in(Map map, Lookup lookup, uint mip, bool is_nearest, bool is_wanted
     return Place(slot, size, at - vec2(tile * TEXTURE_TILE_SIDE) + vec2(corner), is_nearest ? vec2(0) : reach);
 }
 
-// All three are in texels.
-vec4 sampled(uint slot, vec2 at, vec2 major, vec2 minor) {
-    if (HAS_BLOCKS && has(slot, TEXTURE_SLOT_IS_BLOCKS)) {
-        vec2 scale = 1 / vec2(textureSize(block_pool, 0));
-        return HAS_PROBES ? textureGrad(block_pool, at * scale, major * scale, minor * scale) : textureLod(block_pool, at * scale, 0);
+// The three vectors are in texels.
+vec4 probed(sampler2D image, vec2 at, vec2 major, vec2 minor) {
+    vec2 scale = 1 / vec2(textureSize(image, 0));
+    return HAS_PROBES ? textureGrad(image, at * scale, major * scale, minor * scale) : textureLod(image, at * scale, 0);
+}
+
+// Callers give `is_colour` as a constant, since lavapipe runs both sides of a branch.
+vec4 sampled(uint slot, bool is_colour, vec2 at, vec2 major, vec2 minor) {
+#ifdef SAMPLES_DATA
+    if (!is_colour) {
+        return probed(data_pool, at, major, minor);
     }
-    vec2 scale = 1 / vec2(textureSize(byte_pool, 0));
-    return HAS_PROBES ? textureGrad(byte_pool, at * scale, major * scale, minor * scale) : textureLod(byte_pool, at * scale, 0);
+#endif
+    if (HAS_BLOCKS && has(slot, TEXTURE_SLOT_IS_BLOCKS)) {
+        return probed(block_pool, at, major, minor);
+    }
+    return probed(byte_pool, at, major, minor);
 }
 
 // Trilinear and anisotropic. Colours come back linear. Where the sampler takes no probes of its own, it is given each.
@@ -134,7 +146,7 @@ vec4 filtered(Map map, bool is_colour, float anisotropy) {
         vec2 minor = clamp(lookup.minor * place.size, -place.reach, place.reach);
         if (place.slot != 0) {
             for (float nth = 0.5; nth < samples; nth++) {
-                sum += weight / samples * sampled(place.slot, place.at + major * (nth / samples - 0.5), major, minor);
+                sum += weight / samples * sampled(place.slot, is_colour, place.at + major * (nth / samples - 0.5), major, minor);
             }
             left -= weight;
             mip_drawn = min(mip_drawn, mip);
@@ -144,8 +156,7 @@ vec4 filtered(Map map, bool is_colour, float anisotropy) {
         vec4 mean = unpackUnorm4x8(textures[map.word & MAP_TEXTURE].mean);
         return is_colour ? vec4(linear_from_srgb(mean.rgb), mean.a) : mean;
     }
-    sum /= 1 - left;
-    return is_colour ? sum : vec4(srgb_from_linear(sum.rgb), sum.a);
+    return sum / (1 - left);
 }
 
 // The alpha that a mask is tested against. In each mip as many texels pass as at full detail, and a blend of them would
@@ -154,10 +165,12 @@ float mask_alpha(Map map) {
     Lookup lookup = lookup_of(map, ANISOTROPY);
     uint first = min(uint(lookup.mip), max(lookup.coarsest, 4) - 4);
     for (uint mip = first; mip <= lookup.coarsest; mip++) {
-        Place place = place_in(map, lookup, mip, lookup.is_nearest || first > 0, mip == first);
+        Place place = place_in(map, lookup, mip, lookup.is_nearest || first > 0 && mip == first, mip == first);
         if (place.slot != 0) {
-            return sampled(place.slot, place.at, vec2(0), vec2(0)).a;
+            return sampled(place.slot, true, place.at, vec2(0), vec2(0)).a;
         }
     }
-    return unpackUnorm4x8(textures[map.word & MAP_TEXTURE].mean).a;
+    // With no tile, an even scatter of as much as the mean.
+    float scatter = fract(dot(floor(lookup.uv * 64), vec2(0.7548777, 0.5698403)));
+    return scatter < unpackUnorm4x8(textures[map.word & MAP_TEXTURE].mean).a ? 1 : 0;
 }

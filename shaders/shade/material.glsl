@@ -1,5 +1,6 @@
 // A material at one pixel of a triangle.
 
+#define SAMPLES_DATA
 #include "constant/has_textures"
 #include "reads/materials"
 #include "common/texture.glsl"
@@ -63,23 +64,29 @@ void apply_maps(inout Surface surface, uint id, Triangle triangle, Weights weigh
     if (!HAS_TEXTURES) {
         return;
     }
-    // One loop over the maps that are present keeps a single copy of the filter in the shader. The normal map comes last.
+    // Loops over the maps that are present keep just two copies of the filter in the shader.
+    uint present = surface.flags >> MATERIAL_MAPS_SHIFT, colours = 1 << BASE_COLOUR | 1 << EMISSIVE;
+    for (uint left = present & colours; left != 0; left &= left - 1) {
+        vec4 value = filtered(map_at(findLSB(left), triangle, weights), true, ANISOTROPY);
+        surface.colour *= findLSB(left) == BASE_COLOUR ? value : vec4(1);
+        surface.emissive *= findLSB(left) == EMISSIVE ? value.rgb : vec3(1);
+    }
+    if (!HAS_DATA_MAPS) {
+        return;
+    }
     Map map = Map(0, uvec2(0), mat3x2(0));
     vec4 value = vec4(0);
-    for (uint left = surface.flags >> MATERIAL_MAPS_SHIFT; left != 0;) {
+    // The normal map comes last.
+    for (uint left = present & ~colours; left != 0;) {
         uint role = findLSB(left == 1 << NORMAL ? left : left & ~(1 << NORMAL));
         left ^= 1 << role;
         map = map_at(role, triangle, weights);
-        value = filtered(map, role == BASE_COLOUR || role == EMISSIVE, ANISOTROPY);
-        if (role == BASE_COLOUR) {
-            surface.colour *= value;
-        } else if (role == METALLIC_ROUGHNESS) {
+        value = filtered(map, false, ANISOTROPY);
+        if (role == METALLIC_ROUGHNESS) {
             surface.roughness *= value.g;
             surface.metallic *= value.b;
         } else if (role == OCCLUSION) {
             surface.occlusion = mix(1, value.r, materials[triangle.material].occlusion_strength);
-        } else if (role == EMISSIVE) {
-            surface.emissive *= value.rgb;
         }
     }
     if (HAS_NORMAL_MAPS && has(surface.flags, 1 << MATERIAL_MAPS_SHIFT + NORMAL)) {

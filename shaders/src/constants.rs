@@ -18,6 +18,10 @@ crate::glsl::constants! {
     TEXTURING_NORMAL_MAPS = 4;
     /// A map reads the second set of coordinates.
     TEXTURING_SECOND_SET = 8;
+    /// A material has a map that is no colour.
+    TEXTURING_DATA_MAPS = 16;
+    /// The most probes of an anisotropic lookup. They stay within a tile's border.
+    TEXTURE_ANISOTROPY = 8;
     /// The most mips of a texture that start a tile.
     TEXTURE_TILED_MIPS = 11;
     /// Bits that name a cluster or a group within its page.

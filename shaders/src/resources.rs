@@ -153,6 +153,8 @@ resources! {
         byte_pool: Sampled;
         /// Those that are held as blocks.
         block_pool: Sampled;
+        /// The pool of bytes again, with no sRGB decoding.
+        data_pool: Sampled;
         /// The world's instances.
         instances: Large("Instance");
         /// The instances of each block.

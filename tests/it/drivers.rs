@@ -28,7 +28,7 @@ fn every_kernel_fits_its_registers_on_navi21() {
     let radv = format!("RADV_FORCE_FAMILY=navi21 VK_ICD_FILENAMES={MANIFESTS}/radeon_icd.x86_64.json");
     let mut listed = json_on(&Folder::new(), &radv, "shaders");
     let kernels = listed["kernels"].as_array_mut().unwrap();
-    assert!(kernels.iter().any(|kernel| kernel["name"] == "shade Plain is_opaque has_textures texturing=15 sky=2"));
+    assert!(kernels.iter().any(|kernel| kernel["name"] == "shade Plain is_opaque has_textures texturing=31 sky=2"));
     assert_eq!(past_the_limits(kernels), [""; 0]);
     kernels[0]["statistics"]["VGPRs"] = 72.into();
     assert_eq!(past_the_limits(kernels).len(), 1);

@@ -68,10 +68,27 @@ fn a_damaged_tile_is_named_once_and_drawn_from_the_mip_above() {
     folder.write("poster.vgeo", file);
     let ran = folder.run(&format!("render poster.vgeo {CORNER} --size 240x160 -o out.png"));
     assert_eq!(ran.err.matches("tile 7,7 of mip 0 of texture 0").count(), 1, "{}", ran.err);
+    assert!(ran.err.contains("as tiles of textures could not be read"), "{}", ran.err);
     let [sound, damaged] = [0, 120].map(|left| {
         let part = |image: &RgbImage| image::imageops::crop_imm(image, left, 40, 100, 120).to_image();
         worst(&part(&folder.picture("out.png")), &part(&truth))
     });
     assert!(sound <= 1 && (5..100).contains(&damaged), "{sound} {damaged}");
     assert!(folder.run("validate poster.vgeo").out.contains("tile 7,7 of mip 0"));
+}
+
+#[test]
+fn the_fixtures_of_both_versions_keep_their_textures() {
+    let folder = Folder::new();
+    let colour = |x: u32, y: u32| {
+        let wave = 100.0 * (f64::from(x) / 3.0).sin() * (f64::from(y) / 40.0).cos();
+        Rgb([(128.0 + wave) as u8, (x / 2) as u8, (y / 2) as u8])
+    };
+    let truth = RgbImage::from_fn(240, 160, |x, y| colour(x + 60, y + 100));
+    for (version, tolerance) in [(1, 1), (2, 24)] {
+        let file = format!("'{}/tests/fixtures/version-{version}/poster.vgeo'", env!("CARGO_MANIFEST_DIR"));
+        assert_eq!(folder.json(&format!("validate {file}"))["valid"], true);
+        let view = format!("{file} --eye 180,80,5 --target 180,80,0 --ortho 160 --set shade.antialias=off");
+        assert!(worst(&Drawn::of(&folder, &view).picture, &truth) <= tolerance, "version {version}");
+    }
 }

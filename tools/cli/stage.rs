@@ -69,8 +69,11 @@ pub fn conclude<'a>(
     let measurements: Vec<&Measurement> = measurements.into_iter().collect();
     measurements.iter().flat_map(|measured| &measured.warnings).for_each(|warning| warn(warning));
     let unsettled = measurements.iter().find(|measured| !measured.settled).map(|measured| {
-        let cause: &str =
-            if measured.counter("pages_failed") == 0 { "within --timeout" } else { "as pages could not be read" };
+        let cause = match ["pages_failed", "texture_tiles_failed"].map(|name| measured.counter(name)) {
+            [0, 0] => "within --timeout",
+            [0, _] => "as tiles of textures could not be read",
+            _ => "as pages could not be read",
+        };
         format!("{subject}: streaming did not settle {cause}, so the result is coarser than asked")
     });
     let messages: usize = gpu.validation_messages().len();
@@ -99,15 +102,28 @@ pub fn describe(headline: &str, measured: &Measurement, json: Value) -> Outcome 
         ("culled_horizon", "by horizon"),
     ];
     let pages = [("pages_needed", "needed"), ("pages_resident", "resident"), ("pages_fetched", "fetched")];
-    let rows: [(&str, String); 6] = [
+    let tiles = [
+        ("texture_tiles_wanted", "wanted"),
+        ("texture_tiles_resident", "resident"),
+        ("texture_tiles_fetched", "fetched"),
+    ];
+    let tiles = (measured.counter("texture_tiles_fetched") > 0).then(|| ("Texture tiles", counters(&tiles)));
+    let rows = [
         ("Device", json["device"].as_str().unwrap_or_default().into()),
         ("Threshold", measured.threshold_text()),
         ("Drawn", drawn.into_iter().chain(others).collect::<Vec<String>>().join(", ")),
         ("Culled", counters(&culled)),
         ("Pages", counters(&pages)),
-        ("Time, ms", times.join(", ")),
     ];
-    Outcome::new(json, format!("{}\n{}", plain(headline), table(&rows.map(|(name, value)| [name.to_owned(), value]))))
+    let rows = rows.into_iter().chain(tiles).chain([("Time, ms", times.join(", "))]);
+    Outcome::new(
+        json,
+        format!(
+            "{}\n{}",
+            plain(headline),
+            table(&rows.map(|(name, value)| [name.to_owned(), value]).collect::<Vec<_>>())
+        ),
+    )
 }
 
 /// A row of times for each measurement, and a column for each pass that any of them has.

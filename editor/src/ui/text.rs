@@ -35,7 +35,7 @@ pub fn point(point: DVec3) -> String {
 pub fn sentence(text: &str) -> String {
     let mut letters = text.chars();
     match text {
-        "hzb" | "lod" => text.to_uppercase(),
+        "hzb" | "lod" | "uv" => text.to_uppercase(),
         _ => letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect(),
     }
 }

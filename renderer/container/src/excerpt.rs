@@ -70,8 +70,7 @@ impl Container {
         // What is left out is made alike, and so packs into almost nothing.
         let fetch_size: u32 = (FRAME_HEADER_BYTES + FRAME_ALIGNMENT) as u32;
         for (_, entry) in (0..).zip(&mut index.tiles).filter(|(tile, _)| tiles.binary_search(tile).is_err()) {
-            *entry =
-                TileEntry { hash: LEFT_OUT as u32, size_and_kind: fetch_size | u32::from(entry.is_compressible()) };
+            *entry = TileEntry { hash: LEFT_OUT as u32, size_and_kind: fetch_size | u32::from(entry.is_opaque_jpeg()) };
         }
         for (_, entry) in (0..).zip(&mut index.directory).filter(|&(page, _)| !has_page(PageId(page))) {
             *entry = DirectoryEntry { hash: LEFT_OUT, fetch_size, decoded_size: 0, ..*entry };

@@ -66,6 +66,14 @@ pub struct Material {
     pub textures: [Option<TextureUse>; 5],
 }
 
+impl Material {
+    /// Its maps that hold numbers, and not colours.
+    #[doc(hidden)]
+    pub fn data_maps(&self) -> impl Iterator<Item = &TextureUse> {
+        self.textures[1..4].iter().flatten()
+    }
+}
+
 impl Default for Material {
     /// Pale two-sided clay: the look of a mesh that names no material.
     fn default() -> Self {

@@ -1,5 +1,6 @@
 //! An open container: its index in memory, and pages and tiles on request.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
@@ -29,6 +30,8 @@ pub struct Container {
     children: PageLists,
     pub(crate) first_mips: Vec<usize>,
     pub(crate) first_tiles: Vec<usize>,
+    /// Those that a material reads as numbers.
+    pub(crate) data_textures: BTreeSet<u32>,
     pub(crate) decoded_mips: DecodedMips,
     bytes_read: AtomicU64,
     pub(crate) is_excerpt: bool,
@@ -78,6 +81,7 @@ impl Container {
             children: index.parents.inverted(),
             first_mips: index.first_mips(),
             first_tiles: index.first_tiles(),
+            data_textures: index.tables.materials.iter().flat_map(Material::data_maps).map(|map| map.texture).collect(),
             decoded_mips: DecodedMips::default(),
             index,
             bytes_read: AtomicU64::new(0),

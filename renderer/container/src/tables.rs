@@ -135,6 +135,10 @@ pub struct Summary {
     pub bytes: u64,
     /// Pages.
     pub pages: u64,
+    /// Textures.
+    pub textures: u64,
+    /// What they take of `bytes`.
+    pub texture_bytes: u64,
     /// Clusters of all levels.
     pub clusters: u64,
     /// Groups of all levels.

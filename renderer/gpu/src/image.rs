@@ -32,6 +32,8 @@ pub(crate) struct Inner {
     pub gpu: Gpu,
     pub raw: vk::Image,
     pub view: vk::ImageView,
+    /// Of an sRGB texture, one that gives its bytes as they are. Otherwise null.
+    pub undecoded_view: vk::ImageView,
     format: Format,
     size: [u32; 2],
     usage: Usage,
@@ -56,7 +58,9 @@ impl Image {
     ) -> Result<Self, GpuError> {
         assert!(size.iter().all(|side| (1..=gpu.info().max_picture_side).contains(side)), "the size was checked");
         let device = &gpu.0.raw;
+        let is_srgb_texture = format == Format::R8G8B8A8_SRGB && usage == Usage::SAMPLED | Usage::TRANSFER_DST;
         let info = vk::ImageCreateInfo::default()
+            .flags(if is_srgb_texture { vk::ImageCreateFlags::MUTABLE_FORMAT } else { Default::default() })
             .image_type(vk::ImageType::TYPE_2D)
             .format(format)
             .extent(vk::Extent3D { width: size[0], height: size[1], depth: 1 })
@@ -68,7 +72,19 @@ impl Image {
         let raw = unsafe { device.create_image(&info, None) }?;
         let (gpu, view, layout) = (gpu.clone(), vk::ImageView::null(), Mutex::new(Layout::UNDEFINED));
         // From here on, dropping `inner` undoes all that has been done.
-        let mut inner = Inner { gpu, raw, view, format, size, usage, layout, rests_in, is_owned: true, memory: None };
+        let mut inner = Inner {
+            gpu,
+            raw,
+            view,
+            undecoded_view: view,
+            format,
+            size,
+            usage,
+            layout,
+            rests_in,
+            is_owned: true,
+            memory: None,
+        };
         // SAFETY: the image is live.
         let requirements = unsafe { device.get_image_memory_requirements(raw) };
         let request = Request { label, requirements, location: Location::Device, is_buffer: false };
@@ -76,6 +92,9 @@ impl Image {
         // SAFETY: the allocation meets the image's requirements, and is freed only with it.
         unsafe { device.bind_image_memory(raw, allocation.memory(), allocation.offset()) }?;
         inner.gpu.label(raw, label);
+        if is_srgb_texture {
+            inner.undecoded_view = inner.new_view(Format::R8G8B8A8_UNORM)?;
+        }
         inner.with_view()
     }
 
@@ -96,8 +115,20 @@ impl Image {
             return Err(GpuError::Image(why));
         }
         let (gpu, view, rests_in, layout) = (gpu.clone(), vk::ImageView::null(), Some(layout), Mutex::new(layout));
-        Inner { gpu, raw: image, view, format, size, usage, layout, rests_in, is_owned: false, memory: None }
-            .with_view()
+        Inner {
+            gpu,
+            raw: image,
+            view,
+            undecoded_view: view,
+            format,
+            size,
+            usage,
+            layout,
+            rests_in,
+            is_owned: false,
+            memory: None,
+        }
+        .with_view()
     }
 
     /// Its width and height.
@@ -135,15 +166,19 @@ impl Image {
 
 impl Inner {
     fn with_view(mut self) -> Result<Image, GpuError> {
+        self.view = self.new_view(self.format)?;
+        Ok(Image(Arc::new(self)))
+    }
+
+    fn new_view(&self, format: Format) -> Result<vk::ImageView, GpuError> {
         let range = self.whole();
         let info = vk::ImageViewCreateInfo::default()
             .image(self.raw)
             .view_type(vk::ImageViewType::TYPE_2D)
-            .format(self.format)
+            .format(format)
             .subresource_range(range.aspect_mask(range.aspect_mask & !Aspect::STENCIL));
-        // SAFETY: the image is live, has this format, and has its memory.
-        self.view = unsafe { self.gpu.0.raw.create_image_view(&info, None) }?;
-        Ok(Image(Arc::new(self)))
+        // SAFETY: the image is live, can be viewed in this format, and has its memory.
+        Ok(unsafe { self.gpu.0.raw.create_image_view(&info, None) }?)
     }
 
     pub fn whole(&self) -> vk::ImageSubresourceRange {
@@ -163,6 +198,7 @@ impl Drop for Inner {
         // SAFETY: each frame that used the image held it until the frame had finished.
         unsafe {
             self.gpu.0.raw.destroy_image_view(self.view, None);
+            self.gpu.0.raw.destroy_image_view(self.undecoded_view, None);
             if self.is_owned {
                 self.gpu.0.raw.destroy_image(self.raw, None);
             }
@@ -172,28 +208,37 @@ impl Drop for Inner {
 
 /// A sampler that clamps to the edge. Clones share it.
 #[derive(Clone)]
-pub struct Sampler(pub(crate) Arc<SamplerInner>);
+pub struct Sampler {
+    inner: Arc<SamplerInner>,
+    pub(crate) decodes_srgb: bool,
+}
 
-pub(crate) struct SamplerInner {
+struct SamplerInner {
     gpu: Gpu,
-    pub raw: vk::Sampler,
+    raw: vk::Sampler,
 }
 
 impl Sampler {
     /// Makes one.
     pub fn new(gpu: &Gpu, filter: vk::Filter) -> Result<Self, GpuError> {
-        Self::with(gpu, filter, false)
+        Self::with(gpu, filter, 1)
     }
 
-    /// Makes one that takes up to 8 probes, if the device has [`anisotropy`](crate::DeviceInfo::anisotropy).
-    pub fn anisotropic(gpu: &Gpu, filter: vk::Filter) -> Result<Self, GpuError> {
-        Self::with(gpu, filter, gpu.info().anisotropy)
+    /// Makes one that is linear and takes up to so many probes, if the device has [`anisotropy`](crate::DeviceInfo::anisotropy).
+    pub fn anisotropic(gpu: &Gpu, probes: u32) -> Result<Self, GpuError> {
+        Self::with(gpu, vk::Filter::LINEAR, if gpu.info().anisotropy { probes } else { 1 })
     }
 
-    fn with(gpu: &Gpu, filter: vk::Filter, is_anisotropic: bool) -> Result<Self, GpuError> {
+    /// The same, but it filters the bytes of an sRGB texture as they are. It reads no other image.
+    pub fn without_srgb_decoding(self) -> Self {
+        Self { decodes_srgb: false, ..self }
+    }
+
+    fn with(gpu: &Gpu, filter: vk::Filter, probes: u32) -> Result<Self, GpuError> {
+        let is_anisotropic = probes > 1;
         let info = vk::SamplerCreateInfo::default()
             .anisotropy_enable(is_anisotropic)
-            .max_anisotropy(8.0)
+            .max_anisotropy(probes as f32)
             // Some devices take no probes unless a level of detail can be above 0, or is blended.
             .max_lod(if is_anisotropic { vk::LOD_CLAMP_NONE } else { 0.0 })
             .mipmap_mode(if is_anisotropic { vk::SamplerMipmapMode::LINEAR } else { vk::SamplerMipmapMode::NEAREST })
@@ -203,12 +248,12 @@ impl Sampler {
             .address_mode_v(vk::SamplerAddressMode::CLAMP_TO_EDGE);
         // SAFETY: `info` points to nothing.
         let raw = unsafe { gpu.0.raw.create_sampler(&info, None) }?;
-        Ok(Self(Arc::new(SamplerInner { gpu: gpu.clone(), raw })))
+        Ok(Self { inner: Arc::new(SamplerInner { gpu: gpu.clone(), raw }), decodes_srgb: true })
     }
 
     /// Its handle, which lives as long as it does.
     pub fn raw(&self) -> vk::Sampler {
-        self.0.raw
+        self.inner.raw
     }
 }
 

@@ -306,7 +306,7 @@ settings! {
     "overlay.opacity" overlay_opacity: f32 = 1.0, Number(0.0, 1.0);
     /// The mip that the hzb mode shows; a texel of mip 0 is two pixels wide.
     "overlay.hzb_mip" overlay_hzb_mip: u32 = 2, Count(0, 13);
-    /// Which kind of device the kernels and the editor's way to the screen are chosen for; the picture is the same.
+    /// Which kind of device the kernels and the editor's way to the screen are chosen for; the depth is the same.
     "device.tuning" device_tuning: DeviceTuning = DeviceTuning::Auto, Choice(DeviceTuning::WORDS);
 }
 

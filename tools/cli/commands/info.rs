@@ -80,7 +80,16 @@ fn counts(summary: &Summary) -> String {
         let precision = built.precision.map(|length| format!(" --precision {length}")).unwrap_or_default();
         ("Built with", format!("--textures {:?} --codec {:?}{precision}", built.textures, built.codec).to_lowercase())
     });
-    table(&rows.into_iter().chain(options).map(|(name, value)| [name.to_owned(), value]).collect::<Vec<_>>())
+    let textures = (summary.textures > 0)
+        .then(|| ("Textures", format!("{}, in {}", count(summary.textures), HumanBytes(summary.texture_bytes))));
+    table(
+        &rows
+            .into_iter()
+            .chain(textures)
+            .chain(options)
+            .map(|(name, value)| [name.to_owned(), value])
+            .collect::<Vec<_>>(),
+    )
 }
 
 fn levels(levels: &[Level]) -> String {

@@ -28,6 +28,7 @@ pub(crate) const OF_HISTORY: &[&str] = &[
     "texture_tiles_wanted",
     "texture_tiles_resident",
     "texture_tiles_fetched",
+    "texture_tiles_failed",
     "instances_uploaded",
     "tiles_built",
     "tiles_cancelled",

@@ -31,6 +31,8 @@ pub fn summarise(world: &World) -> Result<Summary, MeasureError> {
         add(&mut total.non_finite_triangles, own.non_finite_triangles);
         add(&mut total.bytes, own.bytes);
         add(&mut total.pages, own.pages);
+        add(&mut total.textures, own.textures);
+        add(&mut total.texture_bytes, own.texture_bytes);
         add(&mut total.clusters, own.clusters);
         add(&mut total.groups, own.groups);
         add(&mut total.root_triangles, own.root_triangles);
@@ -67,6 +69,8 @@ pub fn summary_json(summary: &Summary) -> Value {
         "instances": summary.instances,
         "bounds": (summary.instances > 0 || min != max).then(|| json!({ "min": min, "max": max })),
         "bytes": summary.bytes,
+        "textures": summary.textures,
+        "texture_bytes": summary.texture_bytes,
         "pages": summary.pages,
         "clusters": summary.clusters,
         "groups": summary.groups,

@@ -29,7 +29,7 @@ impl TileEntry {
         (self.size_and_kind & !1).into()
     }
 
-    pub fn is_compressible(&self) -> bool {
+    pub fn is_opaque_jpeg(&self) -> bool {
         self.size_and_kind & 1 != 0
     }
 }
@@ -128,6 +128,9 @@ impl Index {
         summary.bytes = bytes;
         summary.instances = self.tables.placements.len() as u64;
         summary.pages = self.directory.len() as u64;
+        summary.textures = self.textures.len() as u64;
+        summary.texture_bytes =
+            self.tiles.iter().map(TileEntry::fetch_size).chain(self.mips.iter().map(|mip| mip.fetch_size)).sum();
         summary.clusters = self.directory.iter().map(|entry| u64::from(entry.cluster_count)).sum();
         summary.groups = self.directory.iter().map(|entry| u64::from(entry.group_count)).sum();
     }

@@ -40,9 +40,11 @@ impl Container {
         self.index.means.get(texture as usize).copied()
     }
 
-    /// Whether a tile is opaque and was stored with loss, so that a GPU may compress it too.
+    /// Whether a tile is of an opaque colour and was stored with loss, so that a GPU may compress it too. That would
+    /// more than double the error of a normal.
     pub fn is_compressible(&self, tile: u32) -> bool {
-        self.index.tiles.get(tile as usize).is_some_and(TileEntry::is_compressible)
+        self.index.tiles.get(tile as usize).is_some_and(TileEntry::is_opaque_jpeg)
+            && !self.data_textures.contains(&self.texture_of(tile).0)
     }
 
     /// False for a tile that an excerpt left out.

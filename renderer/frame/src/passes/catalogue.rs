@@ -6,7 +6,9 @@ use vgeo_gpu::ash::vk::Format;
 use vgeo_gpu::{Gpu, GpuError, Statistic};
 use vgeo_scene::{DeviceTuning, Mode, Traversal};
 use vgeo_shaders::constants::{SKY_HAZY, SKY_NONE, SKY_PLAIN};
-use vgeo_shaders::constants::{TEXTURING_BLOCKS, TEXTURING_NORMAL_MAPS, TEXTURING_PROBES, TEXTURING_SECOND_SET};
+use vgeo_shaders::constants::{
+    TEXTURING_BLOCKS, TEXTURING_DATA_MAPS, TEXTURING_NORMAL_MAPS, TEXTURING_PROBES, TEXTURING_SECOND_SET,
+};
 use vgeo_shaders::kernels::probe;
 
 use super::{HDR_FORMAT, Kernels, Pipelines, Setup, Tuning};
@@ -20,6 +22,8 @@ pub struct CompiledKernel {
     pub statistics: Vec<Statistic>,
 }
 
+const ALL_MAPS: u32 = TEXTURING_DATA_MAPS | TEXTURING_NORMAL_MAPS | TEXTURING_SECOND_SET;
+
 /// The changes to a setup that choose other kernels. Every combination of them is compiled.
 const CHOICES: &[&[fn(&mut Setup)]] = &[
     &[|it| it.traversal = Traversal::Descent, |it| it.traversal = Traversal::Frontier],
@@ -28,11 +32,8 @@ const CHOICES: &[&[fn(&mut Setup)]] = &[
     &[|it| it.has_sections = true],
     &[
         |it| it.has_textures = true,
-        |it| (it.has_textures, it.texturing) = (true, TEXTURING_NORMAL_MAPS | TEXTURING_SECOND_SET),
-        |it| {
-            (it.has_textures, it.texturing) =
-                (true, TEXTURING_NORMAL_MAPS | TEXTURING_SECOND_SET | TEXTURING_BLOCKS | TEXTURING_PROBES)
-        },
+        |it| (it.has_textures, it.texturing) = (true, ALL_MAPS),
+        |it| (it.has_textures, it.texturing) = (true, ALL_MAPS | TEXTURING_BLOCKS | TEXTURING_PROBES),
     ],
     &[|it| (it.has_blending, it.fragment_room) = (true, 1)],
     &[|it| it.has_mesh_shaders = false],

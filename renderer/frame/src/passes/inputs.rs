@@ -29,12 +29,13 @@ pub(crate) struct SceneInputs<'a> {
     pub texture_slots: Option<&'a Buffer>,
     pub byte_pool: (&'a Image, &'a Sampler),
     pub block_pool: (&'a Image, &'a Sampler),
+    pub data_pool: (&'a Image, &'a Sampler),
 }
 
 impl<'a> SceneInputs<'a> {
     /// Both have been updated.
     pub fn new(scene: &'a GpuScene, streaming: &'a Streaming) -> Self {
-        let [byte_pool, block_pool] = streaming.textures.images();
+        let [byte_pool, block_pool, data_pool] = streaming.textures.images();
         Self {
             pool: streaming.residency.pool().buffer(),
             page_table: streaming.residency.page_table.buffer(),
@@ -52,6 +53,7 @@ impl<'a> SceneInputs<'a> {
             texture_slots: streaming.textures.table.slots.get(),
             byte_pool,
             block_pool,
+            data_pool,
         }
     }
 }

@@ -41,7 +41,8 @@ impl Kernels {
                 Tuning::Software => raster_compute::Source::Software,
             };
             let has_textures = setup.has_textures && class != CLASS_OPAQUE;
-            let texturing = if has_textures { setup.texturing & !TEXTURING_NORMAL_MAPS } else { 0 };
+            let texturing =
+                if has_textures { setup.texturing & !(TEXTURING_DATA_MAPS | TEXTURING_NORMAL_MAPS) } else { 0 };
             let workgroup_size = setup.tuning.raster_workgroup(class);
             let compute = raster_compute::Variant {
                 source,

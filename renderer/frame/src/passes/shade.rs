@@ -129,8 +129,18 @@ fn shade_layer(
     Visibility(visibility): Visibility<'_>,
     Pixels { groups, tile_args, tiles }: Pixels<'_>,
 ) -> Result<(), GpuError> {
-    let &SceneInputs { pool, materials, textures, texture_slots, byte_pool, block_pool, instances, slot_times, .. } =
-        scene;
+    let &SceneInputs {
+        pool,
+        materials,
+        textures,
+        texture_slots,
+        byte_pool,
+        block_pool,
+        data_pool,
+        instances,
+        slot_times,
+        ..
+    } = scene;
     let (uniforms, buffers) = (layers.cut.view().uniforms, layers.cut.view().buffers);
     let (visible_instances, visible_clusters, hdr) =
         (layers.cut.instances.list, layers.cut.list, buffers.colour.hdr.as_ref());
@@ -142,6 +152,7 @@ fn shade_layer(
         texture_slots,
         byte_pool,
         block_pool,
+        data_pool,
         texture_demand,
         view: &uniforms.seeing,
         shading: &uniforms.shading,
@@ -163,6 +174,7 @@ fn shade_layer(
         texture_slots,
         byte_pool,
         block_pool,
+        data_pool,
         texture_demand,
         instances,
         slot_times,
@@ -191,7 +203,7 @@ fn blend_behind(
     Visibility(nearest): Visibility<'_>,
     Pixels { groups, tile_args, tiles }: Pixels<'_>,
 ) -> Result<(), GpuError> {
-    let (&SceneInputs { pool, materials, textures, texture_slots, byte_pool, block_pool, .. }, view) =
+    let (&SceneInputs { pool, materials, textures, texture_slots, byte_pool, block_pool, data_pool, .. }, view) =
         (scene, layers.cut.view());
     let buffers = &view.buffers.raster;
     let (fragments, fragment_lists) = (buffers.fragments.buffer(), buffers.fragment_lists.buffer());
@@ -204,6 +216,7 @@ fn blend_behind(
         texture_slots,
         byte_pool,
         block_pool,
+        data_pool,
         texture_demand,
         view: &view.uniforms.seeing,
         shading: &view.uniforms.shading,

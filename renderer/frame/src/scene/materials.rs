@@ -5,7 +5,7 @@ use vgeo_container::{Alpha, TextureInfo};
 use vgeo_shaders::constants::{CLASS_BLENDED, CLASS_MASKED, CLASS_OPAQUE, NONE};
 use vgeo_shaders::constants::{MAP_NEAREST, MAP_SECOND_SET, MAP_TRANSFORMED, MAP_WRAP_SHIFT};
 use vgeo_shaders::constants::{MATERIAL_MAPS_SHIFT, MATERIAL_TWO_SIDED, MATERIAL_UNLIT};
-use vgeo_shaders::constants::{TEXTURING_NORMAL_MAPS, TEXTURING_SECOND_SET};
+use vgeo_shaders::constants::{TEXTURING_DATA_MAPS, TEXTURING_NORMAL_MAPS, TEXTURING_SECOND_SET};
 use vgeo_shaders::glsl::Array;
 use vgeo_shaders::layout::{Material, TextureUse};
 
@@ -18,6 +18,7 @@ pub(crate) const NORMAL_MAP: usize = 2;
 pub(crate) fn texturing(material: &vgeo_container::Material) -> u32 {
     flags([
         (material.textures[NORMAL_MAP].is_some(), TEXTURING_NORMAL_MAPS),
+        (material.data_maps().next().is_some(), TEXTURING_DATA_MAPS),
         (material.textures.iter().flatten().any(|map| map.uv_set == 1), TEXTURING_SECOND_SET),
     ])
 }

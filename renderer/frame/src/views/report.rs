@@ -94,6 +94,8 @@ counters! {
     texture_tiles_resident,
     /// Tiles of textures read and checked, since the start.
     texture_tiles_fetched,
+    /// Reads of a tile that failed, since the start.
+    texture_tiles_failed,
     /// Instances given to impostors, which are not among those drawn.
     instances_far,
     /// Cells of them that were drawn as one.
@@ -174,7 +176,7 @@ impl Report {
                 short.textures,
                 "the view needs more tiles than stream.texture_mib holds, so some textures are blurred".to_owned(),
             ),
-            (failed > 0, format!("{failed} of the pages and tiles in view did not load, so coarser ones are drawn")),
+            (failed > 0, format!("{failed} of the pages or tiles in view did not load, so coarser ones are drawn")),
         ]
         .into_iter()
         .filter_map(|(holds, sentence)| holds.then_some(sentence))

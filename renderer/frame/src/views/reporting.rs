@@ -111,6 +111,7 @@ impl View {
             texture_tiles_wanted: streaming.textures.wanted(),
             texture_tiles_resident: streaming.textures.resident(),
             texture_tiles_fetched: streaming.textures.fetched,
+            texture_tiles_failed: streaming.textures.failed,
             ..self.report.counters
         };
     }

@@ -113,6 +113,32 @@ fn a_slanted_texture_has_no_seam_between_its_tiles() {
 }
 
 #[test]
+fn normals_are_filtered_as_numbers_and_never_compressed() {
+    let mut random = fastrand::Rng::with_seed(4);
+    let ridges =
+        RgbaImage::from_fn(512, 512, |x, _| Rgba([if x % 2 == 0 { 38 } else { 217 }, random.u8(126..130), 218, 255]));
+    let mut rig = Rig::with(&square(json!({"normalTexture": {"index": 0}}), &ridges));
+    rig.view.options.mode = Mode::Normals;
+    let picture = look_at(rig.set("device.tuning=gpu"), [0.5; 2], 1.0 / 32.0).settle().picture();
+    let mean = picture.iter().map(|pixel| f64::from(pixel[0])).sum::<f64>() / picture.len() as f64;
+    assert!(
+        (mean - 127.5).abs() < 1.5 && rig.renderer.texture_slots().flatten().all(|tile| !tile.is_compressed),
+        "{mean}"
+    );
+}
+
+#[test]
+fn blocks_out_of_view_leave_the_budget_to_bytes_in_view() {
+    let mut image = ripples([1024; 2]);
+    let opaque = square(unlit("OPAQUE"), &ripples([2048; 2]));
+    image.pixels_mut().for_each(|texel| texel[3] = 200);
+    let mut rig = Rig::with(&square(unlit("MASK"), &image));
+    rig.add(&opaque, |object| object.position.x = 100.0);
+    head_on(rig.set("device.tuning=gpu stream.texture_mib=9")).view.options.size = [1024, 1024];
+    assert!(rig.settle().counters().texture_tiles_wanted == 87 && rig.view.report().warnings().is_empty());
+}
+
+#[test]
 fn a_grating_covers_as_much_from_afar_as_near_by() {
     let is_wire = |x: u32, y: u32| (x + y) % 64 < 5 || (x + 512 - y) % 64 < 5;
     let image = RgbaImage::from_fn(512, 512, |x, y| Rgba([220, 0, 0, 255 * u8::from(is_wire(x, y))]));
@@ -124,6 +150,8 @@ fn a_grating_covers_as_much_from_afar_as_near_by() {
             let ratio = covered(&look_at(rig, [0.5; 2], 128.0 / side).settle().depth()) as f64 / (side * side * share);
             assert!((0.8..1.2).contains(&ratio), "{name}, {side} pixels across: {ratio}");
         }
+        let with_no_tile = covered(&look_at(rig.set("stream.texture_mib=0"), [0.5; 2], 1.25).settle().depth());
+        assert!((0.8..1.2).contains(&(with_no_tile as f64 / (102.4 * 102.4 * share))), "{name}: {with_no_tile}");
     });
 }
 

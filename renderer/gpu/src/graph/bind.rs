@@ -144,11 +144,11 @@ impl Graph {
                     }
                 }
                 (Binding::StorageImage(_), Some(Input::Image(image))) => {
-                    self.bind_image(set, used, scope, image, vk::Sampler::null());
+                    self.bind_image(set, used, scope, image, None);
                 }
                 (Binding::SampledImage(_), Some(Input::Sampled(image, sampler))) => {
                     self.frame.held.push(Held::Sampler(sampler.clone()));
-                    self.bind_image(set, used, scope, image, sampler.0.raw);
+                    self.bind_image(set, used, scope, image, Some(sampler));
                 }
                 _ => return Err(missing()),
             }
@@ -176,11 +176,20 @@ impl Graph {
         Ok(())
     }
 
-    fn bind_image(&mut self, set: vk::DescriptorSet, used: &Use, scope: Scope, image: &Image, sampler: vk::Sampler) {
+    fn bind_image(
+        &mut self,
+        set: vk::DescriptorSet,
+        used: &Use,
+        scope: Scope,
+        image: &Image,
+        sampler: Option<&crate::Sampler>,
+    ) {
         let is_sampled = matches!(used.binding, Binding::SampledImage(_));
         let image_layout = if is_sampled { Layout::SHADER_READ_ONLY_OPTIMAL } else { Layout::GENERAL };
         self.touch_image(image, used.access, scope, image_layout);
-        let described = [vk::DescriptorImageInfo { sampler, image_view: image.0.view, image_layout }];
+        let image_view = if sampler.is_none_or(|it| it.decodes_srgb) { image.0.view } else { image.0.undecoded_view };
+        let sampler = sampler.map(crate::Sampler::raw).unwrap_or_default();
+        let described = [vk::DescriptorImageInfo { sampler, image_view, image_layout }];
         self.describe(set, used.binding, vk::WriteDescriptorSet::default().image_info(&described));
     }
 

@@ -11,6 +11,8 @@ use vgeo_import::{Content, LINEAR, unit_to_byte};
 use super::plane::{Plane, Scratch, Texel};
 
 const BAND_ROWS: u32 = 32;
+/// A mask is never tested against the last mips, which have under 16 texels a side. They keep the mean alpha.
+const UNMASKED_MIPS: usize = 4;
 /// Lets wholly invisible texels keep their mean colour, which bilinear filtering still reads.
 const LEAST_WEIGHT: f32 = 1e-5;
 
@@ -20,11 +22,11 @@ pub(super) fn least_kept(content: Content) -> u8 {
     (0..=u8::MAX).find(|&alpha| f32::from(alpha) / 255.0 >= cutoff).unwrap_or(0)
 }
 
-/// All the mips, finest first. `go_on` is asked before each band.
+/// All the mips, finest first. Gutters are filled from the mip `first_filled` on. `go_on` is asked before each band.
 pub(super) fn chain(
     finest: Plane,
     content: Content,
-    has_gutters: bool,
+    first_filled: Option<usize>,
     scratch: Scratch,
     go_on: &dyn Fn() -> io::Result<()>,
 ) -> io::Result<Vec<Plane>> {
@@ -33,13 +35,16 @@ pub(super) fn chain(
         let half = halve(last, content, scratch, go_on)?;
         mips.push(half);
     }
-    for finer in (0..mips.len() - 1).rev().filter(|_| has_gutters) {
+    for finer in (first_filled.unwrap_or(usize::MAX)..mips.len() - 1).rev() {
         let [finer, coarser] = mips.get_disjoint_mut([finer, finer + 1]).expect("both are mips");
         fill_gutters(finer, coarser, go_on)?;
     }
     // Only now, so that each mip is filtered from true alphas.
     if let least @ 1.. = least_kept(content) {
-        mips[1..].iter_mut().try_for_each(|mip| dither_mask(mip, least))?;
+        for finer in 1..mips.len().saturating_sub(UNMASKED_MIPS) {
+            let [finer, coarser] = mips.get_disjoint_mut([finer, finer + 1]).expect("both are mips");
+            dither_mask(finer, coarser, least)?;
+        }
     }
     Ok(mips)
 }
@@ -133,20 +138,30 @@ fn fill_gutters(mip: &mut Plane, coarser: &mut Plane, go_on: &dyn Fn() -> io::Re
 }
 
 /// Lets as many texels pass the mask, in each part of the mip, as do there at full detail: Floyd and Steinberg's error
-/// diffusion, with none lost at the edges. A fine grating averages to one alpha, which no threshold could split.
-fn dither_mask(mip: &mut Plane, least_kept: u8) -> io::Result<()> {
+/// diffusion, with none lost at the edges. A fine grating averages to one alpha, which no threshold could split. The
+/// outline of a solid shape is left clean.
+fn dither_mask(mip: &mut Plane, coarser: &mut Plane, least_kept: u8) -> io::Result<()> {
     let (width, height) = (mip.width(), mip.size[1]);
     let (mut owed, mut owed_below) = (vec![0.0_f32; width], vec![0.0; width]);
     for band in mip.bands(BAND_ROWS) {
         let mut texels = mip.read(band.clone())?;
         for (y, row) in band.clone().zip(texels.chunks_mut(width)) {
+            let outlines = outlines(coarser, y / 2)?;
             // Rows run each way in turn.
             let at = |step: usize| (step < width).then(|| if y % 2 == 0 { step } else { width - 1 - step });
             for (step, x) in (0..width).filter_map(|step| Some((step, at(step)?))) {
                 let Texel { rgba: [.., alpha], kept, .. } = &mut row[x];
+                if outlines[(x / 2).min(outlines.len() - 1)] {
+                    *alpha = if *kept >= 128 { least_kept.max(*alpha) } else { (least_kept - 1).min(*alpha) };
+                    continue;
+                }
                 let wanted = f32::from(*kept) / 255.0 + owed[x];
                 let passes = *kept == u8::MAX || *kept > 0 && wanted >= 0.5;
-                *alpha = if passes { least_kept.max(*alpha) } else { (least_kept - 1).min(*alpha) };
+                *alpha = match (*kept, passes) {
+                    (u8::MAX, _) => least_kept.max(*alpha),
+                    (0, _) => (least_kept - 1).min(*alpha),
+                    (_, passes) => u8::from(passes) * u8::MAX,
+                };
                 let below =
                     [(step.wrapping_sub(1), 3.0), (step, 5.0), (step + 1, 1.0)].into_iter().filter(|_| y + 1 < height);
                 let below = below.filter_map(|(step, weight)| Some((at(step)?, weight)));
@@ -161,4 +176,15 @@ fn dither_mask(mip: &mut Plane, least_kept: u8) -> io::Result<()> {
         mip.write(band.start, &texels)?;
     }
     Ok(())
+}
+
+/// For each texel of a row, whether it has both a solid neighbour and an empty one.
+fn outlines(mip: &mut Plane, row: u32) -> io::Result<Vec<bool>> {
+    let (width, row) = (mip.width(), row.min(mip.size[1] - 1));
+    let texels = mip.read(row.saturating_sub(1)..mip.size[1].min(row + 2))?;
+    let is_outline = |x: usize| {
+        let near = texels.chunks(width).flat_map(|row| &row[x.saturating_sub(1)..width.min(x + 2)]);
+        near.clone().any(|texel| texel.kept == u8::MAX) && near.clone().any(|texel| texel.kept == 0)
+    };
+    Ok((0..width).map(is_outline).collect())
 }

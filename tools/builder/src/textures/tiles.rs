@@ -18,6 +18,7 @@ const FOR_COLOURS: Tolerance = Tolerance { typical: 2.3, worst: 24 };
 const FOR_DATA: Tolerance = Tolerance { typical: 1.5, worst: 12 };
 /// A texture of no more texels takes few bytes, and may be a palette, in which each one counts.
 const MOST_EXACT_TEXELS: u32 = 256 * 256;
+const MOST_RAMP_TEXELS: u32 = 64 * 64;
 
 /// What all the textures of a build share.
 pub(super) struct Tiler<'a> {
@@ -93,7 +94,13 @@ impl Tiler<'_> {
             || self.coordinates.shows_texels(index)
             || finest.size.iter().product::<u32>() <= MOST_EXACT_TEXELS;
         let tolerance = (!is_exact).then_some(if content == Content::Data { FOR_DATA } else { FOR_COLOURS });
-        let mips = mips::chain(finest, content, has_gutters, self.scratch, &|| report(0.2))?;
+        // In a ramp or a palette, the filter is meant to read past the texels that a triangle covers.
+        let keeps_finest =
+            self.storage == TextureStorage::Lossless || finest.size.iter().product::<u32>() <= MOST_RAMP_TEXELS;
+        let mips =
+            mips::chain(finest, content, has_gutters.then_some(usize::from(keeps_finest)), self.scratch, &|| {
+                report(0.2)
+            })?;
         self.cut(mips, content.has_alpha(), tolerance, report).map(Ok)
     }
 

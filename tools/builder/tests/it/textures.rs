@@ -90,11 +90,17 @@ fn a_mask_keeps_its_coverage_where_a_plain_average_loses_it() {
     let striped = image(128, 128, |x, _| [0, 99, 0, if x % 4 == 0 { 255 } else { 0 }]);
     for image in [speckled, striped] {
         let masked = mips(base_colour("MASK"), &image);
-        for mip in &masked {
+        for mip in &masked[..4] {
             assert!((coverage(mip) - coverage(&masked[0])).abs() <= 0.01 + 1.0 / mip.len() as f32, "{}", mip.len());
         }
         assert!(coverage(&mips(base_colour("BLEND"), &image)[3]) < 0.01);
     }
+}
+
+#[test]
+fn a_solid_mask_keeps_a_straight_edge() {
+    let mip = &mips(base_colour("MASK"), &image(256, 256, |x, _| [0, 99, 0, if x < 101 { 255 } else { 0 }]))[2];
+    assert!(mip.chunks(64).all(|row| row.iter().zip(0..).all(|(texel, x)| (texel[3] >= 153) == (x < 25))));
 }
 
 #[test]

@@ -85,6 +85,8 @@ pub(crate) fn decode(
     encoded.rewind()?;
     if format == Some(ImageFormat::Jpeg) {
         encoded.read_to_end(&mut whole)?;
+        // Some programs leave out the marker that ends the image, and a second one does no harm.
+        whole.extend([0xFF, 0xD9]);
         return rows::jpeg(&whole, decoding);
     }
     if format == Some(ImageFormat::Png) && rows::png(&mut encoded, decoding)? {

@@ -37,6 +37,14 @@ fn a_ktx2_file_of_bytes_or_blocks_gives_its_texels() {
 }
 
 #[test]
+fn a_jpeg_with_no_end_marker_is_whole() {
+    let (image, mut jpeg) = (image::RgbImage::from_fn(70, 50, |x, y| [3 * x as u8, 5 * y as u8, 0].into()), Vec::new());
+    image.write_to(&mut std::io::Cursor::new(&mut jpeg), image::ImageFormat::Jpeg).unwrap();
+    let cut = texels(&jpeg[..jpeg.len() - 2]).unwrap();
+    assert!(cut == texels(&jpeg).unwrap() && cut[70 * 50 - 1][1] > 235);
+}
+
+#[test]
 fn a_side_may_have_16384_texels_and_no_more() {
     assert_eq!(texels(&png(16384, 1, |_, _| [7; 4])).unwrap(), [[7; 4]; 16384]);
     let error = texels(&png(16385, 1, |_, _| [7; 4])).unwrap_err().to_string();

@@ -8,9 +8,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Instant;
 
-use vgeo_gpu::ash::vk::Filter;
 use vgeo_gpu::{DeviceInfo, GpuError, Graph, Image, Sampler};
 use vgeo_scene::ModelId;
+use vgeo_shaders::constants::TEXTURE_ANISOTROPY;
 
 use crate::scene::models::Models;
 use crate::streaming::faults::{Backlog, Failure, Messages};
@@ -54,16 +54,21 @@ enum Load {
 
 #[derive(Default)]
 pub(crate) struct Textures {
-    /// What the pools were made for; `None` once the models have changed.
+    /// What the pools were made for; `None` once the models or the shares have changed.
     options: Option<TextureOptions>,
     /// The bytes that were asked for each pool, which may be more than the device had.
     asked: [u64; 2],
     /// By format. That of blocks exists only if it has a slot.
     pools: Vec<Pool>,
-    sampler: Option<Sampler>,
+    /// For colours, and for data.
+    samplers: Option<[Sampler; 2]>,
+    /// The sixteenths of the budget that the pool of bytes gets if both want more, once a view has shown that half is wrong.
+    byte_share: Option<u64>,
     pub table: Table,
-    /// A bit for each tile, of the last plan and of the next.
-    sampled: [Vec<u32>; 2],
+    /// A bit for each tile that the plan was made for.
+    sampled: Vec<u32>,
+    /// The same for the latest frames, while they are gathered.
+    heard: Vec<u32>,
     plan: Plan,
     loads: HashMap<u32, Load>,
     failures: HashMap<u32, Failure>,
@@ -73,6 +78,7 @@ pub(crate) struct Textures {
     /// Of each format.
     resident: [u64; 2],
     pub fetched: u64,
+    pub failed: u64,
 }
 
 impl Textures {
@@ -82,7 +88,7 @@ impl Textures {
         if has_any_left {
             self.pools.clear();
             self.failures.clear();
-            self.sampled[0].clear();
+            self.sampled.clear();
         }
     }
 
@@ -97,12 +103,13 @@ impl Textures {
         if self.options.replace(options) == Some(options) {
             return Ok(false);
         }
-        let asked = share_budget(models, options, graph.gpu().info());
+        let asked = share_budget(models, options, self.byte_share.unwrap_or(8), graph.gpu().info());
         if std::mem::replace(&mut self.asked, asked) != asked || self.pools.is_empty() {
             self.make_pools(graph, messages)?;
         }
-        if self.sampler.is_none() {
-            self.sampler = Some(Sampler::anisotropic(graph.gpu(), Filter::LINEAR)?);
+        if self.samplers.is_none() {
+            let sampler = Sampler::anisotropic(graph.gpu(), TEXTURE_ANISOTROPY)?;
+            self.samplers = Some([sampler.clone(), sampler.without_srgb_decoding()]);
         }
         self.table.describe(graph, models)?;
         self.make_plan(models);
@@ -136,7 +143,7 @@ impl Textures {
 
     /// Hears which tiles each view sampled, as a bit for each.
     pub fn want<'a>(&mut self, models: &Models, views: impl Iterator<Item = &'a [u32]>) {
-        let [last, next] = &mut self.sampled;
+        let (last, next) = (&mut self.sampled, &mut self.heard);
         next.clear();
         for bits in views {
             next.resize(next.len().max(bits.len()), 0);
@@ -150,10 +157,17 @@ impl Textures {
 
     fn make_plan(&mut self, models: &Models) {
         let (room, plan) = ([0, 1].map(|nth| self.pools.get(nth).map_or(0, |pool| pool.slots.len())), &mut self.plan);
-        plan.make(models, &self.sampled[0], room);
+        plan.make(models, &self.sampled, room);
         let slots = self.pools.iter_mut().flat_map(|pool| &mut pool.slots).flatten();
         slots.filter(|slot| plan.has(slot.tile)).for_each(|slot| slot.planned_at = plan.number);
         self.loads.retain(|&tile, load| plan.has(tile) || matches!(load, Load::Requested));
+
+        // New pools start empty, so the shares move only when they are well off what the view wants.
+        let [bytes, blocks] = plan.bytes_in_view;
+        let share = (16 * bytes).div_ceil((bytes + blocks).max(1)).clamp(1, 15);
+        if plan.is_short && self.pools.len() > 1 && share.abs_diff(self.byte_share.unwrap_or(8)) > 1 {
+            (self.byte_share, self.options) = (Some(share), None);
+        }
     }
 
     /// Takes what has been loaded, and asks for the most urgent tiles that are missing, in place of those that still wait.
@@ -172,13 +186,15 @@ impl Textures {
                     self.loads.extend(self.plan.has(tile).then_some((tile, Load::Arrived(packed))));
                 }
                 Err(error) => {
+                    self.failed += 1;
                     messages.fault(&request.container, &error);
                     self.failures.entry(tile).or_default().note(&error);
                 }
             }
         }
         let now = Instant::now();
-        self.backlog = Backlog::default();
+        // New pools count as one more thing to come.
+        self.backlog = Backlog { coming: self.options.is_none().into(), ..Backlog::default() };
         for wanted in self.plan.tiles.iter().filter(|wanted| !self.table.has(wanted.tile)) {
             if let Some(failure) = self.failures.get(&wanted.tile).filter(|failure| failure.bars(now)) {
                 self.backlog.add_failure(failure);
@@ -198,7 +214,7 @@ impl Textures {
     }
 
     pub fn has_arrivals(&self) -> bool {
-        self.loads.values().any(|load| matches!(load, Load::Arrived(_)))
+        self.loads.values().any(|load| matches!(load, Load::Arrived(_))) || self.options.is_none()
     }
 
     /// Uploads the tiles that have arrived, at least one, until `bytes_left` is spent. Gives the bytes that went up.
@@ -232,10 +248,10 @@ impl Textures {
         self.table.upload_changes(graph).map(|()| sent)
     }
 
-    /// The pool of bytes and that of blocks, or with none of that, the first again. They have been fitted.
-    pub fn images(&self) -> [(&Image, &Sampler); 2] {
-        let sampler = self.sampler.as_ref().expect("it has been fitted");
-        [0, self.pools.len() - 1].map(|nth| (&self.pools[nth].image, sampler))
+    /// The pool of bytes; that of blocks, or with none of that, the first again; and the first as data. They have been fitted.
+    pub fn images(&self) -> [(&Image, &Sampler); 3] {
+        let [colour, data] = self.samplers.as_ref().expect("it has been fitted");
+        [(0, colour), (self.pools.len() - 1, colour), (0, data)].map(|(nth, sampler)| (&self.pools[nth].image, sampler))
     }
 
     pub fn has_blocks(&self) -> bool {
@@ -277,8 +293,8 @@ impl Textures {
     }
 }
 
-/// The bytes of each pool: what would hold all its tiles, or else half the budget and whatever the other leaves.
-fn share_budget(models: &Models, options: TextureOptions, device: &DeviceInfo) -> [u64; 2] {
+/// The bytes of each pool: what would hold all its tiles, or else its share of the budget and whatever the other leaves.
+fn share_budget(models: &Models, options: TextureOptions, byte_share: u64, device: &DeviceInfo) -> [u64; 2] {
     let mut tiles = [0; 2];
     for container in models.textured().map(|model| &model.container) {
         let is_blocks = |tile: u32| options.compresses && container.is_compressible(tile);
@@ -286,6 +302,6 @@ fn share_budget(models: &Models, options: TextureOptions, device: &DeviceInfo) -
     }
     let [bytes, blocks] = TexelFormat::ALL.map(|format| format.bytes_for(tiles[format as usize], device));
     let budget = (f64::from(options.budget_mib) * 1_048_576.0) as u64;
-    let bytes = bytes.min((budget / 2).max(budget.saturating_sub(blocks)));
+    let bytes = bytes.min((budget * byte_share / 16).max(budget.saturating_sub(blocks)));
     [bytes, blocks.min(budget - bytes)]
 }

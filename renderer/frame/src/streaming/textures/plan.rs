@@ -29,6 +29,8 @@ pub(super) struct Plan {
     ranks: Vec<u8>,
     /// The tiles that were sampled and those above them, whether they fit or not, ascending.
     pub in_view: Vec<u32>,
+    /// What those would take of each pool.
+    pub bytes_in_view: [u64; 2],
     pub is_short: bool,
 }
 
@@ -57,6 +59,9 @@ impl Plan {
         self.in_view.clear();
         self.in_view.extend(self.tiles.iter().map(|wanted| wanted.tile));
         self.in_view.sort_unstable();
+        self.bytes_in_view = TexelFormat::ALL.map(|format| {
+            format.slot_bytes() * self.tiles.iter().filter(|wanted| wanted.format == format).count() as u64
+        });
         // Thousands of small textures would leave no room for the few that are near.
         if 2 * models.textured().map(|model| model.container.textures().len()).sum::<usize>() <= room[0] + 1 {
             for model in models.textured() {

@@ -11,7 +11,7 @@ const SLOT_SIDE: u32 = TILE_SIDE + 2 * TILE_BORDER;
 /// Past this, lavapipe's offsets overflow. It is many screens of texels in either format.
 const MOST_IMAGE_BYTES: u64 = 1 << 30;
 
-/// How a pool holds its texels. Both are sRGB, so that colours are filtered as light.
+/// How a pool holds its texels. Both are sRGB, so that colours are filtered as light. Data is never blocks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum TexelFormat {
     Bytes,
