@@ -4,6 +4,10 @@
 #include "constant/workgroup_size"
 #include "raster/bin.glsl"
 #include "raster/fragment.glsl"
+#ifdef SOFTWARE
+// This binds it by descriptor, through which lavapipe's atomics are quicker. The barrier that it costs is free there.
+#include "writes/visibility"
+#endif
 
 layout(local_size_x_id = WORKGROUP_SIZE_ID) in;
 

@@ -13,7 +13,16 @@ fn tables_and_textures_come_back_under_both_codecs() {
         let written = fixture.write(codec);
         let (container, tables) = (written.open(), &fixture.tables);
         let bytes = written.bytes.len() as u64;
-        let summary = Summary { instances: 1, bytes, pages: 3, clusters: 7, groups: 4, ..tables.summary.clone() };
+        let summary = Summary {
+            instances: 1,
+            bytes,
+            pages: 3,
+            clusters: 7,
+            groups: 4,
+            textures: 1,
+            texture_bytes: 128,
+            ..tables.summary.clone()
+        };
         assert_eq!(container.summary(), &summary);
         assert_eq!(container.meshes(), tables.meshes);
         assert_eq!(container.placements(), tables.placements);
