@@ -88,7 +88,7 @@ Lookup lookup_of(Map map, float anisotropy) {
 struct Place {
     // The tile's entry in `texture_slots`.
     uint slot;
-    // In texels: the mip's size, where the point is in the pool, and how far probes may lie from it.
+    // In texels: the mip's size, where the point is in the slot, and how far probes may lie from it.
     vec2 size;
     vec2 at;
     vec2 reach;
@@ -112,27 +112,31 @@ Place place_in(Map map, Lookup lookup, uint mip, bool is_nearest, bool is_wanted
     // As `TextureInfo` lays out the tail.
     uvec2 corner = from_last >= TEXTURE_TAIL_MIPS ? uvec2(0) : from_last == 5 ? uvec2(0, 15 + 2 * TEXTURE_BORDER)
         : uvec2((2u << from_last) - 2 + (2 * TEXTURE_BORDER - 1) * from_last, 0);
-    corner += (uvec2(slot, slot >> 8) & 0xFFu) * (TEXTURE_TILE_SIDE + 2 * TEXTURE_BORDER) + TEXTURE_BORDER;
-    return Place(slot, size, at - vec2(tile * TEXTURE_TILE_SIDE) + vec2(corner), is_nearest ? vec2(0) : reach);
+    return Place(slot, size, at - vec2(tile * TEXTURE_TILE_SIDE) + vec2(corner + TEXTURE_BORDER), is_nearest ? vec2(0) : reach);
 }
 
-// The three vectors are in texels.
-vec4 probed(sampler2D image, vec2 at, vec2 major, vec2 minor) {
+// The three vectors are in texels. A picture must not depend on which slot a tile is in. So the point is snapped as
+// samplers snap it, which makes its sum with the slot's corner exact, and is kept off the steps at which they round.
+vec4 probed(sampler2D image, uint slot, vec2 at, vec2 major, vec2 minor) {
+    at = round(at * 256) / 256 + vec2((uvec2(slot, slot >> 8) & 0xFFu) * (TEXTURE_TILE_SIDE + 2 * TEXTURE_BORDER));
+    if (!HAS_PROBES) {
+        return textureLod(image, at, 0);
+    }
     vec2 scale = 1 / vec2(textureSize(image, 0));
-    return HAS_PROBES ? textureGrad(image, at * scale, major * scale, minor * scale) : textureLod(image, at * scale, 0);
+    return textureGrad(image, (at + 1.0 / 1024) * scale, major * scale, minor * scale);
 }
 
 // Callers give `is_colour` as a constant, since lavapipe runs both sides of a branch.
 vec4 sampled(uint slot, bool is_colour, vec2 at, vec2 major, vec2 minor) {
 #ifdef SAMPLES_DATA
     if (!is_colour) {
-        return probed(data_pool, at, major, minor);
+        return probed(data_pool, slot, at, major, minor);
     }
 #endif
     if (HAS_BLOCKS && has(slot, TEXTURE_SLOT_IS_BLOCKS)) {
-        return probed(block_pool, at, major, minor);
+        return probed(block_pool, slot, at, major, minor);
     }
-    return probed(byte_pool, at, major, minor);
+    return probed(byte_pool, slot, at, major, minor);
 }
 
 // Trilinear and anisotropic. Colours come back linear. Where the sampler takes no probes of its own, it is given each.

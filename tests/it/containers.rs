@@ -57,8 +57,8 @@ fn too_little_memory_is_refused_and_the_least_that_is_named_holds() {
 #[test]
 fn memory_that_no_cap_reaches_is_reported() {
     let folder = Folder::new();
-    image::GrayImage::new(6000, 6000).save(folder.at("large.png")).unwrap();
-    folder.write("one.mtl", "newmtl paint\nmap_Kd large.png\n");
+    image::RgbaImage::new(6000, 6000).save(folder.at("large.tga")).unwrap();
+    folder.write("one.mtl", "newmtl paint\nmap_Kd large.tga\n");
     folder.write("one.obj", "mtllib one.mtl\nusemtl paint\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n");
     let ran = folder.run("build one.obj -o out.vgeo --memory 120MB");
     assert!(ran.status == Some(0) && ran.err.contains("over the 120 MB of --memory"), "{}", ran.err);

@@ -32,7 +32,7 @@ fn with_an_empty_cache() {
         fs::read_dir(&cache)
             .unwrap()
             .map(|entry| entry.unwrap().path())
-            .filter(|path| path.is_file())
+            .filter(|path| path.is_file() && !path.ends_with("vgeo-usage"))
             .collect::<Vec<PathBuf>>()
     };
     let mut rig = Rig::open(&[]);

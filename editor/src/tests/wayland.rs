@@ -24,32 +24,32 @@ fn built(folder: &Path) -> Vec<Vec<u8>> {
 
 #[test]
 fn a_hidden_window_is_not_painted_and_its_editor_goes_on_working() {
-    let (back, front) = (rig::folder(), rig::folder());
-    let socket = back.path().join("wayland");
-    // This shell shows only the newest window, and asks the others for no frames.
+    let folder = rig::folder();
+    let (folder, socket) = (folder.path(), folder.path().join("wayland"));
     let mut weston = Command::new("weston");
-    weston.args(["--backend=headless-backend.so", "--shell=kiosk-shell.so", "--use-pixman", "--socket=wayland"]);
-    weston.args(["--no-config", "--width=800", "--height=500"]).env("XDG_RUNTIME_DIR", back.path());
-    let _weston = Running(weston.stderr(Stdio::null()).spawn().expect("weston is installed"));
-    until(|| socket.exists());
-    let presented = |folder: &Path| calls(folder, "vkQueuePresentKHR");
-    let start = |folder: &Path| {
-        fs::write(folder.join("egg.obj"), rig::sphere_obj(1.0, 8)).unwrap();
-        let editor = watched_editor(folder, "egg.obj", "gpu").env("WAYLAND_DISPLAY", &socket).spawn();
-        let editor = Running(editor.unwrap());
-        until(|| presented(folder) > 2 && !built(folder).is_empty());
-        editor
+    weston.args(["--backend=headless-backend.so", "--use-pixman", "--socket=wayland"]);
+    weston.args(["--no-config", "--width=800", "--height=500"]).env("XDG_RUNTIME_DIR", folder);
+    let weston = Running(weston.stderr(Stdio::null()).spawn().expect("weston is installed"));
+    let signal = |name: &str| {
+        let kill = format!("kill -{name} {}", weston.0.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
     };
-    let (_hidden, cover) = (start(back.path()), start(front.path()));
+    until(|| socket.exists());
+    let presented = || calls(folder, "vkQueuePresentKHR");
+    fs::write(folder.join("egg.obj"), rig::sphere_obj(1.0, 8)).unwrap();
+    let _editor = Running(watched_editor(folder, "egg.obj", "gpu").env("WAYLAND_DISPLAY", &socket).spawn().unwrap());
+    until(|| presented() > 5 && !built(folder).is_empty());
 
+    // A compositor hides a window by asking it for no frames and keeping its buffers. So does one that is stopped.
+    signal("STOP");
     let mut counts = Vec::new();
     for sides in [9, 10, 11] {
-        let before = built(back.path());
-        fs::write(back.path().join("egg.obj"), rig::sphere_obj(1.0, sides)).unwrap();
-        until(|| built(back.path()).iter().any(|container| !before.contains(container)));
-        counts.push(presented(back.path()));
+        let before = built(folder);
+        fs::write(folder.join("egg.obj"), rig::sphere_obj(1.0, sides)).unwrap();
+        until(|| built(folder).iter().any(|container| !before.contains(container)));
+        counts.push(presented());
     }
-    assert_eq!(counts[1], counts[2], "the window was not hidden");
-    drop(cover);
-    until(|| presented(back.path()) > counts[2]);
+    assert_eq!(counts[1], counts[2], "the window was still painted");
+    signal("CONT");
+    until(|| presented() > counts[2]);
 }

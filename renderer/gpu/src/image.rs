@@ -221,12 +221,19 @@ struct SamplerInner {
 impl Sampler {
     /// Makes one.
     pub fn new(gpu: &Gpu, filter: vk::Filter) -> Result<Self, GpuError> {
-        Self::with(gpu, filter, 1)
+        Self::with(gpu, vk::SamplerCreateInfo::default().mag_filter(filter).min_filter(filter))
     }
 
-    /// Makes one that is linear and takes up to so many probes, if the device has [`anisotropy`](crate::DeviceInfo::anisotropy).
+    /// Makes one that is linear and takes up to so many probes. If the device has no
+    /// [`anisotropy`](crate::DeviceInfo::anisotropy), it takes one, and its coordinates are in texels.
     pub fn anisotropic(gpu: &Gpu, probes: u32) -> Result<Self, GpuError> {
-        Self::with(gpu, vk::Filter::LINEAR, if gpu.info().anisotropy { probes } else { 1 })
+        let linear = vk::SamplerCreateInfo::default().mag_filter(vk::Filter::LINEAR).min_filter(vk::Filter::LINEAR);
+        if !gpu.info().anisotropy {
+            return Self::with(gpu, linear.unnormalized_coordinates(true));
+        }
+        // Some devices take no probes unless a level of detail can be above 0, or is blended.
+        let with_mips = linear.max_lod(vk::LOD_CLAMP_NONE).mipmap_mode(vk::SamplerMipmapMode::LINEAR);
+        Self::with(gpu, with_mips.anisotropy_enable(true).max_anisotropy(probes as f32))
     }
 
     /// The same, but it filters the bytes of an sRGB texture as they are. It reads no other image.
@@ -234,16 +241,8 @@ impl Sampler {
         Self { decodes_srgb: false, ..self }
     }
 
-    fn with(gpu: &Gpu, filter: vk::Filter, probes: u32) -> Result<Self, GpuError> {
-        let is_anisotropic = probes > 1;
-        let info = vk::SamplerCreateInfo::default()
-            .anisotropy_enable(is_anisotropic)
-            .max_anisotropy(probes as f32)
-            // Some devices take no probes unless a level of detail can be above 0, or is blended.
-            .max_lod(if is_anisotropic { vk::LOD_CLAMP_NONE } else { 0.0 })
-            .mipmap_mode(if is_anisotropic { vk::SamplerMipmapMode::LINEAR } else { vk::SamplerMipmapMode::NEAREST })
-            .mag_filter(filter)
-            .min_filter(filter)
+    fn with(gpu: &Gpu, info: vk::SamplerCreateInfo<'static>) -> Result<Self, GpuError> {
+        let info = info
             .address_mode_u(vk::SamplerAddressMode::CLAMP_TO_EDGE)
             .address_mode_v(vk::SamplerAddressMode::CLAMP_TO_EDGE);
         // SAFETY: `info` points to nothing.

@@ -100,6 +100,17 @@ fn magnified_texels_blend_across_tile_borders_and_wrap_as_the_sampler_says() {
 }
 
 #[test]
+fn a_picture_does_not_depend_on_the_slots_that_its_tiles_are_in() {
+    let model = square(unlit("OPAQUE"), &ripples([1024; 2]));
+    let (mut fresh, mut travelled) = (Rig::with(&model), Rig::with(&model));
+    for middle in [0.9, 0.7, 0.5] {
+        look_at(travelled.set("stream.texture_mib=5"), [middle; 2], 0.17).settle();
+    }
+    let [one, other] = [&mut fresh, &mut travelled].map(|rig| look_at(rig, [0.2; 2], 0.17).settle().picture());
+    assert_eq!(crate::rig::differing(&one, &other), 0);
+}
+
+#[test]
 fn a_slanted_texture_has_no_seam_between_its_tiles() {
     // Each row is a shift of the last, so that any long footprint averages to grey.
     let checks = RgbaImage::from_fn(1024, 1024, |x, y| Rgba(if (x + y) % 2 == 0 { [255; 4] } else { [0, 0, 0, 255] }));
