@@ -45,8 +45,12 @@ fn a_hidden_window_is_not_painted_and_its_editor_goes_on_working() {
     let mut counts = Vec::new();
     for sides in [9, 10, 11] {
         let before = built(folder);
-        fs::write(folder.join("egg.obj"), rig::sphere_obj(1.0, sides)).unwrap();
-        until(|| built(folder).iter().any(|container| !before.contains(container)));
+        // Again each time, since the editor may not have been watching the file yet.
+        until(|| {
+            fs::write(folder.join("egg.obj"), rig::sphere_obj(1.0, sides)).unwrap();
+            std::thread::sleep(Duration::from_millis(1500));
+            built(folder).iter().any(|container| !before.contains(container))
+        });
         counts.push(presented());
     }
     assert_eq!(counts[1], counts[2], "the window was still painted");

@@ -112,7 +112,7 @@ impl Host {
     fn paint(&mut self) -> Result<(), GpuError> {
         let Some(Shown { painter: Some(painter), input, window, title, bare }) = &mut self.shown else { return Ok(()) };
         if <[u32; 2]>::from(window.inner_size()).contains(&0) {
-            self.editor.work_unseen();
+            self.work_unseen();
             return Ok(());
         }
         let maximised: bool = window.is_maximized();
@@ -144,6 +144,12 @@ impl Host {
         }
         *bare = false;
         Ok(())
+    }
+
+    /// egui passes on no further request to paint until it has had a frame, so this repeats by the clock.
+    fn work_unseen(&mut self) {
+        self.editor.work_unseen();
+        self.hidden_at = Some(Instant::now() + HIDDEN_AFTER);
     }
 
     /// Opens the window's device again. One that fails before it has painted anything is given up.
@@ -198,8 +204,8 @@ impl ApplicationHandler<Instant> for Host {
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
         // Wayland asks a hidden window for no frames, and saves and the recovery file must not wait for one.
-        if self.hidden_at.take_if(|at| *at <= Instant::now()).is_some() {
-            self.editor.work_unseen();
+        if self.hidden_at.is_some_and(|at| at <= Instant::now()) {
+            self.work_unseen();
         }
         if self.editor.closed || self.outcome.is_err() {
             return events.exit();
