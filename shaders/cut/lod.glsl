@@ -25,6 +25,10 @@ Lod self_lod(VisibleInstance instance, Words cluster) {
     return lod_at(instance, cluster, CLUSTER_SELF_SPHERE, CLUSTER_SELF_ERROR, CLUSTER_SELF_DISTANCE);
 }
 
+// Read once. With these loads inside the walk's loop, SwiftShader never finishes compiling it.
+vec3 lod_ahead = cut.lod_ahead;
+vec4 lod_terms = cut.lod_terms;
+
 // Whether `share` times the range to a point is over `limit`.
 bool is_beyond(float square_range, float share, float limit) {
     precise float own = (share * share) * square_range, square = limit * limit;
@@ -35,18 +39,18 @@ bool is_beyond(float square_range, float share, float limit) {
 // Off its axis a perspective magnifies, as if things were nearer: `Foreshortening` gives the three bounds on that range.
 bool is_too_coarse(Lod lod, float lod_scale) {
     precise float range = min(lod.error * lod_scale, 1e18);
-    precise float outer = range + lod.radius * cut.lod_terms.w, depth = exact_dot(lod.offset, cut.lod_ahead);
-    precise vec2 limits = vec2(2 * depth, cut.lod_terms.x * depth) - outer;
+    precise float outer = range + lod.radius * lod_terms.w, depth = exact_dot(lod.offset, lod_ahead);
+    precise vec2 limits = vec2(2 * depth, lod_terms.x * depth) - outer;
     float square = exact_dot(lod.offset, lod.offset);
-    bool is_near = !is_beyond(square, cut.lod_terms.z, outer) && is_beyond(square, 1, limits.x) && is_beyond(square, cut.lod_terms.y, limits.y);
+    bool is_near = !is_beyond(square, lod_terms.z, outer) && is_beyond(square, 1, limits.x) && is_beyond(square, lod_terms.y, limits.y);
     return has(cut.flags, VIEW_LOD_ORTHOGRAPHIC) ? range > 1 : is_near;
 }
 
 // The same error in pixels, for ranking requests and for overlays. From inside its sphere it is large but finite.
 float in_pixels(Lod lod) {
-    float range = length(lod.offset), depth = dot(lod.offset, cut.lod_ahead);
-    range = max(cut.lod_terms.z * range, max(2 * depth - range, cut.lod_terms.x * depth - cut.lod_terms.y * range));
-    range = has(cut.flags, VIEW_LOD_ORTHOGRAPHIC) ? 1 : range - lod.radius * cut.lod_terms.w;
+    float range = length(lod.offset), depth = dot(lod.offset, lod_ahead);
+    range = max(lod_terms.z * range, max(2 * depth - range, lod_terms.x * depth - lod_terms.y * range));
+    range = has(cut.flags, VIEW_LOD_ORTHOGRAPHIC) ? 1 : range - lod.radius * lod_terms.w;
     float size = min(lod.error, 1e20) * cut.lod_focal;
     return size / max(range, max(size * 1e-6, 1e-30));
 }

@@ -66,7 +66,8 @@ bool exists(Triangle triangle, uint id, uvec2 pixel, uint depth) {
     }
     float alpha = materials[triangle.material].base_colour.a * colour_at(triangle, weights).a * unpackUnorm4x8(triangle.instance.colour).a;
     float cutoff = materials[triangle.material].cutoff;
-    if (HAS_TEXTURES && (CLASS == CLASS_BLENDED || cutoff > 0) && materials[triangle.material].maps[0].word != NONE) {
+    // Glass counts as overdraw however clear it is.
+    if (HAS_TEXTURES && (CLASS == CLASS_BLENDED ? !COUNTS_OVERDRAW : cutoff > 0) && materials[triangle.material].maps[0].word != NONE) {
         Map map = map_at(0, triangle, weights);
         alpha *= CLASS == CLASS_BLENDED ? filtered(map, true, 4).a : mask_alpha(map);
     }
