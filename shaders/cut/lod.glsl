@@ -28,10 +28,12 @@ Lod self_lod(VisibleInstance instance, Words cluster) {
 // Read once. With these loads inside the walk's loop, SwiftShader never finishes compiling it.
 vec3 lod_ahead = cut.lod_ahead;
 vec4 lod_terms = cut.lod_terms;
+// The broadcast keeps these out of vector registers.
+vec2 lod_squares = subgroupBroadcastFirst(lod_terms.yz * lod_terms.yz);
 
-// Whether `share` times the range to a point is over `limit`.
-bool is_beyond(float square_range, float share, float limit) {
-    precise float own = (share * share) * square_range, square = limit * limit;
+// Whether a share of the range to a point is over `limit`. Both come squared.
+bool is_beyond(float square_range, float square_share, float limit) {
+    precise float own = square_share * square_range, square = limit * limit;
     return limit <= 0 || own >= square;
 }
 
@@ -42,7 +44,7 @@ bool is_too_coarse(Lod lod, float lod_scale) {
     precise float outer = range + lod.radius * lod_terms.w, depth = exact_dot(lod.offset, lod_ahead);
     precise vec2 limits = vec2(2 * depth, lod_terms.x * depth) - outer;
     float square = exact_dot(lod.offset, lod.offset);
-    bool is_near = !is_beyond(square, lod_terms.z, outer) && is_beyond(square, 1, limits.x) && is_beyond(square, lod_terms.y, limits.y);
+    bool is_near = !is_beyond(square, lod_squares.y, outer) && is_beyond(square, 1, limits.x) && is_beyond(square, lod_squares.x, limits.y);
     return has(cut.flags, VIEW_LOD_ORTHOGRAPHIC) ? range > 1 : is_near;
 }
 
