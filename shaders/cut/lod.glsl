@@ -28,8 +28,7 @@ Lod self_lod(VisibleInstance instance, Words cluster) {
 // Read once. With these loads inside the walk's loop, SwiftShader never finishes compiling it.
 vec3 lod_ahead = cut.lod_ahead;
 vec4 lod_terms = cut.lod_terms;
-// The broadcast keeps these out of vector registers.
-vec2 lod_squares = subgroupBroadcastFirst(lod_terms.yz * lod_terms.yz);
+vec2 lod_squares = cut.lod_squares.yz;
 
 // Whether a share of the range to a point is over `limit`. Both come squared.
 bool is_beyond(float square_range, float square_share, float limit) {

@@ -220,6 +220,8 @@ crate::glsl::structs! {
         lod_ahead: [f32; 3],
         /// `Foreshortening::terms`.
         lod_terms: [f32; 4],
+        /// Their squares, which a kernel that took them itself would keep in vector registers.
+        lod_squares: [f32; 4],
         /// For each phase, `lod_focal` over the threshold: the range at which an error of 1 is just allowed.
         lod_scales: Array<f32, 5>,
         /// The same for a threshold a little lower, under pressure; otherwise the same as the first phase's.

@@ -56,6 +56,7 @@ pub(crate) fn cut(options: &ViewOptions, setup: &Setup, culling: &Projector, giv
         lod_focal: focal as f32,
         lod_ahead: foreshortening.ahead.into(),
         lod_terms: foreshortening.terms(),
+        lod_squares: foreshortening.terms().map(|term| term * term),
         lod_scales: Array(std::array::from_fn(|phase| {
             frustum::reach(focal, phase_threshold(given.threshold, phase as u32))
         })),
