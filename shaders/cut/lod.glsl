@@ -25,10 +25,17 @@ Lod self_lod(VisibleInstance instance, Words cluster) {
     return lod_at(instance, cluster, CLUSTER_SELF_SPHERE, CLUSTER_SELF_ERROR, CLUSTER_SELF_DISTANCE);
 }
 
-// Read once. With these loads inside the walk's loop, SwiftShader never finishes compiling it.
+// Read once: with these loads inside the walk's loop, SwiftShader never finishes compiling it. The frontier's walk has no
+// scalar registers left to hold them.
+#ifdef FRONTIER
+#define lod_ahead cut.lod_ahead
+#define lod_terms cut.lod_terms
+#define lod_squares cut.lod_squares.yz
+#else
 vec3 lod_ahead = cut.lod_ahead;
 vec4 lod_terms = cut.lod_terms;
 vec2 lod_squares = cut.lod_squares.yz;
+#endif
 
 // Whether a share of the range to a point is over `limit`. Both come squared.
 bool is_beyond(float square_range, float square_share, float limit) {
