@@ -105,7 +105,7 @@ fn a_mask_cuts_holes_in_every_rasteriser() {
     each_rasteriser(|rig, name| {
         rig.add(&fence, |object| object.scale = DVec3::splat(0.25));
         assert_eq!(covered(&head_on(rig).settle().depth()), 32 * 24, "{name}");
-        assert_eq!(rig.counters().clusters_compute > 0, name.ends_with("compute"));
+        assert_eq!(rig.counters().clusters_compute > 0, name.ends_with("compute") && rig.gpu.info().atomics_64);
         rig.view.options.mode = Mode::Overdraw;
         assert_ne!(middle(rig), [255, 0, 0, 255]);
     });

@@ -27,11 +27,14 @@ fn depth_matches_the_ray_tracer() {
     each_rasteriser(|rig, name| {
         let mut rng = Rng::with_seed(4);
         rig.add(&BALL.container, |_| {});
+        // SwiftShader snaps vertices to a sixteenth of a pixel, where others have 256 steps.
+        let (tolerance, least) =
+            if rig.gpu.info().name.contains("SwiftShader") { (16.0 * 2e-3, 0.99) } else { (2e-3, 0.997) };
         for case in 0..6 {
             let camera = Camera { target: DVec3::ZERO, ..any_camera(&mut rng, 2.2) };
             let drawn = rig.set("lod.threshold=0").look(camera).settle().depth();
-            let part = agreement(&drawn, &Eye::new(&camera, [256, 160]).trace(&BALL.triangles, true), 2e-3);
-            assert!(part >= 0.997, "{name} case {case}: {part}");
+            let part = agreement(&drawn, &Eye::new(&camera, [256, 160]).trace(&BALL.triangles, true), tolerance);
+            assert!(part >= least, "{name} case {case}: {part}");
             assert_eq!(rig.counters().clusters_compute > 0, name.ends_with("compute") && rig.gpu.info().atomics_64);
         }
     });
