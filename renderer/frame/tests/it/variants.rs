@@ -123,5 +123,8 @@ fn mesh_shaders_draw_what_indexed_draws_do() {
     assert!(!rig.renderer.variants().any(|kernel| kernel.starts_with("write_indices")));
     let indexed = (rig.set("raster.mesh_shaders=off").settle().depth(), rig.picture());
     assert!(covered(&meshed.0) > 8000);
-    assert_eq!((differing(&meshed.0, &indexed.0), differing(&meshed.1, &indexed.1)), (0, 0));
+    // A driver may clip and interpolate the two kinds of draw with different rounding.
+    let apart = meshed.0.iter().zip(&indexed.0).map(|(one, other)| (one - other).abs() / one.max(*other).max(1e-30));
+    let worst = apart.fold(0.0, f32::max);
+    assert!(worst < 1e-5 && differing(&meshed.1, &indexed.1) == 0, "{worst}");
 }
