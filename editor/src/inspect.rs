@@ -8,19 +8,22 @@ use vgeo_container::{ClusterRecord, Container, ContainerError, Geometry, Page, P
 use vgeo_frame::{Pick, ViewOptions};
 use vgeo_scene::Foreshortening;
 
-use crate::document::{Key, instance_transform};
+use crate::document::{Key, part_transform};
 use crate::state::State;
 
 /// A cluster of an instance.
 #[derive(Clone)]
 pub struct Subject {
     pub key: Key,
-    /// Among its object's instances.
-    pub nth: usize,
+    /// Among its object's copies.
+    pub copy: usize,
+    pub placement: u32,
+    /// The part that was clicked, once its page has been read. A terrain has none.
+    pub part: Option<u32>,
     /// Among the world's instances.
     pub instance: u32,
     /// Where it stood when it was picked, if it is part of a terrain.
-    pub as_part: Option<DAffine3>,
+    pub in_terrain: Option<DAffine3>,
     pub container: Arc<Container>,
     pub page: PageId,
     pub cluster: u16,
@@ -80,9 +83,12 @@ impl Cluster {
 
 impl Inspection {
     /// Reads the pages that it needs. It is `None` if there is no such cluster.
-    pub fn read(subject: Subject) -> Result<Option<Self>, ContainerError> {
+    pub fn read(mut subject: Subject) -> Result<Option<Self>, ContainerError> {
         let page: Page = subject.container.read_page(subject.page)?;
         let Some(cluster) = Cluster::read(&page, subject.cluster.into()) else { return Ok(None) };
+        if let Some(pick) = subject.pick.filter(|_| subject.in_terrain.is_none()) {
+            subject.part = subject.container.part_at(subject.placement, &page, subject.cluster, pick.triangle);
+        }
         let group = &page.groups()[cluster.group];
         let (mut parents, mut children): (Vec<Cluster>, Vec<Cluster>) = Default::default();
         for run in page.parents()[group.parents()].chunk_by(|one, other| one.page == other.page) {
@@ -99,13 +105,13 @@ impl Inspection {
 
     /// `world_from_mesh` as the instance now stands; `None` once it is gone, or its container has been replaced.
     pub fn transform(&self, state: &State) -> Option<DAffine3> {
-        let Subject { key, nth, container, .. } = &self.subject;
+        let Subject { key, copy, part, container, .. } = &self.subject;
         let object = state.document().objects.get(*key)?;
-        if self.subject.as_part.is_some() {
-            return self.subject.as_part;
+        if self.subject.in_terrain.is_some() {
+            return self.subject.in_terrain;
         }
         state.sources.get(&object.source)?.container().filter(|now| Arc::ptr_eq(now, container))?;
-        instance_transform(object, container, *nth, state.viewing.seconds)
+        part_transform(object, container, (*copy, (*part)?), state.viewing.seconds)
     }
 
     pub fn step_to(&self, relative: &Cluster) -> Subject {

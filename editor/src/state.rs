@@ -11,6 +11,7 @@ use vgeo_container::{Container, Location, is_url};
 use vgeo_frame::{Report, ViewOptions};
 use vgeo_scene::{Object, path_of};
 
+use crate::app::arriving::Arriving;
 use crate::document::{Document, History, Key, Sources};
 use crate::files::{Opened, Orphan, Stamp, Task};
 use crate::inspect::Inspection;
@@ -87,6 +88,7 @@ pub struct State {
     /// The scene file that saving writes.
     pub file: Option<PathBuf>,
     pub sources: Sources,
+    pub arriving: Arriving,
     pub viewing: Viewing,
     /// A button of the pointer is down, so edits join into one step.
     pub dragging: bool,

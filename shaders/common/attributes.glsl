@@ -1,6 +1,6 @@
 // Decodes what a cluster's vertices have beside their positions.
 
-#include "common/payload.glsl"
+#include "common/parts.glsl"
 
 // Where each section of a payload starts, in words. Each has a header that gives its size, so they are found in order.
 struct Sections {
@@ -77,13 +77,13 @@ uvec3 colours_of(Payload payload, Sections sections, uvec3 corners) {
     return colours;
 }
 
-// glTF's tangent at a point of a triangle; zero without any. They end the payload.
+// glTF's tangent at a point of a triangle; zero without any. Only parts follow them.
 vec4 tangent_at(uint reference, uint triangle, vec3 weights) {
     Words record = cluster_record(reference);
     vec4 tangent = vec4(0);
     if (has(u8_at(record, CLUSTER_EXTRAS), HAS_TANGENTS)) {
         Payload payload = payload_of(reference);
-        uvec3 at = u32_at(record, CLUSTER_PAYLOAD_SIZE) / 4 - payload.vertex_count + corners_of(payload, triangle);
+        uvec3 at = parts_start(reference, parts_header(reference)) - payload.vertex_count + corners_of(payload, triangle);
         [[unroll]] for (int i = 0; i < 3; i++) {
             tangent += unpackSnorm4x8(payload.words.at[at[i]]) * weights[i];
         }

@@ -15,6 +15,11 @@ float sphere_clearance(VisibleInstance instance, vec4 sphere) {
     [[unroll]] for (int i = 0; i < 5; i++) {
         least = min(least, exact_dot(cut.planes[i].xyz, centre) + cut.planes[i].w);
     }
+    // Moved parts of a merged mesh have nothing in a sphere that misses their bounds.
+    if (has(instance.flags, INSTANCE_ONLY_MOVED)) {
+        vec3 outside = max(instance.lower - centre, centre - instance.upper);
+        least = min(least, -max(outside.x, max(outside.y, outside.z)));
+    }
     precise float clearance = least + (sphere.w * instance.scale + rounding_near(instance.position));
     return clearance;
 }

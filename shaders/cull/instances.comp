@@ -86,5 +86,5 @@ void main() {
     mesh = meshes[instance.mesh];
     flags |= instance_flags(instance);
     visible_instances[place] = VisibleInstance(instance.linear, origin_in_view(instance, cut.eye), instance.scale, flags, preload,
-                                               mesh, index, instance.object, instance.colour, bounds.lower, bounds.upper);
+                                               mesh, index, instance.object, instance.colour, instance.parts, bounds.lower, bounds.upper);
 }

@@ -9,7 +9,7 @@
 #include "common/indirect.glsl"
 #include "cut/sets.glsl"
 #include "common/space.glsl"
-#include "common/page.glsl"
+#include "common/parts.glsl"
 
 float nearest_corner(VisibleInstance instance, Box box, vec4 plane) {
     return -farthest_corner(instance, box, -plane);
@@ -26,9 +26,11 @@ bool needs_pipeline(VisibleInstance instance, Words cluster, Box box) {
 }
 
 // Puts entry `index` of the visible list in a bin of a set, and gives its TAG_HARDWARE.
-uint bin(uint index, VisibleInstance instance, Words cluster, uint set) {
+uint bin(uint index, VisibleInstance instance, uint reference, uint set) {
+    Words cluster = cluster_record(reference);
     Box box = box_at(cluster, CLUSTER_AABB);
     uint flags = materials[instance.mesh.first_material + u16_at(cluster, CLUSTER_MATERIAL)].flags, kind = flags & MATERIAL_CLASS;
+    kind = may_leave_out(instance, reference) ? max(kind, CLASS_MASKED) : kind;
     for (uint i = 0; i < view.section_count; i++) {
         kind = nearest_corner(instance, box, view.sections[i]) < 0 ? max(kind, CLASS_MASKED) : kind;
     }

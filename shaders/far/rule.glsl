@@ -17,7 +17,7 @@ bool is_far(Box bounds, float span, float error, float leeway) {
 }
 
 bool is_far(Instance instance, Box bounds, uint remembered) {
-    if (!has(cut.flags, VIEW_HAS_IMPOSTORS)) {
+    if (!has(cut.flags, VIEW_HAS_IMPOSTORS) || has(instance.flags, INSTANCE_WITHOUT_EDITED | INSTANCE_ONLY_MOVED)) {
         return false;
     }
     float leeway = has(remembered, WAS_FAR) ? 1 + cut.far_hysteresis : 1;

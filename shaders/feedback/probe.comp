@@ -36,8 +36,8 @@ void main() {
     Instance whole = instances[question.instance];
     Object object = objects[whole.object];
     Box bounds = bounds_in_view(blocks[question.block].origin, whole.lower, whole.upper), box = Box(question.lower, question.upper);
-    VisibleInstance instance = VisibleInstance(whole.linear, origin_in_view(whole, cut.eye), whole.scale, 0, 0, meshes[whole.mesh],
-                             question.instance, whole.object, whole.colour, bounds.lower, bounds.upper);
+    VisibleInstance instance = VisibleInstance(whole.linear, origin_in_view(whole, cut.eye), whole.scale, whole.flags, 0, meshes[whole.mesh],
+                             question.instance, whole.object, whole.colour, whole.parts, bounds.lower, bounds.upper);
     answer.culls = cluster_culls(object);
     answer.own_culls = instance_culls(object);
     answer.masked = uint(is_masked(object, whole.object));

@@ -12,6 +12,7 @@
 #include "atomics/fragment_args?"
 #include "parameter/fragment_room"
 #include "reads/materials"
+#include "reads/edited_parts?"
 #include "common/indirect.glsl"
 #include "raster/snap.glsl"
 #include "common/texture.glsl"
@@ -50,6 +51,28 @@ void list_fragment(uint at, uint id, uint depth, float alpha) {
             GROW(fragment_args, index + 1, WORKGROUP)
         }
     }
+}
+
+// A part's place in `edited_parts`, or 0.
+uint edit_of(uint object, uint part) {
+    uint below = 0;
+    for (uint count = edited_parts[0].x, step = 1u << findMSB(count); step > 0; step /= 2) {
+        uvec2 entry = edited_parts[min(below + step, count)].xy;
+        below += below + step <= count && (entry.x != object ? entry.x < object : entry.y <= part) ? step : 0;
+    }
+    return edited_parts[below].xy == uvec2(object, part) ? below : 0;
+}
+
+// Whether a triangle is of a part that its instance does not draw.
+bool is_left_out(uint id) {
+    uvec2 entry = visible_clusters[id >> TRIANGLE_BITS];
+    uint place = instance_of(entry), flags = visible_instances[place].flags;
+    uint part = has(flags, INSTANCE_WITHOUT_EDITED | INSTANCE_ONLY_MOVED) ? part_of(entry.y, low_bits(id, TRIANGLE_BITS)) : NONE;
+    if (part == NONE) {
+        return false;
+    }
+    uint edit = edit_of(visible_instances[place].object, part);
+    return has(flags, INSTANCE_ONLY_MOVED) ? edit == 0 || edited_parts[edit].z != visible_instances[place].parts.x : edit != 0;
 }
 
 // Whether a masked or blended triangle is there at a pixel. A blended one that is, is listed too.

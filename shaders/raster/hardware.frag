@@ -20,7 +20,7 @@ void main() {
     uvec2 pixel = uvec2(gl_FragCoord.xy);
     float slope = fwidth(gl_FragCoord.z), z = yielding.x > 0 ? receded(gl_FragCoord.z, slope, yielding) : gl_FragCoord.z;
     uint at = pixel.y * view.size.x + pixel.x, depth = floatBitsToUint(clamp(z, 1e-37, 1));
-    if (gl_HelperInvocation || is_behind(at, depth)) {
+    if (gl_HelperInvocation || is_behind(at, depth) || (HAS_SECTIONS && is_left_out(id))) {
         return;
     }
     Triangle triangle;

@@ -41,6 +41,9 @@ struct Tie {
 // Goes on with a triangle from a place in its box; false if it stopped at a tie.
 bool fill(Payload payload, uint id, uint sides, vec2 yielding, inout ivec3 cursor, inout Tie tie) {
     Scan scan = scan_of(payload, low_bits(id, TRIANGLE_BITS), sides, yielding);
+    if (HAS_SECTIONS && scan.size.y > 0 && is_left_out(id)) {
+        scan.size.y = 0;
+    }
     Triangle triangle;
     if (needs_triangle() && scan.size.y > 0) {
         triangle = triangle_of(id, UV_SETS);

@@ -21,6 +21,9 @@ ivec2 after(Scan scan, ivec2 offset) {
 
 void draw_triangles(Payload payload, uint first_id, uint sides, vec2 yielding) {
     for (uint nth = gl_LocalInvocationIndex; nth < payload.triangle_count; nth += gl_WorkGroupSize.x) {
+        if (HAS_SECTIONS && is_left_out(first_id | nth)) {
+            continue;
+        }
         Triangle triangle;
         if (needs_triangle()) {
             triangle = triangle_of(first_id | nth, UV_SETS);

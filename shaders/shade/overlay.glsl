@@ -82,7 +82,7 @@ vec3 colour_of_cluster(uint id) {
     case MODE_GROUPS: return any_colour(page + index_of(group));
     case MODE_PAGES: return any_colour(page);
     case MODE_LEVEL: return heat(float(u16_at(group_record(group), GROUP_LEVEL)) / 12);
-    case MODE_INSTANCES: return any_colour(instance);
+    case MODE_INSTANCES: return any_colour(instance + scramble(part_of(cluster, low_bits(id, TRIANGLE_BITS))) - scramble(NONE));
     case MODE_MATERIALS: return any_colour(visible_instances[place].mesh.first_material + u16_at(cluster_record(cluster), CLUSTER_MATERIAL));
     case MODE_ERROR: return heat(in_pixels(self_lod(visible_instances[place], cluster_record(cluster))) / (2 * max(shading.threshold, 1e-3)));
     case MODE_RASTERISER: return (tags & TAG_IMPOSTOR) == TAG_IMPOSTOR ? GREEN : has(tags, TAG_HARDWARE) ? ORANGE : BLUE;

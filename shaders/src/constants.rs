@@ -196,6 +196,10 @@ crate::glsl::constants! {
     INSTANCE_CARRIED = 1 << 8;
     /// A cluster of it was drawn; the next bit says the same of a rescue.
     INSTANCE_DRAWN = 1 << 9;
+    /// It leaves out the parts that its object hides or moves.
+    INSTANCE_WITHOUT_EDITED = 1 << 12;
+    /// It draws only some parts that move alike, and its bounds are theirs.
+    INSTANCE_ONLY_MOVED = 1 << 13;
     /// It is a terrain's tile.
     INSTANCE_TILE = 1 << 14;
     /// The tile is meshed from the 3D field.

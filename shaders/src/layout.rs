@@ -76,12 +76,14 @@ crate::glsl::structs! {
         mesh: u32,
         /// An index into `objects`.
         object: u32,
-        /// The `INSTANCE_` bits of a part of a terrain.
+        /// The `INSTANCE_` bits that say what it is.
         flags: u32,
         /// The grid step of a tile, on which its place in view space must lie too; 0 for all else.
         grid_step: f32,
         /// Multiplies its base colours: sRGB bytes, and a linear alpha.
         colour: u32,
+        /// The least and the greatest of the parts that it leaves out, or of the moved ones that it draws.
+        parts: [u32; 2],
     }
 
     /// The rules that an object's instances follow.
@@ -134,6 +136,8 @@ crate::glsl::structs! {
         object: u32,
         /// Multiplies its base colours.
         colour: u32,
+        /// As in `Instance`.
+        parts: [u32; 2],
         /// The least corner of its bounds.
         lower: [f32; 3],
         /// The greatest corner.

@@ -83,6 +83,7 @@ pub const FORMAT: &[(&str, u32)] = &[
     ("HAS_UV1", 1 << 17),
     ("HAS_COLOURS", 1 << 18),
     ("HAS_TANGENTS", 1),
+    ("HAS_PARTS", 2),
     ("LONGEST_EDGE_SHIFT", 19),
     ("STEP_SHIFT", 24),
     ("TEXTURE_TILE_SIDE", 128),

@@ -97,7 +97,7 @@ resources! {
         class: Number;
         /// The fragments at each pixel are counted.
         counts_overdraw: Switch;
-        /// Fragments are tested against the section planes.
+        /// Fragments are tested against the section planes, and for parts that are hidden or moved.
         has_sections: Switch;
         /// Invocations in a workgroup.
         workgroup_size: Size;
@@ -163,6 +163,8 @@ resources! {
         blocks: Large("Block");
         /// The world's objects.
         objects: Large("Object");
+        /// A count; then for each part that is hidden or moved, ascending: its object, itself, and the first that moves with it.
+        edited_parts: Array("uvec4");
         /// The meshes of all containers.
         meshes: Array("Mesh");
         /// Their materials.

@@ -101,6 +101,7 @@ fn the_records_and_modes_are_those_of_their_own_crates() {
         ("HAS_UV1", encoding::UV1),
         ("HAS_COLOURS", encoding::COLOURS),
         ("HAS_TANGENTS", ClusterRecord::TANGENTS.into()),
+        ("HAS_PARTS", ClusterRecord::PARTS.into()),
         ("LONGEST_EDGE_SHIFT", encoding::LONGEST_EDGE_SHIFT),
         ("STEP_SHIFT", encoding::STEP_SHIFT),
         ("TEXTURE_TILE_SIDE", vgeo_container::TILE_SIDE),

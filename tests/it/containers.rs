@@ -14,7 +14,7 @@ fn build_and_info_give_the_counts_and_bounds_of_the_source() {
     let (folder, mesh) = (Folder::new(), Mesh::torus(120, 60));
     folder.write("torus.ply", mesh.ply());
     let mut built = folder.json("build torus.ply -o torus.vgeo");
-    built.as_object_mut().unwrap().shift_remove("seconds");
+    built.as_object_mut().unwrap().retain(|key, _| key != "seconds" && key != "resumed");
     assert_eq!(built, folder.json("info torus.vgeo"));
     assert_eq!(built, folder.json("info torus.ply"));
     assert_eq!([&built["source_triangles"], &built["unique_triangles"], &built["instances"]], [14_400, 14_400, 1]);

@@ -27,6 +27,7 @@ pub fn plant(
         writer.add_pages(&[draft]).unwrap();
     }
     let mut tables = Tables {
+        merged: Vec::new(),
         summary: sound.summary().clone(),
         meshes: sound.meshes().to_vec(),
         placements: sound.placements().to_vec(),

@@ -40,3 +40,11 @@ fn models_with_basis_textures_look_like_their_twins_with_png_and_jpeg() {
         assert!(drawn.covered > 2000.0 && off <= 0.03, "{basis}: {off}");
     }
 }
+
+#[test]
+#[ignore = "needs VGEO_SHARED_DATA"]
+fn a_building_of_thousands_of_parts_keeps_its_picture_from_afar() {
+    let (data, folder) = (std::env::var("VGEO_SHARED_DATA").unwrap(), Folder::new());
+    let audit = folder.json(&format!("audit '{data}/bim/hospital_electrical.gltf' --size 480x320"));
+    assert!(number(&audit["picture"]["off_share"]) < 0.02, "{audit}");
+}

@@ -24,8 +24,13 @@ fn export_writes_the_instances_that_are_drawn_as_impostors() {
     let folder = Folder::new();
     folder.write("quad.obj", "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\n");
     folder.write("grid.toml", "[[object]]\nsource = 'quad.obj'\ngrid = { count = [60, 60, 1], spacing = 2 }");
-    assert!(counter(&folder.render("grid.toml --size 200x200").0, "instances_far") > 3000);
-    for flags in ["", "--set cull.enabled=off --set far.enabled=on"] {
+    assert!(counter(&folder.render("grid.toml --size 200x200 --set far.instances=3600").0, "instances_far") > 3000);
+    assert_eq!(
+        counter(&folder.render("grid.toml --size 200x200").0, "instances_far"),
+        0,
+        "so few are drawn as they are"
+    );
+    for flags in ["--set far.instances=0", "--set cull.enabled=off --set far.enabled=on --set far.instances=0"] {
         assert_eq!(
             folder.json(&format!("export grid.toml --size 200x200 {flags} -o all.ply"))["triangles_written"],
             7200

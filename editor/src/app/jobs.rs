@@ -10,8 +10,9 @@ use egui::Context;
 use vgeo_container::Container;
 use vgeo_measure::MeasureError;
 
+use super::arriving::Arrived;
 use super::browsing::Browsed;
-use super::loading::{Built, Loaded};
+use super::loading::Loaded;
 use super::measuring::Measured;
 use super::recovering::Recovered;
 use super::saving::Saved;
@@ -36,7 +37,7 @@ pub enum Message {
     },
     FileChanged(Watched),
     Loaded(Ended<Loaded>),
-    Built(Built),
+    Arrived(Arrived),
     Measured(Box<Ended<Measured>>),
     Saved(Saved),
     Recovered(Recovered),
@@ -75,7 +76,12 @@ impl<T> Ended<T> {
         if self.task.is_cancelled() { Err(MeasureError::Cancelled) } else { self.result }
     }
 
-    /// The same, but a failure is shown.
+    /// Whether its scene has gone.
+    pub fn is_replaced(&self) -> bool {
+        self.task.has_given_way()
+    }
+
+    /// As [`Self::result`], but a failure is shown.
     pub fn success(self, state: &mut State) -> Option<T> {
         match self.result(state) {
             Ok(result) => return Some(result),

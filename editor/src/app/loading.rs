@@ -8,14 +8,15 @@ use vgeo_measure::{MeasureError, open_source, route_path};
 use vgeo_scene::{Camera, Model};
 
 use super::actions::frame_box;
+use super::arriving::Arriving;
 use super::editing::{edit, forget_what_is_gone};
-use super::jobs::{Ended, Jobs, Message};
+use super::jobs::{Jobs, Message};
 use super::saving::Saving;
 use crate::command::{Command, Commands};
 use crate::document::{Document, History};
 use crate::files::{Opened, Orphan, Purpose, Task};
 use crate::measuring::OtherInput;
-use crate::state::{Dialog, NOT_ON_A_PREVIEW, Next, Severity, State, file_name};
+use crate::state::{Dialog, Next, Severity, State, file_name};
 use crate::viewing::{Viewing, Walk};
 
 /// What a load has read.
@@ -40,13 +41,6 @@ pub enum Loaded {
     Route(Walk),
 }
 
-/// The end of the build that a preview stood for.
-pub struct Built {
-    source: String,
-    preview: Option<Model>,
-    ended: Ended<Model>,
-}
-
 /// Starts loads, and takes in what they bring.
 pub struct Loader<'a> {
     pub state: &'a mut State,
@@ -66,7 +60,7 @@ impl Loader<'_> {
 
     pub fn open_side_b(&mut self, input: String) {
         self.start(Task::new(Some(Purpose::SideB), &input), move |task| {
-            Opened::read(&[input], task).map(Loaded::SideB)
+            Opened::read(&[input], task)?.sewn(task).map(Loaded::SideB)
         });
     }
 
@@ -96,18 +90,6 @@ impl Loader<'_> {
             let (stops, seconds) = route_path(&terrain, position)?;
             Ok(Loaded::Route(Walk { stops: stops.into(), seconds, done: 0.0 }))
         });
-    }
-
-    /// Builds the meshes that previews stand for, one at a time.
-    pub fn build_previewed(&mut self) {
-        let Some(source) = self.state.sources.previewed().next().map(str::to_owned) else { return };
-        self.state.viewing.comparing = false;
-        if self.state.tasks.iter().all(|task| task.purpose != Some(Purpose::Build)) {
-            let (preview, name) = (self.state.sources.get(&source).cloned(), source.clone());
-            let build = move |task: &Task| open_source(&name, &|progress| task.hear(progress));
-            let task = Task::new(Some(Purpose::Build), &source);
-            self.jobs.start(self.state, task, build, |ended| Message::Built(Built { source, preview, ended }));
-        }
     }
 
     fn start(&mut self, task: Task, job: impl FnOnce(&Task) -> Result<Loaded, MeasureError> + Send + 'static) {
@@ -156,12 +138,13 @@ pub fn take(state: &mut State, saving: &Saving, loaded: Loaded, out: &mut Comman
 
 /// Puts a scene in the place of the one that is open.
 pub fn show(state: &mut State, opened: &Opened) {
-    state.tasks.iter().filter(|task| task.purpose != Some(Purpose::Open)).for_each(|task| task.cancel());
+    state.tasks.iter().filter(|task| task.purpose != Some(Purpose::Open)).for_each(|task| task.give_way());
     let Viewing { mode, tool, lines, line_opacity, adaptive, .. } = std::mem::take(&mut state.viewing);
     state.viewing = Viewing { mode, tool, lines, line_opacity, adaptive, ..Viewing::default() };
     let framing = opened.bounds.map(|bounds| Camera::framing(bounds, state.aspect()));
     let first = opened.document.cameras.first().map(|named| named.camera);
     first.or(framing).into_iter().for_each(|camera| state.viewing.look_through(camera));
+    state.arriving = Arriving::of(opened, state.viewing.camera());
     (state.history, state.saved) = (History::new(opened.document.clone()), opened.document.clone());
     (state.inputs, state.file, state.sources) = (opened.inputs.clone(), opened.file.clone(), opened.sources.clone());
     (state.inspection, state.banner) = (None, None);
@@ -177,30 +160,6 @@ pub fn take_reloaded(state: &mut State, saving: &Saving, opened: &Opened) {
     saving.known.set(opened.stamp.clone());
     forget_what_is_gone(state, &before);
     announce(state, "Reloaded", opened);
-}
-
-pub fn take_built(state: &mut State, Built { source, preview, ended }: Built) {
-    let built = ended.result(state);
-    // Another scene, or a reload, may have taken the preview's place.
-    if state.sources.get(&source) != preview.as_ref() {
-        return;
-    }
-    state.banner.take_if(|text| text == NOT_ON_A_PREVIEW);
-    state.samples.clear();
-    match built {
-        Ok(model) => {
-            state.say(Severity::Note, format!("Built {}.", file_name(&source)));
-            for warning in model.container().iter().flat_map(|built| &built.summary().warnings) {
-                state.say(Severity::Warning, format!("{source}: {warning}"));
-            }
-            state.sources.set(&source, model);
-        }
-        Err(MeasureError::Cancelled) => {
-            let why = format!("{source}: its build was cancelled; reopen the scene to build it");
-            state.sources.set_missing(&source, why);
-        }
-        Err(error) => state.sources.set_missing(&source, error.to_string()),
-    }
 }
 
 pub fn announce(state: &mut State, verb: &str, opened: &Opened) {
@@ -230,8 +189,8 @@ fn take_source(state: &mut State, source: &str, model: &Model, itself: bool) {
     let mut is_new = false;
     let of_b = state.plan.b_input.as_mut().map(|other| &mut other.sources);
     for sources in [&mut state.sources].into_iter().chain(of_b) {
-        let differs = sources.get(source).is_none_or(|old| old.content_hash() != model.content_hash());
-        if sources.names().any(|name| name == source) && (itself || differs) {
+        let differs = sources.own(source).is_none_or(|old| old.content_hash() != model.content_hash());
+        if sources.has(source) && (itself || differs) {
             sources.set(source, model.clone());
             is_new = true;
         }

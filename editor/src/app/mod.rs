@@ -2,6 +2,7 @@
 //! part whose job it is. A part that needs another's help asks for it with a command.
 
 mod actions;
+pub(crate) mod arriving;
 mod browsing;
 mod copying;
 mod delay;
@@ -266,7 +267,7 @@ impl Editor {
                     .into_iter()
                     .for_each(|loaded| loading::take(state, &self.saving, loaded, &mut out));
             }
-            Message::Built(built) => loading::take_built(state, built),
+            Message::Arrived(arrived) => arriving::take(state, arrived),
             Message::Measured(ended) => measuring::take(state, *ended, &self.context, &mut out),
             Message::Saved(saved) => self.saving.finish(state, saved, &mut out),
             Message::Recovered(recovered) => self.recovering.finish(state, recovered),
@@ -283,7 +284,7 @@ impl Editor {
     }
 
     fn follow_sources(&mut self) {
-        self.loader().build_previewed();
+        arriving::go_on(&mut self.state, &mut self.jobs);
         self.watching.follow(&self.state);
     }
 

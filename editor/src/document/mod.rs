@@ -12,7 +12,7 @@ use vgeo_scene::{CameraPath, Layer, MAX_INSTANCES, NamedCamera, Object, Override
 pub use edits::{Change, unused_name};
 pub use history::History;
 pub use objects::{Key, Objects};
-pub use sources::{Sources, instance_transform};
+pub use sources::{Sources, part_transform};
 
 /// All that a scene file keeps.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -74,7 +74,7 @@ impl Document {
         for key in self.objects.differences(&before.objects) {
             let Some(object) = self.objects.get(key) else { continue };
             object.check()?;
-            grown |= before.objects.get(key).is_none_or(|old| old.grid.copies() < object.grid.copies());
+            grown |= before.objects.get(key).is_none_or(|old| sources.instances(old) < sources.instances(object));
         }
         let total: u128 =
             if grown { self.objects.iter().map(|(_, object)| sources.instances(object)).sum() } else { 0 };

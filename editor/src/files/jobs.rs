@@ -25,8 +25,9 @@ pub enum Purpose {
     SideB,
     ReloadScene,
     ReloadSource(String),
-    /// The build that a preview stands for.
+    /// The build that a preview stands for, or some of the sources that wait.
     Build,
+    Sew,
     Route,
     /// The measuring tool of this name.
     Measure(&'static str),
@@ -38,11 +39,17 @@ pub struct Task {
     pub purpose: Option<Purpose>,
     progress: Mutex<(String, f32)>,
     cancelled: AtomicBool,
+    replaced: AtomicBool,
 }
 
 impl Task {
     pub fn new(purpose: Option<Purpose>, input: &str) -> Self {
-        Self { purpose, progress: Mutex::new((format!("{}: opening", file_name(input)), 0.0)), cancelled: false.into() }
+        Self {
+            purpose,
+            progress: Mutex::new((format!("{}: opening", file_name(input)), 0.0)),
+            cancelled: false.into(),
+            replaced: false.into(),
+        }
     }
 
     /// What it is doing, and how much of that is done.
@@ -59,6 +66,16 @@ impl Task {
 
     pub fn cancel(&self) {
         self.cancelled.store(true, Ordering::Relaxed);
+    }
+
+    /// Cancels it because its scene has gone.
+    pub fn give_way(&self) {
+        self.replaced.store(true, Ordering::Relaxed);
+        self.cancel();
+    }
+
+    pub fn has_given_way(&self) -> bool {
+        self.replaced.load(Ordering::Relaxed)
     }
 
     pub fn is_cancelled(&self) -> bool {

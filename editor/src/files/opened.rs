@@ -2,15 +2,21 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use glam::DVec3;
 use vgeo_container::Location;
-use vgeo_measure::{Capture, Loaded, MeasureError, Scene, is_toml, open_source, preview_source};
+use vgeo_measure::{Capture, Loaded, MeasureError, Scene, Sewn, is_toml, may_wait, open_source, preview_source};
 use vgeo_scene::{Model, absolute_source, path_of};
 
 use super::{Orphan, Stamp, Task};
 use crate::document::{Document, Sources};
 use crate::measuring::{OtherInput, Reopened};
+
+/// A scene is shown once so many of its sources are open, or after so long once a few are.
+const OPENED_AT_ONCE: usize = 64;
+const PATIENCE: Duration = Duration::from_secs(2);
+const OPENED_HOWEVER_SLOW: usize = 4;
 
 #[derive(Default)]
 pub struct Opened {
@@ -31,19 +37,24 @@ pub struct Opened {
 impl Opened {
     /// Waits for every build.
     pub fn read(inputs: &[String], task: &Task) -> Result<Self, MeasureError> {
-        Self::read_with(inputs, task, |_| Ok(None))
+        Self::read_with(inputs, task, false)
     }
 
-    /// Takes a preview of each large mesh that has yet to be built.
+    /// Takes a preview of each large mesh that has yet to be built, and of many sources opens only the first.
     pub fn read_soon(inputs: &[String], task: &Task) -> Result<Self, MeasureError> {
-        Self::read_with(inputs, task, |source| preview_source(source, &|progress| task.hear(progress)))
+        Self::read_with(inputs, task, true)
     }
 
-    fn read_with(
-        inputs: &[String],
-        task: &Task,
-        preview: impl Fn(&str) -> Result<Option<Model>, MeasureError>,
-    ) -> Result<Self, MeasureError> {
+    /// The same with its tiles sewn, for a scene that is not edited.
+    pub fn sewn(mut self, task: &Task) -> Result<Self, MeasureError> {
+        let Sewn { models, warnings } =
+            self.sources.tiles(&self.document.objects).sew(&|progress| task.hear(progress))?;
+        self.sources.set_sewn(models);
+        self.warnings.extend(warnings);
+        Ok(self)
+    }
+
+    fn read_with(inputs: &[String], task: &Task, hurries: bool) -> Result<Self, MeasureError> {
         let stamp: Option<Stamp> = match inputs {
             [only] if Capture::is_at(&path_of(only)) || path_of(only).is_dir() => {
                 return Self::read_capture(inputs, task);
@@ -51,15 +62,18 @@ impl Opened {
             [only] if is_toml(only) => Stamp::of(&path_of(&absolute_source(only))),
             _ => None,
         };
-        let mut previews: Vec<u64> = Vec::new();
-        let open = |source: &str| match preview(source)? {
-            Some(preview) => {
-                previews.push(preview.content_hash());
-                Ok(preview)
+        let (mut previews, began, mut count) = (Vec::new(), Instant::now(), 0);
+        let open = |source: &str| {
+            count += 1;
+            let most = if began.elapsed() < PATIENCE { OPENED_AT_ONCE } else { OPENED_HOWEVER_SLOW };
+            if hurries && count > most && may_wait(source) {
+                return Ok(None);
             }
-            None => open_source(source, &|progress| task.hear(progress)),
+            let preview = if hurries { preview_source(source, &|progress| task.hear(progress))? } else { None };
+            previews.extend(preview.as_ref().map(Model::content_hash));
+            preview.map_or_else(|| open_source(source, &|progress| task.hear(progress)), Ok).map(Some)
         };
-        let scene: Scene = Scene::of(Loaded::open(inputs, open)?)?;
+        let scene: Scene = Scene::of(Loaded::open_some(inputs, open)?)?;
         // A recipe is not the scene's own file, which saving may replace.
         Ok(Self { stamp: stamp.filter(|_| scene.file.is_some()), ..Self::of_scene(inputs, &scene, &previews) })
     }

@@ -41,6 +41,7 @@ pub fn show(ui: &mut Ui, state: &State, lit: &mut Option<Relative>, out: &mut Co
         lit,
         out,
     );
+    super::part::show(ui, &inspection.subject, state, out);
     section(ui, "Errors", |ui| errors(ui, &inspection.cluster, &placed, state));
     section(ui, "Bounds, in the mesh's space", |ui| {
         let record = &inspection.cluster.record;
@@ -60,14 +61,12 @@ pub fn show(ui: &mut Ui, state: &State, lit: &mut Option<Relative>, out: &mut Co
 
 fn identity(ui: &mut Ui, Inspection { subject, cluster, group_clusters, .. }: &Inspection, state: &State) {
     let object: &str = state.document().objects.get(subject.key).map_or("", |object| &object.name);
-    let placements = subject.container.placements();
-    let part: &str =
-        subject.nth.checked_rem(placements.len()).map_or(subject.container.name(), |nth| &placements[nth].name);
+    let part: &str = subject.part.map_or(subject.container.name(), |part| subject.container.part(part).name);
     let names: Vec<&str> = [object, part].into_iter().filter(|name| !name.is_empty()).collect();
     fact(
         ui,
         "Instance",
-        "Its index in the world, its object and its placement.",
+        "Its index in the world, its object and its part.",
         format!("{}: {}", thousands(subject.instance.into()), names.join(", ")),
     );
     let triangles: String = counted(cluster.record.triangle_count.into(), "triangle");

@@ -14,6 +14,7 @@ mod object;
 mod outliner;
 mod overlays;
 mod overrides;
+mod part;
 mod paths;
 mod planning;
 mod plots;
@@ -91,7 +92,7 @@ impl Pane {
     pub fn meaning(self) -> &'static str {
         match self {
             Self::View => "The picture.",
-            Self::Outliner => "The scene's layers, objects and instances.",
+            Self::Outliner => "The scene's layers, objects and parts.",
             Self::Cameras => "Saved cameras, paths through them, and freezing.",
             Self::Object => "The selected object's place, grid and layer.",
             Self::Overrides => "How the selection is culled and streamed, and which level says so.",

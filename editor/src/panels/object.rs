@@ -56,7 +56,9 @@ pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
         fact(ui, "Source", Location::new(&object.source).public(), file_name(&object.source));
         return super::terrain::show(ui, (key, object), terrain, state, out);
     }
-    rotation(ui, key, object, out);
+    if let Some(rotation) = angles(ui, "Rotation", object.rotation) {
+        set(out, "Turn", key, move |object| object.rotation = rotation);
+    }
     if let Some(scale) = vector(
         ui,
         "Scale",
@@ -92,8 +94,8 @@ pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
     fact(
         ui,
         "Makes",
-        "One instance for each copy and each placement in its container.",
-        counted(state.sources.instances(object) as u64, "instance"),
+        "One instance for each copy and each part of its model.",
+        counted(state.sources.parts(object) as u64, "instance"),
     );
     row(ui, "Category", "Bits, in hexadecimal. A view draws the object if its mask shares one.", |ui, label| {
         let mut category: u32 = object.category;
@@ -115,16 +117,15 @@ fn uniform_scale(ui: &mut Ui, key: Key, object: &Object, out: &mut Commands) {
 }
 
 /// Many triples of angles give one rotation, so the one that was typed is shown for as long as it holds.
-fn rotation(ui: &mut Ui, key: Key, object: &Object, out: &mut Commands) {
+pub(super) fn angles(ui: &mut Ui, name: &str, rotation: DQuat) -> Option<DQuat> {
     let of_degrees = |angles: DVec3| {
         DQuat::from_euler(EulerRot::ZYX, angles.z.to_radians(), angles.y.to_radians(), angles.x.to_radians())
     };
     let id: Id = ui.id().with("angles");
-    let typed: Option<DVec3> = ui.data(|data| data.get_temp(id)).filter(|&typed| of_degrees(typed) == object.rotation);
-    let (z, y, x): (f64, f64, f64) = object.rotation.normalize().to_euler(EulerRot::ZYX);
+    let typed: Option<DVec3> = ui.data(|data| data.get_temp(id)).filter(|&typed| of_degrees(typed) == rotation);
+    let (z, y, x): (f64, f64, f64) = rotation.normalize().to_euler(EulerRot::ZYX);
     let angles: DVec3 = typed.unwrap_or(DVec3::new(x, y, z).map(|angle| (angle.to_degrees() * 1e6).round() / 1e6));
-    if let Some(angles) = vector(ui, "Rotation", "Degrees about X, then Y, then Z.", angles, 0.5) {
-        ui.data_mut(|data| data.insert_temp(id, angles));
-        set(out, "Turn", key, move |object| object.rotation = of_degrees(angles));
-    }
+    let angles = vector(ui, name, "Degrees about X, then Y, then Z.", angles, 0.5)?;
+    ui.data_mut(|data| data.insert_temp(id, angles));
+    Some(of_degrees(angles))
 }

@@ -8,11 +8,11 @@ use egui::{Align, Button, Id, Layout, Response, RichText, ScrollArea, TextEdit, 
 use egui_phosphor::regular as icons;
 use glam::DVec3;
 use vgeo_container::Location;
-use vgeo_scene::{Layer, Object, transformed};
+use vgeo_scene::{Layer, Model, Object, PartEdit, transformed};
 
 use crate::action::Action;
 use crate::command::Commands;
-use crate::document::{Document, Key, Sources, instance_transform, unused_name};
+use crate::document::{Document, Key, Sources, part_transform, unused_name};
 use crate::state::{State, file_name};
 use crate::ui::{ERROR, action_button, action_icon, counted, hint, icon, text_field, thousands};
 
@@ -33,7 +33,7 @@ pub struct Outliner {
     /// Where a run that is selected with Shift starts.
     anchor: Option<usize>,
     rows: Vec<Row>,
-    /// The placements whose names match the search, for each source that has any.
+    /// The parts whose names match the search, for each source that has any.
     found: BTreeMap<String, Vec<usize>>,
     /// What `rows` and `found` were made from.
     listed: Option<(String, Arc<Document>, Sources)>,
@@ -55,11 +55,10 @@ fn is_named(object: &Object, lower: &str) -> bool {
     lower.is_empty() || contains(&name_of(object), lower) || contains(&object.layer, lower)
 }
 
-fn placements_named(sources: &Sources, lower: &str) -> BTreeMap<String, Vec<usize>> {
+fn parts_named(sources: &Sources, lower: &str) -> BTreeMap<String, Vec<usize>> {
     let in_source = |source: &str| {
-        let placements = sources.get(source)?.placements().iter().enumerate();
-        let found: Vec<usize> =
-            placements.filter(|(_, it)| contains(&it.name, lower)).map(|(index, _)| index).collect();
+        let parts = sources.get(source)?.container()?.parts().enumerate();
+        let found: Vec<usize> = parts.filter(|(_, it)| contains(it.name, lower)).map(|(index, _)| index).collect();
         (!found.is_empty()).then(|| (source.to_owned(), found))
     };
     sources.names().filter(|_| !lower.is_empty()).filter_map(in_source).collect()
@@ -121,7 +120,7 @@ impl Outliner {
         );
     }
 
-    /// The placements to list, of an object that the search found by their names alone.
+    /// The parts to list, of an object that the search found by their names alone.
     fn found_in(&self, object: &Object) -> Option<&Vec<usize>> {
         let (lower, ..) = self.listed.as_ref()?;
         self.found.get(&object.source).filter(|_| !is_named(object, lower))
@@ -129,13 +128,15 @@ impl Outliner {
 
     fn listed_instances(&self, object: &Object, state: &State) -> usize {
         let some: Option<u128> = self.found_in(object).map(|found| found.len() as u128 * object.grid.copies());
-        some.unwrap_or_else(|| state.sources.instances(object)) as usize
+        some.unwrap_or_else(|| state.sources.parts(object)) as usize
     }
 
     /// Which of an object's instances is at this place in its list.
     fn nth_listed(&self, object: &Object, place: usize, state: &State) -> usize {
-        match self.found_in(object).zip(state.sources.get(&object.source)) {
-            Some((found, container)) => place / found.len() * container.placements().len() + found[place % found.len()],
+        match self.found_in(object).zip(state.sources.get(&object.source).and_then(Model::container)) {
+            Some((found, container)) => {
+                place / found.len() * container.part_count() as usize + found[place % found.len()]
+            }
             None => place,
         }
     }
@@ -156,14 +157,14 @@ impl Outliner {
             let mut members: BTreeMap<&str, Vec<Row>> =
                 document.layers.keys().map(|name| (name.as_str(), Vec::new())).collect();
             self.rows.clear();
-            self.found = placements_named(sources, &lower);
+            self.found = parts_named(sources, &lower);
             let mut first_by_instance: Option<Key> = None;
             for (key, object) in document.objects.iter() {
                 if !is_named(object, &lower) {
                     if !self.found.contains_key(&object.source) {
                         continue;
                     }
-                    first_by_instance = first_by_instance.or((sources.instances(object) > 1).then_some(key));
+                    first_by_instance = first_by_instance.or((sources.parts(object) > 1).then_some(key));
                 }
                 members.get_mut(object.layer.as_str()).unwrap_or(&mut self.rows).push(Row::Object(key));
             }
@@ -199,7 +200,7 @@ impl Outliner {
                 document.objects.get_mut(key).into_iter().for_each(|object| object.hidden ^= true)
             });
         }
-        let instances: u64 = state.sources.instances(object) as u64;
+        let instances: u64 = state.sources.parts(object) as u64;
         let missing: Option<&str> = state.sources.why_missing(&object.source);
         let is_unfolded: bool = self.unfolded.is_some_and(|(other, _)| other == key);
         let response: Response = ui
@@ -301,18 +302,22 @@ fn layer(ui: &mut Ui, name: &str, layer: &Layer, state: &State, out: &mut Comman
 
 fn instance(ui: &mut Ui, key: Key, object: &Object, nth: usize, state: &State, out: &mut Commands) {
     let Some(container) = state.sources.get(&object.source).and_then(|model| model.container()) else { return };
-    let placement = &container.placements()[nth % container.placements().len()];
-    let inspected: bool = state.inspection.as_ref().is_some_and(|it| (it.subject.key, it.subject.nth) == (key, nth));
-    let name: String = format!("#{} {}", thousands(nth as u64), placement.name);
+    let (copy, index) = (nth / container.part_count() as usize, nth as u32 % container.part_count());
+    let (part, edit) = (container.part(index), object.part(container, index));
+    let subject = state.inspection.as_ref().map(|it| &it.subject);
+    let inspected = subject.is_some_and(|it| (it.key, it.copy, it.part) == (key, copy, Some(index)));
+    let name: String = format!("#{} {}", thousands(nth as u64), part.name);
+    if container.part_count() > 1 && eye(ui, edit.hidden, name.trim_end()) {
+        super::part::set(out, "Hide a part", key, PartEdit { hidden: !edit.hidden, ..edit });
+    }
     let inner = ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
         ui.add_space(34.0);
         wide(ui, Button::selectable(inspected, RichText::new(name.trim_end()).weak()).right_text(egui::Atom::default()))
     });
     if inner.inner.on_hover_text("Click to frame this instance.").clicked()
-        && let Some(placed) = instance_transform(object, container, nth, state.viewing.seconds)
+        && let Some(placed) = part_transform(object, container, (copy, index), state.viewing.seconds)
     {
-        let aabb = container.meshes()[placement.mesh as usize].aabb;
-        let own: [DVec3; 2] = [aabb.min, aabb.max].map(|corner| corner.map(f64::from).into());
+        let own: [DVec3; 2] = [part.aabb.min, part.aabb.max].map(|corner| corner.map(f64::from).into());
         let (bounds, aspect) =
             (transformed(placed.matrix3, own).map(|corner| corner + placed.translation), state.aspect());
         out.view(move |viewing| viewing.look_through(viewing.camera().framed(bounds, aspect)));

@@ -1,6 +1,6 @@
 //! Keeps a world equal to a document, changing only what differs.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use glam::DVec3;
 use vgeo_scene::{Model, ModelId, Object, ObjectId, SceneError, World};
@@ -19,6 +19,7 @@ pub struct Mirror {
     keys: Vec<Key>,
     /// How many objects show each model, by id.
     users: Vec<usize>,
+    models: HashMap<Model, ModelId>,
 }
 
 impl Mirror {
@@ -60,12 +61,8 @@ impl Mirror {
                 refused.push(format!("'{}' is not drawn: {why}", object.name));
             }
         }
-        let unused = self
-            .world
-            .kinds()
-            .map(|(id, _)| id)
-            .filter(|&id| !self.world.is_generated(id) && self.users[id.index()] == 0);
-        unused.collect::<Vec<ModelId>>().into_iter().for_each(|id| self.world.remove_model(id));
+        let unused = self.models.extract_if(|_, id| self.users[id.index()] == 0);
+        self.world.remove_unused_models(unused.map(|(_, id)| id).collect());
         self.world.set_time(stage.seconds);
         self.bounds = stage.sources.bounds_of(now.objects.iter(), stage.seconds);
         refused
@@ -100,10 +97,8 @@ impl Mirror {
     }
 
     fn model(&mut self, model: Model) -> ModelId {
-        let known: Option<ModelId> =
-            self.world.kinds().find(|&(id, open)| *open == model && !self.world.is_generated(id)).map(|(id, _)| id);
-        known.unwrap_or_else(|| {
-            let id: ModelId = self.world.add_model(model);
+        *self.models.entry(model).or_insert_with_key(|model| {
+            let id: ModelId = self.world.add_model(model.clone());
             self.users.resize(id.index() + 1, 0);
             id
         })

@@ -191,11 +191,15 @@ impl Worker<'_> {
     fn subject(&self, pick: Pick) -> Option<Subject> {
         let (world, drawn) = (&self.mirror.world, pick.cluster);
         let instance = world.instances().get(drawn.instance as usize)?.as_ref()?;
+        let (all, copies) =
+            (world.instances_of(instance.object), world.object(instance.object)?.grid.copies() as usize);
         Some(Subject {
             key: self.mirror.key(instance.object),
-            nth: world.instances_of(instance.object).iter().position(|&index| index == drawn.instance)?,
+            copy: all.iter().position(|&index| index == drawn.instance)? * copies / all.len(),
+            placement: instance.placement,
+            part: None,
             instance: drawn.instance,
-            as_part: instance.place_as_part(),
+            in_terrain: instance.place_in_terrain(),
             container: world.model(instance.model)?.clone(),
             page: drawn.page,
             cluster: drawn.cluster,

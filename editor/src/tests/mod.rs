@@ -11,6 +11,7 @@ mod files;
 mod inspecting;
 mod layout;
 mod measuring;
+mod parts;
 mod previews;
 mod rig;
 mod saving;

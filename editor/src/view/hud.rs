@@ -89,6 +89,12 @@ pub fn notices(ui: &mut Ui, rect: Rect, state: &State, out: &mut Commands) -> Re
 }
 
 fn previews(ui: &mut Ui, state: &State) {
+    let waiting = state.sources.waiting().count() as u64;
+    if waiting > 0 {
+        card(ui, WARNING, |ui| {
+            _ = ui.colored_label(WARNING, format!("{} still to open", ui::counted(waiting, "file")))
+        });
+    }
     let names: Vec<_> = state.sources.previewed().map(file_name).collect();
     if !names.is_empty() {
         card(ui, WARNING, |ui| {

@@ -164,6 +164,10 @@ impl Marks<'_> {
             self.cluster(relative, &placed, colour, only.is_none_or(|only| only == index));
         }
         self.cluster(&inspection.cluster, &placed, SELECTED, lit.is_none());
+        let container = &inspection.subject.container;
+        if let Some(part) = inspection.subject.part.filter(|_| container.part_count() > 1) {
+            self.figure(&Figure::of_aabb(&placed, &container.part(part).aabb), Stroke::new(1.0, ACCENT));
+        }
     }
 
     fn cluster(&self, cluster: &Cluster, world_from_mesh: &DAffine3, colour: Color32, filled: bool) {

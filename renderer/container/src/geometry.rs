@@ -32,12 +32,19 @@ pub struct Geometry {
     pub colours: Vec<[u8; 4]>,
     /// glTF's four numbers, times 127.
     pub tangents: Vec<[i8; 4]>,
+    /// In a mesh of merged parts: the index of each vertex's part.
+    pub parts: Vec<u32>,
 }
 
 impl Geometry {
     /// A vertex in the mesh's own space, with the bits that the GPU decodes.
     pub fn position(&self, vertex: usize) -> Vec3 {
         IVec3::from(self.positions[vertex]).as_vec3() * self.step
+    }
+
+    /// The part of a triangle, if it is of a merged mesh.
+    pub fn part_of(&self, triangle: [u8; 3]) -> Option<u32> {
+        self.parts.get(usize::from(triangle[0])).copied()
     }
 
     fn quantise(&self) -> Quantised {
@@ -51,6 +58,7 @@ impl Geometry {
             uv_exponents: [first.1, second.1],
             colours: self.colours.clone(),
             tangents: self.tangents.clone(),
+            parts: bytemuck::cast_slice(&self.parts).to_vec(),
         }
     }
 
@@ -65,6 +73,7 @@ impl Geometry {
             triangles: stored.triangles,
             colours: stored.colours,
             tangents: stored.tangents,
+            parts: bytemuck::cast_vec(stored.parts),
         }
     }
 
@@ -120,8 +129,8 @@ impl PackedCluster {
     fn pack(geometry: &Geometry, reorder: impl Fn(&mut Quantised)) -> Self {
         let vertices = geometry.positions.len();
         assert!((1..=MAX_CLUSTER_TRIANGLES).contains(&geometry.triangles.len()) && vertices <= MAX_CLUSTER_VERTICES);
-        let Geometry { normals, uvs, colours, tangents, .. } = geometry;
-        let attributes = [normals.len(), uvs[0].len(), uvs[1].len(), colours.len(), tangents.len()];
+        let Geometry { normals, uvs, colours, tangents, parts, .. } = geometry;
+        let attributes = [normals.len(), uvs[0].len(), uvs[1].len(), colours.len(), tangents.len(), parts.len()];
         assert!(attributes.iter().all(|&count| count == 0 || count == vertices), "an attribute misses vertices");
         let mut payload = Vec::with_capacity(vertices * 8 + geometry.triangles.len() * 3);
         let mut quantised = geometry.quantise();

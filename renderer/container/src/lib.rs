@@ -16,6 +16,7 @@ mod material;
 #[doc(hidden)]
 pub mod output;
 mod page;
+mod parts;
 mod payload;
 mod reader;
 mod records;
@@ -30,6 +31,7 @@ pub use codec::{Codec, TextureStorage};
 pub use error::{Cause, ContainerError, Defect};
 pub use location::Location;
 pub use material::{Alpha, Material, TextureUse, Wrap};
+pub use parts::Part;
 pub use reader::Container;
 pub use records::{Aabb, PageId, Sphere};
 pub use source::{PageSource, SourceError};
@@ -42,11 +44,12 @@ pub use {
     geometry::{Geometry, PackedCluster},
     location::is_url,
     page::{Page, PageDraft},
+    parts::{MAX_PARTS, MergedPart},
     records::{BvhNode, ClusterRecord, GroupRecord, PageHeader, ParentRecord, encoding},
     records::{MAX_BVH_DEPTH, MAX_CLUSTER_TRIANGLES, MAX_CLUSTER_VERTICES, MAX_NODE_CHILDREN},
     records::{NORMAL_BITS, PAGE_BYTES, ROOT_ERROR},
     source::FileSource,
-    srgb::linear_to_srgb,
+    srgb::{linear_to_srgb, srgb_to_linear},
     tables::{DirectoryEntry, Tables},
     texture::{TAIL_MIPS, TILE_BORDER, TILE_SIDE, Tile},
     writer::Writer,

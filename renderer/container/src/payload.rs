@@ -88,6 +88,7 @@ pub(crate) struct Payload<'a> {
     pub uvs: [Option<(Section<'a, 2>, u32)>; 2],
     pub colours: &'a [[u8; 4]],
     pub tangents: &'a [[u8; 4]],
+    pub parts: Option<Section<'a, 1>>,
 }
 
 impl<'a> Payload<'a> {
@@ -126,9 +127,15 @@ impl<'a> Payload<'a> {
         }
         let colours = if flags & encoding::COLOURS != 0 { rest.take(vertices * 32)? } else { &[] };
         let tangents = if record.extras & ClusterRecord::TANGENTS != 0 { rest.take(vertices * 32)? } else { &[] };
+        let mut parts = None;
+        if record.extras & ClusterRecord::PARTS != 0 {
+            let word = rest.bytes.last_chunk().map_or(0, |&last| u32::from_le_bytes(last));
+            parts = Some(rest.section(Packing { base: [(word & 0xFF_FFFF) as i32], widths: [word >> 24] }, MAX_WIDTH)?);
+            rest.word()?;
+        }
         require!(rest.bytes.is_empty(), "payload", "its payload has {} bytes too many", rest.bytes.len());
         let [colours, tangents] = [colours, tangents].map(|bytes| bytes.as_chunks().0);
-        Ok(Self { step, positions, triangles: corners.as_chunks().0, normals, uvs, colours, tangents })
+        Ok(Self { step, positions, triangles: corners.as_chunks().0, normals, uvs, colours, tangents, parts })
     }
 }
 
@@ -177,6 +184,7 @@ pub(crate) struct Quantised {
     pub uv_exponents: [u32; 2],
     pub colours: Vec<[u8; 4]>,
     pub tangents: Vec<[i8; 4]>,
+    pub parts: Vec<[i32; 1]>,
 }
 
 impl Quantised {
@@ -211,11 +219,18 @@ impl Quantised {
             out.extend_from_slice(self.colours.as_flattened());
         }
         out.extend_from_slice(bytemuck::cast_slice(&self.tangents));
+        if !self.parts.is_empty() {
+            let (packing, _) = Packing::fit(&self.parts);
+            packing.write(&self.parts, out);
+            out.extend_from_slice(&(packing.base[0].cast_unsigned() | packing.widths[0] << 24).to_le_bytes());
+        }
+        let bit = |is_absent: bool, bit: u8| if is_absent { 0 } else { bit };
         let decode = |corner: [i32; 3]| corner.map(|steps| steps as f32 * step_of(self.step_exponent));
         ClusterRecord {
             aabb: crate::Aabb { min: decode(positions.base), max: decode(top) },
             encoding_flags: flags,
-            extras: if self.tangents.is_empty() { 0 } else { ClusterRecord::TANGENTS },
+            extras: bit(self.tangents.is_empty(), ClusterRecord::TANGENTS)
+                | bit(self.parts.is_empty(), ClusterRecord::PARTS),
             payload_size: (out.len() - start) as u32,
             vertex_count: self.positions.len() as u8,
             triangle_count: self.triangles.len() as u8,
@@ -236,6 +251,7 @@ impl From<&Payload<'_>> for Quantised {
             uv_exponents: payload.uvs.map(|set| set.map_or(0, |(_, exponent)| exponent)),
             colours: payload.colours.to_vec(),
             tangents: bytemuck::cast_slice(payload.tangents).to_vec(),
+            parts: payload.parts.iter().flat_map(Section::values).collect(),
         }
     }
 }

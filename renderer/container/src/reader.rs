@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
@@ -33,6 +34,7 @@ pub struct Container {
     /// Those that a material reads as numbers.
     pub(crate) data_textures: BTreeSet<u32>,
     pub(crate) decoded_mips: DecodedMips,
+    pub(crate) parts_by_name: OnceLock<Vec<u32>>,
     bytes_read: AtomicU64,
     pub(crate) is_excerpt: bool,
 }
@@ -83,6 +85,7 @@ impl Container {
             first_tiles: index.first_tiles(),
             data_textures: index.tables.materials.iter().flat_map(Material::data_maps).map(|map| map.texture).collect(),
             decoded_mips: DecodedMips::default(),
+            parts_by_name: OnceLock::new(),
             index,
             bytes_read: AtomicU64::new(0),
             is_excerpt: false,
@@ -124,7 +127,7 @@ impl Container {
         &self.index.tables.meshes
     }
 
-    /// The source's instances of those meshes.
+    /// Where those meshes are drawn. A mesh of merged [parts](Self::parts) has one placement for them all.
     pub fn placements(&self) -> &[Placement] {
         &self.index.tables.placements
     }

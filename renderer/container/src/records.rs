@@ -141,7 +141,7 @@ pub struct ClusterRecord {
     pub self_distance: f32,
     /// The `self_distance` of its group's parents, or [`ROOT_ERROR`].
     pub parent_distance: f32,
-    /// [`Self::TANGENTS`], or 0.
+    /// [`Self::TANGENTS`] and [`Self::PARTS`], where they apply.
     pub extras: u8,
     /// How many faces in its own plane it gives way to, one over another.
     pub rank: u8,
@@ -156,8 +156,10 @@ impl ClusterRecord {
     pub const LEAF: u16 = 0xFFFF;
     /// The `child_ref` of a cluster whose child group is in its own page.
     pub const SAME_PAGE: u16 = 0xFFFE;
-    /// The bit of `extras` that says that the payload ends with tangents.
+    /// The bit of `extras` that says that the payload has tangents.
     pub const TANGENTS: u8 = 1;
+    /// The bit that says that it ends with the part of each vertex.
+    pub const PARTS: u8 = 2;
 }
 
 /// The fields of [`ClusterRecord::encoding_flags`], and the payload that they describe.
@@ -174,6 +176,8 @@ impl ClusterRecord {
 ///    less their bases for each vertex.
 /// 5. With [`COLOURS`](encoding::COLOURS): red, green and blue in sRGB and a linear alpha, a byte each, for each vertex.
 /// 6. With [`ClusterRecord::TANGENTS`]: glTF's x, y, z and w, each an `i8` over 127, for each vertex.
+/// 7. With [`ClusterRecord::PARTS`]: its part less a base, for each vertex; then one word (that base in bits 0-23, and
+///    the width in 24-31, at most 24). A triangle's corners are of one part.
 pub mod encoding {
     /// The widths of x, y and z are the three lowest fields of this many bits. Each is at most 24.
     pub const WIDTH_BITS: u32 = 5;

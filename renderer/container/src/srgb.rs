@@ -15,3 +15,14 @@ static BYTES: LazyLock<Vec<u8>> = LazyLock::new(|| {
 pub fn linear_to_srgb(value: f32) -> u8 {
     BYTES[((value * STEPS as f32 + 0.5) as usize).min(STEPS)]
 }
+
+static LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| {
+    let decode = |value: f32| if value <= 0.040_45 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) };
+    std::array::from_fn(|byte| decode(byte as f32 / 255.0))
+});
+
+/// The way back.
+#[inline]
+pub fn srgb_to_linear(byte: u8) -> f32 {
+    LINEAR[usize::from(byte)]
+}

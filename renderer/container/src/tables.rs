@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DVec3};
 
-use crate::{Aabb, BvhNode, Codec, Material, PageId, Sphere, TextureStorage};
+use crate::{Aabb, BvhNode, Codec, Material, MergedPart, PageId, Sphere, TextureStorage};
 
 /// One DAG of clusters on one grid.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -37,7 +37,7 @@ pub struct Mesh {
     pub triangles: u64,
 }
 
-/// One of the source's instances of a mesh.
+/// An instance of a mesh.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Placement {
     /// Its name in the source, or empty.
@@ -125,7 +125,7 @@ pub struct Summary {
     pub unique_triangles: u64,
     /// Triangles dropped for a position that is not finite.
     pub non_finite_triangles: u64,
-    /// Placements.
+    /// Parts: the source's instances, merged or not.
     pub instances: u64,
     /// The least and greatest corner, in the source's world, of the vertices that triangles use.
     pub bounds: [DVec3; 2],
@@ -164,10 +164,19 @@ pub struct Tables {
     pub meshes: Vec<Mesh>,
     /// Their instances.
     pub placements: Vec<Placement>,
+    /// The parts that share a mesh, by ascending index.
+    pub merged: Vec<MergedPart>,
     /// The materials that clusters name.
     pub materials: Vec<Material>,
     /// Each mesh's BVH in turn, breadth first.
     pub nodes: Vec<BvhNode>,
     /// How many pages, from the first, are root pages.
     pub root_pages: u32,
+}
+
+impl Tables {
+    /// How many placements, from the first, are of merged meshes.
+    pub(crate) fn merged_placements(&self) -> usize {
+        self.merged.iter().map(|part| part.placement as usize + 1).max().unwrap_or(0)
+    }
 }

@@ -29,10 +29,10 @@ pub use path::{CameraPath, NamedCamera, fly};
 pub use settings::{
     DeviceTuning, Eviction, Kind, Lighting, Metric, RasterMode, Setting, SettingError, Settings, Traversal,
 };
-pub use terrain::{Part, Survey, Terrain, TerrainReport};
+pub use terrain::{Survey, Terrain, TerrainPart, TerrainReport};
 pub use world::{
-    CustomBounds, Grid, Instance, Layer, Level, MAX_INSTANCES, ModelId, Object, ObjectId, Overrides, SceneError,
-    UpdatePolicy, VisibilityCallback, World,
+    CustomBounds, Grid, Instance, Layer, Level, MAX_INSTANCES, ModelId, Object, ObjectId, Overrides, PartEdit,
+    SceneError, Shown, UpdatePolicy, VisibilityCallback, World,
 };
 // For vgeo's own crates. They may change in any release.
 #[doc(hidden)]
@@ -42,5 +42,5 @@ pub use {
     foreshortening::Foreshortening,
     reference::{CutCluster, reference_cut},
     terrain::{HORIZON_BINS, Horizon, Origin, Site, Surroundings, TerrainSource, Tiling, Viewer},
-    world::{BLOCK_INSTANCES, Block, Changes, Hold, Parts, Rules, transformed, union},
+    world::{BLOCK_INSTANCES, Block, Changes, Hold, Rules, TerrainParts, transformed, union},
 };

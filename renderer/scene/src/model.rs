@@ -1,5 +1,6 @@
 //! The kinds of thing that an object can show.
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use glam::DVec3;
@@ -70,6 +71,14 @@ impl PartialEq for Model {
             (Self::Terrain(one), Self::Terrain(other)) => Arc::ptr_eq(one, other),
             _ => false,
         }
+    }
+}
+
+impl Eq for Model {}
+
+impl Hash for Model {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.container().map(Arc::as_ptr), self.terrain().map(Arc::as_ptr)).hash(state);
     }
 }
 

@@ -22,7 +22,8 @@ pub struct CutCluster {
 
 /// The clusters that the GPU must select while it holds just the pages that are `resident`, in ascending order.
 ///
-/// Of the culls it applies the two frustum tests, to each cluster's own sphere and box. It reads every resident page
+/// Of the culls it applies the two frustum tests, to each cluster's own sphere and box. For a moved part it lists the
+/// clusters of the whole mesh, of which the GPU's sphere test leaves out those far from the part. It reads every resident page
 /// and makes the shaders' operations in their order, so it is exact, and slow.
 pub fn reference_cut(
     world: &World,

@@ -250,6 +250,8 @@ settings! {
     "cull.hysteresis" cull_hysteresis: f32 = 0.05, Number(0.0, 0.9);
     /// Draws distant instances of repeated meshes by impostors.
     "far.enabled" far_enabled: bool = true, Switch;
+    /// The instances that a scene with no terrain must have to use impostors. The roots of fewer cost little, and are exact.
+    "far.instances" far_instances: u32 = 4096, Count(0, 16_777_216);
     /// The diagonal, in pixels, under which an instance takes its impostor; it shrinks with a threshold under 1.
     "far.size" far_size: f32 = 6.0, Number(0.0, 16.0);
     /// The fraction by which an impostor may grow past far.size before its mesh comes back.

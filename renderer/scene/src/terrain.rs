@@ -9,7 +9,7 @@ use glam::{DVec2, DVec3, UVec2};
 use vgeo_container::Container;
 
 use crate::world::error::require;
-use crate::{Camera, NamedCamera, Parts, SceneError, Settings};
+use crate::{Camera, NamedCamera, SceneError, Settings, TerrainParts};
 
 /// Azimuths round the eye at which the horizon is kept.
 pub const HORIZON_BINS: usize = 256;
@@ -42,7 +42,7 @@ impl Survey {
 /// What an instance of a terrain is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Part {
+pub enum TerrainPart {
     /// Ground, water, a skirt or a feature of a tile.
     Tile {
         /// 0 at the finest step, and one more for each doubling.
@@ -238,7 +238,7 @@ pub trait TerrainSource: Send + Sync {
 #[doc(hidden)]
 pub trait Tiling: Send + Sync {
     /// Shows the best tiles that are ready, and starts on better ones. With `afresh`, no hysteresis applies.
-    fn follow(&mut self, parts: &mut Parts<'_>, viewers: &[Viewer], settings: &Settings, afresh: bool);
+    fn follow(&mut self, parts: &mut TerrainParts<'_>, viewers: &[Viewer], settings: &Settings, afresh: bool);
     /// Sleeps until the jobs that are under way have ended.
     fn wait(&self, timeout: Duration);
     fn report(&self) -> &TerrainReport;

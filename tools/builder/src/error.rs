@@ -15,7 +15,15 @@ pub enum BuildError {
     /// The mesh file could not be read.
     #[error(transparent)]
     Import(#[from] ImportError),
-    /// The container could not be written.
+    /// One of several files could not be looked at.
+    #[error("cannot read {}: {cause}", path.display())]
+    Unreadable {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// A container could not be written, or one that is joined could not be read.
     #[error(transparent)]
     Container(#[from] ContainerError),
     /// The model was read, but no container can be made of it.
@@ -27,12 +35,22 @@ pub enum BuildError {
         cause: String,
     },
     /// A folder or a temporary file could not be used.
-    #[error("cannot write {}: {cause}", path.display())]
+    #[error("{}: it cannot be written: {cause}", path.display())]
     Io {
         /// The file or folder.
         path: PathBuf,
         /// What the system said.
         cause: io::Error,
+    },
+    /// A long build met a full or failing disk.
+    #[error("{cause}; the same command goes on from the {} MB of work in {}", bytes.div_ceil(1_000_000), folder.display())]
+    Resumable {
+        /// What went wrong.
+        cause: Box<BuildError>,
+        /// Where its finished work is.
+        folder: PathBuf,
+        /// What that takes.
+        bytes: u64,
     },
     /// The watcher asked to stop.
     #[error("the build was cancelled")]

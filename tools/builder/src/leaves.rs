@@ -1,75 +1,75 @@
-//! Takes one source mesh to the patches of its finest level.
+//! Takes one of the container's meshes from its source to the patches of its finest level.
 
-use std::sync::atomic::{AtomicU64, Ordering};
-
-use glam::DAffine3;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use crate::error::{Fault, Result};
-use crate::patch::{StoredPatch, cut_and_store};
+use crate::patch::{StoredPatch, store_runs};
 use crate::pipeline::Context;
-use crate::progress::CLUSTERING;
+use crate::plan::Source;
+use crate::progress::WELDED;
 use crate::source::grid::Grid;
-use crate::source::sink::SourceMesh;
-use crate::source::survey::{Bounds, Survey, survey};
-use crate::source::{apart, chunk, route};
+use crate::source::merge::{Member, merge};
+use crate::source::survey::{Bounds, survey};
+use crate::source::{chunk, route};
+use crate::split::split_by_part;
 
-/// The part of this stage that is over when the triangles are in their chunks.
-const ROUTED: f32 = 0.3;
-
-pub(crate) struct Leaves {
-    pub name: String,
-    /// In the source, drawable or not.
-    pub triangles: u64,
-    pub non_finite: u64,
-    pub world: Bounds,
-    /// The container's meshes that it becomes: none if nothing of it can be drawn, and mostly one.
-    pub drawn: Vec<Drawn>,
-}
+/// Chunks that are welded between two hand-overs of their patches.
+const CHUNKS_AT_ONCE: usize = 1024;
 
 /// The finest level of one of the container's meshes.
 pub(crate) struct Drawn {
     pub grid: Grid,
     /// In the source's space.
     pub bounds: Bounds,
-    pub area: f64,
     pub triangles: u64,
+    /// Empty unless it is merged.
+    pub parts: FxHashMap<u32, PartSize>,
+    /// Empty if nothing is left of it on its grid.
     pub patches: Vec<StoredPatch>,
 }
 
-/// Counts the triangles of all meshes as their chunks are finished.
-pub(crate) struct Tally {
-    pub done: AtomicU64,
-    pub all: u64,
+pub(crate) struct PartSize {
+    /// In the source's space.
+    pub diagonal: f64,
+    pub triangles: u64,
 }
 
-pub(crate) fn leaves(context: &Context, mesh: SourceMesh, placements: &[DAffine3], tally: &Tally) -> Result<Leaves> {
-    let survey = survey(context, &mesh, placements)?;
-    let (name, triangles) = (mesh.name.clone(), mesh.triangles);
-    let mut leaves = Leaves { name, triangles, non_finite: survey.non_finite, world: survey.world, drawn: Vec::new() };
-    if survey.has_area() {
-        let parts = apart::divide(context, mesh, survey)?.into_par_iter();
-        leaves.drawn = parts.map(|(mesh, survey)| draw(context, mesh, &survey, tally)).collect::<Result<_>>()?;
-        leaves.drawn.retain(|drawn| !drawn.patches.is_empty());
-    }
-    Ok(leaves)
-}
-
-fn draw(context: &Context, mesh: SourceMesh, survey: &Survey, tally: &Tally) -> Result<Drawn> {
+pub(crate) fn leaves(context: &Context, source: Source) -> Result<Drawn> {
+    let (mut parts, mut precision) = (FxHashMap::default(), context.precision);
+    let (mesh, survey) = match source {
+        Source::One(one) => *one,
+        Source::Merged { members, frame } => {
+            for member @ Member { mesh, part, bounds, .. } in &members {
+                let placed = member.frame_from_mesh(frame);
+                parts
+                    .insert(*part, PartSize { diagonal: bounds.placed(&placed).diagonal(), triangles: mesh.triangles });
+                let own = context.precision.map(|precision| precision * placed.matrix3.determinant().abs().cbrt());
+                precision = precision.zip(own).map(|(all, own)| all.min(own));
+            }
+            let mesh = merge(context, members, frame)?;
+            let survey = survey(context, &mesh, &[])?;
+            (mesh, survey)
+        }
+    };
     let (triangles, may_have_layers) = (mesh.triangles, context.looks.iter().any(|look| look.id != 0));
-    let grid = Grid::choose(survey, triangles, context.precision, may_have_layers).ok_or_else(|| {
+    let of_a_part = triangles / parts.len().max(1) as u64;
+    let grid = Grid::choose(&survey, of_a_part, precision, may_have_layers).ok_or_else(|| {
         let size = (survey.bounds.max - survey.bounds.min).max_element();
         Fault::Unbuildable(format!("a mesh is {size:e} units wide, which 32-bit floats cannot draw"))
     })?;
-    let chunks = route::route(context, &mesh, survey, &grid)?;
+    let mut chunks = route::route(context, &mesh, &survey, &grid)?.into_iter().zip(0..).peekable();
     drop(mesh);
 
-    let patches = chunks.into_par_iter().with_max_len(1).enumerate().map(|(index, chunk)| {
-        let surface = chunk::weld(chunk, index as u32, &grid, &context.looks)?;
-        let done = tally.done.fetch_add(surface.triangles.len() as u64, Ordering::Relaxed);
-        context.reporter.report(CLUSTERING, ROUTED + (1.0 - ROUTED) * done as f32 / tally.all as f32)?;
-        Ok(cut_and_store(&surface, index as u64, &context.store)?)
-    });
-    let patches = patches.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
-    Ok(Drawn { grid, bounds: survey.bounds, area: survey.area, triangles, patches })
+    let mut patches = Vec::new();
+    while chunks.peek().is_some() {
+        let some: Vec<_> = chunks.by_ref().take(CHUNKS_AT_ONCE).collect();
+        let cut = some.into_par_iter().with_max_len(1).map(|(chunk, index)| {
+            let surface = chunk::weld(chunk, index, &grid, &context.looks)?;
+            context.tally.count(context.reporter, WELDED, surface.triangles.len() as u64)?;
+            Ok(store_runs(&surface, split_by_part(&surface), index.into(), &context.store)?)
+        });
+        cut.collect::<Result<Vec<_>>>()?.into_iter().for_each(|of_chunk| patches.extend(of_chunk));
+    }
+    Ok(Drawn { grid, bounds: survey.bounds, triangles, parts, patches })
 }

@@ -10,19 +10,26 @@ mod cache;
 mod demo;
 mod distance;
 mod error;
+mod files;
 mod focus;
+mod gather;
 mod group;
 mod hierarchy;
+mod join;
+mod journal;
 mod layers;
 mod leaves;
+mod limits;
+mod log;
 mod look;
-mod memory;
 mod pages;
 mod partition;
 mod patch;
 mod pipeline;
+mod plan;
 mod preview;
 mod progress;
+mod seams;
 mod shape;
 mod simplify;
 mod source;
@@ -37,11 +44,14 @@ mod wedge;
 use std::path::{Path, PathBuf};
 
 #[doc(hidden)]
-pub use cache::{cached, cached_demo, cached_prop, preview, preview_demo};
+pub use cache::{cached, cached_demo, cached_prop, cached_sewn, preview, preview_demo};
 #[doc(hidden)]
 pub use demo::PROPS;
 pub use error::BuildError;
 use error::Fault;
+#[doc(hidden)]
+pub use join::{Tile, adjoining};
+use pipeline::Input;
 pub use progress::{Progress, Watcher};
 use source::sink::Sink;
 use vgeo_container::output::refuse_inputs;
@@ -79,22 +89,51 @@ pub struct Built {
     pub warnings: Vec<String>,
     /// The other files that were read or looked for.
     pub companions: Vec<PathBuf>,
+    /// How many meshes or containers it read.
+    pub files: usize,
+    /// Whether it went on from where an earlier one had stopped.
+    pub resumed: bool,
 }
 
 /// Builds a mesh file into a container. If it fails or is cancelled, whatever was at `output` is still there.
 pub fn build_file(mesh: &Path, output: &Path, options: &BuildOptions, watcher: Watcher) -> Result<Built, BuildError> {
-    let name = mesh.display().to_string();
+    build_files(&[mesh.into()], output, options, watcher)
+}
+
+/// Builds mesh files, or folders of them, into one container, as [`build_file`] builds one. Given containers instead, it
+/// joins them, and simplifies again only what lies along their seams.
+///
+/// A long build that is killed or cancelled leaves a folder beside the output, from which the same call resumes.
+pub fn build_files(
+    paths: &[PathBuf],
+    output: &Path,
+    options: &BuildOptions,
+    watcher: Watcher,
+) -> Result<Built, BuildError> {
+    let (name, files) = (&files::name_of(paths), &files::expand(paths)?);
+    let refused = |cause| BuildError::Io { path: output.into(), cause };
     // Listing the named files can take a pass over the mesh, and a new output needs none.
     if output.exists() {
-        refuse_inputs(output, named_files(mesh).iter().map(PathBuf::as_path).chain([mesh]))
-            .map_err(|cause| BuildError::Io { path: output.into(), cause })?;
+        refuse_inputs(output, files.iter().flat_map(|file| named_files(file).into_iter().chain([file.clone()])))
+            .map_err(refused)?;
     }
+    let (is_one_file, counted) =
+        (matches!(paths, [only] if !only.is_dir()), |built| Built { files: files.len(), ..built });
+    if !is_one_file && files.iter().all(|file| files::is_container_path(file)) {
+        return join::join(name, files, output, options, watcher).map(counted);
+    }
+    if let Some(container) = files.iter().find(|file| !is_one_file && files::is_container_path(file)) {
+        let cause = format!("{} is a container, so build the meshes first and then join all", container.display());
+        return Err(BuildError::Unbuildable { name: name.clone(), cause });
+    }
+    limits::check_disk_for(files, output).map_err(refused)?;
     let read = |sink: &mut Sink| {
-        let model = vgeo_import::read_within(mesh, &options.allowed, sink)?;
-        memory::check_cap(options.memory_bytes, sink.meshes.iter().map(|mesh| mesh.triangles).sum())?;
+        let model = files::read(files, &options.allowed, sink)?;
+        limits::check_cap(options.memory_bytes, sink.meshes.iter().map(|mesh| mesh.triangles).sum())?;
         Ok(model)
     };
-    pipeline::build(&name, read, output, options, watcher)
+    let stamp = Some(files::stamp(files.iter().map(|file| Some(file.as_path()))));
+    pipeline::build(Input { name, read, stamp }, output, options, watcher).map(counted)
 }
 
 /// Builds the model that `produce` generates, as [`build_file`] builds a file's. `name` stands for it in errors.
@@ -106,5 +145,5 @@ pub fn build_with(
     watcher: Watcher,
 ) -> Result<Built, BuildError> {
     let read = |sink: &mut Sink| produce(sink).map_err(|cause| Fault::Unbuildable(cause.to_string()));
-    pipeline::build(name, read, output, options, watcher)
+    pipeline::build(Input { name, read, stamp: None }, output, options, watcher)
 }

@@ -6,16 +6,59 @@ use meshopt::VertexDataAdapter;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::hierarchy::Waiting;
 use crate::pages::MAX_GROUP_BYTES;
+use crate::patch::StoredPatch;
 use crate::split::widest_axis;
+use crate::surface::NONE;
 
 /// The most patches whose borders are in memory together, in one thread.
 const BLOCK_PATCHES: usize = 4096;
 
+/// A part of more triangles is simplified by itself, to an error of its own...
+const OWN_GROUPS: usize = 128;
+/// ...unless others hold it by a point for every so many of them.
+const TRIANGLES_FOR_A_LOCK: usize = 16;
+/// A part of more patches has most groups to itself anyway.
+const MOST_OWN_PATCHES: usize = 256;
+
+/// As [`partition`], where a merged mesh's parts come together only once little is left of them.
+pub(crate) fn partition_by_part(
+    mut patches: Vec<StoredPatch>,
+    size: usize,
+    level: u16,
+) -> io::Result<Vec<Vec<StoredPatch>>> {
+    if patches.iter().all(|patch| patch.part == NONE) {
+        return partition(patches, size, level);
+    }
+    patches.sort_by_key(|patch| patch.part);
+    let parts: Vec<_> = patches.chunk_by(|a, b| a.part == b.part).collect();
+    let kinds = parts.into_par_iter().map(|own| Ok((own.len(), stands_alone(own)?))).collect::<io::Result<Vec<_>>>()?;
+    let (mut all, mut alone, mut together) = (patches.into_iter(), Vec::new(), Vec::new());
+    for (count, stands_alone) in kinds {
+        let own = all.by_ref().take(count);
+        if stands_alone { alone.push(own.collect()) } else { together.extend(own) }
+    }
+    drop(all);
+    alone.extend((!together.is_empty()).then_some(together));
+    let groups = alone.into_par_iter().map(|patches| partition(patches, size, level));
+    Ok(groups.collect::<io::Result<Vec<_>>>()?.into_iter().flatten().collect())
+}
+
+fn stands_alone(part: &[StoredPatch]) -> io::Result<bool> {
+    let triangles: usize = part.iter().map(|patch| usize::from(patch.triangles)).sum();
+    if part[0].part == NONE || triangles <= OWN_GROUPS || part.len() > MOST_OWN_PATCHES {
+        return Ok(false);
+    }
+    let mut shares = FxHashMap::<_, u64>::default();
+    for patch in part {
+        patch.shared()?.into_iter().for_each(|shared| *shares.entry(shared.position).or_default() ^= shared.share);
+    }
+    Ok(TRIANGLES_FOR_A_LOCK * shares.values().filter(|&&share| share != 0).count() < triangles)
+}
+
 /// Groups of about `size` patches, in spatial order. Patches with a long border in common go together first, and so
 /// what the level below had to lock lies inside a group now.
-pub(crate) fn partition(mut patches: Vec<Waiting>, size: usize, level: u16) -> io::Result<Vec<Vec<Waiting>>> {
+fn partition(mut patches: Vec<StoredPatch>, size: usize, level: u16) -> io::Result<Vec<Vec<StoredPatch>>> {
     if patches.len() <= size + size / 3 && page_bytes(&patches) <= MAX_GROUP_BYTES {
         return Ok(vec![patches]);
     }
@@ -28,13 +71,13 @@ pub(crate) fn partition(mut patches: Vec<Waiting>, size: usize, level: u16) -> i
         return Ok(below?.into_iter().chain(above?).collect());
     }
 
-    let borders: Vec<_> = patches.par_iter().map(|waiting| waiting.patch.shared()).collect::<io::Result<_>>()?;
+    let borders: Vec<_> = patches.par_iter().map(|patch| patch.shared()).collect::<io::Result<_>>()?;
     let mut numbers = FxHashMap::default();
     let (mut positions, mut indices, mut counts) = (Vec::<[f32; 3]>::new(), Vec::new(), Vec::new());
-    for (waiting, border) in patches.iter().zip(borders) {
+    for (patch, border) in patches.iter().zip(borders) {
         counts.push(border.len() as u32 + 1);
         indices.push(positions.len() as u32);
-        positions.push(waiting.patch.centre());
+        positions.push(patch.centre());
         indices.extend(border.iter().map(|shared| {
             *numbers.entry(shared.position).or_insert_with(|| {
                 positions.push(shared.position.map(|part| part as f32));
@@ -47,20 +90,20 @@ pub(crate) fn partition(mut patches: Vec<Waiting>, size: usize, level: u16) -> i
     let mut group_of = vec![0; patches.len()];
     let count = meshopt::partition_clusters_with_positions(&mut group_of, &indices, &counts, &vertices, size);
 
-    let mut groups: Vec<Vec<Waiting>> = (0..count).map(|_| Vec::new()).collect();
-    for (waiting, group) in patches.into_iter().zip(group_of) {
-        groups[group as usize].push(waiting);
+    let mut groups: Vec<Vec<StoredPatch>> = (0..count).map(|_| Vec::new()).collect();
+    for (patch, group) in patches.into_iter().zip(group_of) {
+        groups[group as usize].push(patch);
     }
     let mut fitting = Vec::with_capacity(count);
     groups.into_iter().for_each(|group| fit_in_pages(group, &mut fitting));
     Ok(fitting)
 }
 
-pub(crate) fn page_bytes(patches: &[Waiting]) -> usize {
-    patches.iter().map(|waiting| waiting.patch.page_bytes as usize).sum()
+pub(crate) fn page_bytes(patches: &[StoredPatch]) -> usize {
+    patches.iter().map(|patch| patch.page_bytes as usize).sum()
 }
 
-fn fit_in_pages(mut group: Vec<Waiting>, fitting: &mut Vec<Vec<Waiting>>) {
+fn fit_in_pages(mut group: Vec<StoredPatch>, fitting: &mut Vec<Vec<StoredPatch>>) {
     if page_bytes(&group) <= MAX_GROUP_BYTES {
         return fitting.push(group);
     }
@@ -71,9 +114,9 @@ fn fit_in_pages(mut group: Vec<Waiting>, fitting: &mut Vec<Vec<Waiting>>) {
 }
 
 /// Keeps the first `count` patches along the widest axis, and returns the rest.
-fn split_off(patches: &mut Vec<Waiting>, count: usize) -> Vec<Waiting> {
-    let axis = widest_axis(patches.iter().map(|waiting| waiting.patch.centre().into()));
-    patches.select_nth_unstable_by(count, |a, b| a.patch.centre()[axis].total_cmp(&b.patch.centre()[axis]));
+fn split_off(patches: &mut Vec<StoredPatch>, count: usize) -> Vec<StoredPatch> {
+    let axis = widest_axis(patches.iter().map(|patch| patch.centre().into()));
+    patches.select_nth_unstable_by(count, |a, b| a.centre()[axis].total_cmp(&b.centre()[axis]));
     let rest = patches.split_off(count);
     patches.shrink_to_fit();
     rest

@@ -10,6 +10,7 @@ use glam::{IVec3, Vec3A};
 use vgeo_container::{ClusterRecord, Geometry};
 
 use crate::look::Look;
+use crate::pages::GroupId;
 use crate::split::split;
 use crate::store::{Blob, Store, put_array, take_array};
 use crate::surface::{Bound, NONE, Surface, Triangle, Welder};
@@ -40,21 +41,48 @@ pub(crate) struct StoredPatch {
     pub extent: [IVec3; 2],
     /// If it has only one.
     pub material: Option<u16>,
+    /// If it has only one, or else [`NONE`].
+    pub part: u32,
     has_colours: bool,
-    pub triangles: u32,
+    pub triangles: u8,
     /// At least what its clusters take in a page.
-    pub page_bytes: u32,
+    pub page_bytes: u16,
+    /// The group that it was simplified from.
+    pub child: Option<GroupId>,
+}
+
+/// The same without its blob and its child, as a log holds it.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct PatchEntry {
+    extent: [IVec3; 2],
+    pub bytes: u32,
+    material: u32,
+    part: u32,
+    page_bytes: u16,
+    triangles: u8,
+    has_colours: u8,
 }
 
 /// Cuts a surface into patches, and deals out its shares among them. `seed` is not used twice in one mesh.
 pub(crate) fn cut_and_store(surface: &Surface, seed: u64, store: &Store) -> io::Result<Vec<StoredPatch>> {
+    store_runs(surface, split(surface), seed, store)
+}
+
+/// The same, with a patch for each of these runs of triangles.
+pub(crate) fn store_runs(
+    surface: &Surface,
+    runs: Vec<Vec<u32>>,
+    seed: u64,
+    store: &Store,
+) -> io::Result<Vec<StoredPatch>> {
     let mut random = fastrand::Rng::with_seed(xxhash_rust::xxh3::xxh3_64(&seed.to_le_bytes()));
     let mut shares: Vec<u64> = surface.points.iter().map(|point| point.share).collect();
     // The first and the latest patch to use each point. The first takes what is left of the share.
     let mut users = vec![(NONE, NONE); surface.points.len()];
     let mut local = vec![(NONE, 0_u8); surface.wedges.len()];
     let mut patches: Vec<Patch> = Vec::new();
-    for (index, mut run) in (0..).zip(split(surface)) {
+    for (index, mut run) in (0..).zip(runs) {
         run.sort_unstable_by_key(|&triangle| (surface.kind(&surface.triangles[triangle as usize]), triangle));
         let mut patch = Patch::with_capacity(run.len());
         for triangle in run.iter().map(|&triangle| &surface.triangles[triangle as usize]) {
@@ -96,15 +124,41 @@ pub(crate) fn cut_and_store(surface: &Surface, seed: u64, store: &Store) -> io::
             blob: store.put(&patch.to_bytes())?,
             extent: patch.extent().into(),
             material: patch.materials().next().filter(|&first| patch.materials().all(|other| other == first)),
+            part: if patch.part_bits() == 0 { patch.wedges[0].part } else { NONE },
             has_colours: has_colours(&patch.wedges),
-            triangles: patch.len() as u32,
-            page_bytes: patch.page_bytes() as u32,
+            triangles: patch.len() as u8,
+            page_bytes: patch.page_bytes() as u16,
+            child: None,
         })
     });
     stored.collect()
 }
 
 impl StoredPatch {
+    pub fn entry(&self) -> PatchEntry {
+        let &Self { extent, material, part, has_colours, triangles, page_bytes, .. } = self;
+        let (bytes, material) = (self.blob.len() as u32, material.map_or(NONE, u32::from));
+        PatchEntry { extent, bytes, material, part, page_bytes, triangles, has_colours: has_colours.into() }
+    }
+
+    pub fn of_entry(entry: PatchEntry, blob: Blob, child: Option<GroupId>) -> Self {
+        let PatchEntry { extent, material, part, page_bytes, triangles, has_colours, .. } = entry;
+        Self {
+            blob,
+            extent,
+            material: material.try_into().ok(),
+            part,
+            has_colours: has_colours != 0,
+            triangles,
+            page_bytes,
+            child,
+        }
+    }
+
+    pub fn with_child(self, child: Option<GroupId>) -> Self {
+        Self { child, ..self }
+    }
+
     pub fn centre(&self) -> [f32; 3] {
         ((self.extent[0] + self.extent[1]).as_vec3() / 2.0).into()
     }
@@ -124,9 +178,11 @@ impl StoredPatch {
         let bytes = &mut &bytes[..];
         let (shared, positions) = (take_array(bytes), take_array(bytes));
         let (brief, mut wedges) = (take_array::<[i16; 4]>(bytes), take_array::<Wedge>(bytes));
-        wedges.extend(brief.iter().map(|&[x, y, z, m]| Wedge {
+        let parts = take_array::<u32>(bytes);
+        wedges.extend(brief.iter().zip(parts.iter().cycle()).map(|(&[x, y, z, m], &part)| Wedge {
             normal: [x, y, z],
             material: m as u16,
+            part,
             ..Wedge::PLAIN
         }));
         Ok(Patch { shared, positions, wedges, triangles: take_array(bytes), bounds: take_array(bytes) })
@@ -149,11 +205,14 @@ impl Patch {
         let mut bytes = Vec::with_capacity(4096);
         put_array(&mut bytes, &self.shared);
         put_array(&mut bytes, &self.positions);
-        let brief = self.wedges.iter().all(|wedge| Wedge { normal: [0; 3], material: 0, ..*wedge } == Wedge::PLAIN);
+        let is_brief = |wedge: &Wedge| Wedge { normal: [0; 3], material: 0, part: NONE, ..*wedge } == Wedge::PLAIN;
+        let brief = self.wedges.iter().all(is_brief);
         let (brief, full): (&[Wedge], &[Wedge]) = if brief { (&self.wedges, &[]) } else { (&[], &self.wedges) };
         let shorten = |&Wedge { normal: [x, y, z], material, .. }| [x, y, z, material as i16];
         put_array(&mut bytes, &brief.iter().map(shorten).collect::<Vec<_>>());
         put_array(&mut bytes, full);
+        let parts = if self.part_bits() == 0 { &brief[..brief.len().min(1)] } else { brief };
+        put_array(&mut bytes, &parts.iter().map(|wedge| wedge.part).collect::<Vec<_>>());
         put_array(&mut bytes, &self.triangles);
         let exact = self.bounds.iter().all(|&bound| bound == Bound::default());
         put_array(&mut bytes, if exact { &[] } else { &self.bounds[..] });
@@ -192,15 +251,21 @@ impl Patch {
         self.triangles.chunk_by(move |a, b| kind(a) == kind(b))
     }
 
+    /// What it takes to tell its parts apart.
+    fn part_bits(&self) -> u32 {
+        let (low, high) = self.wedges.iter().fold((NONE, 0), |(low, high), it| (low.min(it.part), high.max(it.part)));
+        32 - (high - low).leading_zeros()
+    }
+
     fn page_bytes(&self) -> usize {
         /// The headers and the padding of all of a payload's sections.
-        const OVERHEAD: usize = 48;
+        const OVERHEAD: usize = 56;
         let (low, high) = self.extent();
         let position_bits: u32 =
             ((high - low) >> spare_bits(&self.positions)).to_array().iter().map(|size| 32 - size.leading_zeros()).sum();
         let uv_sets = (0..2).filter(|&set| has_uvs(&self.wedges, set)).count();
         let words = usize::from(has_colours(&self.wedges)) + usize::from(has_tangents(&self.wedges));
-        let vertex_bits = position_bits as usize + 22 + 48 * uv_sets + 32 * words;
+        let vertex_bits = (position_bits + self.part_bits()) as usize + 22 + 48 * uv_sets + 32 * words;
         self.kinds().count() * (size_of::<ClusterRecord>() + OVERHEAD)
             + self.triangles.len() * 3
             + self.positions.len() * vertex_bits / 8
@@ -230,6 +295,7 @@ impl Patch {
                 uv_step,
                 colours: present(has_colours(wedges)).map(|wedge| wedge.colour).collect(),
                 tangents: present(has_tangents(wedges)).map(Wedge::signed_tangent).collect(),
+                parts: present(wedges[0].part != NONE).map(|wedge| wedge.part).collect(),
             };
             (wedges[0].kind(), geometry)
         })

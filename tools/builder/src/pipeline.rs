@@ -2,23 +2,23 @@
 
 use std::path::Path;
 
-use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
-use vgeo_container::{BuiltWith, Material, Placement};
+use vgeo_container::{BuiltWith, Material};
 use vgeo_import::Model;
 
 use crate::error::{BuildError, Fault, Result};
-use crate::focus::{Body, focus};
-use crate::hierarchy::{self, Front};
+use crate::hierarchy::saved::{self, Resumed};
+use crate::hierarchy::{self, Front, Root};
+use crate::journal::{self, Journal};
 use crate::layers::{self, Placed};
-use crate::leaves::{Drawn, Leaves, Tally, leaves};
+use crate::leaves::{Drawn, leaves};
 use crate::look::{self, Look};
-use crate::pages::{Assembler, Contents, MeshDraft};
-use crate::progress::{Reporter, WRITING, Watcher};
+use crate::pages::{Assembler, Contents};
+use crate::plan::{Plan, Source};
+use crate::progress::{Reporter, Tally, Watcher};
 use crate::source::sink::{self, Sink, SourceMesh};
-use crate::source::survey::Bounds;
 use crate::store::Store;
-use crate::{BuildOptions, Built, textures};
+use crate::{BuildOptions, Built, files, limits, textures};
 
 /// What a build keeps to when it is given no cap.
 pub(crate) const DEFAULT_MEMORY_BYTES: u64 = 2_000_000_000;
@@ -27,13 +27,16 @@ const THREAD_BYTES: u64 = 32 << 20;
 /// Far more threads than any machine has: a guard against a slip of the keyboard.
 const MAX_THREADS: usize = 1024;
 
-/// For the progress: about as many triangles take as long to build as a texture of 4,096 a side.
-const TRIANGLES_LIKE_A_TEXTURE: f32 = 300_000.0;
+/// About as many triangles take as long to build as a texture of 4,096 a side.
+const TRIANGLES_LIKE_A_TEXTURE: u64 = 300_000;
+/// A build of less work is over in seconds, and keeps no journal.
+pub(crate) const LONG_BUILD_TRIANGLES: u64 = if cfg!(test) { 20_000 } else { 4_000_000 };
 
 /// What every stage needs.
 pub(crate) struct Context<'a> {
     pub store: Store,
     pub reporter: &'a Reporter<'a>,
+    pub tally: Tally,
     /// What one thread may spend on a batch of source triangles.
     pub batch_bytes: u64,
     pub precision: Option<f64>,
@@ -42,59 +45,138 @@ pub(crate) struct Context<'a> {
     pub looks: Vec<Look>,
 }
 
+/// Where a build's model comes from.
+pub(crate) struct Input<'a, R> {
+    /// What errors call it.
+    pub name: &'a str,
+    pub read: R,
+    /// Differs once its files have changed. A model that has none cannot be resumed.
+    pub stamp: Option<u128>,
+}
+
 pub(crate) fn build(
-    name: &str,
-    read: impl FnOnce(&mut Sink) -> Result<Model>,
+    input: Input<'_, impl FnOnce(&mut Sink) -> Result<Model>>,
     output: &Path,
     options: &BuildOptions,
     watcher: Watcher,
 ) -> std::result::Result<Built, BuildError> {
-    let reporter = Reporter::new(watcher);
-    run(read, output, options, &reporter).map_err(|fault| fault.named(name, output, &reporter))
+    let (reporter, name, mut journal) = (Reporter::new(watcher), input.name, None);
+    let built =
+        run(input, output, options, &reporter, &mut journal).map_err(|fault| fault.named(name, output, &reporter));
+    match (built, journal) {
+        (Ok(built), journal) => {
+            journal.or_else(|| Journal::existing(output)).into_iter().for_each(Journal::remove);
+            Ok(built)
+        }
+        (Err(error @ (BuildError::Io { .. } | BuildError::Container(_))), Some(journal)) if journal.bytes() > 0 => {
+            Err(BuildError::Resumable {
+                cause: error.into(),
+                folder: journal::folder_of(output),
+                bytes: journal.bytes(),
+            })
+        }
+        (Err(error), journal) => {
+            journal.filter(|_| !matches!(error, BuildError::Cancelled)).into_iter().for_each(Journal::remove);
+            Err(error)
+        }
+    }
 }
 
 fn run(
-    read: impl FnOnce(&mut Sink) -> Result<Model>,
+    input: Input<'_, impl FnOnce(&mut Sink) -> Result<Model>>,
     output: &Path,
     options: &BuildOptions,
     reporter: &Reporter,
+    journal: &mut Option<Journal>,
 ) -> Result<Built> {
     if let Some(precision) = options.precision.filter(|precision| !(precision.is_finite() && *precision > 0.0)) {
         return Err(Fault::Unbuildable(format!("the precision must be a length above zero, not {precision}")));
     }
-    let pool = thread_pool(options)?;
+    let (pool, folder) = (thread_pool(options)?, folder_of(output));
     let memory_bytes = options.memory_bytes.unwrap_or(DEFAULT_MEMORY_BYTES);
     let mut assembler = Assembler::create(output, options.codec)?;
-    let folder = output.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let store: Store = store(folder, memory_bytes);
-    let (meshes, mut model): (Vec<SourceMesh>, Model) = sink::fill(&store, reporter, read)?;
+    let store = store(folder, memory_bytes);
+    let (meshes, mut model) = sink::fill(&store, reporter, input.read)?;
+
+    let total = |of: fn(&SourceMesh) -> u64| meshes.iter().map(of).sum::<u64>();
+    let (triangles, of_textures) =
+        (total(|mesh| mesh.triangles), model.textures.len() as u64 * TRIANGLES_LIKE_A_TEXTURE);
+    reporter.expect_textures((of_textures as f32 / (of_textures + triangles + 1) as f32).min(0.95));
+    let companions = std::mem::take(&mut model.companions);
+    if let Some(stamp) = input.stamp.filter(|_| triangles + of_textures >= LONG_BUILD_TRIANGLES) {
+        *journal = Journal::open(output, files::key(stamp, &companions, options))?;
+    }
+    let journal = journal.as_ref();
+    let held = total(SourceMesh::bytes).saturating_sub(store.budget_bytes()) + journal.map_or(0, Journal::bytes);
+    limits::check_disk(folder, limits::disk_needed(triangles, total(SourceMesh::wedges), journal.is_some()), held)?;
 
     pool.install(|| {
-        let threads = rayon::current_num_threads();
-        let triangles: u64 = meshes.iter().map(|mesh| mesh.triangles).sum();
-        let as_triangles = model.textures.len() as f32 * TRIANGLES_LIKE_A_TEXTURE;
-        reporter.expect_textures((as_triangles / (as_triangles + triangles as f32 + 1.0)).min(0.95));
         // A generated model need not list the materials that it uses.
         let materials = meshes.iter().map(|mesh| usize::from(mesh.highest_material) + 1).max().unwrap_or(0);
         model.materials.resize(materials.max(model.materials.len()), Material::default());
         let coordinates = textures::Coordinates::gather(&meshes, &model.materials, &store)?;
         let scratch = textures::Scratch { folder, memory_bytes: memory_bytes / 2 };
-        let added = textures::add(&mut model, &coordinates, options, scratch, assembler.writer(), reporter)?;
+        let mut sink = textures::Sink::new(assembler.writer(), journal)?;
+        textures::add(&mut model, &coordinates, options, scratch, &mut sink, reporter)?;
         drop(coordinates);
-        let (uv_step, looks) =
-            (textures::uv_step(&model.materials, &added.sides), look::looks(&model.materials, &added.means));
-        let batch_bytes = memory_bytes / 4 / threads as u64;
-        let context = Context { store, reporter, batch_bytes, precision: options.precision, uv_step, looks };
+        let (added, mut materials) = (sink.finish(), std::mem::take(&mut model.materials));
+        let (own_materials, uv_step) = (materials.len(), textures::uv_step(&materials, &added.sides));
+        let looks = look::looks(&mut materials, &added.means);
+        let (tally, batch_bytes) = (Tally::of(triangles), memory_bytes / 4 / rayon::current_num_threads() as u64);
+        let context = Context { store, reporter, tally, batch_bytes, precision: options.precision, uv_step, looks };
 
-        let companions = std::mem::take(&mut model.companions);
-        let (mut contents, fronts) = prepare(&context, meshes, model)?;
-        contents.stuck = hierarchy::build(&context, fronts, &mut assembler)?;
-        contents.built_with =
-            BuiltWith { codec: options.codec, textures: options.textures, precision: options.precision };
-        let warnings = contents.warnings.clone();
-        assembler.finish(contents, &|done| reporter.report(WRITING, done).is_ok())?;
-        Ok(Built { warnings, companions })
+        let (plan, sources) = Plan::new(&context, meshes, model)?;
+        let start = start(&context, plan, sources, &mut assembler, journal)?;
+        hierarchy::build(&context, start.fronts, start.level, &mut assembler, journal)?;
+        let built_with = BuiltWith { codec: options.codec, textures: options.textures, precision: options.precision };
+        let (warnings, spare_materials) = (start.contents.warnings.clone(), materials.len() - own_materials);
+        assembler.finish(Contents { materials, spare_materials, built_with, ..start.contents }, reporter)?;
+        Ok(Built { warnings, companions, files: 0, resumed: start.is_resumed || added.is_resumed })
     })
+}
+
+/// The lowest level that is still to be built.
+struct Start {
+    contents: Contents,
+    fronts: Vec<Front>,
+    level: u16,
+    is_resumed: bool,
+}
+
+/// Takes it from the journal if an earlier build got as far, and else makes the leaves.
+fn start(
+    context: &Context,
+    plan: Plan,
+    sources: Vec<Source>,
+    assembler: &mut Assembler,
+    journal: Option<&Journal>,
+) -> Result<Start> {
+    if let Some(journal) = journal {
+        assembler.keep_groups_in(journal.log("groups")?);
+        if let Some(Resumed { level, fronts, is_drawn }) = saved::resume(journal, assembler)? {
+            let mut grids = fronts.iter().map(|front| front.grid);
+            let grids: Vec<_> =
+                is_drawn.iter().map(|&is_drawn| if is_drawn == 0 { None } else { grids.next() }).collect();
+            return Ok(Start { contents: plan.contents(context, &grids)?, fronts, level, is_resumed: true });
+        }
+    }
+    let mut drawn: Vec<Drawn> = sources.into_par_iter().map(|source| leaves(context, source)).collect::<Result<_>>()?;
+    let grids: Vec<_> = drawn.iter().map(|mesh| (!mesh.patches.is_empty()).then_some(mesh.grid)).collect();
+    drawn.retain(|mesh| !mesh.patches.is_empty());
+    let contents = plan.contents(context, &grids)?;
+    let placed: Vec<_> = contents.placements.iter().map(|it| Placed::new(it, &drawn[it.mesh as usize])).collect();
+    let recesses = layers::separate(context, &mut drawn, &placed)?;
+    let front = |(Drawn { grid, patches, .. }, recesses)| Front::new(grid, recesses, Root::Usual, patches);
+    let mut fronts: Vec<_> = drawn.into_iter().zip(recesses).map(front).collect();
+    if let Some(journal) = journal {
+        let is_drawn: Vec<_> = grids.iter().map(|grid| u8::from(grid.is_some())).collect();
+        saved::save_leaves(journal, &mut fronts, &is_drawn, assembler)?;
+    }
+    Ok(Start { contents, fronts, level: 0, is_resumed: false })
+}
+
+pub(crate) fn folder_of(output: &Path) -> &Path {
+    output.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// It holds a quarter of the cap, as the allocator may keep what one stage frees while the next takes as much again.
@@ -102,94 +184,11 @@ pub(crate) fn store(folder: &Path, memory_bytes: u64) -> Store {
     Store::new(folder, usize::try_from(memory_bytes / 4).unwrap_or(usize::MAX))
 }
 
-fn thread_pool(options: &BuildOptions) -> Result<rayon::ThreadPool> {
+pub(crate) fn thread_pool(options: &BuildOptions) -> Result<rayon::ThreadPool> {
     let cores = || std::thread::available_parallelism().map_or(1, usize::from);
     let affordable = options.memory_bytes.map_or(u64::MAX, |bytes| (bytes / 2 / THREAD_BYTES).max(1));
     let threads = options.threads.filter(|&threads| threads > 0).unwrap_or_else(cores).min(MAX_THREADS);
     let builder = rayon::ThreadPoolBuilder::new().num_threads(affordable.min(threads as u64) as usize);
     let builder = builder.thread_name(|index| format!("vgeo-build-{index}"));
     builder.build().map_err(|cause| Fault::Unbuildable(format!("its threads did not start: {cause}")))
-}
-
-/// Makes the leaves of every mesh, and all of the container but its groups and textures.
-fn prepare(context: &Context, meshes: Vec<SourceMesh>, model: Model) -> Result<(Contents, Vec<Front>)> {
-    let mut contents = Contents { materials: model.materials, warnings: model.warnings, ..Contents::default() };
-    let mut transforms = vec![Vec::new(); meshes.len()];
-    for placement in &model.placements {
-        let cause = || Fault::Unbuildable(format!("it places mesh {}, which it does not have", placement.mesh));
-        transforms.get_mut(placement.mesh as usize).ok_or_else(cause)?.push(placement.world_from_mesh);
-    }
-    let tally = Tally { done: 0.into(), all: meshes.iter().map(|mesh| mesh.triangles).sum() };
-    let all = meshes.into_par_iter().zip(&transforms).map(|(mesh, placed)| leaves(context, mesh, placed, &tally));
-    let all: Vec<Leaves> = all.collect::<Result<_>>()?;
-
-    let (mut drawn, mut kept, mut world): (Vec<Drawn>, Vec<_>, _) = (Vec::new(), Vec::new(), Bounds::EMPTY);
-    for (mesh, placed) in all.into_iter().zip(&transforms) {
-        contents.source_triangles += mesh.triangles * placed.len() as u64;
-        contents.unique_triangles += mesh.triangles;
-        contents.non_finite_triangles += mesh.non_finite;
-        world = world.union(mesh.world);
-        kept.push(drawn.len()..drawn.len() + mesh.drawn.len());
-        let called = if mesh.name.is_empty() { "a mesh".into() } else { format!("mesh \"{}\"", mesh.name) };
-        if mesh.drawn.is_empty() {
-            contents.warnings.push(format!("{called} is left out, as none of its triangles has any area"));
-        }
-        if let Some(step) = mesh.drawn.iter().find(|part| part.grid.coarsened).map(|part| part.grid.step) {
-            contents
-                .warnings
-                .push(format!("{called} is too wide for its detail, and lies on a grid of {step:e} units"));
-        }
-        contents.meshes.extend(mesh.drawn.iter().map(|Drawn { grid, triangles, .. }| MeshDraft {
-            name: mesh.name.clone(),
-            step: grid.step as f32,
-            rounding: grid.rounding() * grid.step as f32,
-            triangles: *triangles,
-        }));
-        drawn.extend(mesh.drawn);
-    }
-    let (mut bodies, mut placed) = (Vec::new(), Vec::new());
-    for vgeo_import::Placement { name, mesh, world_from_mesh: world_from_source, colour } in model.placements {
-        for mesh in kept[mesh as usize].clone() {
-            let Drawn { grid, bounds, area, triangles, .. } = drawn[mesh];
-            let world_from_mesh = world_from_source * DAffine3::from_translation(grid.origin);
-            let area = area * world_from_mesh.matrix3.determinant().abs().cbrt().powi(2);
-            bodies.push(Body { bounds: bounds.placed(&world_from_source), triangles, area });
-            placed.push(Placed {
-                mesh,
-                world_from_grid: world_from_mesh * DAffine3::from_scale(DVec3::splat(grid.step)),
-                colour,
-            });
-            contents.placements.push(Placement { name: name.clone(), mesh: mesh as u32, world_from_mesh, colour });
-        }
-    }
-    contents.bounds = [world.min, world.max];
-    if contents.placements.is_empty() {
-        return Err(Fault::Unbuildable(why_empty(context, &contents).into()));
-    }
-    if !(world.min.is_finite() && world.max.is_finite()) {
-        return Err(Fault::Unbuildable("its transforms take it out of the range of numbers".into()));
-    }
-    if contents.non_finite_triangles > 0 {
-        let count = contents.non_finite_triangles;
-        contents.warnings.push(format!("triangles dropped for a position that is not a finite number: {count}"));
-    }
-    contents.focus = focus(&mut bodies, world);
-    drop(bodies);
-    let recesses = layers::separate(context, &mut drawn, &placed)?;
-    Ok((contents, drawn.into_iter().zip(recesses).map(|(mesh, recesses)| Front::of_leaves(mesh, recesses)).collect()))
-}
-
-fn why_empty(context: &Context, contents: &Contents) -> &'static str {
-    if contents.unique_triangles == 0 {
-        "it has no triangles"
-    } else if !contents.meshes.is_empty() {
-        "none of its drawable meshes is placed"
-    } else if contents.non_finite_triangles == contents.unique_triangles {
-        "every triangle has a position that is not a finite number"
-    } else if context.precision.is_some() {
-        "every triangle has zero area at that precision: give a smaller --precision, or none"
-    } else {
-        "every triangle has zero area, as its corners coincide or lie in a line: export the mesh again with its faces, \
-         at a scale above zero and with enough digits"
-    }
 }

@@ -1,7 +1,7 @@
 //! Telling the caller how far a build has come, and hearing that it should stop.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Mutex, OnceLock};
 
 use crate::error::{BuildError, Fault, Result};
@@ -22,11 +22,37 @@ pub type Watcher<'a> = &'a (dyn Fn(Progress) -> bool + Sync);
 /// A stage's name, and its usual share of a large build's time.
 pub(crate) struct Stage(&'static str, Range<f32>);
 
-pub(crate) const READING: Stage = Stage("reading", 0.0..0.04);
-pub(crate) const PREVIEWING: Stage = Stage("previewing", 0.04..0.05);
-pub(crate) const CLUSTERING: Stage = Stage("clustering", 0.06..0.2);
-pub(crate) const SIMPLIFYING: Stage = Stage("simplifying", 0.2..0.9);
-pub(crate) const WRITING: Stage = Stage("writing", 0.9..1.0);
+pub(crate) const READING: Stage = Stage("reading", 0.0..0.02);
+pub(crate) const PREVIEWING: Stage = Stage("previewing", 0.02..0.03);
+pub(crate) const CLUSTERING: Stage = Stage("clustering", 0.03..0.22);
+pub(crate) const SIMPLIFYING: Stage = Stage("simplifying", 0.22..0.92);
+pub(crate) const WRITING: Stage = Stage("writing", 0.92..1.0);
+pub(crate) const MATCHING: Stage = Stage("matching borders", 0.0..0.05);
+pub(crate) const COPYING: Stage = Stage("copying", 0.05..0.5);
+
+/// A pass over the source's triangles on their way to the leaves, as its share of that stage in hundredths.
+pub(crate) type Pass = u64;
+pub(crate) const SURVEYED: Pass = 6;
+pub(crate) const ROUTED: Pass = 14;
+pub(crate) const WELDED: Pass = 68;
+
+/// Adds up those passes, over all meshes.
+#[derive(Default)]
+pub(crate) struct Tally {
+    done: AtomicU64,
+    triangles: u64,
+}
+
+impl Tally {
+    pub fn of(triangles: u64) -> Self {
+        Self { triangles, ..Self::default() }
+    }
+
+    pub fn count(&self, reporter: &Reporter, pass: Pass, triangles: u64) -> Result<()> {
+        let done = self.done.fetch_add(pass * triangles, Ordering::Relaxed);
+        reporter.report(CLUSTERING, done as f32 / (100 * self.triangles).max(1) as f32)
+    }
+}
 
 pub(crate) struct Reporter<'a> {
     watcher: Watcher<'a>,

@@ -1,6 +1,6 @@
 //! Bare triangles in floating point, and the nearest points on them.
 
-use glam::{IVec3, Vec3A};
+use glam::{IVec3, Mat3A, Vec3A};
 
 use crate::surface::Surface;
 use crate::topology::Fans;
@@ -64,11 +64,11 @@ pub(crate) fn foot(point: Vec3A, [a, b, c]: [Vec3A; 3]) -> Option<Nearest> {
 #[inline]
 pub(crate) fn nearest_on_edges(point: Vec3A, [a, b, c]: [Vec3A; 3]) -> Nearest {
     // One edge to a lane.
-    let lanes = |a: Vec3A, b: Vec3A, c: Vec3A| glam::Mat3A::from_cols(a, b, c).transpose();
+    let lanes = |a: Vec3A, b: Vec3A, c: Vec3A| Mat3A::from_cols(a, b, c).transpose();
     let (edge, offset) = (lanes(b - a, c - b, a - c), lanes(point - a, point - b, point - c));
-    let dot = |p: glam::Mat3A, q: glam::Mat3A| p.x_axis * q.x_axis + p.y_axis * q.y_axis + p.z_axis * q.z_axis;
+    let dot = |p: Mat3A, q: Mat3A| p.x_axis * q.x_axis + p.y_axis * q.y_axis + p.z_axis * q.z_axis;
     let t = (dot(edge, offset) / dot(edge, edge).max(Vec3A::splat(1e-20))).clamp(Vec3A::ZERO, Vec3A::ONE);
-    let gap = glam::Mat3A::from_cols(
+    let gap = Mat3A::from_cols(
         offset.x_axis - edge.x_axis * t,
         offset.y_axis - edge.y_axis * t,
         offset.z_axis - edge.z_axis * t,
@@ -85,29 +85,37 @@ pub(crate) fn nearest_on_edges(point: Vec3A, [a, b, c]: [Vec3A; 3]) -> Nearest {
     Nearest { squared, weights }
 }
 
-/// The nearest point on a triangle. It is always a point of the triangle, so the distance is never too small.
+/// The square of the distance from a triangle. It is that of a point of the triangle, and so never too small.
 #[inline]
-pub(crate) fn nearest(point: Vec3A, triangle: [Vec3A; 3]) -> Nearest {
-    foot(point, triangle).unwrap_or_else(|| nearest_on_edges(point, triangle))
+pub(crate) fn squared_distance(point: Vec3A, [a, b, c]: [Vec3A; 3]) -> f32 {
+    // From a needle's tip its two edges are nearly one, and rounding would put the foot far along them.
+    let widest = Vec3A::new(b.distance_squared(c), c.distance_squared(a), a.distance_squared(b)).max_position();
+    let triangle = [[a, b, c], [b, c, a], [c, a, b]][widest];
+    let ([a, b, c], to_edges) = (triangle, || nearest_on_edges(point, triangle).squared);
+    // So would it where that corner is nearly straight.
+    let is_cap = || (b - a).dot(c - a) < -0.99 * (b.distance(a) * c.distance(a));
+    foot(point, triangle)
+        .map_or_else(to_edges, |foot| if is_cap() { foot.squared.min(to_edges()) } else { foot.squared })
 }
 
 /// Gives the weights of a triangle's corners at the foot of any point, held to the triangle.
 pub(crate) struct Barycentric {
     first: Vec3A,
-    /// The slopes of the second and third weight.
-    slopes: [Vec3A; 2],
+    /// Each row is the slope of one weight.
+    slopes: Mat3A,
 }
 
 impl Barycentric {
     pub fn new([a, b, c]: [Vec3A; 3]) -> Self {
         let normal = (b - a).cross(c - a);
         let normal = normal / normal.length_squared().max(1e-20);
-        Self { first: a, slopes: [(c - a).cross(normal), normal.cross(b - a)] }
+        let [second, third] = [(c - a).cross(normal), normal.cross(b - a)];
+        Self { first: a, slopes: Mat3A::from_cols(-second - third, second, third).transpose() }
     }
 
+    #[inline]
     pub fn of(&self, point: Vec3A) -> Vec3A {
-        let [v, w] = self.slopes.map(|slope| slope.dot(point - self.first));
-        let weights = Vec3A::new(1.0 - v - w, v, w).max(Vec3A::ZERO);
+        let weights = (self.slopes * (point - self.first) + Vec3A::X).max(Vec3A::ZERO);
         weights / weights.element_sum()
     }
 }

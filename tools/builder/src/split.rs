@@ -12,6 +12,8 @@ const SMALL_PART: u32 = 64;
 const MATERIAL_RUN: usize = 1024;
 /// A material with fewer triangles than this in a run shares its patches with others.
 const OWN_PATCH: usize = 64;
+/// A part with fewer triangles than this in a surface shares its runs with others.
+const OWN_RUNS: usize = 64;
 
 #[derive(Clone, Copy)]
 struct Item {
@@ -35,13 +37,30 @@ struct Splitter<'a> {
 
 /// The triangles of each run. Runs that follow each other lie near each other.
 pub(crate) fn split(surface: &Surface) -> Vec<Vec<u32>> {
-    let (mut items, part_size) = items(surface);
+    let (mut splitter, mut items) = splitter(surface);
+    splitter.by_space(&mut items, true);
+    splitter.runs
+}
+
+/// The same, but each of a merged mesh's larger parts has runs of its own, as it would in a mesh by itself.
+pub(crate) fn split_by_part(surface: &Surface) -> Vec<Vec<u32>> {
+    let (mut splitter, mut items) = splitter(surface);
+    let part = |item: &Item| surface.wedges[surface.triangles[item.triangle as usize].wedges[0] as usize].part;
+    let mut small = Vec::new();
+    for same in items.chunk_by_mut(|a, b| part(a) == part(b)) {
+        if same.len() >= OWN_RUNS { splitter.by_space(same, true) } else { small.extend_from_slice(same) }
+    }
+    splitter.by_space(&mut small, true);
+    splitter.runs
+}
+
+fn splitter(surface: &Surface) -> (Splitter<'_>, Vec<Item>) {
+    let (items, part_size) = items(surface);
     let mut splitter = Splitter { surface, capacity: 0, seen: vec![0; surface.wedges.len()], counts: 0, runs: vec![] };
     // Where nearly every corner has its own wedge, vertices run out before triangles do.
     let by_vertices = (MAX_CLUSTER_VERTICES - 24) * items.len() / splitter.wedges(&items).max(1);
     splitter.capacity = (by_vertices.min(MAX_CLUSTER_TRIANGLES) / part_size * part_size).max(part_size);
-    splitter.by_space(&mut items, true);
-    splitter.runs
+    (splitter, items)
 }
 
 /// The triangles with their anchors, and the size of the largest small part if most of them are in such parts.

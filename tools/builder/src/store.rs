@@ -16,6 +16,7 @@ const FILE_BYTES: u64 = 1 << 29;
 
 pub(crate) struct Store {
     folder: PathBuf,
+    budget_bytes: u64,
     free_bytes: Arc<AtomicUsize>,
     /// The file being filled, and its length.
     open: Mutex<Option<(Arc<Mutex<File>>, u64)>>,
@@ -29,7 +30,17 @@ pub(crate) enum Blob {
 
 impl Store {
     pub fn new(folder: &Path, budget_bytes: usize) -> Self {
-        Self { folder: folder.into(), free_bytes: Arc::new(budget_bytes.into()), open: Mutex::new(None) }
+        Self {
+            folder: folder.into(),
+            budget_bytes: budget_bytes as u64,
+            free_bytes: Arc::new(budget_bytes.into()),
+            open: Mutex::new(None),
+        }
+    }
+
+    /// What its blobs may take in memory.
+    pub fn budget_bytes(&self) -> u64 {
+        self.budget_bytes
     }
 
     pub fn put(&self, bytes: &[u8]) -> io::Result<Blob> {
@@ -87,7 +98,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().expect("nothing panics while it holds the store")
 }
 
-fn seek(file: &Mutex<File>, offset: u64) -> io::Result<MutexGuard<'_, File>> {
+pub(crate) fn seek(file: &Mutex<File>, offset: u64) -> io::Result<MutexGuard<'_, File>> {
     let mut file = lock(file);
     file.seek(SeekFrom::Start(offset))?;
     Ok(file)

@@ -1,7 +1,10 @@
 //! What a corner has besides its position.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec2, Vec3A, Vec4};
+use glam::{Mat3A, Vec2, Vec3A, Vec4};
+use vgeo_container::Geometry;
+
+use crate::surface::NONE;
 
 const NORMAL_ONE: f32 = i16::MAX as f32;
 /// The most faces in one plane that one can give way to. It is also the mask of the rank in a wedge's marks.
@@ -13,7 +16,7 @@ const SAME_TANGENT: u8 = 1;
 /// What all the triangles of a cluster have in common: a material, whether they are flat-shaded, and a rank.
 pub(crate) type Kind = (u16, bool, u8);
 
-/// The attributes that corners at one point share. A point on a seam, a hard edge or a material border has several.
+/// The attributes that corners at one point share. A point on a seam, a hard edge or a border of materials or parts has several.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 pub(crate) struct Wedge {
@@ -26,22 +29,51 @@ pub(crate) struct Wedge {
     pub tangent: [i8; 3],
     /// Its rank among faces in one plane, and whether its bitangent is mirrored.
     pub marks: u8,
+    /// Its part in a merged mesh, and [`NONE`] in any other.
+    pub part: u32,
 }
 
 impl Wedge {
     /// What a corner has when the source gives it nothing.
-    pub const PLAIN: Self =
-        Self { normal: [0; 3], material: 0, uvs: [[0.0; 2]; 2], colour: [255; 4], tangent: [0; 3], marks: 0 };
+    pub const PLAIN: Self = Self {
+        normal: [0; 3],
+        material: 0,
+        uvs: [[0.0; 2]; 2],
+        colour: [255; 4],
+        tangent: [0; 3],
+        marks: 0,
+        part: NONE,
+    };
 
     /// A plain wedge with one of glTF's tangents.
     pub fn of_tangent([x, y, z, sign]: [f32; 4]) -> Self {
         Self { tangent: pack_tangent(Vec3A::new(x, y, z)), marks: if sign < 0.0 { MIRRORED } else { 0 }, ..Self::PLAIN }
     }
 
+    /// What a cluster has of a vertex's wedge.
+    pub fn of_vertex(geometry: &Geometry, vertex: usize) -> Self {
+        Self {
+            normal: geometry.normals.get(vertex).map_or([0; 3], |&normal| Self::pack_normal(normal.into())),
+            uvs: geometry.uvs.each_ref().map(|set| set.get(vertex).copied().unwrap_or_default()),
+            colour: geometry.colours.get(vertex).copied().unwrap_or(Self::PLAIN.colour),
+            ..geometry.tangents.get(vertex).map_or(Self::PLAIN, |tangent| Self::of_tangent(tangent.map(f32::from)))
+        }
+    }
+
     /// As a cluster stores it.
     pub fn signed_tangent(&self) -> [i8; 4] {
         let [x, y, z] = self.tangent;
         [x, y, z, if self.marks & MIRRORED == 0 { i8::MAX } else { -i8::MAX }]
+    }
+
+    /// The same corner after a transform, given the matrix for its normals.
+    pub fn turned(self, linear: Mat3A, for_normals: Mat3A) -> Self {
+        Self {
+            normal: Self::pack_normal(for_normals * self.direction()),
+            tangent: pack_tangent(linear * Vec3A::from(self.tangent.map(f32::from))),
+            marks: self.marks ^ if linear.determinant() < 0.0 && self.tangent != [0; 3] { MIRRORED } else { 0 },
+            ..self
+        }
     }
 
     pub fn rank(&self) -> u8 {
@@ -95,6 +127,7 @@ impl Wedge {
     /// Whether the two differ in nothing but their frames, and their normals by at most `chord` on the unit sphere.
     pub fn matches(&self, other: &Self, chord: f32) -> bool {
         self.kind() == other.kind()
+            && self.part == other.part
             && self.colour == other.colour
             && self.marks == other.marks
             && (chord > 0.1 || (0..3).all(|k| self.tangent[k].abs_diff(other.tangent[k]) <= SAME_TANGENT))
@@ -125,6 +158,7 @@ impl Wedge {
                 pack_tangent((0..3).map(|k| Vec3A::from(wedges[k].tangent.map(f32::from)) * weights[k]).sum())
             },
             marks: a.marks,
+            part: a.part,
         }
     }
 }

@@ -8,7 +8,9 @@ use anyhow::{anyhow, bail};
 use clap::{Args, ValueEnum};
 use indicatif::HumanBytes;
 use serde_json::Value;
-use vgeo_builder::{BuildOptions, Codec, Progress, TextureStorage, Watcher, build_file, cached_demo, is_mesh_path};
+use vgeo_builder::{
+    BuildOptions, Built, Codec, Progress, TextureStorage, Watcher, build_files, cached_demo, is_mesh_path,
+};
 use vgeo_container::output::{FileKind, replace_file};
 use vgeo_container::{Container, Summary};
 use vgeo_measure::{check_output, is_toml, summary_json};
@@ -20,17 +22,19 @@ use crate::peak;
 use crate::progress::Bar;
 use crate::text::{counted, plain};
 
-/// Build a mesh into a container
+/// Build meshes into a container, or join containers into one
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   vgeo build statue.ply -o statue.vgeo
-  vgeo build statue.ply -o survey.vgeo --precision 0.0005 --memory 1GB --threads 4")]
+  vgeo build statue.ply -o survey.vgeo --precision 0.0005 --memory 1GB --threads 4
+  vgeo build tiles/ -o survey.vgeo
+  vgeo build north.vgeo south.vgeo -o survey.vgeo")]
 pub struct Build {
-    /// A glTF, GLB, OBJ, PLY or STL file, or `demo`
-    #[arg(value_parser = values::path())]
-    mesh: PathBuf,
-    /// The container to write; a failed or interrupted build leaves the old one
+    /// glTF, GLB, OBJ, PLY or STL files; or containers; or folders of either; or `demo`
+    #[arg(value_name = "MESH", required = true, value_parser = values::path())]
+    meshes: Vec<PathBuf>,
+    /// The container to write; a failed or interrupted build leaves the old one, and a long one resumes
     #[arg(short, long, value_name = "OUT.vgeo", value_parser = values::path())]
     output: PathBuf,
     /// Threads to use, which never change the result [default: one for each core]
@@ -71,17 +75,25 @@ impl Build {
         if is_mesh_path(&self.output) || is_toml(&self.output.to_string_lossy()) {
             bail!(WrongCall::new(format_args!("{}: a container's name ends in .vgeo", self.output.display())));
         }
-        check_output(&self.output, FileKind::Container, &[source_of(&self.mesh).into()])?;
+        check_output(
+            &self.output,
+            FileKind::Container,
+            &Vec::from_iter(self.meshes.iter().map(|it| source_of(it).into())),
+        )?;
         let start: Instant = Instant::now();
-        let source: String = self.mesh.display().to_string();
-        let bar: Bar = Bar::new();
-        self.build(&|Progress { stage, fraction, .. }| bar.hear(stage, &source, fraction))?;
+        let source = match &self.meshes[..] {
+            [only] => only.display().to_string(),
+            _ => self.output.display().to_string(),
+        };
+        let bar: Bar = Bar::logged();
+        let Built { resumed, files, .. } =
+            self.build(&|Progress { stage, fraction, .. }| bar.hear(stage, &source, fraction))?;
         drop(bar);
         let seconds: f64 = start.elapsed().as_secs_f64();
 
         let container: Container = Container::open_path(&self.output)?;
         let summary: &Summary = container.summary();
-        summary.warnings.iter().for_each(|warning| warn(&format!("{}: {warning}", self.mesh.display())));
+        summary.warnings.iter().for_each(|warning| warn(&format!("{source}: {warning}")));
         if let Some((peak, cap)) = peak::resident_bytes().zip(self.memory).filter(|(peak, cap)| peak > cap) {
             let [peak, cap]: [u64; 2] = [peak.div_ceil(1_000_000), cap / 1_000_000];
             warn(&format!(
@@ -91,9 +103,12 @@ impl Build {
         }
         let mut json: Value = summary_json(summary);
         json["seconds"] = seconds.into();
+        json["resumed"] = resumed.into();
         let text: String = format!(
-            "Built {} in {seconds:.1} s: {}, {}, {}, {}\n",
+            "{} {}{} in {seconds:.1} s: {}, {}, {}, {}\n",
+            if resumed { "Resumed and built" } else { "Built" },
             plain(container.name()),
+            if files > 1 { format!(" from {}", counted(files as u64, "file")) } else { String::new() },
             counted(summary.source_triangles, "triangle"),
             counted(summary.levels.len() as u64, "level"),
             counted(summary.pages, "page"),
@@ -102,12 +117,12 @@ impl Build {
         Ok(Outcome::new(json, text))
     }
 
-    fn build(&self, watcher: Watcher) -> anyhow::Result<()> {
-        if self.mesh.as_os_str() == DEMO {
+    fn build(&self, watcher: Watcher) -> anyhow::Result<Built> {
+        if matches!(&self.meshes[..], [only] if only.as_os_str() == DEMO) {
             if self.precision.is_some() || self.codec != CodecName::Zstd {
                 bail!(WrongCall::new("the demo is copied from the cache, and takes no --precision or --codec"));
             }
-            return copy(&cached_demo(watcher)?, &self.output);
+            return copy(&cached_demo(watcher)?, &self.output).map(|()| Built::default());
         }
         let mut options: BuildOptions = BuildOptions::default();
         options.threads = self.threads.map(usize::from);
@@ -119,8 +134,7 @@ impl Build {
         };
         options.memory_bytes = self.memory;
         options.allowed = self.companions.allowed();
-        build_file(&self.mesh, &self.output, &options, watcher)?;
-        Ok(())
+        Ok(build_files(&self.meshes, &self.output, &options, watcher)?)
     }
 }
 

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 use std::fs::File;
+use std::hash::{Hash, Hasher};
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 use std::sync::Arc;
@@ -73,6 +74,18 @@ impl PartialEq for Bytes {
                 (Store::Memory(a), Store::Memory(b)) => Arc::ptr_eq(a, b),
                 _ => false,
             }
+    }
+}
+
+impl Eq for Bytes {}
+
+impl Hash for Bytes {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.start.hash(state);
+        match &self.store {
+            Store::File(path) => path.hash(state),
+            Store::Memory(bytes) => Arc::as_ptr(bytes).hash(state),
+        }
     }
 }
 

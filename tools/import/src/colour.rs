@@ -1,15 +1,5 @@
 //! Colours to and from bytes.
 
-use std::sync::LazyLock;
-
-/// The linear value of each sRGB byte.
-pub static LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| {
-    std::array::from_fn(|byte| {
-        let value = byte as f32 / 255.0;
-        if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
-    })
-});
-
 /// Takes 0..1 to 0..255, and anything outside to the nearer end.
 #[inline]
 pub fn unit_to_byte(value: f32) -> u8 {

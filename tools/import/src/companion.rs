@@ -1,13 +1,13 @@
 //! Finds the files that a model names. Only plain files on this machine are ever opened.
 
 use std::collections::BTreeSet;
-use std::fs;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use crate::allowed::{Allowed, Kind};
 use crate::error::Result;
+use crate::locate;
 use crate::model::Model;
-use crate::reference::{Reference, folded};
+use crate::reference::Reference;
 use crate::texture::Image;
 
 /// The search for one model's other files.
@@ -49,24 +49,4 @@ impl<'a> Companions<'a> {
     pub fn into_sought(self) -> Vec<PathBuf> {
         self.sought.into_iter().collect()
     }
-}
-
-/// The file that a path of [`Model::companions`] leads to now. Models move between machines, so letter case may
-/// differ, and so may the way in which Unicode composes a letter.
-pub fn locate(sought: &Path) -> Option<PathBuf> {
-    if sought.is_file() {
-        return Some(sought.to_owned());
-    }
-    let mut path = PathBuf::new();
-    for component in sought.components() {
-        match component {
-            Component::Normal(name) if !path.join(name).exists() => {
-                let wanted = folded(name.as_encoded_bytes());
-                let names = fs::read_dir(path.join(".")).ok()?.flatten().map(|entry| entry.file_name());
-                path.push(names.filter(|name| folded(name.as_encoded_bytes()) == wanted).min()?);
-            }
-            _ => path.push(component),
-        }
-    }
-    path.is_file().then_some(path)
 }

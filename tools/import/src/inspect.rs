@@ -1,5 +1,6 @@
 //! What an image holds, where a format leaves its meaning to that. Each image is decoded once for it.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Mutex;
 
@@ -37,12 +38,12 @@ impl Traits {
 
 /// Remembers the images that it has seen.
 #[derive(Default)]
-pub(crate) struct Inspector(Vec<(Image, Option<Traits>)>);
+pub(crate) struct Inspector(HashMap<Image, Option<Traits>>);
 
 impl Inspector {
     /// Nothing for a damaged image.
     pub fn traits(&mut self, image: &Image) -> Option<Traits> {
-        if let Some((_, traits)) = self.0.iter().find(|(known, _)| known == image) {
+        if let Some(traits) = self.0.get(image) {
             return *traits;
         }
         let mut tally = Tally { least: [u8::MAX; 5], ..Tally::default() };
@@ -52,7 +53,7 @@ impl Inspector {
         };
         let read = image.read_rows(&mut Decoding { sink, is_colour: false, turn: &Mutex::default() });
         let traits = read.ok().map(|()| tally.traits());
-        self.0.push((image.clone(), traits));
+        self.0.insert(image.clone(), traits);
         traits
     }
 }

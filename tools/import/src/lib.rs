@@ -16,6 +16,7 @@ mod input;
 mod inspect;
 mod lfs;
 mod limits;
+mod listing;
 mod mix;
 mod model;
 mod obj;
@@ -31,19 +32,16 @@ use std::path::{Path, PathBuf};
 
 pub use allowed::Allowed;
 use companion::Companions;
-#[doc(hidden)]
-pub use companion::locate;
 pub use error::{Cause, ImportError};
 use error::{Fault, malformed};
 #[doc(hidden)]
 pub use lfs::refuse_lfs_pointer;
+#[doc(hidden)]
+pub use listing::locate;
 pub use model::{MeshSink, Model, Placement, Smoothing, Vertices};
 pub use texture::Texture;
 #[doc(hidden)]
-pub use {
-    colour::{LINEAR, unit_to_byte},
-    texture::Content,
-};
+pub use {colour::unit_to_byte, texture::Content};
 
 /// The endings of the files that [`read`] takes, in lower case and with no dot.
 pub const EXTENSIONS: &[&str] = &["glb", "gltf", "obj", "ply", "stl"];

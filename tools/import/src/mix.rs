@@ -3,7 +3,7 @@
 use glam::Vec3;
 use vgeo_container::linear_to_srgb;
 
-use crate::colour::{LINEAR, unit_to_byte};
+use crate::colour::unit_to_byte;
 
 /// The part of a texel that holds a single amount.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -54,7 +54,7 @@ impl Mix {
 
     pub fn apply(self, first: [u8; 4], second: [u8; 4]) -> [u8; 4] {
         let unit = |byte: u8| f32::from(byte) / 255.0;
-        let linear = |texel: [u8; 4]| Vec3::from([0, 1, 2].map(|part| LINEAR[usize::from(texel[part])]));
+        let linear = |texel: [u8; 4]| Vec3::from([0, 1, 2].map(|part| vgeo_container::srgb_to_linear(texel[part])));
         let scaled = |factors: Specular| Specular {
             diffuse: factors.diffuse * linear(first),
             specular: factors.specular * linear(second),

@@ -76,7 +76,7 @@ pub struct Model {
     /// What [`MeshSink::triangles`] indexes.
     pub materials: Vec<Material>,
     /// What the materials index. Each is decoded only when asked.
-    pub textures: Vec<crate::Texture>,
+    pub textures: indexmap::IndexSet<crate::Texture>,
     /// Every mesh has at least one.
     pub placements: Vec<Placement>,
     /// What was skipped or assumed, a sentence each.
@@ -88,7 +88,8 @@ pub struct Model {
 
 impl Model {
     /// Adds a warning, once.
-    pub(crate) fn warn(&mut self, warning: String) {
+    #[doc(hidden)]
+    pub fn warn(&mut self, warning: String) {
         /// More than anyone reads, and each is stored in the container.
         const MOST: usize = 100;
         if self.warnings.len() < MOST && !self.warnings.contains(&warning) {

@@ -1,6 +1,8 @@
 //! Textures, which stay encoded until their rows are asked for.
 
+use std::collections::BTreeSet;
 use std::fs::File;
+use std::hash::{Hash, Hasher};
 use std::io::{BufReader, Cursor};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -20,7 +22,7 @@ pub(crate) const NORMAL: usize = 2;
 pub(crate) const EMISSIVE: usize = 4;
 
 /// Where an encoded image lies.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Image {
     File(PathBuf),
     /// With its name in the source.
@@ -94,6 +96,14 @@ pub struct Texture {
     content: Content,
 }
 
+impl Eq for Texture {}
+
+impl Hash for Texture {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.images.hash(state);
+    }
+}
+
 impl Texture {
     pub(crate) fn plain(image: Image, content: Content) -> Self {
         Self { name: image.name(), images: [Some(image), None], mix: None, content }
@@ -150,12 +160,12 @@ pub(crate) fn go_without(material: &mut Material, slot: usize) {
 }
 
 impl Model {
-    /// Takes a texture that cannot be decoded out of the materials. The textures keep their numbers.
+    /// Takes textures that cannot be decoded out of the materials. The textures keep their numbers.
     #[doc(hidden)]
-    pub fn abandon_texture(&mut self, texture: u32) {
+    pub fn abandon_textures(&mut self, textures: &BTreeSet<u32>) {
         for material in &mut self.materials {
             for (slot, used) in material.textures.into_iter().enumerate() {
-                if used.is_some_and(|used| used.texture == texture) {
+                if used.is_some_and(|used| textures.contains(&used.texture)) {
                     go_without(material, slot);
                 }
             }
@@ -164,11 +174,7 @@ impl Model {
 
     /// Adds a texture unless the model has it already, and gives `lookup` for that texture.
     pub(crate) fn use_texture(&mut self, texture: Texture, lookup: TextureUse) -> TextureUse {
-        let index = self.textures.iter().position(|known| *known == texture).unwrap_or_else(|| {
-            self.textures.push(texture);
-            self.textures.len() - 1
-        });
-        TextureUse { texture: index as u32, ..lookup }
+        TextureUse { texture: self.textures.insert_full(texture).0 as u32, ..lookup }
     }
 }
 

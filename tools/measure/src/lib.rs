@@ -29,6 +29,7 @@ mod summary;
 mod surface;
 mod sweep;
 mod terrain;
+mod tiles;
 mod tour;
 
 pub use error::MeasureError;
@@ -47,14 +48,15 @@ pub use {
     export::{ClusterOfInstance, MeshFormat, export_cut},
     folder::Folder,
     guard::check_output,
-    load::Loaded,
+    load::{Loaded, WAITING},
     measurement::{Measurement, Stopwatch, Timing, drawn_cut},
     picture::{save_depth, save_png},
-    source::{DEMO_SCENE, is_scene, is_toml, open_source, preview_source},
+    source::{DEMO_SCENE, is_scene, is_toml, may_wait, open_source, preview_source},
     stage::{Pose, Shot, Stage},
     summary::{summarise, summary_json},
     sweep::{Cost, Sweep, SweepPoint, Variation},
     terrain::route_path,
+    tiles::{Sewn, Tiles},
     tour::{Route, Tour},
     vgeo_builder::Allowed,
 };

@@ -7,7 +7,10 @@ use vgeo_container::Location;
 use vgeo_scene::{Model, Object, SceneFile, Settings, Survey, absolute_source, path_of};
 
 use crate::source::identity;
-use crate::{DEMO_SCENE, MeasureError, is_scene};
+use crate::{DEMO_SCENE, MeasureError, Sewn, Tiles, Watcher, is_scene};
+
+/// Stands for the cause of a source that is missing only because [`Loaded::open_some`] left it for later.
+pub const WAITING: &str = "it has not been opened yet";
 
 /// Inputs with their sources open, for [`Scene::add`](crate::Scene::add). It can be made on another thread.
 pub struct Loaded {
@@ -17,19 +20,37 @@ pub struct Loaded {
     pub(crate) sources: BTreeMap<String, Result<Model, String>>,
     /// The only input, if that was a scene file.
     pub(crate) file: Option<PathBuf>,
+    pub(crate) warnings: Vec<String>,
 }
 
 impl Loaded {
     /// A scene whose sources are open already. `open` gives each one's model, or why it is missing.
     pub fn of(scene: SceneFile, open: impl Fn(&str) -> Result<Model, String>) -> Self {
         let sources = scene.objects.iter().map(|object| (object.source.clone(), open(&object.source))).collect();
-        Self { inputs: vec![("the scene".into(), scene)], sources, file: None }
+        Self { inputs: vec![("the scene".into(), scene)], sources, file: None, warnings: Vec::new() }
+    }
+
+    /// Puts copies that meet without cracks in the place of tiles that share borders.
+    pub fn sewn(mut self, watcher: Watcher<'_>) -> Result<Self, MeasureError> {
+        let objects = self.inputs.iter().flat_map(|(_, scene)| &scene.objects);
+        let Sewn { models, warnings } =
+            Tiles::among(objects, |source| self.sources.get(source)?.as_ref().ok()).sew(watcher)?;
+        self.sources.extend(models.into_iter().map(|(source, model)| (source, Ok(model))));
+        Ok(Self { warnings, ..self })
     }
 
     /// Reads inputs of any kind, and calls `open_source` once for each source.
     pub fn open(
         inputs: &[impl AsRef<str>],
         mut open_source: impl FnMut(&str) -> Result<Model, MeasureError>,
+    ) -> Result<Self, MeasureError> {
+        Self::open_some(inputs, |source| open_source(source).map(Some))
+    }
+
+    /// The same, where `open_source` may leave a mesh or a container [`WAITING`].
+    pub fn open_some(
+        inputs: &[impl AsRef<str>],
+        mut open_source: impl FnMut(&str) -> Result<Option<Model>, MeasureError>,
     ) -> Result<Self, MeasureError> {
         // Scenes are read first, so that a slip in one does not wait for a build.
         let read = |input: &str| match input {
@@ -42,7 +63,7 @@ impl Loaded {
             ([only], [Some(_)]) if only.as_ref() != DEMO_SCENE => std::path::absolute(path_of(only.as_ref())).ok(),
             _ => None,
         };
-        let mut opened: BTreeMap<PathBuf, Model> = BTreeMap::new();
+        let mut opened: BTreeMap<PathBuf, Option<Model>> = BTreeMap::new();
         let mut open = |source: &str| match opened.get(&identity(source)) {
             Some(model) => Ok(model.clone()),
             None => open_source(source).inspect(|model| _ = opened.insert(identity(source), model.clone())),
@@ -52,9 +73,9 @@ impl Loaded {
             let scene: SceneFile = match scene {
                 Some(scene) => scene,
                 None => {
-                    let model: Model = open(input)?;
-                    let scene: SceneFile = alone(input, &model);
-                    sources.insert(scene.objects[0].source.clone(), Ok(model));
+                    let model = open(input)?;
+                    let scene = alone(input, model.as_ref());
+                    sources.insert(scene.objects[0].source.clone(), model.ok_or_else(|| WAITING.into()));
                     scene
                 }
             };
@@ -66,19 +87,20 @@ impl Loaded {
             if !sources.contains_key(source) {
                 match open(source) {
                     Err(MeasureError::Cancelled) => return Err(MeasureError::Cancelled),
-                    model => sources.insert(source.clone(), model.map_err(|error| error.to_string())),
+                    Err(error) => sources.insert(source.clone(), Err(error.to_string())),
+                    Ok(model) => sources.insert(source.clone(), model.ok_or_else(|| WAITING.into())),
                 };
             }
         }
-        Ok(Self { inputs, sources, file })
+        Ok(Self { inputs, sources, file, warnings: Vec::new() })
     }
 }
 
 /// A scene of one object, named after its source.
-fn alone(source: &str, model: &Model) -> SceneFile {
+fn alone(source: &str, model: Option<&Model>) -> SceneFile {
     let shown = path_of(Location::new(source.strip_prefix("demo:").unwrap_or(source)).public());
     let name: String = shown.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    let terrain = model.terrain();
+    let terrain = model.and_then(Model::terrain);
     let object = Object {
         name,
         source: absolute_source(source),

@@ -1,5 +1,7 @@
 //! Rasters of one map, laid side by side and joined. A scene keeps only their positions, and the joins follow from those.
 
+use std::collections::BTreeSet;
+
 use glam::{DVec2, DVec3};
 use vgeo_scene::{Model, Object, Site, Surroundings, Terrain, World};
 
@@ -48,10 +50,10 @@ pub(crate) fn position_on_map(world: &World, model: &Model) -> Result<Option<DVe
 
 /// The sources whose rasters must change to meet their neighbours, each with its new model.
 pub(crate) fn joins(world: &World) -> Vec<(String, Model)> {
-    let mut mosaics: Vec<Vec<Sheet>> = Vec::new();
+    let (mut mosaics, mut shaped) = (Vec::<Vec<Sheet>>::new(), BTreeSet::new());
     for sheet in sheets(world) {
         // The objects of one source share its model, which the first of them shapes.
-        if mosaics.iter().flatten().any(|known| known.object.model == sheet.object.model) {
+        if !shaped.insert(sheet.object.model) {
             continue;
         }
         match mosaics.iter_mut().find(|mosaic| mosaic[0].holds_in_place(&sheet)) {

@@ -7,12 +7,12 @@ use std::time::Duration;
 
 use vgeo_container::{Container, Location};
 use vgeo_scene::{Camera, CameraPath, MAX_INSTANCES, ModelId, NamedCamera, Object, ObjectId, Overrides, SceneError};
-use vgeo_scene::{Model, SceneFile, Settings, Survey, Terrain, World};
+use vgeo_scene::{Model, PartEdit, SceneFile, Settings, Survey, Terrain, World};
 use vgeo_terrain::is_raster_path;
 
 use crate::mosaic::{joins, position_on_map};
 use crate::source::{identity, is_mesh, open_within};
-use crate::{Loaded, MeasureError, Watcher, open_source, terrain};
+use crate::{Loaded, MeasureError, WAITING, Watcher, open_source, terrain};
 
 struct Source {
     identity: PathBuf,
@@ -34,14 +34,16 @@ pub struct Scene {
     /// The scene file that it was last saved to, or opened from if that was its only input.
     pub file: Option<PathBuf>,
     sources: BTreeMap<String, Source>,
+    /// Why tiles could not be sewn.
+    unsewn: Vec<String>,
 }
 
 impl Scene {
     /// Opens containers, URLs, meshes, scenes, terrain and `demo` as one scene. A mesh is built into the user's cache on
-    /// first use. An input that cannot be read is an error; a source of a scene that cannot be read is only
+    /// first use, and so are copies of tiles that meet without cracks. An input that cannot be read is an error; a source of a scene that cannot be read is only
     /// [missing](Self::missing).
     pub fn open(inputs: &[impl AsRef<str>], watcher: Watcher<'_>) -> Result<Self, MeasureError> {
-        Self::of(Loaded::open(inputs, |source| open_source(source, watcher))?)
+        Self::of(Loaded::open(inputs, |source| open_source(source, watcher))?.sewn(watcher)?)
     }
 
     /// [`Self::open`], where no wait for a server is longer than `timeout`.
@@ -52,7 +54,7 @@ impl Scene {
         watcher: Watcher<'_>,
     ) -> Result<Self, MeasureError> {
         let inputs: Vec<&str> = inputs.iter().map(Location::expose_secrets).collect();
-        Self::of(Loaded::open(&inputs, |source| open_within(source, timeout, watcher))?)
+        Self::of(Loaded::open(&inputs, |source| open_within(source, timeout, watcher))?.sewn(watcher)?)
     }
 
     /// A scene of nothing else.
@@ -71,15 +73,17 @@ impl Scene {
     pub fn add(&mut self, mut loaded: Loaded) -> Result<Vec<ObjectId>, MeasureError> {
         self.check_room(&loaded)?;
         let defaults = self.default_settings();
-        for (source, container) in std::mem::take(&mut loaded.sources) {
-            match container {
-                Ok(container) => _ = self.set_source(&source, container)?,
+        let mut open = Vec::new();
+        for (source, model) in std::mem::take(&mut loaded.sources) {
+            match model {
+                Ok(model) => open.push((source, model)),
                 Err(_) if self.model_of(&source).is_some() => {}
                 Err(why) => {
                     _ = self.sources.insert(source.clone(), Source { identity: identity(&source), model: Err(why) })
                 }
             }
         }
+        self.set_sources(open)?;
         let mut added: Vec<ObjectId> = Vec::new();
         let input_defaults: Vec<_> =
             loaded.inputs.iter().map(|(_, file)| Settings::defaults_for(&file.objects)).collect();
@@ -104,9 +108,8 @@ impl Scene {
                 }
             }
         }
-        for (source, joined) in joins(&self.world) {
-            self.set_source(&source, joined)?;
-        }
+        self.set_sources(joins(&self.world))?;
+        self.unsewn.append(&mut loaded.warnings);
         self.settings = self.default_settings().with_choices(&self.settings, &defaults);
         for ((_, file), defaults) in loaded.inputs.into_iter().zip(input_defaults) {
             self.settings = self.settings.with_choices(&file.settings, &defaults);
@@ -120,26 +123,41 @@ impl Scene {
         Settings::defaults_for(self.world.objects().map(|(_, object)| object))
     }
 
-    /// Gives a source a container, as when its file has changed or has come back. Its objects follow.
-    fn set_source(&mut self, source: &str, container: Model) -> Result<ModelId, MeasureError> {
-        let refused = |cause: SceneError| MeasureError::Refused { place: Location::new(source).to_string(), cause };
-        let identity: PathBuf = identity(source);
-        let same_file = self.sources.iter().filter(|(name, known)| *name == source || known.identity == identity);
-        let old: Option<ModelId> = same_file.filter_map(|(name, _)| self.model_of(name)).next();
-        // The old container may no longer be readable even where the new one holds the same, so it always goes.
-        let model: ModelId = match old {
-            Some(old) if self.world.kind(old) == Some(&container) => old,
-            Some(old) => self.world.replace_model(old, container).map_err(refused)?,
-            None => self.world.add_model(container),
+    /// Gives sources their models, as when their files have changed or have come back. Their objects follow.
+    fn set_sources(&mut self, models: impl IntoIterator<Item = (String, Model)>) -> Result<(), MeasureError> {
+        let refused =
+            |source: &str, cause: SceneError| MeasureError::Refused { place: Location::new(source).to_string(), cause };
+        let open = self.sources.iter().filter_map(|(name, known)| Some((known.identity.clone(), self.model_of(name)?)));
+        let (mut of_files, mut renewed) = (open.collect::<BTreeMap<_, _>>(), BTreeMap::new());
+        let mut set = |(source, new): (String, Model)| {
+            let identity = identity(&source);
+            // The old container may no longer be readable even where the new one holds the same, so it always goes.
+            let model = match self.model_of(&source).or(of_files.get(&identity).copied()) {
+                Some(old) if self.world.kind(old) == Some(&new) => old,
+                Some(old) => {
+                    let model = self.world.replace_model(old, new).map_err(|cause| refused(&source, cause))?;
+                    *renewed.entry(old).or_insert(model)
+                }
+                None => self.world.add_model(new),
+            };
+            of_files.insert(identity.clone(), model);
+            self.sources.insert(source, Source { identity, model: Ok(model) });
+            Ok(())
         };
-        let sharing = self.sources.values_mut().filter(|known| old.is_some_and(|old| known.model == Ok(old)));
-        sharing.for_each(|known| known.model = Ok(model));
-        self.sources.insert(source.to_owned(), Source { identity, model: Ok(model) });
-        let waiting = self.world.objects().filter(|(_, object)| object.model.is_none() && object.source == source);
-        for (id, object) in waiting.map(|(id, object)| (id, object.clone())).collect::<Vec<(ObjectId, Object)>>() {
-            self.world.replace(id, Object { model: Some(model), ..object }).map_err(refused)?;
+        let outcome: Result<(), MeasureError> = models.into_iter().try_for_each(&mut set);
+        for model in self.sources.values_mut().filter_map(|known| known.model.as_mut().ok()) {
+            while let Some(&new) = renewed.get(model) {
+                *model = new;
+            }
         }
-        Ok(model)
+        let waiting = self.world.objects().filter(|(_, object)| object.model.is_none());
+        let found =
+            waiting.filter_map(|(id, it)| Some((id, Object { model: Some(self.model_of(&it.source)?), ..it.clone() })));
+        for (id, object) in found.collect::<Vec<_>>() {
+            let source = object.source.clone();
+            self.world.replace(id, object).map_err(|cause| refused(&source, cause))?;
+        }
+        outcome
     }
 
     /// The model that a source now has.
@@ -157,7 +175,7 @@ impl Scene {
 
     /// A sentence for each source that is missing.
     pub fn missing(&self) -> Vec<String> {
-        let causes = self.sources().filter_map(|(_, model)| model.err());
+        let causes = self.sources().filter_map(|(_, model)| model.err()).filter(|&why| why != WAITING);
         causes.map(|why| format!("a source is missing, and its objects are not drawn: {why}")).collect()
     }
 
@@ -189,7 +207,24 @@ impl Scene {
         let meshes = containers.iter().filter(|(source, _)| is_mesh(source));
         let warnings =
             meshes.flat_map(|(source, built)| built.summary().warnings.iter().map(move |it| format!("{source}: {it}")));
-        self.missing().into_iter().chain(warnings).chain(self.terrain_warnings()).collect()
+        self.missing()
+            .into_iter()
+            .chain(self.unsewn.clone())
+            .chain(warnings)
+            .chain(self.part_warnings())
+            .chain(self.terrain_warnings())
+            .collect()
+    }
+
+    fn part_warnings(&self) -> impl Iterator<Item = String> {
+        self.world.objects().filter_map(|(_, object)| {
+            let container = self.world.model(object.model?)?;
+            let mut lost = object.parts.iter().filter(|edit| edit.part_in(container).is_none());
+            let (PartEdit { name, nth, .. }, others) = (lost.next()?, lost.count());
+            let number = if *nth > 1 { format!(" number {nth}") } else { String::new() };
+            let others = if others > 0 { format!(", nor {others} more that the scene names") } else { String::new() };
+            Some(format!("{} has no part '{}'{number}{others}", Location::new(&object.source), name.escape_debug()))
+        })
     }
 
     /// A sentence for each terrain, which says what it is.
@@ -264,8 +299,12 @@ impl Scene {
             )
         };
         let sources = self.world.objects().filter(|(_, object)| keeps(object)).zip(&file.objects).map(source).collect();
-        let mut copy: Self =
-            Self::of(Loaded { inputs: vec![("the scene".into(), file)], sources, file: self.file.clone() })?;
+        let mut copy: Self = Self::of(Loaded {
+            inputs: vec![("the scene".into(), file)],
+            sources,
+            file: self.file.clone(),
+            warnings: Vec::new(),
+        })?;
         copy.world.set_time(self.world.time());
         Ok(copy)
     }
@@ -288,9 +327,7 @@ impl Scene {
         let mut total: u128 = self.world.instance_count().into();
         for (input, file) in &loaded.inputs {
             for (nth, object) in file.objects.iter().enumerate() {
-                let placements: usize =
-                    loaded.sources[&object.source].as_ref().map_or(0, |open| open.placements().len());
-                total += object.grid.copies() * placements as u128;
+                total += loaded.sources[&object.source].as_ref().map_or(0, |open| object.instances_in(open));
                 if total > u128::from(MAX_INSTANCES) {
                     return Err(refused(input, file, nth, SceneError::TooManyInstances(total)));
                 }
@@ -309,14 +346,14 @@ impl Scene {
         if *self.world.scene_overrides() == Overrides::default() && file.overrides != Overrides::default() {
             self.world.set_scene_overrides(file.overrides).expect(CHECKED);
         }
-        let mut taken: BTreeSet<String> = self.cameras.iter().map(|named| named.name.clone()).collect();
+        let mut taken: Taken = self.cameras.iter().map(|named| (named.name.clone(), 1)).collect();
         let mut renamed: BTreeMap<String, String> = BTreeMap::new();
         for NamedCamera { name: old, camera } in file.cameras {
             let name: String = take_name(&old, &mut taken);
             renamed.insert(old, name.clone());
             self.cameras.push(NamedCamera { name, camera });
         }
-        taken = self.paths.iter().map(|path| path.name.clone()).collect();
+        taken = self.paths.iter().map(|path| (path.name.clone(), 1)).collect();
         for path in file.paths {
             let cameras: Vec<String> = path.cameras.iter().map(|name| renamed[name].clone()).collect();
             self.paths.push(CameraPath { name: take_name(&path.name, &mut taken), cameras, ..path });
@@ -324,9 +361,16 @@ impl Scene {
     }
 }
 
-fn take_name(wanted: &str, taken: &mut BTreeSet<String>) -> String {
-    let mut names = std::iter::once(wanted.to_owned()).chain((2_u64..).map(|number| format!("{wanted} {number}")));
-    names.find(|name| taken.insert(name.clone())).expect("there are more numbers than names")
+/// Names, each with the last number that was tried after it.
+type Taken = BTreeMap<String, u64>;
+
+fn take_name(wanted: &str, taken: &mut Taken) -> String {
+    let mut name = wanted.to_owned();
+    while taken.contains_key(&name) {
+        name = format!("{wanted} {}", taken.entry(wanted.into()).and_modify(|number| *number += 1).or_default());
+    }
+    taken.insert(name.clone(), 1);
+    name
 }
 
 fn refused(input: &str, file: &SceneFile, nth: usize, cause: SceneError) -> MeasureError {

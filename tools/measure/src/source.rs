@@ -28,6 +28,11 @@ pub(crate) fn is_mesh(source: &str) -> bool {
     !is_url(source) && is_mesh_path(Path::new(source))
 }
 
+/// Whether a source is a mesh or a container by its name, so that a scene can be laid out before it is open.
+pub fn may_wait(source: &str) -> bool {
+    is_mesh(source) || has_extension(Path::new(source), "vgeo")
+}
+
 pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }

@@ -70,7 +70,7 @@ pub(crate) fn standard_stops(world: &World) -> Result<Vec<NamedCamera>, MeasureE
 /// Points spread over the instances that are not hidden, and over each one's groups.
 fn samples(world: &World) -> Result<Vec<Spot>, MeasureError> {
     let shown = world.instances().iter().flatten().filter(|instance| !world.rules(instance.object).hidden);
-    let shown: Vec<&Instance> = shown.filter(|instance| instance.part.is_none()).collect();
+    let shown: Vec<&Instance> = shown.filter(|instance| instance.in_terrain.is_none()).collect();
     let mut spots: Vec<Spot> = world.objects().filter_map(|(id, _)| terrain_spots(world, id)).flatten().collect();
     for sample in 0..SAMPLES {
         // Steps of an irrational length spread evenly, and fall in with no grid.
@@ -79,7 +79,7 @@ fn samples(world: &World) -> Result<Vec<Spot>, MeasureError> {
         let (container, world_from_mesh): (_, DAffine3) = placed(world, instance);
         let groups = finest_groups(container, instance.mesh);
         let Some(group) = groups.get(pick(1.0 / SAMPLES as f64, groups.len())) else { continue };
-        let triangles: Vec<Triangle> = finest_triangles(container, group)?;
+        let triangles: Vec<Triangle> = finest_triangles(container, group, &|part| world.shows(instance, part))?;
         let Some(chosen) = triangles.get(pick(0.569_840_291, triangles.len())) else { continue };
         let linear = world_from_mesh.matrix3;
         let area = |[a, b, c]: &Triangle| (linear * (b - a)).cross(linear * (c - a)) * linear.determinant().signum();

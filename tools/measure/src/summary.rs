@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use glam::{DAffine3, DMat3, DVec3};
 use serde_json::{Value, json};
 use vgeo_container::{Container, Level, Summary};
-use vgeo_scene::{ModelId, Object, World, transformed, union};
+use vgeo_scene::{ModelId, ObjectId, World, transformed, union};
 
 use crate::MeasureError;
 use crate::surface::{Triangle, least};
@@ -13,17 +13,19 @@ use crate::surface::{Triangle, least};
 /// Sums the containers that a world's objects show. Source triangles and instances count every copy; all else counts
 /// each container once. Stuck groups keep their own container's mesh numbers. A terrain adds only its bounds. With no geometry, the bounds are zero.
 pub fn summarise(world: &World) -> Result<Summary, MeasureError> {
-    let mut total = Summary { instances: world.instance_count().into(), ..Summary::default() };
+    let mut total = Summary::default();
     let mut counted: BTreeSet<ModelId> = BTreeSet::new();
     let mut bounds: [DVec3; 2] = [DVec3::INFINITY, DVec3::NEG_INFINITY];
     for (id, object) in world.objects() {
         let Some((model, container)) = object.model.and_then(|model| Some((model, world.model(model)?))) else {
             bounds = world.object_extent(id).map_or(bounds, |terrain| union(bounds, terrain));
+            add(&mut total.instances, world.instances_of(id).len() as u64);
             continue;
         };
         let own: &Summary = container.summary();
         add(&mut total.source_triangles, own.source_triangles.saturating_mul(object.grid.copies() as u64));
-        bounds = widen(bounds, container, object, object.world_from_model(world.time()))?;
+        add(&mut total.instances, own.instances.saturating_mul(object.grid.copies() as u64));
+        bounds = widen(bounds, container, world, id)?;
         if !counted.insert(model) {
             continue;
         }
@@ -47,7 +49,7 @@ pub fn summarise(world: &World) -> Result<Summary, MeasureError> {
         total.stuck.extend_from_slice(&own.stuck);
         total.warnings.extend_from_slice(&own.warnings);
     }
-    total.bounds = if counted.is_empty() && !world.has_terrain() { [DVec3::ZERO; 2] } else { bounds };
+    total.bounds = if bounds[0].is_finite() { bounds } else { [DVec3::ZERO; 2] };
     Ok(total)
 }
 
@@ -94,12 +96,14 @@ fn add(sum: &mut u64, more: u64) {
 fn widen(
     mut bounds: [DVec3; 2],
     container: &Container,
-    object: &Object,
-    world_from_model: DAffine3,
+    world: &World,
+    id: ObjectId,
 ) -> Result<[DVec3; 2], MeasureError> {
+    let object = world.object(id).expect("it was listed");
+    let world_from_model = object.world_from_model(world.time());
     let (linear, span): (DMat3, DVec3) = (world_from_model.matrix3, object.grid.half_span());
     let is_along_an_axis = |row: DVec3| row.abs().element_sum() <= row.abs().max_element() * (1.0 + 1e-12);
-    if (0..3).all(|axis| is_along_an_axis(linear.row(axis))) {
+    if object.parts.is_empty() && (0..3).all(|axis| is_along_an_axis(linear.row(axis))) {
         let [min, max] =
             transformed(linear, container.summary().bounds).map(|corner| corner + world_from_model.translation);
         let exact: bool = world_from_model == DAffine3::IDENTITY;
@@ -107,8 +111,11 @@ fn widen(
         return Ok(union(bounds, [min - span, max + span]));
     }
     // A turned box is larger than what it holds, so the farthest vertex on each side is looked up.
-    for placement in container.placements() {
-        let world_from_mesh: DAffine3 = world_from_model * placement.world_from_mesh;
+    let all = world.instances_of(id);
+    let of_one_copy = all[..all.len() / object.grid.copies() as usize].iter();
+    for instance in of_one_copy.flat_map(|&index| &world.instances()[index as usize]) {
+        let world_from_mesh = world_from_model * world.model_from_mesh(instance).expect("it is of a container");
+        let shows = &|part| world.shows(instance, part);
         for (side, sign) in bounds.iter_mut().zip([1.0, -1.0]) {
             for axis in 0..3 {
                 let inward: DVec3 = world_from_mesh.matrix3.row(axis) * sign;
@@ -116,7 +123,7 @@ fn widen(
                 let bound = |[min, max]: [DVec3; 2]| start + (inward * min).min(inward * max).element_sum();
                 let value =
                     |corners: &Triangle| start + corners.iter().map(|at| inward.dot(*at)).fold(f64::MAX, f64::min);
-                side[axis] = sign * least(container, placement.mesh, side[axis] * sign, bound, value)?;
+                side[axis] = sign * least(container, instance.mesh, shows, side[axis] * sign, bound, value)?;
             }
         }
     }

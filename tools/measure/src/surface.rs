@@ -1,7 +1,7 @@
 //! Questions about the finest triangles, answered on the CPU from the BVH and only the pages that matter.
 
 use glam::{DAffine3, DMat3, DVec3};
-use vgeo_container::{Aabb, BvhNode, Container, ContainerError, Page, PageId};
+use vgeo_container::{Aabb, BvhNode, Container, ContainerError, Geometry, Page, PageId};
 use vgeo_scene::{Instance, World};
 
 pub(crate) type Triangle = [DVec3; 3];
@@ -13,11 +13,11 @@ pub(crate) fn corners(aabb: &Aabb) -> [DVec3; 2] {
 /// An instance's container, and its transform with none of the rounding that the GPU's copy has.
 pub(crate) fn placed<'a>(world: &'a World, instance: &Instance) -> (&'a Container, DAffine3) {
     let container: &Container = world.model(instance.model).expect("a live instance has a model");
-    if let Some(place) = instance.place_as_part() {
+    if let Some(place) = instance.place_in_terrain() {
         return (container, place);
     }
     let object = world.object(instance.object).expect("a live instance has an object");
-    let model_from_mesh: DMat3 = container.placements()[instance.placement as usize].world_from_mesh.matrix3;
+    let model_from_mesh = world.model_from_mesh(instance).expect("it is of a container").matrix3;
     let linear: DMat3 = object.world_from_model(world.time()).matrix3 * model_from_mesh;
     (container, DAffine3::from_mat3_translation(linear, instance.position))
 }
@@ -42,18 +42,32 @@ fn is_finest(node: &BvhNode) -> bool {
     node.count_or_group & BvhNode::LEAF != 0 && node.least_error == 0.0
 }
 
+/// Whether a triangle counts, given its part if it has one.
+pub(crate) type Shows<'a> = &'a dyn Fn(Option<u32>) -> bool;
+
 /// The source's own triangles in a BVH leaf's group, in the mesh's space.
-pub(crate) fn finest_triangles(container: &Container, leaf: &BvhNode) -> Result<Vec<Triangle>, ContainerError> {
+pub(crate) fn finest_triangles(
+    container: &Container,
+    leaf: &BvhNode,
+    shows: Shows,
+) -> Result<Vec<Triangle>, ContainerError> {
     let page: Page = container.read_page(PageId(leaf.link))?;
     let clusters = page.groups()[usize::from(leaf.count_or_group & !BvhNode::LEAF)].clusters();
     let leaves = clusters.filter(|&cluster| page.child_of(&page.clusters()[cluster]).is_none());
-    Ok(leaves.flat_map(|cluster| triangles_of(&page, cluster)).collect())
+    Ok(leaves.flat_map(|cluster| triangles_of(&page, cluster, shows)).collect())
 }
 
-pub(crate) fn triangles_of(page: &Page, cluster: usize) -> impl Iterator<Item = Triangle> + use<> {
-    let geometry = page.geometry(cluster);
+pub(crate) fn triangles_of(page: &Page, cluster: usize, shows: Shows) -> impl Iterator<Item = Triangle> + use<> {
+    let geometry = shown_geometry(page, cluster, shows);
     (0..geometry.triangles.len())
         .map(move |nth| geometry.triangles[nth].map(|corner| geometry.position(corner.into()).as_dvec3()))
+}
+
+pub(crate) fn shown_geometry(page: &Page, cluster: usize, shows: Shows) -> Geometry {
+    let mut geometry = page.geometry(cluster);
+    let all = std::mem::take(&mut geometry.triangles);
+    geometry.triangles = all.into_iter().filter(|&triangle| shows(geometry.part_of(triangle))).collect();
+    geometry
 }
 
 /// The instances whose bounds a ray crosses, hidden or not, by where it enters them, and with their indices.
@@ -76,6 +90,7 @@ pub(crate) fn instances_along(world: &World, origin: DVec3, direction: DVec3) ->
 pub(crate) fn least(
     container: &Container,
     mesh: u32,
+    shows: Shows,
     mut best: f64,
     bound: impl Fn([DVec3; 2]) -> f64,
     value: impl Fn(&Triangle) -> f64,
@@ -87,7 +102,7 @@ pub(crate) fn least(
             continue;
         }
         if is_finest(node) {
-            best = finest_triangles(container, node)?.iter().map(&value).fold(best, f64::min);
+            best = finest_triangles(container, node, shows)?.iter().map(&value).fold(best, f64::min);
         }
         let first: usize = stack.len();
         stack.extend(children(container, node).iter().map(|child| (bound(corners(&child.aabb)), child)));
@@ -108,7 +123,8 @@ pub(crate) fn cast_ray(world: &World, origin: DVec3, direction: DVec3) -> Result
             let inverse: DMat3 = world_from_mesh.matrix3.inverse();
             let (origin, direction) = (inverse * (origin - instance.position), inverse * direction);
             let hit = |triangle: &Triangle| hit(triangle, origin, direction);
-            nearest = least(container, instance.mesh, nearest, |bounds| enter(bounds, origin, direction), hit)?;
+            let shows = &|part| world.shows(instance, part);
+            nearest = least(container, instance.mesh, shows, nearest, |bounds| enter(bounds, origin, direction), hit)?;
         }
     }
     Ok(nearest.is_finite().then_some(nearest))

@@ -144,6 +144,7 @@ pub(crate) fn reorder(cluster: &mut Quantised) {
     permute(&mut cluster.normals, &order);
     permute(&mut cluster.colours, &order);
     permute(&mut cluster.tangents, &order);
+    permute(&mut cluster.parts, &order);
     cluster.uvs.iter_mut().for_each(|set| permute(set, &order));
 }
 

@@ -19,6 +19,7 @@ pub(super) mod has {
     pub const COLOURS: u8 = 8;
     pub const FACE_GUESS: u8 = 16;
     pub const TANGENTS: u8 = 32;
+    pub const PARTS: u8 = 64;
 }
 
 /// Completes the parallelogram over the gate.
@@ -129,6 +130,10 @@ pub(super) fn encode(cluster: &Quantised, sources: &[Sources], out: &mut StreamW
         write(&tangents, sources, midpoint, [Stream::Normals; 4], out);
         carried |= has::TANGENTS;
     }
+    if !cluster.parts.is_empty() {
+        write(&cluster.parts, sources, midpoint, [Stream::Colours], out);
+        carried |= has::PARTS;
+    }
     carried
 }
 
@@ -163,6 +168,9 @@ pub(super) fn decode(
     if carried & has::TANGENTS != 0 {
         let tangents = read(sources, midpoint, [Stream::Normals; 4], input)?;
         cluster.tangents = tangents.into_iter().map(|tangent| tangent.map(|part| part as i8)).collect();
+    }
+    if carried & has::PARTS != 0 {
+        cluster.parts = read(sources, midpoint, [Stream::Colours], input)?;
     }
     Ok(())
 }

@@ -7,6 +7,7 @@ use crate::error::require;
 use crate::header::HEADER_BYTES;
 use crate::payload::{STEP_EXPONENTS, step_of};
 use crate::{Alpha, BvhNode, Defect, MAX_BVH_DEPTH, MAX_NODE_CHILDREN, MAX_PAGE_CLUSTERS, PAGE_BYTES, PageId};
+use crate::{MAX_PARTS, Tables};
 
 /// Twice the side that GPUs commonly allow.
 const MAX_TEXTURE_SIDE: u32 = 32_768;
@@ -23,6 +24,7 @@ impl Index {
         self.check_textures()?;
         self.check_materials()?;
         self.check_meshes()?;
+        self.check_parts()?;
         self.check_bvh()
     }
 
@@ -143,6 +145,19 @@ impl Index {
         require!((1..=usize::from(u16::MAX)).contains(&levels), "summary", "it has {levels} levels");
         let placed = tables.summary.stuck.iter().all(|stuck| (stuck.mesh as usize) < tables.meshes.len());
         require!(placed, "summary", "a stuck group names no mesh");
+        Ok(())
+    }
+
+    fn check_parts(&self) -> Result<(), Defect> {
+        let Tables { merged, placements, .. } = &self.tables;
+        let Some(last) = merged.last() else { return Ok(()) };
+        let others = placements.len().checked_sub(self.tables.merged_placements());
+        require!(others.is_some(), "part", "a part names no placement");
+        let count = others.unwrap_or(0) + merged.len();
+        let is_ordered = merged.is_sorted_by(|one, next| one.index < next.index) && (last.index as usize) < count;
+        require!(is_ordered && count <= MAX_PARTS, "part", "its parts are out of order, or over {MAX_PARTS}");
+        let are_boxes = merged.iter().all(|part| part.aabb.is_sound() && part.reach.is_sound());
+        require!(are_boxes, "part", "the bounds of a part are no box");
         Ok(())
     }
 

@@ -124,9 +124,10 @@ impl Index {
 
     /// Sets the counts that are not stored.
     pub fn summarise(&mut self, bytes: u64) {
+        let parts = self.tables.placements.len() - self.tables.merged_placements() + self.tables.merged.len();
         let summary = &mut self.tables.summary;
         summary.bytes = bytes;
-        summary.instances = self.tables.placements.len() as u64;
+        summary.instances = parts as u64;
         summary.pages = self.directory.len() as u64;
         summary.textures = self.textures.len() as u64;
         summary.texture_bytes =

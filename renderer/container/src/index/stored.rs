@@ -8,7 +8,7 @@ use glam::{DAffine3, DVec3};
 use super::{Index, PageLists};
 use crate::error::require;
 use crate::{Aabb, Alpha, Defect, Material, Mesh, PageId, Placement, Sphere, Stuck, Summary, Tables, TextureUse, Wrap};
-use crate::{BuiltWith, Codec, TextureStorage};
+use crate::{BuiltWith, Codec, MergedPart, TextureStorage};
 
 const NO_TEXTURE: u32 = u32::MAX;
 const TWO_SIDED: u16 = 1;
@@ -19,6 +19,7 @@ const FOCUS: [u8; 4] = *b"view";
 const OPTIONS: [u8; 4] = *b"opts";
 const TILES: [u8; 4] = *b"Tile";
 const MEANS: [u8; 4] = *b"mean";
+const PARTS: [u8; 4] = *b"Part";
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -64,6 +65,16 @@ struct StoredPlacement {
 }
 
 #[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct StoredPart {
+    triangles: u64,
+    index: u32,
+    placement: u32,
+    aabb: Aabb,
+    reach: Aabb,
+}
+
+#[repr(C)]
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 struct StoredUse {
     texture: u32,
@@ -99,7 +110,7 @@ struct StoredStuck {
 
 impl Index {
     pub fn to_bytes(&self) -> Vec<u8> {
-        let Tables { summary, meshes, placements, materials, nodes, root_pages } = &self.tables;
+        let Tables { summary, meshes, placements, merged, materials, nodes, root_pages } = &self.tables;
         let counts = Counts {
             source_triangles: summary.source_triangles,
             unique_triangles: summary.unique_triangles,
@@ -125,12 +136,19 @@ impl Index {
             (StoredStuck { sphere, mesh, triangles, level: level.into() }, reason)
         });
         out.texts(summary.warnings.iter());
-        out.table(&[ROUNDINGS, FOCUS, OPTIONS, MEANS, TILES]);
+        out.table(&[ROUNDINGS, FOCUS, OPTIONS, MEANS, TILES, PARTS][..5 + usize::from(!merged.is_empty())]);
         out.table::<u8>(bytemuck::cast_slice(&meshes.iter().map(|mesh| mesh.rounding).collect::<Vec<_>>()));
         out.table::<u8>(bytemuck::cast_slice(summary.focus.as_slice()));
         out.table::<u8>(bytemuck::cast_slice(summary.build_options.map(store_options).as_slice()));
         out.table::<u8>(self.means.as_flattened());
         out.table::<u8>(bytemuck::cast_slice(&self.tiles));
+        if !merged.is_empty() {
+            let mut section = Out(Vec::new());
+            section.named(merged, |&MergedPart { ref name, index, placement, aabb, reach, triangles }| {
+                (StoredPart { triangles, index, placement, aabb, reach }, name)
+            });
+            out.table(&section.0);
+        }
         out.0
     }
 
@@ -165,7 +183,8 @@ impl Index {
             warnings,
             ..Summary::default()
         };
-        let tables = Tables { summary, meshes, placements, materials, nodes, root_pages: narrow(counts.root_pages)? };
+        let root_pages = narrow(counts.root_pages)?;
+        let tables = Tables { summary, meshes, placements, merged: Vec::new(), materials, nodes, root_pages };
         let mut index = Self { tables, directory, parents, textures, mips, ..Self::default() };
         for tag in if version > 1 { rest.table()? } else { Vec::new() } {
             load_section(tag, &rest.table()?, &mut index)?;
@@ -190,6 +209,11 @@ fn load_section(tag: [u8; 4], bytes: &[u8], index: &mut Index) -> Result<(), Def
         OPTIONS => tables.summary.build_options = records(tag, bytes)?.pop().map(load_options),
         MEANS => index.means = records(tag, bytes)?,
         TILES => index.tiles = records(tag, bytes)?,
+        PARTS => {
+            tables.merged = In(bytes).named(|StoredPart { triangles, index, placement, aabb, reach }, name| {
+                Ok(MergedPart { name, index, placement, aabb, reach, triangles })
+            })?;
+        }
         _ => {
             require!(!tag[0].is_ascii_uppercase(), "index", "section {name} needs a later version of vgeo");
         }

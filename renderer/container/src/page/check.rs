@@ -96,7 +96,7 @@ impl Expected<'_> {
 
     fn check_cluster(&self, page: &Page, group: u16, cluster: &ClusterRecord) -> Result<(), Defect> {
         require!(
-            cluster.reserved == [0; 2] && cluster.extras <= ClusterRecord::TANGENTS,
+            cluster.reserved == [0; 2] && cluster.extras <= ClusterRecord::TANGENTS | ClusterRecord::PARTS,
             "reserved",
             "its reserved bytes are set"
         );
@@ -115,7 +115,11 @@ impl Expected<'_> {
         };
         require!(linked, "links", "its child group does not exist, or does not come after it");
         let step = self.index.tables.meshes[page.groups()[usize::from(group)].mesh as usize].step;
-        require!(page.payload(cluster)?.step >= step, "payload", "it is not on its mesh's grid");
+        let payload = page.payload(cluster)?;
+        require!(payload.step >= step, "payload", "it is not on its mesh's grid");
+        let mut parts = payload.parts.iter().flat_map(|section| section.values());
+        let count = self.index.tables.summary.instances;
+        require!(parts.all(|[part]| (part as u64) < count), "part", "a vertex names a part that does not exist");
         Ok(())
     }
 }

@@ -8,7 +8,7 @@ pub(crate) use check::Expected;
 
 use crate::geometry::Geometry;
 use crate::payload::{Payload, Quantised};
-use crate::{ClusterRecord, Defect, GroupRecord, PageHeader, PageId, ParentRecord};
+use crate::{Aabb, ClusterRecord, Defect, GroupRecord, PageHeader, PageId, ParentRecord};
 
 /// The parts of a page, before they are laid out.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -42,6 +42,28 @@ impl PageDraft {
             parents_offset: parents_offset as u32,
             parent_count: self.parents.len() as u32,
             size: (parents_offset + size_of_val(&self.parents[..]) + self.payloads.len()) as u32,
+        }
+    }
+
+    /// Calls `each` with the clusters that have parts, for each of those parts with the box round its vertices there.
+    pub fn each_part(&self, mut each: impl FnMut(&ClusterRecord, u32, Aabb)) {
+        let mut rest = &self.payloads[..];
+        for record in &self.clusters {
+            let bytes = rest.split_off(..record.payload_size as usize).unwrap_or_default();
+            if record.extras & ClusterRecord::PARTS == 0 {
+                continue;
+            }
+            let Ok(Payload { parts: Some(parts), positions, step, .. }) = Payload::parse(record, bytes) else {
+                continue;
+            };
+            if parts.packing.widths == [0] {
+                each(record, parts.packing.base[0] as u32, record.aabb);
+                continue;
+            }
+            for ([part], position) in parts.values().zip(positions.values()) {
+                let point = position.map(|steps| steps as f32 * step);
+                each(record, part as u32, Aabb { min: point, max: point });
+            }
         }
     }
 

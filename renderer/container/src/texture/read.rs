@@ -74,6 +74,16 @@ impl Container {
         tiles.clone().map(|tile| read(tile).map_err(|cause| ContainerError::new(self.location(), cause))).collect()
     }
 
+    /// A tile's frame as it is stored, to be copied into another container. Version 1 has no tiles.
+    pub fn read_tile_frame(&self, tile: u32) -> Result<Vec<u8>, ContainerError> {
+        let read = || {
+            let entry = self.index.tiles.get(tile as usize).ok_or_else(|| Cause::Absent(format!("tile {tile}")))?;
+            let frame = self.fetch(self.index.tile_offsets[tile as usize], entry.fetch_size())?;
+            self.check_tile(tile, &frame).map(|()| frame).map_err(|defect| self.blame(self.in_tile(tile, defect)))
+        };
+        read().map_err(|cause| ContainerError::new(self.location(), cause))
+    }
+
     /// Reads one mip as rows of RGBA8, top row first. What an excerpt left out is zeros.
     pub fn read_mip(&self, texture: u32, mip: u32) -> Result<Vec<u8>, ContainerError> {
         let absent = || ContainerError::new(self.location(), Cause::Absent(format!("mip {mip} of texture {texture}")));
@@ -93,9 +103,14 @@ impl Container {
         Ok(texels.into_flattened())
     }
 
-    fn decode_tile(&self, tile: u32, frame: &[u8]) -> Result<Tile, Defect> {
+    fn check_tile(&self, tile: u32, frame: &[u8]) -> Result<(), Defect> {
         let is_listed = TileEntry::of(frame) == self.index.tiles[tile as usize];
         require!(is_listed, "hash", "its bytes are not those that the index lists");
+        Ok(())
+    }
+
+    fn decode_tile(&self, tile: u32, frame: &[u8]) -> Result<Tile, Defect> {
+        self.check_tile(tile, frame)?;
         let (texture, nth) = self.texture_of(tile);
         decode_tile(frame, self.textures()[texture as usize].tile_size(nth))
     }

@@ -4,17 +4,30 @@ use glam::DVec3;
 
 use super::Findings;
 use crate::geometry::{OPEN_CONE, longest_edge_code};
-use crate::{Aabb, ClusterRecord, Defect, Geometry, Page, Sphere, encoding};
+use crate::{Aabb, ClusterRecord, Container, Defect, Geometry, Page, Sphere, encoding};
 
-pub(super) fn check_all(page: &Page) -> Vec<Defect> {
+pub(super) fn check_all(container: &Container, page: &Page) -> Vec<Defect> {
     let mut defects = Vec::new();
     for (index, cluster) in (0..).zip(page.clusters()) {
         let mut findings = Findings { defects: &mut defects, page: Some(page.header().id), cluster: Some(index) };
         let geometry = page.geometry(index.into());
         check_bounds(cluster, &geometry, &mut findings);
         check_errors(cluster, &mut findings);
+        check_parts(container, &geometry, &mut findings);
     }
     defects
+}
+
+fn check_parts(container: &Container, geometry: &Geometry, findings: &mut Findings) {
+    let is_of_one = |&triangle: &[u8; 3]| {
+        triangle.iter().all(|&vertex| geometry.parts.get(usize::from(vertex)).copied() == geometry.part_of(triangle))
+    };
+    findings.require(geometry.triangles.iter().all(is_of_one), "part", "a triangle's corners are of several parts");
+    let is_held = |(vertex, &part): (usize, &u32)| {
+        let (part, point) = (container.part(part), geometry.position(vertex).to_array());
+        part.is_merged && part.reach.union(&Aabb { min: point, max: point }) == part.reach
+    };
+    findings.require(geometry.parts.iter().enumerate().all(is_held), "part", "a vertex lies outside its part's reach");
 }
 
 fn check_bounds(cluster: &ClusterRecord, geometry: &Geometry, findings: &mut Findings) {

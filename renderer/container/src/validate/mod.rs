@@ -32,7 +32,8 @@ impl Container {
         let mut hierarchy = Hierarchy::new(self);
         let ids: Vec<PageId> = (0..self.page_count()).rev().map(PageId).collect();
         for batch in ids.chunks(BATCH_PAGES) {
-            let read = |&id: &PageId| Ok(or_defect(self.read_page(id))?.map(|page| (cluster::check_all(&page), page)));
+            let read =
+                |&id: &PageId| Ok(or_defect(self.read_page(id))?.map(|page| (cluster::check_all(self, &page), page)));
             for page in batch.par_iter().map(read).collect::<Result<Vec<_>, ContainerError>>()? {
                 match page {
                     Ok((found, page)) => {

@@ -151,6 +151,7 @@ fn tables(pages: &[PageDraft]) -> Tables {
     let textures = [texture, None, None, None, texture];
     let triangles = levels[0].triangles;
     Tables {
+        merged: Vec::new(),
         summary: Summary {
             source_triangles: triangles + 1,
             unique_triangles: triangles,

@@ -209,7 +209,7 @@ fn draw_class(
     class: u32,
     Layer { into: Visibility(visibility), opaque }: Layer<'_>,
 ) -> Result<(), GpuError> {
-    let &SceneInputs { pool, materials, textures, texture_slots, byte_pool, block_pool, .. } = scene;
+    let &SceneInputs { pool, materials, edited_parts, textures, texture_slots, byte_pool, block_pool, .. } = scene;
     let (view, buffers, kernels) = (cut.view(), &cut.view().buffers.raster, &cut.view().kernels.raster);
     let texture_demand = buffers.texture_demand.get();
     let [fragments, fragment_lists, fragment_args] =
@@ -222,6 +222,7 @@ fn draw_class(
             bin,
             pool,
             materials,
+            edited_parts,
             textures,
             texture_slots,
             byte_pool,
@@ -254,6 +255,7 @@ fn draw_class(
                     names_triangles,
                     pool,
                     materials,
+                    edited_parts,
                     textures,
                     texture_slots,
                     byte_pool,

@@ -22,6 +22,7 @@ pub(crate) struct Setup {
     pub capacity: u32,
     pub has_occlusion: bool,
     pub has_masks: bool,
+    /// Section planes, or parts that are hidden or moved, leave out some of what is in the cut.
     pub has_sections: bool,
     pub has_textures: bool,
     /// `TEXTURING_` bits.

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::DVec3;
 use vgeo_gpu::{GpuError, Graph};
-use vgeo_scene::{BLOCK_INSTANCES, Changes, ObjectId, Part, Rules, World, frustum};
+use vgeo_scene::{BLOCK_INSTANCES, Changes, ObjectId, Rules, Shown, TerrainPart, World, frustum};
 use vgeo_shaders::constants::*;
 use vgeo_shaders::layout::{Block, Instance, Object, Split};
 
@@ -21,6 +21,9 @@ pub(crate) struct Instances {
     pub blocks: Store,
     pub members: Store,
     pub objects: Store,
+    pub edited_parts: Store,
+    /// What that holds after its count.
+    pub edited: Vec<[u32; 4]>,
     pub impostors: Impostors,
     /// The sine of the widest preload margin that any object has had.
     pub widest_preload: f32,
@@ -50,6 +53,7 @@ impl Instances {
         self.members.reserve::<[u32; BLOCK_INSTANCES]>(graph, "block members", counts[1])?;
         self.objects.reserve::<Object>(graph, "objects", counts[2])?;
 
+        self.list_edited(graph, world)?;
         if self.impostors.update(graph, (world, models), &self.changes.instances)? {
             self.changes.blocks = (0..counts[1] as u32).collect();
         }
@@ -64,7 +68,7 @@ impl Instances {
                 mesh: models.mesh_of(&instance),
                 object: instance.object.index() as u32,
                 colour: colour_of(world, &instance),
-                ..of_part(world, &instance)
+                ..of_kind(world, &instance)
             })
         })?;
         upload(graph, &self.blocks, &self.changes.blocks, &mut self.packed, |index| {
@@ -88,6 +92,18 @@ impl Instances {
             object
         })
     }
+
+    fn list_edited(&mut self, graph: &mut Graph, world: &World) -> Result<(), GpuError> {
+        let of_object = |id: ObjectId| {
+            world.edited_parts(id).map(move |(part, first)| [id.index() as u32, part, first.unwrap_or(u32::MAX), 0])
+        };
+        if world.with_edited_parts().flat_map(of_object).eq(self.edited.iter().copied()) {
+            return Ok(());
+        }
+        self.edited = world.with_edited_parts().flat_map(of_object).collect();
+        self.edited_parts.reserve::<[u32; 4]>(graph, "edited parts", self.edited.len() + 1)?;
+        self.edited_parts.write(graph, 0, &[&[[self.edited.len() as u32, 0, 0, 0]], &self.edited[..]].concat())
+    }
 }
 
 pub(crate) fn split(position: DVec3) -> Split {
@@ -100,10 +116,19 @@ fn colour_of(world: &World, instance: &vgeo_scene::Instance) -> u32 {
     placement.map_or(u32::MAX, |placement| u32::from_le_bytes(placement.colour))
 }
 
-/// The fields that only a part of a terrain sets.
-fn of_part(world: &World, instance: &vgeo_scene::Instance) -> Instance {
-    let Some(Part::Tile { level, is_near, has_grain }) = instance.part else {
-        return Instance { flags: flags([(instance.part.is_some(), INSTANCE_SCATTER)]), ..Instance::zeroed() };
+/// The fields that an ordinary instance leaves at zero.
+fn of_kind(world: &World, instance: &vgeo_scene::Instance) -> Instance {
+    match instance.shown {
+        Shown::Whole => {}
+        Shown::Only(parts) => return Instance { flags: INSTANCE_ONLY_MOVED, parts, ..Instance::zeroed() },
+        Shown::Rest => {
+            let edited = || world.edited_parts(instance.object).map(|(part, _)| part);
+            let parts = [edited().next(), edited().next_back()].map(Option::unwrap_or_default);
+            return Instance { flags: INSTANCE_WITHOUT_EDITED, parts, ..Instance::zeroed() };
+        }
+    }
+    let Some(TerrainPart::Tile { level, is_near, has_grain }) = instance.in_terrain else {
+        return Instance { flags: flags([(instance.in_terrain.is_some(), INSTANCE_SCATTER)]), ..Instance::zeroed() };
     };
     let marks: u32 = INSTANCE_TILE | flags([(is_near, INSTANCE_NEAR), (has_grain, INSTANCE_GRAINY)]);
     let grid_step: f32 = world.model(instance.model).map_or(0.0, |container| container.meshes()[0].step);

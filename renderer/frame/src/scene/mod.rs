@@ -67,6 +67,10 @@ impl GpuScene {
     }
 
     pub fn features(&self) -> Features {
-        Features { impostors: self.instances.impostors.has_any(), ..self.models.features }
+        Features {
+            impostors: self.instances.impostors.has_any(),
+            edited_parts: !self.instances.edited.is_empty(),
+            ..self.models.features
+        }
     }
 }

@@ -56,6 +56,7 @@ pub(crate) struct Features {
     /// The `TEXTURING_` bits that their materials need.
     pub texturing: u32,
     pub impostors: bool,
+    pub edited_parts: bool,
     pub bvh_depth: u32,
 }
 
@@ -170,6 +171,7 @@ impl Features {
             texturing: container.materials().iter().fold(self.texturing, |bits, material| bits | texturing(material)),
             textures: self.textures || !container.textures().is_empty(),
             impostors: false,
+            edited_parts: false,
             bvh_depth: container.meshes().iter().map(|mesh| mesh.bvh_depth).fold(self.bvh_depth, u32::max),
         }
     }

@@ -209,9 +209,11 @@ impl View {
         // An impostor is right only from the eye that it was chosen for, and has no clusters to show as culled.
         let has_impostors = settings.far_enabled
             && features.impostors
+            && (update.world.has_terrain() || update.world.instance_count() >= settings.far_instances)
             && device.atomics_64
             && options.mode != Mode::Culled
             && [options.culling_camera(), options.detail_camera()] == [&options.camera; 2];
+        let has_sections = features.edited_parts || !options.sections.is_empty();
         let pixels = options.size[0] * options.size[1];
         let fragments = pixels.saturating_mul(settings.raster_blend_layers).max(self.state.room.fragments);
         let [colour_target, depth_target] = Target::formats(self.target.as_ref());
@@ -224,8 +226,8 @@ impl View {
             dispatches: dispatches.clamp(1, MAX_DISPATCHES),
             capacity,
             has_occlusion: settings.cull_enabled && settings.cull_occlusion,
-            has_masks: features.masks || !options.sections.is_empty(),
-            has_sections: !options.sections.is_empty(),
+            has_masks: features.masks || has_sections,
+            has_sections,
             has_textures: features.textures,
             texturing: features.texturing
                 | flags([

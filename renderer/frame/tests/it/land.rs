@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use vgeo_container::{Container, PageId};
-use vgeo_scene::{Camera, Instance, ObjectId, Part, Survey, TerrainReport};
+use vgeo_scene::{Camera, Instance, ObjectId, Survey, TerrainPart, TerrainReport};
 use vgeo_terrain::{Field, Recipe, open_raster, open_recipe};
 
 use crate::models::{PEBBLE, scratch};
@@ -105,13 +105,13 @@ impl Rig {
     /// For a recipe with no features.
     pub fn owners(&self) -> Vec<Owner> {
         let mut owners: BTreeMap<_, Vec<&Instance>> = BTreeMap::new();
-        self.parts(|part| part != Part::Scatter)
+        self.parts(|part| part != TerrainPart::Scatter)
             .into_iter()
             .for_each(|it| owners.entry(it.model).or_default().push(it));
         let owner = |mut instances: Vec<&Instance>| {
             instances.sort_by_key(|instance| instance.mesh);
             let (first, container) = (instances[0], self.world.model(instances[0].model).unwrap().clone());
-            let Some(Part::Tile { level, .. }) = first.part else { unreachable!() };
+            let Some(TerrainPart::Tile { level, .. }) = first.in_terrain else { unreachable!() };
             let mut boxes = instances.iter().map(|instance| {
                 let aabb = container.meshes()[instance.mesh as usize].aabb;
                 [aabb.min, aabb.max].map(|corner| glam::Vec3::from(corner).as_dvec3() + instance.position)
@@ -122,8 +122,8 @@ impl Rig {
         owners.into_values().map(owner).collect()
     }
 
-    pub fn parts(&self, wanted: impl Fn(Part) -> bool) -> Vec<&Instance> {
-        self.world.instances().iter().flatten().filter(|instance| instance.part.is_some_and(&wanted)).collect()
+    pub fn parts(&self, wanted: impl Fn(TerrainPart) -> bool) -> Vec<&Instance> {
+        self.world.instances().iter().flatten().filter(|instance| instance.in_terrain.is_some_and(&wanted)).collect()
     }
 
     pub fn terrain(&self) -> (ObjectId, TerrainReport) {

@@ -26,7 +26,8 @@ fn parts(count: u16) -> Arc<Container> {
             sink.triangles(nth, &[[0, 1, 2]])?;
             sink.end_mesh()?;
             model.materials.push(Material { roughness: f32::from(nth) / f32::from(count), ..Material::default() });
-            model.placements.push(Placement { mesh: nth.into(), ..Placement::default() });
+            // A colour keeps it from being merged.
+            model.placements.push(Placement { mesh: nth.into(), colour: [250; 4], ..Placement::default() });
         }
         Ok(model)
     };

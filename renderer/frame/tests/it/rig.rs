@@ -34,7 +34,9 @@ impl Rig {
         let view = View::new(ViewOptions::new(from([0.0, 0.0, 3.0]), [256, 160]));
         let mut rig = Self { world: World::new(), view, renderer: Renderer::new(&gpu).unwrap(), gpu };
         // `tools/gpu-check` runs the tests again for each path that a device has.
-        rig.set("stream.slots=256").set(&std::env::var("VGEO_TEST_SETTINGS").unwrap_or_default());
+        rig.set("stream.slots=256")
+            .set("far.instances=0")
+            .set(&std::env::var("VGEO_TEST_SETTINGS").unwrap_or_default());
         rig
     }
 

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use glam::{DVec2, DVec3};
-use vgeo_scene::{Camera, Mode, Part, Projection, Survey};
+use vgeo_scene::{Camera, Mode, Projection, Survey, TerrainPart};
 
 use crate::land::{self, ALPS, over};
 use crate::rays::{Eye, agreement};
@@ -142,7 +142,7 @@ fn the_horizon_removes_tiles_in_a_valley_and_changes_no_pixel() {
     assert!(rig.set("cull.horizon=off").settle().counters().triangles_drawn > drawn);
     // The land behind the arch is seen under it.
     below_horizon(&mut rig, named("arch"));
-    assert!(!rig.parts(|part| matches!(part, Part::Tile { is_near: true, .. })).is_empty());
+    assert!(!rig.parts(|part| matches!(part, TerrainPart::Tile { is_near: true, .. })).is_empty());
     let mut anywhere = || {
         over(
             &field,

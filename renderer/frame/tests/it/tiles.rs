@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use fastrand::Rng;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use vgeo_frame::View;
-use vgeo_scene::{Camera, Part};
+use vgeo_scene::{Camera, TerrainPart};
 
 use crate::land::{self, ALPS, Owner, over};
 use crate::rig::{Rig, differing};
@@ -131,8 +131,10 @@ fn scatter_is_the_same_in_every_run_stands_on_the_drawn_ground_and_only_thins_wi
         let eye = over(&field, DVec2::ZERO, height, 0.0).eye;
         let owners = rig.look(Camera::looking_at(eye, eye - DVec3::new(0.0, 1.0, 0.01))).settle().owners();
         let offset = crate::models::PEBBLE.container.placements()[0].world_from_mesh.translation;
-        let feet =
-            rig.parts(|part| part == Part::Scatter).into_iter().map(|it| it.position - it.linear.as_dmat3() * offset);
+        let feet = rig
+            .parts(|part| part == TerrainPart::Scatter)
+            .into_iter()
+            .map(|it| it.position - it.linear.as_dmat3() * offset);
         let (mut found, mut ground) = (BTreeSet::new(), BTreeMap::new());
         for foot in feet.filter(|&foot| window(foot)) {
             let owner = owners.iter().position(|owner| owner.holds(foot.xz())).unwrap();

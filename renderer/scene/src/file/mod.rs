@@ -2,6 +2,7 @@
 
 mod bytes;
 pub mod fields;
+mod pieces;
 mod read;
 mod sources;
 mod target;
@@ -77,7 +78,7 @@ pub struct SceneFile {
 }
 
 impl SceneFile {
-    /// About two million objects; parsing takes some tens of times the file's size in memory.
+    /// About two million objects.
     #[doc(hidden)]
     pub const MAX_MIB: u64 = 256;
 

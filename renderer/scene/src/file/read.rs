@@ -7,9 +7,10 @@ use glam::{DQuat, DVec3};
 use toml_edit::{Document, Item, Value};
 
 use super::fields::{Fault, Fields, Read, array, count, document, list, nearest, number, point};
+use super::pieces::{self, Piece};
 use super::{SceneFile, VERSION, sources};
 use crate::{Camera, CameraError, CameraPath, Circuit, CustomBounds, Grid, Layer, MAX_INSTANCES, Motion, NamedCamera};
-use crate::{Object, Overrides, Projection, SceneError, Settings, Spin, Survey};
+use crate::{Object, Overrides, PartEdit, Projection, SceneError, Settings, Spin, Survey};
 
 /// Setting a layer visits every object.
 const MAX_LAYERS: usize = 4096;
@@ -28,6 +29,7 @@ const OBJECT_KEYS: &[&str] = &[
     "overrides",
     "spin",
     "path",
+    "part",
 ];
 const TERRAIN_KEYS: &[&str] =
     &["name", "source", "position", "spacing", "height_range", "sea_level", "layer", "category", "hidden", "overrides"];
@@ -46,30 +48,62 @@ const OVERRIDE_KEYS: &[&str] = &[
 
 /// Reads a scene whose sources are relative to `folder`. `line_of` turns a byte offset into a line.
 pub(super) fn scene(text: &str, folder: &Path, line_of: impl Fn(usize) -> usize) -> Read<SceneFile> {
-    let document: Document<&str> = document(text)?;
+    let (runs, rest) = pieces::cut(text)?;
+    let in_file = |piece: &Piece, fault: Fault| Fault { at: piece.place(fault.at), ..fault };
+    let (mut objects, rest_text) = (Objects { folder, all: Vec::new(), copies: 0 }, rest.text(text));
+    let rest_document = document(&rest_text).map_err(|fault| in_file(&rest, fault))?;
+    let top = top(&rest_document).map_err(|fault| in_file(&rest, fault))?;
+    for run in &runs {
+        let run_text = run.text(text);
+        let added =
+            document(&run_text).and_then(|it| objects.add(Fields::unchecked(it.as_table(), "the scene", 0), run));
+        added.map_err(|fault| in_file(run, fault))?;
+    }
+    objects.add(top, &rest).map_err(|fault| in_file(&rest, fault))?;
+    objects.all.sort_unstable_by_key(|&(at, _)| at);
+    let object_lines = objects.all.iter().map(|&(at, _)| line_of(at)).collect();
+    let objects = objects.all.into_iter().map(|(_, object)| object).collect();
+    others(top, SceneFile { objects, object_lines, ..SceneFile::default() }).map_err(|fault| in_file(&rest, fault))
+}
+
+fn top<'a>(document: &'a Document<&str>) -> Read<Fields<'a>> {
     let top: Fields = Fields::unchecked(document.as_table(), "the scene", 0);
     // A later version may have other keys, so the version comes first.
     if let Some(version) = top.get("version", "a whole number", count)?.filter(|&version| version != VERSION) {
         return Err(top.fault("version", format_args!("'version' is {version}, and this vgeo reads version {VERSION}")));
     }
-    top.only(TOP_KEYS)?;
+    top.only(TOP_KEYS)
+}
 
-    let mut scene: SceneFile = SceneFile { overrides: overrides(top)?, ..SceneFile::default() };
-    let mut copies: u128 = 0;
-    let objects = top.tables("object", "[[object]]")?.into_iter().map(|fields| (fields, false));
-    let terrains = top.tables("terrain", "[[terrain]]")?.into_iter().map(|fields| (fields, true));
-    let mut entries: Vec<(Fields, bool)> = objects.chain(terrains).collect();
-    entries.sort_by_key(|(fields, _)| fields.at);
-    for (fields, is_terrain) in entries {
-        let object: Object =
-            object(fields.only(if is_terrain { TERRAIN_KEYS } else { OBJECT_KEYS })?, folder, is_terrain)?;
-        copies += object.grid.copies();
-        if copies > u128::from(MAX_INSTANCES) {
-            return Err(fields.refuse(SceneError::TooManyInstances(copies)));
+/// The objects that have been read, each after its place in the file.
+struct Objects<'a> {
+    folder: &'a Path,
+    all: Vec<(usize, Object)>,
+    copies: u128,
+}
+
+impl Objects<'_> {
+    fn add(&mut self, top: Fields, piece: &Piece) -> Read<()> {
+        let objects = top.tables("object", "[[object]]")?.into_iter().map(|fields| (fields, false));
+        let terrains = top.tables("terrain", "[[terrain]]")?.into_iter().map(|fields| (fields, true));
+        let mut entries: Vec<(Fields, bool)> = objects.chain(terrains).collect();
+        entries.sort_by_key(|(fields, _)| fields.at);
+        for (fields, is_terrain) in entries {
+            let object =
+                object(fields.only(if is_terrain { TERRAIN_KEYS } else { OBJECT_KEYS })?, self.folder, is_terrain)?;
+            self.copies += object.grid.copies();
+            if self.copies > u128::from(MAX_INSTANCES) {
+                return Err(fields.refuse(SceneError::TooManyInstances(self.copies)));
+            }
+            self.all.push((piece.place(fields.at), object));
         }
-        scene.objects.push(object);
-        scene.object_lines.push(line_of(fields.at));
+        Ok(())
     }
+}
+
+/// Adds all but its objects to a scene.
+fn others(top: Fields, mut scene: SceneFile) -> Read<SceneFile> {
+    scene.overrides = overrides(top)?;
     let mut names: BTreeSet<String> = BTreeSet::new();
     for fields in top.tables("layer", "[[layer]]")? {
         if scene.layers.len() == MAX_LAYERS {
@@ -112,8 +146,6 @@ fn object(fields: Fields, folder: &Path, is_terrain: bool) -> Read<Object> {
     if source.is_empty() {
         return Err(fields.fault("source", "'source' cannot be empty"));
     }
-    let rotation =
-        fields.get("rotation", "a quaternion of four numbers, as in [0, 0, 0, 1]", |it| array(it, number))?;
     let category =
         fields.get("category", "a whole number from 0 to 0xFFFFFFFF", |it| it.as_integer()?.try_into().ok())?;
     let object = Object {
@@ -121,7 +153,7 @@ fn object(fields: Fields, folder: &Path, is_terrain: bool) -> Read<Object> {
         model: None,
         source: sources::resolve_typed(&source, folder),
         position: fields.point("position")?.unwrap_or_default(),
-        rotation: rotation.map_or(DQuat::IDENTITY, DQuat::from_array),
+        rotation: rotation(fields)?,
         scale: fields.per_axis("scale")?.unwrap_or(DVec3::ONE),
         grid: fields.table("grid", "a grid")?.map(grid).transpose()?.unwrap_or_default(),
         layer: fields.text("layer")?.unwrap_or_default(),
@@ -132,10 +164,35 @@ fn object(fields: Fields, folder: &Path, is_terrain: bool) -> Read<Object> {
             spin: fields.table("spin", "a spin")?.map(spin).transpose()?,
             path: fields.table("path", "an object's path")?.map(circuit).transpose()?,
         },
+        parts: parts(fields)?,
         terrain: is_terrain.then(|| survey(fields)).transpose()?,
     };
     object.check().map_err(|error| fields.refuse(error))?;
     Ok(object)
+}
+
+fn rotation(fields: Fields) -> Read<DQuat> {
+    let numbers = fields.get("rotation", "a quaternion of four numbers, as in [0, 0, 0, 1]", |it| array(it, number))?;
+    Ok(numbers.map_or(DQuat::IDENTITY, DQuat::from_array))
+}
+
+fn parts(owner: Fields) -> Read<Vec<PartEdit>> {
+    let mut taken = BTreeSet::new();
+    let part = |fields: Fields| {
+        let edit = PartEdit {
+            name: fields.only(&["name", "nth", "hidden", "offset", "rotation"])?.text("name")?.unwrap_or_default(),
+            nth: fields.get("nth", "a whole number", count)?.unwrap_or(1),
+            hidden: fields.switch("hidden")?.unwrap_or(false),
+            offset: fields.point("offset")?.unwrap_or_default(),
+            rotation: rotation(fields)?,
+        };
+        edit.check().map_err(|error| fields.refuse(error))?;
+        match taken.insert((edit.name.clone(), edit.nth)) {
+            true => Ok(edit),
+            false => Err(fields.fault("name", format_args!("the part '{}' is given twice", edit.name.escape_debug()))),
+        }
+    };
+    owner.tables("part", "[[object.part]]")?.into_iter().map(part).collect()
 }
 
 fn survey(fields: Fields) -> Read<Survey> {

@@ -8,7 +8,7 @@ use vgeo_container::Location;
 use vgeo_container::output::check_writable;
 
 use super::read::TOP_KEYS;
-use super::{SceneFile, fields, text};
+use super::{SceneFile, fields, pieces, text};
 use crate::Object;
 
 pub(super) fn check(path: &Path) -> io::Result<()> {
@@ -32,8 +32,9 @@ pub(super) fn gains_secrets(path: &Path, objects: &[Object]) -> bool {
 /// A scene with a slip in it is still a scene, and saving over it is a way to mend it.
 fn is_scene(text: &str, path: &Path) -> bool {
     let is_among = |key: &str, keys: &[&str]| keys.iter().any(|known| key.eq_ignore_ascii_case(known));
-    let keys: Vec<String> = match fields::document(text) {
-        Ok(document) => document.iter().map(|(key, _)| key.to_owned()).collect(),
+    let top_keys = |rest: &str| fields::document(rest).map(|it| it.iter().map(|(key, _)| key.to_owned()).collect());
+    let keys: Vec<String> = match pieces::cut(text).and_then(|(_, rest)| top_keys(&rest.text(text))) {
+        Ok(keys) => keys,
         Err(_) if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml")) => {
             let headers = text.lines().filter_map(|line| line.trim().strip_prefix('[')?.split_once(']'));
             let names = headers.filter_map(|(name, _)| name.trim_start_matches('[').split('.').next());

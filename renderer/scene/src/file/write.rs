@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, Value};
 
 use super::{SceneFile, VERSION, sources};
+use crate::PartEdit;
 use crate::{Camera, CameraPath, CustomBounds, Kind, Layer, NamedCamera, Object, Overrides, Projection, Settings};
 
 pub(super) fn scene(scene: &SceneFile, folder: &Path) -> String {
@@ -61,14 +62,11 @@ fn object(object: &Object, folder: &Path) -> Table {
             ("seconds", number(path.seconds)),
         ]
     });
-    present([
+    let mut table: Table = present([
         ("name", text(&object.name)),
         ("source", Some(sources::relative(&object.source, folder).into())),
         ("position", (object.position != usual.position).then(|| point(object.position))),
-        (
-            "rotation",
-            (object.rotation != usual.rotation).then(|| object.rotation.to_array().map(number).iter().collect()),
-        ),
+        ("rotation", rotation(object.rotation)),
         ("scale", (object.scale != usual.scale).then(|| point(object.scale))),
         ("grid", (object.grid != usual.grid).then(grid)),
         ("spacing", survey.spacing.map(number)),
@@ -80,6 +78,22 @@ fn object(object: &Object, folder: &Path) -> Table {
         ("overrides", overrides(&object.overrides).map(Value::from)),
         ("spin", spin.map(Value::from_iter)),
         ("path", path.map(Value::from_iter)),
+    ]);
+    table["part"] = Item::ArrayOfTables(object.parts.iter().map(part).collect());
+    table
+}
+
+fn rotation(rotation: DQuat) -> Option<Value> {
+    (rotation != DQuat::IDENTITY).then(|| rotation.to_array().map(number).iter().collect())
+}
+
+fn part(edit: &PartEdit) -> Table {
+    present([
+        ("name", text(&edit.name)),
+        ("nth", (edit.nth != 1).then(|| i64::from(edit.nth).into())),
+        ("hidden", edit.hidden.then(|| true.into())),
+        ("offset", (edit.offset != DVec3::ZERO).then(|| point(edit.offset))),
+        ("rotation", rotation(edit.rotation)),
     ])
 }
 

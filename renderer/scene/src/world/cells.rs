@@ -7,7 +7,7 @@ use vgeo_container::Aabb;
 use super::bounds::{corners, round_outward};
 use super::changes::Marks;
 use super::sizes::{Sizes, diagonal, exponent};
-use super::{Changes, Grid, ModelId, ObjectId, Rules};
+use super::{Changes, Grid, ModelId, ObjectId, Rules, Shown};
 
 /// The most instances in a [`Block`].
 pub const BLOCK_INSTANCES: usize = 64;
@@ -31,8 +31,10 @@ pub struct Instance {
     pub mesh: u32,
     /// The index there of the placement that it comes from; for part of a terrain, its place among the object's instances.
     pub placement: u32,
+    /// What it draws of that placement.
+    pub shown: Shown,
     /// What it is of a terrain, if its object is one.
-    pub part: Option<crate::Part>,
+    pub in_terrain: Option<crate::TerrainPart>,
     /// Turns and scales the mesh's decoded positions into the world's axes.
     pub linear: Mat3,
     /// Where the mesh's origin lies.

@@ -1,11 +1,14 @@
 //! Every change to a world, each of which keeps its parts in step.
 
+use std::collections::BTreeSet;
+
 use glam::{DQuat, DVec3};
 
 use super::error::require;
 use super::models::Slot;
 use super::object::{check_terrain_pose, check_transform};
-use super::place::place;
+use super::parts::edited;
+use super::place::{Standing, place};
 use super::terrains::{Following, Tables};
 use super::{Changes, Layer, MAX_INSTANCES, ModelId, Object, ObjectId, Overrides, SceneError, UpdatePolicy, World};
 use crate::{Model, Settings, Viewer};
@@ -19,6 +22,16 @@ impl World {
         self.change(|world| world.models.add(Slot::new(model.into())))
     }
 
+    /// Removes those of these models that no object shows, in one pass over the objects.
+    #[doc(hidden)]
+    pub fn remove_unused_models(&mut self, mut ids: BTreeSet<ModelId>) {
+        if !ids.is_empty() {
+            self.objects().filter_map(|(_, object)| object.model).for_each(|shown| _ = ids.remove(&shown));
+            ids.retain(|&id| self.models.shown(id).is_ok());
+            self.change(|world| ids.into_iter().for_each(|id| world.models.remove(id)));
+        }
+    }
+
     /// Removes a model. Its objects stay, as missing.
     pub fn remove_model(&mut self, id: ModelId) {
         if self.models.shown(id).is_ok() {
@@ -28,14 +41,16 @@ impl World {
 
     /// Puts another model in a model's place, as when its file has changed, and returns the new id.
     pub fn replace_model(&mut self, id: ModelId, model: impl Into<Model>) -> Result<ModelId, SceneError> {
-        let (old, slot) = (self.models.shown(id)?, Slot::new(model.into()));
-        let mut copies = 0;
-        for (_, object) in self.objects().filter(|(_, object)| object.model == Some(id)) {
+        self.models.shown(id)?;
+        let slot = Slot::new(model.into());
+        let (mut freed, mut added) = (0, 0);
+        for (user, object) in self.objects().filter(|(_, object)| object.model == Some(id)) {
             check_size(slot.magnitude, object.scale)?;
             object.check_kind(&slot.model)?;
-            copies += object.grid.copies();
+            freed += self.instances_of(user).len() as u128;
+            added += object.instances_in(&slot.model);
         }
-        self.check_room(copies * old.model.placements().len() as u128, copies * slot.model.placements().len() as u128)?;
+        self.check_room(freed, added)?;
         let new = self.models.add(slot);
         self.hand_over(id, Some(new));
         Ok(new)
@@ -72,7 +87,8 @@ impl World {
         self.admit(&object, entry.instances.len())?;
         let pose = |object: &Object| (object.model, object.position, object.rotation, object.scale, object.grid);
         let moved = pose(&entry.object) != pose(&object)
-            || (&entry.object.motion, entry.object.terrain) != (&object.motion, object.terrain);
+            || (&entry.object.motion, entry.object.terrain) != (&object.motion, object.terrain)
+            || entry.object.parts != object.parts;
         Ok(self.change(|world| {
             let old = std::mem::replace(&mut world.entries.live(id).object, object);
             world.refresh(id, moved);
@@ -213,7 +229,7 @@ impl World {
         let Some(slot) = self.slot_of(object)? else { return Ok(()) };
         check_size(slot.magnitude, object.scale)?;
         object.check_kind(&slot.model)?;
-        self.check_room(instances_freed as u128, object.grid.copies() * slot.model.placements().len() as u128)
+        self.check_room(instances_freed as u128, object.instances_in(&slot.model))
     }
 
     fn check_room(&self, freed: u128, added: u128) -> Result<(), SceneError> {
@@ -242,7 +258,15 @@ impl World {
             false => self.clock.moving.remove(&id),
         };
         let slot = object.model.and_then(|model| self.models.get(model));
-        let root_clusters = slot.map_or(0, |slot| slot.root_clusters * object.grid.copies() as u64);
+        let mut root_clusters = slot.map_or(0, |slot| slot.root_clusters);
+        self.edited.remove(&id);
+        if let Some(container) = slot.and_then(|slot| slot.model.container()).filter(|_| !object.parts.is_empty()) {
+            let edited = self.edited.entry(id).or_insert(edited(object, container));
+            let moved = edited.moved.iter();
+            let meshes = moved.map(|(&part, _)| container.placements()[container.part(part).placement as usize].mesh);
+            root_clusters += meshes.map(|mesh| u64::from(container.meshes()[mesh as usize].root_clusters)).sum::<u64>();
+        }
+        root_clusters *= object.grid.copies() as u64;
         let custom = self.levels.resolve(object, |overrides| overrides.bounds).map(|(bounds, _)| bounds);
         if moved || entry.custom.as_deref() != custom.as_ref() {
             entry.custom = custom.map(Box::new);
@@ -267,7 +291,9 @@ impl World {
         self.one_copy.clear();
         let bounds = model.and_then(|model| {
             let world_from_model = object.world_from_model(self.clock.seconds);
-            place((id, model), self.models.container(model)?, world_from_model, custom, &mut self.one_copy)
+            let (container, none) = (self.models.container(model)?, Default::default());
+            let edited = self.edited.get(&id).unwrap_or(&none);
+            place(&Standing { ids: (id, model), container, world_from_model, custom, edited }, &mut self.one_copy)
         });
         self.cells.fill_grid(&mut entry.instances, &object.grid, &self.one_copy);
         let span = object.grid.half_span();

@@ -14,7 +14,7 @@ const BOUNDS_RUN: usize = 256;
 /// An object, with what was made of it.
 pub(super) struct Entry {
     pub object: Object,
-    /// For each copy in turn, an instance for each placement.
+    /// Those of each copy in turn.
     pub instances: Vec<u32>,
     /// The custom bounds that its instances were given.
     pub custom: Option<Box<CustomBounds>>,

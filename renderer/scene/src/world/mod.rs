@@ -10,6 +10,7 @@ mod levels;
 mod models;
 mod object;
 mod overrides;
+mod parts;
 mod place;
 mod sizes;
 mod terrains;
@@ -20,7 +21,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use glam::DVec3;
+use glam::{DAffine3, DVec3};
 use vgeo_container::Container;
 
 pub use bounds::{transformed, union};
@@ -29,7 +30,8 @@ pub use changes::Changes;
 pub use error::SceneError;
 pub use object::{Grid, ModelId, Object, ObjectId};
 pub use overrides::{CustomBounds, Hold, Layer, Level, Overrides, Rules, UpdatePolicy, VisibilityCallback};
-pub use terrains::Parts;
+pub use parts::{PartEdit, Shown};
+pub use terrains::TerrainParts;
 
 use crate::{Camera, Horizon, Model, TerrainReport, frustum};
 use cells::Cells;
@@ -53,6 +55,8 @@ pub struct World {
     cells: Cells,
     levels: Levels,
     rules: RuleTable,
+    /// Of the objects that edit any part.
+    edited: BTreeMap<ObjectId, parts::Edited>,
     terrains: Terrains,
     widenings: Widenings,
     clock: Clock,
@@ -87,6 +91,7 @@ impl World {
             cells: Cells::default(),
             levels: Levels::default(),
             rules: RuleTable::default(),
+            edited: BTreeMap::new(),
             terrains: Terrains::default(),
             widenings: Widenings::default(),
             clock: Clock::default(),
@@ -144,9 +149,43 @@ impl World {
         self.entries.slot_count()
     }
 
-    /// An object's indices into [`Self::instances`]: for each copy in turn, one for each placement.
+    /// An object's indices into [`Self::instances`]: those of each copy in turn.
     pub fn instances_of(&self, id: ObjectId) -> &[u32] {
         self.entries.get(id).map_or(&[], |entry| &entry.instances)
+    }
+
+    /// The parts that an object hides or moves, ascending. One that is moved has the first of those that move with it.
+    #[doc(hidden)]
+    pub fn edited_parts(&self, id: ObjectId) -> impl DoubleEndedIterator<Item = (u32, Option<u32>)> {
+        self.edited.get(&id).into_iter().flat_map(|edited| edited.firsts.iter().map(|(&part, &first)| (part, first)))
+    }
+
+    /// The objects that hide or move any, by ascending id.
+    #[doc(hidden)]
+    pub fn with_edited_parts(&self) -> impl Iterator<Item = ObjectId> + Clone {
+        self.edited.keys().copied()
+    }
+
+    /// Whether an instance draws a triangle of its mesh, given the triangle's part if it has one.
+    #[doc(hidden)]
+    pub fn shows(&self, instance: &Instance, part: Option<u32>) -> bool {
+        match (instance.shown, part) {
+            (Shown::Only([first, _]), Some(part)) => {
+                self.edited[&instance.object].firsts.get(&part) == Some(&Some(first))
+            }
+            (Shown::Rest, Some(part)) => !self.edited[&instance.object].firsts.contains_key(&part),
+            _ => true,
+        }
+    }
+
+    /// Where an instance's mesh lies in its model. Part of a terrain has no such place.
+    #[doc(hidden)]
+    pub fn model_from_mesh(&self, instance: &Instance) -> Option<DAffine3> {
+        match instance.shown {
+            _ if instance.in_terrain.is_some() => None,
+            Shown::Only([first, _]) => Some(self.edited[&instance.object].moved[&first].model_from_mesh),
+            _ => Some(self.model(instance.model)?.placements()[instance.placement as usize].world_from_mesh),
+        }
     }
 
     /// The box round an object's geometry as it now stands, with all its copies.
@@ -163,6 +202,9 @@ impl World {
     /// holds the source's vertices but perhaps not those of coarser levels.
     pub fn object_extent(&self, id: ObjectId) -> Option<[DVec3; 2]> {
         let (object, [min, max]) = (self.object(id)?, self.object_bounds(id)?);
+        if self.edited.contains_key(&id) {
+            return Some([min, max]);
+        }
         let (world_from_model, model) = (object.world_from_model(self.time()), self.kind(object.model?)?);
         let [lower, upper] = transformed(world_from_model.matrix3, model.bounds(object.terrain));
         let (centre, span) = (world_from_model.translation, object.grid.half_span());

@@ -3,7 +3,7 @@
 use glam::{DAffine3, DQuat, DVec3};
 
 use super::error::{require, require_point};
-use super::{MAX_INSTANCES, Overrides, SceneError};
+use super::{MAX_INSTANCES, Overrides, PartEdit, SceneError};
 use crate::{Model, Motion, Survey};
 
 /// Names a model of a [`World`](super::World). Only those of a terrain's tiles are given out twice.
@@ -73,7 +73,8 @@ impl Grid {
     }
 }
 
-/// A model in the world. It makes one instance for each copy of its grid and each placement in its container.
+/// A model in the world. It makes one instance for each copy of its grid and each placement in its container, and
+/// one more for each way in which it moves merged parts.
 ///
 /// Make one from `..Object::new(model)`, as it will gain fields. The same goes for its [`Overrides`], [`Motion`] and
 /// [`Survey`], which have defaults.
@@ -103,6 +104,8 @@ pub struct Object {
     pub overrides: Overrides,
     /// How it moves as the world's time passes.
     pub motion: Motion,
+    /// The parts of its model that it hides or moves. An edit of a part that the model lacks does nothing.
+    pub parts: Vec<PartEdit>,
     /// Set if it is a terrain, which can be moved but not turned, scaled or repeated.
     pub terrain: Option<Survey>,
 }
@@ -122,6 +125,7 @@ impl Default for Object {
             hidden: false,
             overrides: Overrides::default(),
             motion: Motion::default(),
+            parts: Vec::new(),
             terrain: None,
         }
     }
@@ -148,8 +152,15 @@ impl Object {
         }
         require_point(self.grid.half_span(), "spacing")?;
         self.overrides.check()?;
+        self.parts.iter().try_for_each(PartEdit::check)?;
         self.terrain.iter().try_for_each(|survey| self.check_terrain(survey))?;
         self.motion.check()
+    }
+
+    /// The most instances that it makes of a model.
+    #[doc(hidden)]
+    pub fn instances_in(&self, model: &Model) -> u128 {
+        self.grid.copies() * (model.placements().len() + self.parts.len()) as u128
     }
 
     pub(super) fn check_kind(&self, model: &Model) -> Result<(), SceneError> {

@@ -13,7 +13,7 @@ use super::levels::RuleTable;
 use super::models::Models;
 use super::place::place_mesh;
 use super::{Instance, MAX_INSTANCES, ModelId, Object, ObjectId};
-use crate::{Camera, Part, Settings, Survey, Terrain, Tiling, Viewer};
+use crate::{Camera, Settings, Survey, Terrain, TerrainPart, Tiling, Viewer};
 
 /// The parts of a world in which tiles are put.
 pub(super) struct Tables<'a> {
@@ -114,7 +114,7 @@ impl Terrains {
             }
             let tiling = site.tiling.get_or_insert_with(|| site.terrain.start(&site.survey));
             let local = viewers.iter().map(|viewer| Viewer { camera: moved(&viewer.camera, site.position), ..*viewer });
-            let mut parts = Parts {
+            let mut parts = TerrainParts {
                 object: id,
                 position: site.position,
                 instances: &mut tables.entries.live(id).instances,
@@ -138,7 +138,7 @@ impl Site {
         let old = std::mem::replace(&mut self.position, new);
         for &index in &tables.entries.live(id).instances {
             let instance = tables.cells.live(index);
-            let step = instance.part.map_or(0.0, |part| grid_step(mesh_of(tables.models, &instance), part));
+            let step = instance.in_terrain.map_or(0.0, |part| grid_step(mesh_of(tables.models, &instance), part));
             let position = instance.position - on_grid(old, step) + on_grid(new, step);
             tables.cells.update(index, Instance { position, ..instance });
         }
@@ -147,7 +147,7 @@ impl Site {
 
 /// A terrain's way to change its own models and instances.
 #[doc(hidden)]
-pub struct Parts<'a> {
+pub struct TerrainParts<'a> {
     object: ObjectId,
     position: DVec3,
     instances: &'a mut Vec<u32>,
@@ -156,7 +156,7 @@ pub struct Parts<'a> {
     made: &'a mut Made,
 }
 
-impl Parts<'_> {
+impl TerrainParts<'_> {
     pub fn add_model(&mut self, container: Arc<Container>) -> ModelId {
         let id = self.models.add_generated(container);
         self.made.models.insert(id);
@@ -170,16 +170,16 @@ impl Parts<'_> {
     }
 
     /// Adds an instance of a mesh, or nothing if the world is full. `place` is in the terrain's own space.
-    pub fn add(&mut self, model: ModelId, mesh: u32, mut place: DAffine3, part: Part) -> Option<u32> {
+    pub fn add(&mut self, model: ModelId, mesh: u32, mut place: DAffine3, part: TerrainPart) -> Option<u32> {
         if self.cells.count() == MAX_INSTANCES as usize {
             return None;
         }
         let record = &self.models.container(model)?.meshes()[mesh as usize];
         let step = grid_step(record, part);
         place.translation += on_grid(self.position, step);
-        let (instance, _) = place_mesh((self.object, model, mesh), record, place, step);
+        let (instance, _) = place_mesh((self.object, model, mesh), &record.aabb, place, step);
         let index =
-            self.cells.insert(Instance { part: Some(part), placement: self.instances.len() as u32, ..instance });
+            self.cells.insert(Instance { in_terrain: Some(part), placement: self.instances.len() as u32, ..instance });
         self.instances.push(index);
         self.made.root_clusters += u64::from(record.root_clusters);
         Some(index)
@@ -199,9 +199,9 @@ impl Parts<'_> {
 impl Instance {
     /// `world_from_mesh`, if it is part of a terrain and so follows from no placement.
     #[doc(hidden)]
-    pub fn place_as_part(&self) -> Option<DAffine3> {
+    pub fn place_in_terrain(&self) -> Option<DAffine3> {
         let linear: DMat3 = self.linear.as_dmat3();
-        self.part.map(|_| DAffine3::from_mat3_translation(linear, self.position))
+        self.in_terrain.map(|_| DAffine3::from_mat3_translation(linear, self.position))
     }
 }
 
@@ -215,8 +215,8 @@ fn mesh_of<'a>(models: &'a Models, instance: &Instance) -> &'a Mesh {
 }
 
 /// Neighbouring tiles meet exactly only while all their vertices stay on one grid. Scatter needs none.
-fn grid_step(mesh: &Mesh, part: Part) -> f64 {
-    if part == Part::Scatter { 0.0 } else { mesh.step.into() }
+fn grid_step(mesh: &Mesh, part: TerrainPart) -> f64 {
+    if part == TerrainPart::Scatter { 0.0 } else { mesh.step.into() }
 }
 
 fn on_grid(offset: DVec3, step: f64) -> DVec3 {

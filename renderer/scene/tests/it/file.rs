@@ -148,3 +148,33 @@ fn a_save_that_fails_spares_the_old_file_and_leaves_no_other() {
     assert!(broken.is_err());
     assert_eq!((fs::read_to_string(&path).unwrap().as_str(), fs::read_dir(folder.path()).unwrap().count()), ("old", 1));
 }
+
+#[test]
+fn a_long_scene_keeps_its_order_its_tables_and_the_lines_of_its_faults() {
+    let object = |nth: usize| match nth {
+        7000 => {
+            "[[object]]\nsource = 'a'\n[[layer]]\nname = 'x'\n[object.grid]\ncount = [2, 1, 1]\nspacing = 1\n".into()
+        }
+        _ => format!(
+            "  [[ object ]] # [\r\nsource = 'a'\nname = '''\n[[object]] {nth}'''\n[[object.part]]\nhidden = true\n\n"
+        ),
+    };
+    let (text, path) = ((0..15_000).map(object).collect::<String>(), std::path::Path::new("long.toml"));
+    let scene = SceneFile::parse(&text, path).unwrap();
+    assert!(scene.objects.len() == 15_000 && scene.layers.len() == 1 && scene.objects[7000].grid.count == [2, 1, 1]);
+    for (nth, object) in scene.objects.iter().enumerate().filter(|&(nth, _)| nth != 7000) {
+        assert!(
+            object.name == format!("[[object]] {nth}")
+                && object.parts[0].hidden
+                && scene.object_lines[nth] == 7 * nth + 1
+        );
+    }
+    for nth in [3, 6999, 11_000, 14_999] {
+        let slip = text.replace(&format!(" {nth}'''\n"), &format!(" {nth}''' x\n"));
+        let error = SceneFile::parse(&slip, path).unwrap_err().to_string();
+        assert!(error.contains(&format!("line {}:", 7 * nth + 4)), "{error}");
+    }
+    for (huge, limit) in [("[[object]]\n".repeat(2_000_001), "2000000 objects"), ("a=1\n".repeat(5 << 20), "16 MiB")] {
+        assert!(SceneFile::parse(&huge, path).unwrap_err().to_string().contains(limit));
+    }
+}

@@ -17,7 +17,7 @@ use std::sync::{Arc, MutexGuard};
 use std::time::{Duration, Instant};
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
-use vgeo_scene::{Camera, Horizon, Parts, Settings, TerrainReport, Tiling, Viewer};
+use vgeo_scene::{Camera, Horizon, Settings, TerrainParts, TerrainReport, Tiling, Viewer};
 
 pub(crate) use key::{Key, QUADS, SIDE};
 pub(crate) use scatter::crowding;
@@ -66,7 +66,7 @@ fn lacks_roots(cache: &TileCache) -> bool {
 }
 
 impl Tiling for Tiler {
-    fn follow(&mut self, parts: &mut Parts<'_>, viewers: &[Viewer], settings: &Settings, afresh: bool) {
+    fn follow(&mut self, parts: &mut TerrainParts<'_>, viewers: &[Viewer], settings: &Settings, afresh: bool) {
         let (ground, layout): (&dyn Ground, &Layout) = (&*self.ground, self.ground.layout());
         let (goal, mut cache): (Goal, MutexGuard<TileCache>) = (Goal::new(viewers, settings), self.workshop.lock());
         (self.show.uploads, self.report.uploads) = (0, 0);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DQuat, DVec2, DVec3};
 use rustc_hash::{FxHashMap, FxHashSet};
-use vgeo_scene::{ModelId, Part, Parts};
+use vgeo_scene::{ModelId, TerrainPart, TerrainParts};
 
 use super::scatter::Plant;
 use super::workshop::TileCache;
@@ -30,7 +30,7 @@ impl Held {
         self.bodies.iter().chain(self.skirts.iter().flatten()).copied()
     }
 
-    fn hide(&mut self, parts: &mut Parts<'_>) {
+    fn hide(&mut self, parts: &mut TerrainParts<'_>) {
         let skirts = std::mem::take(&mut self.skirts).into_iter().flatten();
         self.bodies.drain(..).chain(skirts).chain(self.plants.drain(..)).for_each(|index| parts.remove(index));
         (self.is_owner, self.is_planted) = (false, false);
@@ -54,7 +54,13 @@ impl Show {
     }
 
     /// Shows as much of the plan as is ready, with at most `most_uploads` new tiles beside the roots.
-    pub fn update(&mut self, parts: &mut Parts<'_>, ground: &dyn Ground, cache: &mut TileCache, most_uploads: u32) {
+    pub fn update(
+        &mut self,
+        parts: &mut TerrainParts<'_>,
+        ground: &dyn Ground,
+        cache: &mut TileCache,
+        most_uploads: u32,
+    ) {
         let layout: &Layout = ground.layout();
         cache.shown = ready_splits(layout, cache, (most_uploads as usize / 4).min(cache.goal.transitions));
         let roots = cache.plan.roots.iter().map(|&(root, _)| root);
@@ -86,7 +92,8 @@ impl Show {
                 held.hide(parts);
                 continue;
             }
-            let part = Part::Tile { level: key.level, is_near: held.tile.is_near, has_grain: ground.grown().is_some() };
+            let part =
+                TerrainPart::Tile { level: key.level, is_near: held.tile.is_near, has_grain: ground.grown().is_some() };
             let (model, place) = (held.model, DAffine3::from_translation(held.tile.origin));
             let is_new: bool = !std::mem::replace(&mut held.is_owner, true);
             held.bodies.extend(
@@ -112,7 +119,7 @@ impl Show {
     }
 
     /// Rules that share a container share a model.
-    fn add_models(&mut self, parts: &mut Parts<'_>, grown: &Grown) {
+    fn add_models(&mut self, parts: &mut TerrainParts<'_>, grown: &Grown) {
         for container in &grown.models {
             let model = container.as_ref().ok().map(|container| {
                 let is_same = |other: &Result<_, _>| other.as_ref().is_ok_and(|other| Arc::ptr_eq(other, container));
@@ -164,7 +171,7 @@ fn best_plants(layout: &Layout, cache: &TileCache, key: Key) -> Vec<Plant> {
     own.or_else(|| (key.level > 0).then(finer).flatten()).or_else(coarser).unwrap_or_default()
 }
 
-fn stand(parts: &mut Parts<'_>, grown: &Grown, model: Option<ModelId>, plant: &Plant, held: &mut Held) {
+fn stand(parts: &mut TerrainParts<'_>, grown: &Grown, model: Option<ModelId>, plant: &Plant, held: &mut Held) {
     let Some((model, container)) = model.zip(grown.models[plant.rule].as_ref().ok()) else { return };
     let foot = DVec3::new(plant.at.x, held.tile.height(plant.at), plant.at.y);
     let place = DAffine3::from_scale_rotation_translation(
@@ -173,6 +180,7 @@ fn stand(parts: &mut Parts<'_>, grown: &Grown, model: Option<ModelId>, plant: &P
         foot,
     );
     let placements = container.placements().iter();
-    held.plants
-        .extend(placements.filter_map(|it| parts.add(model, it.mesh, place * it.world_from_mesh, Part::Scatter)));
+    held.plants.extend(
+        placements.filter_map(|it| parts.add(model, it.mesh, place * it.world_from_mesh, TerrainPart::Scatter)),
+    );
 }

@@ -32,7 +32,7 @@ fn an_object_that_changes_kind_keeps_nothing_of_the_other() {
     world.follow_terrain(&viewers, &Settings::default(), true, false);
     let tiles: Vec<_> = world.instances().iter().flatten().collect();
     assert!(!tiles.is_empty() && tiles.len() == world.instances_of(object).len() && world.root_clusters() > 0);
-    assert!(tiles.iter().all(|tile| tile.part.is_some() && world.is_generated(tile.model)));
+    assert!(tiles.iter().all(|tile| tile.in_terrain.is_some() && world.is_generated(tile.model)));
     let tile = tiles[0].model;
     assert!(world.add(Object::new(tile)).is_err(), "a tile is the terrain's own");
 

@@ -5,7 +5,10 @@ use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use vgeo_container::FileSource;
+
 use super::{RECORD_EXTENSION, open_to_update, remove, size};
+use crate::journal::Journal;
 
 const LEDGER: &str = "vgeo-usage";
 /// An entry that was used this lately may have been handed out and not opened yet, so it stays.
@@ -55,13 +58,14 @@ impl Limit {
             (fs::read_dir(folder).into_iter().flatten().flatten())
                 .map(|file| file.path())
                 .filter(|path| path.extension().is_some_and(|extension| extension == RECORD_EXTENSION))
-                .map(|record| (last_use(&record), size(&record.with_extension("vgeo")), record))
+                .map(|record| (last_use(&record), size_with_journal(&record.with_extension("vgeo")), record))
                 .collect();
         entries.sort();
         let mut total: u64 = entries.iter().map(|entry| entry.1).sum();
         for (_, size, record) in entries {
             if total > self.bytes
                 && record != spared
+                && !FileSource::is_needed(&record.with_extension("vgeo"))
                 && let Ok(file) = File::options().write(true).open(&record)
                 && file.try_lock().is_ok()
                 && last_use(&record).and_then(|used| used.elapsed().ok()).is_none_or(|idle| idle >= GRACE)
@@ -81,6 +85,11 @@ impl Ledger {
         let mut numbers = text.split(' ').map(|number| number.parse().ok());
         Some(Self { total: numbers.next()??, counted: numbers.next()??, process: numbers.next()?? })
     }
+}
+
+/// A build that was killed has left its journal.
+fn size_with_journal(container: &Path) -> u64 {
+    size(container) + Journal::existing(container).map_or(0, |journal| journal.bytes())
 }
 
 fn last_use(record: &Path) -> Option<SystemTime> {

@@ -5,6 +5,7 @@
 
 mod limit;
 mod record;
+mod sewn;
 mod state;
 #[cfg(test)]
 mod tests;
@@ -20,13 +21,16 @@ use vgeo_import::IMPORT_REVISION;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::error::Fault;
+use crate::journal::Journal;
 use crate::source::sink::Sink;
 use crate::{BuildError, BuildOptions, Built, Progress, Watcher, build_file, build_with, demo};
 use limit::Limit;
 use record::{Record, survey};
+pub use sewn::cached_sewn;
+pub(crate) use state::stamp;
 
 /// Stands for the way that this builder builds: it is the content hash of one small build, and a test holds it to that.
-const FINGERPRINT: u64 = 0xfea4_a0ca_d4b9_06fe;
+pub(crate) const FINGERPRINT: u64 = 0x7035_c13b_c6f3_ea1e;
 /// Also marks the entries as the cache's own, in a folder that may hold other containers.
 const RECORD_EXTENSION: &str = "vgeo-sources";
 const DEFAULT_LIMIT_MIB: u64 = 8192;
@@ -214,6 +218,7 @@ fn lock(path: &Path, watcher: Watcher) -> io::Result<Option<File>> {
 /// keeps its record, to be tried again.
 fn remove(record: &Path) {
     let container = record.with_extension("vgeo");
+    Journal::existing(&container).into_iter().for_each(Journal::remove);
     if fs::remove_file(&container).is_ok() || !container.exists() {
         _ = fs::remove_file(record);
     }

@@ -49,7 +49,7 @@ fn hash(file: File) -> io::Result<u128> {
 }
 
 /// Differs once a file has been written, replaced or given other permissions.
-pub(super) fn stamp(metadata: &Metadata) -> String {
+pub(crate) fn stamp(metadata: &Metadata) -> String {
     #[cfg(unix)]
     let inode = std::os::unix::fs::MetadataExt::ino(metadata);
     #[cfg(not(unix))]

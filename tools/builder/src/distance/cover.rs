@@ -9,7 +9,7 @@ use glam::{Mat4, Vec3A, Vec4};
 
 use super::piece::{MAX_CORNERS, Piece};
 use crate::boxes::{Boxes, extent_of};
-use crate::shape::{Shape, nearest};
+use crate::shape::{Shape, squared_distance};
 use crate::surface::NONE;
 
 /// The most triangles that one piece walks over.
@@ -46,12 +46,10 @@ impl Prism {
     }
 }
 
-/// A piece, the triangle that it was given to, and a bound on the distance of all its points from that.
-pub(super) struct Found {
-    pub piece: Piece,
-    pub triangle: u32,
-    pub distance: f32,
-}
+/// Takes each piece, the triangle that it is given to, and a bound on the distance of all its points from that.
+pub(super) trait Taker: FnMut(&Piece, u32, f32) {}
+
+impl<T: FnMut(&Piece, u32, f32)> Taker for T {}
 
 pub(super) struct Cover<'a> {
     shape: &'a Shape,
@@ -64,7 +62,6 @@ pub(super) struct Cover<'a> {
     rounding: f32,
     /// The triangles that the piece in hand has come over.
     trail: Vec<u32>,
-    found: Vec<Found>,
 }
 
 impl<'a> Cover<'a> {
@@ -72,34 +69,23 @@ impl<'a> Cover<'a> {
         let prisms =
             shape.normals.iter().enumerate().map(|(t, &normal)| Prism::new(shape.corners(t), normal)).collect();
         let tolerance = expected.max(0.25).max(16.0 * rounding);
-        Self {
-            shape,
-            prisms,
-            boxes: None,
-            margin: tolerance * (SLACK - 1.0),
-            tolerance,
-            rounding,
-            trail: vec![],
-            found: vec![],
-        }
+        Self { shape, prisms, boxes: None, margin: tolerance * (SLACK - 1.0), tolerance, rounding, trail: vec![] }
     }
 
-    /// The pieces of a triangle.
-    pub fn triangle(&mut self, corners: [Vec3A; 3], start: u32) -> &[Found] {
-        self.found.clear();
+    /// Hands out the pieces of a triangle.
+    pub fn triangle(&mut self, corners: [Vec3A; 3], start: u32, take: &mut impl Taker) {
         if start == NONE {
-            self.search(&Piece::new(corners), 0, 0);
+            self.search(&Piece::new(corners), 0, 0, take);
         } else if self.shape.corners(start as usize) == corners {
-            self.found.push(Found { piece: Piece::new(corners), triangle: start, distance: 0.0 });
+            take(&Piece::new(corners), start, 0.0);
         } else {
-            self.walk(&mut Piece::new(corners), start);
+            self.walk(&mut Piece::new(corners), start, take);
         }
-        &self.found
     }
 
-    fn walk(&mut self, piece: &mut Piece, mut triangle: u32) {
+    fn walk(&mut self, piece: &mut Piece, mut triangle: u32, take: &mut impl Taker) {
         let trail_length = self.trail.len();
-        let mut heights = [Vec4::ZERO; MAX_CORNERS];
+        let (mut heights, mut beyond) = ([Vec4::ZERO; MAX_CORNERS], Piece::EMPTY);
         // The walls of this triangle that have been dealt with.
         let mut closed = 0;
         loop {
@@ -111,7 +97,7 @@ impl<'a> Cover<'a> {
             }
             let crossed = low.cmplt(Vec4::splat(-self.margin)).bitmask() & 7 & !closed;
             if crossed == 0 || self.trail.len() >= LONGEST_WALK {
-                self.settle(piece, triangle, low, high);
+                self.settle(piece, triangle, [low, high], take);
                 break;
             }
             let passed = crossed & high.cmple(Vec4::splat(self.margin)).bitmask();
@@ -126,8 +112,8 @@ impl<'a> Cover<'a> {
                 (triangle, closed) = (twin / 3, 1 << (twin % 3));
                 continue;
             }
-            if let Some(mut beyond) = piece.cut(|corner| heights[corner].as_ref()[wall]) {
-                self.walk(&mut beyond, twin / 3);
+            if piece.cut(|corner| heights[corner % MAX_CORNERS].as_ref()[wall], &mut beyond) {
+                self.walk(&mut beyond, twin / 3, take);
             }
             self.trail.pop();
         }
@@ -135,7 +121,7 @@ impl<'a> Cover<'a> {
     }
 
     /// Gives a piece to a triangle, knowing the least and the greatest of its heights.
-    fn settle(&mut self, piece: &Piece, triangle: u32, low: Vec4, high: Vec4) {
+    fn settle(&mut self, piece: &Piece, triangle: u32, [low, high]: [Vec4; 2], take: &mut impl Taker) {
         let outside = (-Vec3A::from_vec4(low).min_element()).max(0.0) + self.rounding;
         let (aside, above) = (outside * self.prisms[triangle as usize].sharpness, high.w.max(-low.w));
         let distance = if aside <= 2.0 * self.margin {
@@ -144,16 +130,16 @@ impl<'a> Cover<'a> {
             self.farthest(piece, triangle).0
         };
         if distance <= self.tolerance {
-            self.give(piece, triangle, distance);
+            take(piece, triangle, distance + self.rounding);
         } else {
-            self.search(piece, triangle, 0);
+            self.search(piece, triangle, 0, take);
         }
     }
 
     /// The distance from a triangle of the piece's farthest corner, and that corner.
     fn farthest(&self, piece: &Piece, triangle: u32) -> (f32, Vec3A) {
         let corners = self.shape.corners(triangle as usize);
-        let squares = piece.corners().iter().map(|&corner| (nearest(corner, corners).squared, corner));
+        let squares = piece.corners().iter().map(|&corner| (squared_distance(corner, corners), corner));
         let (squared, corner) = squares.fold((-1.0, Vec3A::ZERO), |far, next| if next.0 > far.0 { next } else { far });
         (squared.sqrt(), corner)
     }
@@ -161,10 +147,10 @@ impl<'a> Cover<'a> {
     fn nearest(&mut self, point: Vec3A, guess: u32) -> u32 {
         let shape = self.shape;
         let all = || Boxes::new((0..shape.triangles.len()).map(|triangle| extent_of(shape.corners(triangle))));
-        let (mut best, least) = (guess, Cell::new(nearest(point, shape.corners(guess as usize)).squared));
+        let (mut best, least) = (guess, Cell::new(squared_distance(point, shape.corners(guess as usize))));
         let may_be_nearer = |[low, high]: [Vec3A; 2]| point.distance_squared(point.max(low).min(high)) < least.get();
         self.boxes.get_or_insert_with(all).each(may_be_nearer, |triangle| {
-            let squared = nearest(point, shape.corners(triangle)).squared;
+            let squared = squared_distance(point, shape.corners(triangle));
             if squared < least.get() {
                 best = triangle as u32;
                 least.set(squared);
@@ -174,32 +160,29 @@ impl<'a> Cover<'a> {
         best
     }
 
-    fn give(&mut self, piece: &Piece, triangle: u32, distance: f32) {
-        self.found.push(Found { piece: *piece, triangle, distance: distance + self.rounding });
-    }
-
-    fn search(&mut self, piece: &Piece, guess: u32, depth: u32) {
+    #[inline(never)]
+    fn search(&mut self, piece: &Piece, guess: u32, depth: u32, take: &mut impl Taker) {
         let triangle = self.nearest(piece.centre(), guess);
         let (distance, corner) = self.farthest(piece, triangle);
         if distance > self.tolerance {
             self.nearest(corner, triangle);
         }
         if distance <= self.tolerance || depth == DEEPEST_SEARCH {
-            return self.give(piece, triangle, distance);
+            return take(piece, triangle, distance + self.rounding);
         }
         // Along the wall that the far corner is most outside of, if that parts the piece well.
         let prism = &self.prisms[triangle as usize];
         let wall = Vec3A::from_vec4(prism.heights(corner)).min_position();
         let height = |point: Vec3A| prism.heights(point)[wall];
-        let mut within = *piece;
+        let (mut within, mut beyond) = (*piece, Piece::EMPTY);
         let parts_well = height(corner) < -self.tolerance / 2.0 && height(piece.centre()) > 0.0;
-        let beyond = if parts_well { within.cut(|corner| height(piece.corners()[corner])) } else { None };
-        for half in beyond.map_or_else(|| piece.halves(), |beyond| [within, beyond]) {
+        let is_cut = parts_well && within.cut(|corner| height(piece.corners()[corner]), &mut beyond);
+        for half in if is_cut { [within, beyond] } else { piece.halves() } {
             let distance = self.farthest(&half, triangle).0;
             if distance <= self.tolerance {
-                self.give(&half, triangle, distance);
+                take(&half, triangle, distance + self.rounding);
             } else {
-                self.search(&half, triangle, depth + 1);
+                self.search(&half, triangle, depth + 1, take);
             }
         }
     }

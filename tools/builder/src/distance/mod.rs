@@ -15,6 +15,7 @@ use glam::Vec3A;
 use crate::shape::Shape;
 use crate::surface::Surface;
 use cover::Cover;
+use piece::Piece;
 
 /// Where to start looking, on the other surface, for each triangle.
 pub(crate) struct Kin {
@@ -54,12 +55,16 @@ impl<'a> Overlay<'a> {
             (Vec::with_capacity(4 * kin.heirs.len()), Vec::with_capacity(16 * kin.heirs.len()));
         let mut cover = Cover::new(&new, expected, rounding);
         for (index, &heir) in kin.heirs.iter().enumerate() {
-            for found in cover.triangle(old.corners(index), heir) {
+            cover.triangle(old.corners(index), heir, &mut |piece: &Piece, new: u32, distance: f32| {
                 let first = corners.len() as u32;
-                corners.extend_from_slice(found.piece.corners());
-                let (new, distance) = (found.triangle as usize, found.distance);
-                overlaps.push(Overlap { old: index, new, distance, corners: first..corners.len() as u32 });
-            }
+                piece.append_to(&mut corners);
+                overlaps.push(Overlap {
+                    old: index,
+                    new: new as usize,
+                    distance,
+                    corners: first..corners.len() as u32,
+                });
+            });
         }
         Self { old, new, kin, overlaps, corners, expected, rounding }
     }
@@ -81,10 +86,10 @@ impl<'a> Overlay<'a> {
         }
         let mut cover = Cover::new(self.old, self.expected, self.rounding);
         for (index, (triangle, &start)) in new.triangles.iter_mut().zip(&self.kin.origins).enumerate() {
-            for found in cover.triangle(self.new.corners(index), start) {
-                let bound = &mut triangle.bound.to_source;
-                *bound = bound.max(old.triangles[found.triangle as usize].bound.to_source + found.distance);
-            }
+            let bound = &mut triangle.bound.to_source;
+            cover.triangle(self.new.corners(index), start, &mut |_: &Piece, near: u32, distance: f32| {
+                *bound = bound.max(old.triangles[near as usize].bound.to_source + distance);
+            });
         }
     }
 }

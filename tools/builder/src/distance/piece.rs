@@ -32,37 +32,44 @@ impl Piece {
         self.corners().iter().sum::<Vec3A>() / self.count as f32
     }
 
-    /// Keeps what is on the positive side of a plane, given each corner's height over it, and returns the rest.
-    /// `None`, with nothing changed, if a side would be empty or have too many corners.
-    pub fn cut(&mut self, height: impl Fn(usize) -> f32) -> Option<Self> {
+    /// Appends its corners. Copying all and dropping the spare ones is faster than copying a few.
+    pub fn append_to(&self, all: &mut Vec<Vec3A>) {
+        all.extend_from_slice(&self.corners);
+        all.truncate(all.len() - (MAX_CORNERS - self.count));
+    }
+
+    /// Keeps what is on the positive side of a plane, given each corner's height over it, and puts the other side in `rest`.
+    /// False, with nothing changed, if a side would be empty or have too many corners.
+    #[inline]
+    pub fn cut(&mut self, height: impl Fn(usize) -> f32, rest: &mut Self) -> bool {
         let count = self.count;
         let below = (0..count).fold(0_u32, |bits, corner| bits | u32::from(height(corner) < 0.0) << corner);
         // The corners that are below while the one before is not, and the other way round.
         let before = (below << 1 | below >> (count - 1)) & ((1 << count) - 1);
         let (enters, leaves) = (below & !before, before & !below);
         if !enters.is_power_of_two() || count == MAX_CORNERS {
-            return None;
+            return false;
         }
-        let (enters, leaves) = (enters.trailing_zeros() as usize, leaves.trailing_zeros() as usize);
-        let wrap = |corner: usize| if corner >= count { corner - count } else { corner };
-        let old = self.corners;
+        let (enters, leaves) =
+            (enters.trailing_zeros() as usize % MAX_CORNERS, leaves.trailing_zeros() as usize % MAX_CORNERS);
+        // Twice round, so that each side is one run, which is copied whole whatever its length.
+        let mut ring = [Vec3A::ZERO; 2 * MAX_CORNERS];
+        ring[..MAX_CORNERS].copy_from_slice(&self.corners);
+        ring[count % MAX_CORNERS..][..MAX_CORNERS].copy_from_slice(&self.corners);
         let crossing = |corner: usize| {
-            let before = wrap(corner + count - 1);
-            old[before] + (old[corner] - old[before]) * (height(before) / (height(before) - height(corner)))
+            let before = (if corner == 0 { count } else { corner } - 1) % MAX_CORNERS;
+            ring[before] + (ring[corner] - ring[before]) * (height(before) / (height(before) - height(corner)))
         };
         let (entry, exit) = (crossing(enters), crossing(leaves));
-        let lost = wrap(leaves + count - enters);
-        // Both sides are filled to the end whatever their length: that is faster than two loops that stop.
-        let side = |first: Vec3A, second: Vec3A, from: usize, count: usize| Self {
-            corners: std::array::from_fn(|k| match k {
-                0 => first,
-                1 => second,
-                _ => old[wrap(from + k - 2) % MAX_CORNERS],
-            }),
-            count: count + 2,
-        };
-        *self = side(entry, exit, leaves, count - lost);
-        Some(side(exit, entry, enters, lost))
+        let lost = if leaves < enters { leaves + count } else { leaves } - enters;
+        for (side, ends, from, count) in
+            [(self, [entry, exit], leaves, count - lost), (rest, [exit, entry], enters, lost)]
+        {
+            side.corners[..2].copy_from_slice(&ends);
+            side.corners[2..].copy_from_slice(&ring[from..][..MAX_CORNERS - 2]);
+            side.count = count + 2;
+        }
+        true
     }
 
     /// Two pieces that make up this one and are smaller, for when no plane suggests itself.
@@ -71,8 +78,8 @@ impl Piece {
         let pairs = corners.iter().flat_map(|&a| corners.iter().map(move |&b| (a, b)));
         let (a, b) =
             pairs.max_by(|p, q| p.0.distance_squared(p.1).total_cmp(&q.0.distance_squared(q.1))).unwrap_or_default();
-        let mut kept = *self;
-        if let Some(rest) = kept.cut(|corner| (corners[corner] - a.midpoint(b)).dot(b - a)) {
+        let (mut kept, mut rest) = (*self, Self::EMPTY);
+        if kept.cut(|corner| (corners[corner] - a.midpoint(b)).dot(b - a), &mut rest) {
             return [kept, rest];
         }
         // Along a diagonal, which always works and lessens the corners.

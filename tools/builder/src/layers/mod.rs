@@ -9,10 +9,12 @@ mod search;
 mod sheets;
 
 use std::io;
+use std::sync::OnceLock;
 
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use vgeo_container::Placement;
 
 use crate::error::Result;
 use crate::leaves::Drawn;
@@ -30,30 +32,65 @@ pub(crate) struct Placed {
     pub colour: [u8; 4],
 }
 
+impl Placed {
+    pub fn new(placement: &Placement, mesh: &Drawn) -> Self {
+        let world_from_grid = placement.world_from_mesh * DAffine3::from_scale(DVec3::splat(mesh.grid.step));
+        Self { mesh: placement.mesh as usize, world_from_grid, colour: placement.colour }
+    }
+}
+
 /// Gives the meshes' triangles their clearances and ranks.
 pub(crate) fn separate(context: &Context, meshes: &mut [Drawn], placed: &[Placed]) -> Result<Vec<Recesses>> {
-    let mut looks = meshes.iter().flat_map(|mesh| &mesh.patches).map(|patch| patch.plain_look(&context.looks));
-    let is_one_colour = placed.windows(2).all(|pair| pair[0].colour == pair[1].colour);
-    if is_one_colour && looks.next().flatten().is_some_and(|first| looks.all(|look| look == Some(first))) {
+    if look_alike(context, meshes, placed) {
         return Ok(vec![Recesses::default(); meshes.len()]);
     }
     let (marks, contacts) = search::search(context, meshes, placed)?;
     let ranks = Ranks::new(context, meshes, placed, &contacts)?;
+    mark(context, meshes, marks, Some(&ranks))?;
+    Ok(ranks.recesses)
+}
+
+/// Gives their clearances to triangles that have their ranks from an earlier build.
+pub(crate) fn keep_apart(context: &Context, meshes: &mut [Drawn], placed: &[Placed]) -> Result<()> {
+    if look_alike(context, meshes, placed) {
+        return Ok(());
+    }
+    let (marks, _) = search::search(context, meshes, placed)?;
+    Ok(mark(context, meshes, marks, None)?)
+}
+
+fn look_alike(context: &Context, meshes: &[Drawn], placed: &[Placed]) -> bool {
+    let mut looks = meshes.iter().flat_map(|mesh| &mesh.patches).map(|patch| patch.plain_look(&context.looks));
+    let is_one_colour = placed.windows(2).all(|pair| pair[0].colour == pair[1].colour);
+    is_one_colour && looks.next().flatten().is_some_and(|first| looks.all(|look| look == Some(first)))
+}
+
+fn mark(
+    context: &Context,
+    meshes: &mut [Drawn],
+    marks: Vec<Vec<OnceLock<Box<Marks>>>>,
+    ranks: Option<&Ranks>,
+) -> io::Result<()> {
     for (index, (mesh, marks)) in meshes.iter_mut().zip(marks).enumerate() {
         let (rounding, patches) = (mesh.grid.rounding(), std::mem::take(&mut mesh.patches));
         let redone = patches.into_par_iter().zip(marks).enumerate().map(|(nth, (patch, marks))| {
             let marks = marks.into_inner();
-            if marks.is_none() && !ranks.has_any(index) {
+            if marks.is_none() && !ranks.is_some_and(|ranks| ranks.has_any(index)) {
                 return Ok(vec![patch]);
             }
-            let patch = patch.load()?;
-            let (pieces, mut surface) = (sheets::pieces(index, nth, &patch), patch::weld(&[patch]));
-            apply(&mut surface, marks.as_deref(), pieces.iter().map(|piece| ranks.of(piece)), rounding);
-            patch::cut_and_store(&surface, 1 << 31 | nth as u64, &context.store)
+            let (child, patch) = (patch.child, patch.load()?);
+            let ranks: Vec<_> = match ranks {
+                Some(ranks) => sheets::pieces(index, nth, &patch).iter().map(|piece| ranks.of(piece)).collect(),
+                None => (0..patch.len()).map(|triangle| patch.wedges(triangle)[0].rank()).collect(),
+            };
+            let mut surface = patch::weld(&[patch]);
+            apply(&mut surface, marks.as_deref(), ranks.into_iter(), rounding);
+            let cut = patch::cut_and_store(&surface, 1 << 31 | nth as u64, &context.store)?;
+            Ok(cut.into_iter().map(|patch| patch.with_child(child)).collect())
         });
         mesh.patches = redone.collect::<io::Result<Vec<Vec<StoredPatch>>>>()?.into_iter().flatten().collect();
     }
-    Ok(ranks.recesses)
+    Ok(())
 }
 
 fn apply(surface: &mut Surface, marks: Option<&Marks>, ranks: impl Iterator<Item = u8>, rounding: f32) {

@@ -14,7 +14,7 @@ use vgeo_container::MAX_CLUSTER_TRIANGLES;
 use super::Placed;
 use super::ranks::Contacts;
 use super::sheets::{Piece, pieces};
-use crate::boxes::{Boxes, Extent, extent_of};
+use crate::boxes::{Boxes, Extent, about, extent_of, overlap, sort_spatially};
 use crate::error::Result;
 use crate::leaves::Drawn;
 use crate::look::Look;
@@ -22,9 +22,9 @@ use crate::patch::Patch;
 use crate::pipeline::Context;
 use crate::progress::CLUSTERING;
 use crate::source::survey::Bounds;
-use crate::split::widest_axis;
+use crate::wedge::Wedge;
 
-/// A gap is a layer's if it is under this share of the larger mesh's diagonal, and under the next of the smaller's. A
+/// A gap is a layer's if it is under this share of the larger part's diagonal, and under the next of the smaller's. A
 /// wider one is crossed only where the whole is a few dozen pixels wide.
 const REACH: [f64; 2] = [1.0 / 64.0, 1.0 / 8.0];
 /// The cosine within which two faces lie over each other, rather than meet.
@@ -36,7 +36,7 @@ const MOST_PLACEMENTS: usize = 8;
 const MOST_TARGETS: usize = 256;
 /// Where all that is near has one material, one triangle in so many is tried first.
 const PROBE_STRIDE: usize = 16;
-/// A mesh of fewer triangles also casts from near their corners, as they may overlap others only there.
+/// A part of fewer triangles also casts from near their corners, as they may overlap others only there.
 const COARSE_MESH: u64 = 1 << 12;
 /// Patches that a task casts from, and that it keeps unpacked.
 const TASK_PATCHES: usize = 64;
@@ -74,6 +74,13 @@ struct Body<'a> {
     step: f64,
     /// How far in the world rounding may have moved its vertices, the source's own in `f32` included.
     rounding: f64,
+    /// The diagonal in the world of its largest part.
+    largest_part: f64,
+}
+
+/// How far in the world a layer of one part may lie from one of another, given their diagonals.
+fn reach_between(one: f64, other: f64) -> f64 {
+    (REACH[0] * one.max(other)).min(REACH[1] * one.min(other))
 }
 
 struct Model<'a> {
@@ -112,40 +119,22 @@ fn note(contacts: &mut Contacts, [one, other]: [Piece; 2], apart: f64) {
     *known = known.max(apart);
 }
 
-fn sort_spatially(bodies: &mut [Body], centre: DVec3) {
-    let place = |body: &Body| (body.bounds.min.midpoint(body.bounds.max) - centre).as_vec3a();
-    if bodies.len() > 8 {
-        let (axis, half) = (widest_axis(bodies.iter().map(place)), bodies.len().next_power_of_two() / 2);
-        bodies.select_nth_unstable_by(half, |one, other| place(one)[axis].total_cmp(&place(other)[axis]));
-        let (below, above) = bodies.split_at_mut(half);
-        sort_spatially(below, centre);
-        sort_spatially(above, centre);
-    }
-}
-
-/// A box in `f32` that holds these bounds, about a point.
-fn about(bounds: Bounds, centre: DVec3) -> Extent {
-    [(bounds.min - centre).as_vec3a().map(f32::next_down), (bounds.max - centre).as_vec3a().map(f32::next_up)]
-}
-
-fn overlap([low, high]: Extent, [other_low, other_high]: Extent) -> bool {
-    (low.cmple(other_high) & other_low.cmple(high)).all()
-}
-
 impl<'a> Model<'a> {
     fn new(meshes: &'a [Drawn], placed: &'a [Placed], looks: &'a [Look]) -> Self {
         let body = |placed: &'a Placed| {
-            let Drawn { grid, bounds: own, .. } = &meshes[placed.mesh];
+            let Drawn { grid, bounds: own, parts, .. } = &meshes[placed.mesh];
             let step = placed.world_from_grid.matrix3.determinant().abs().cbrt();
             let [min, max] = [own.min, own.max].map(|corner| (corner - grid.origin) / grid.step);
             // A source that lies farther out than this cannot be in `f32`.
             let reach = own.min.abs().max(own.max.abs()).max_element().min(64.0 * own.diagonal()) / grid.step;
             let rounding = (f64::from(grid.rounding()) + reach * f64::from(f32::EPSILON)) * step;
-            Body { placed, bounds: Bounds { min, max }.placed(&placed.world_from_grid), step, rounding }
+            let bounds = Bounds { min, max }.placed(&placed.world_from_grid);
+            let largest = parts.values().map(|part| part.diagonal / grid.step * step).reduce(f64::max);
+            Body { placed, bounds, step, rounding, largest_part: largest.unwrap_or(bounds.diagonal()) }
         };
         let mut bodies: Vec<_> = placed.iter().map(body).filter(|body| body.step.is_normal()).collect();
         let centre = bodies.first().map_or(DVec3::ZERO, |body| body.bounds.min);
-        sort_spatially(&mut bodies, centre);
+        sort_spatially(&mut bodies, &|body| (body.bounds.centre() - centre).as_vec3a());
         let patch_boxes = |mesh: &Drawn| Boxes::new(mesh.patches.iter().map(|it| it.extent.map(|at| at.as_vec3a())));
         Self {
             meshes,
@@ -156,6 +145,13 @@ impl<'a> Model<'a> {
             patch_boxes: meshes.iter().map(patch_boxes).collect(),
             marks: meshes.iter().map(|mesh| mesh.patches.iter().map(|_| OnceLock::new()).collect()).collect(),
         }
+    }
+
+    /// The diagonal in the world and the triangles of the part that a corner is of.
+    fn part(&self, body: &Body, wedge: &Wedge) -> (f64, u64) {
+        let mesh = &self.meshes[body.placed.mesh];
+        let Some(part) = mesh.parts.get(&wedge.part) else { return (body.bounds.diagonal(), mesh.triangles) };
+        (part.diagonal / mesh.grid.step * body.step, part.triangles)
     }
 
     /// `gap` is in steps, and positive in front.
@@ -213,17 +209,17 @@ impl<'a> Task<'a> {
     }
 
     /// The placed meshes that have something near a patch that may look different, and whether any has another material.
-    fn targets(&self, index: usize) -> (Vec<Target<'a>>, bool) {
+    fn targets(&self, index: usize, own_size: f64) -> (Vec<Target<'a>>, bool) {
         let (Self { model, body: source, .. }, mut targets, mut has_other) = (self, Vec::new(), false);
         let own = &model.meshes[source.placed.mesh].patches[index];
         let [min, max] = own.extent.map(|corner| corner.as_dvec3());
-        let (own_bounds, own_size) = (Bounds { min, max }, source.bounds.diagonal());
+        let own_bounds = Bounds { min, max };
         let near = about(own_bounds.placed(&source.placed.world_from_grid).widened(REACH[1] * own_size), model.centre);
         let consider = |nth: usize| {
             let body = &model.bodies[nth];
-            let (size, is_tinted) = (body.bounds.diagonal(), body.placed.colour != source.placed.colour);
+            let (size, is_tinted) = (body.largest_part, body.placed.colour != source.placed.colour);
             let flush = (source.rounding + body.rounding) / source.step;
-            let reach = ((REACH[0] * size.max(own_size)).min(REACH[1] * size.min(own_size)) / source.step).max(flush);
+            let reach = (reach_between(size, own_size) / source.step).max(flush);
             let from_source = body.placed.world_from_grid.inverse() * source.placed.world_from_grid;
             let (around, is_near) =
                 (about(own_bounds.widened(reach).placed(&from_source), DVec3::ZERO), std::cell::Cell::new(None));
@@ -247,25 +243,25 @@ impl<'a> Task<'a> {
     }
 
     fn cast_from(&mut self, index: usize) -> io::Result<()> {
-        let (targets, mut is_promising) = self.targets(index);
+        let (model, body, source) = (self.model, self.body, self.unpack(self.body.placed.mesh, index)?);
+        let part = |triangle: usize| model.part(body, source.patch.wedges(triangle)[0]);
+        let parts: Vec<_> = (0..source.patch.len()).map(part).collect();
+        let (targets, mut is_promising) = self.targets(index, parts.iter().map(|part| part.0).fold(0.0, f64::max));
         if targets.is_empty() {
             return Ok(());
         }
-        let (source, is_coarse) = (
-            self.unpack(self.body.placed.mesh, index)?,
-            self.model.meshes[self.body.placed.mesh].triangles < COARSE_MESH,
-        );
+        let is_coarse = |triangle: usize| parts[triangle].1 < COARSE_MESH;
         let places =
             [DVec3::ONE / 3.0, DVec3::new(0.9, 0.05, 0.05), DVec3::new(0.05, 0.9, 0.05), DVec3::new(0.05, 0.05, 0.9)];
         let (probes, rest): (Vec<usize>, Vec<usize>) = (0..source.patch.len()).partition(|it| it % PROBE_STRIDE == 0);
         for (triangles, is_probe) in [(probes, true), (rest, false)] {
-            for triangle in triangles.into_iter().filter(move |_| is_probe || is_promising || is_coarse) {
+            for triangle in triangles.into_iter().filter(move |&it| is_probe || is_promising || is_coarse(it)) {
                 let [a, b, c] = source.patch.corners(triangle).map(|corner| corner.as_dvec3());
                 let Some(normal) = (b - a).cross(c - a).try_normalize() else { continue };
                 let width = (b - a).cross(c - a).length() / a.distance(b).max(b.distance(c)).max(c.distance(a));
-                for weights in &places[..if is_coarse { 4 } else { 1 }] {
+                for weights in &places[..if is_coarse(triangle) { 4 } else { 1 }] {
                     let origin = a * weights.x + b * weights.y + c * weights.z;
-                    let ray = Ray { source: &source, triangle, origin, normal, width };
+                    let ray = Ray { source: &source, triangle, origin, normal, width, part_size: parts[triangle].0 };
                     for target in &targets {
                         is_promising |= self.cast(&ray, target)?;
                     }
@@ -307,6 +303,10 @@ impl<'a> Task<'a> {
                 let met = meet(origin, direction, other.patch.corners(triangle)).filter(|_| !is_itself);
                 let Some((along, rise)) = met.filter(|(along, _)| along.abs() <= target.reach) else { return };
                 let wedges = other.patch.wedges(triangle);
+                let reach = reach_between(ray.part_size, model.part(target.body, wedges[0]).0) / self.body.step;
+                if along.abs() > reach.max(target.flush) {
+                    return;
+                }
                 let look = &model.looks[usize::from(wedges[0].material)];
                 let colours = (0..3).map(|k| own_wedges[k].rgba() - wedges[k].rgba()).sum::<glam::Vec4>() / 3.0;
                 let differs = is_tinted
@@ -347,6 +347,8 @@ struct Ray<'a> {
     normal: DVec3,
     /// The triangle's least altitude.
     width: f64,
+    /// The diagonal of its part, in the world.
+    part_size: f64,
 }
 
 /// Where a line meets a triangle that lies across it: the steps along it, and how far each rises over the triangle.

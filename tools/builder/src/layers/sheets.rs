@@ -10,16 +10,18 @@ use rustc_hash::FxHashMap;
 use crate::patch::{Patch, StoredPatch};
 use crate::source::survey::Bounds;
 use crate::topology::Sets;
+use crate::wedge::Wedge;
 
 /// In a mesh of more patches, a sheet is followed only through those that touch something, which bounds the memory.
 const MOST_PATCHES: usize = 1 << 16;
 /// An inset is narrower than its host by this factor.
 const NARROWER: f64 = 1.5;
 
-/// A mesh's triangles of one material and colour.
+/// A part's triangles of one material and colour.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Class {
     pub mesh: usize,
+    part: u32,
     pub material: u16,
     /// `None` where it varies.
     colour: Option<[u8; 4]>,
@@ -52,16 +54,19 @@ pub(super) fn pieces(mesh: usize, nth: usize, patch: &Patch) -> Vec<Piece> {
     for (triangle, &root) in roots.iter().enumerate() {
         colours[root as usize].take_if(|colour| patch.wedges(triangle).iter().any(|wedge| wedge.colour != *colour));
     }
-    let class = |root: usize| Class { mesh, material: patch.wedges(root)[0].material, colour: colours[root] };
+    let class = |root: usize| {
+        let &Wedge { part, material, .. } = patch.wedges(root)[0];
+        Class { mesh, part, material, colour: colours[root] }
+    };
     roots.into_iter().map(|root| Piece { class: class(root as usize), patch: nth, first_triangle: root }).collect()
 }
 
-/// A corner, with its material and colour. Triangles that share one are of one sheet.
-type Joint = ([i32; 3], u16, [u8; 4]);
+/// A corner, with its part, material and colour. Triangles that share one are of one sheet.
+type Joint = ([i32; 3], u32, u16, [u8; 4]);
 
 fn joints(patch: &Patch, triangle: usize) -> [Joint; 3] {
     let (corners, wedges) = (patch.corners(triangle), patch.wedges(triangle));
-    [0, 1, 2].map(|k| (corners[k].into(), wedges[k].material, wedges[k].colour))
+    [0, 1, 2].map(|k| (corners[k].into(), wedges[k].part, wedges[k].material, wedges[k].colour))
 }
 
 /// In the world.

@@ -8,7 +8,7 @@ use std::io;
 use std::path::Path;
 
 use rayon::prelude::*;
-use vgeo_container::{Codec, Container, Material};
+use vgeo_container::{Codec, Container, ContainerError, FileSource, Material};
 use vgeo_import::{MeshSink, Model};
 
 use crate::error::{BuildError, Result};
@@ -41,7 +41,10 @@ pub(crate) fn build(
     let options = BuildOptions { codec: Codec::None, ..BuildOptions::default() };
     match build_with(name, send, &output, &options, &|_: Progress| reporter.report(PREVIEWING, 1.0).is_ok()) {
         // The container holds its file open, and so outlives the folder.
-        Ok(_) => Ok(Some(Container::open_path(&output)?)),
+        Ok(_) => {
+            let file = FileSource::holding(&output).map_err(|cause| ContainerError::new(output.display(), cause))?;
+            Ok(Some(Container::from_source(&output.display().to_string(), Box::new(file))?))
+        }
         // Whether the model itself can be built is for its own build to say.
         Err(BuildError::Unbuildable { .. }) => Ok(None),
         Err(error) => Err(error),

@@ -48,10 +48,11 @@ fn a_preview_is_the_whole_model_in_its_place_with_few_triangles() {
 
     let (mut area_from_above, world_from_mesh) = (0.0, container.placements()[0].world_from_mesh);
     for page in (0..container.page_count()).map(|page| container.read_page(PageId(page)).unwrap()) {
-        let of_sheet = page.groups().iter().filter(|group| group.mesh == 0).flat_map(|group| group.clusters());
-        for geometry in of_sheet.filter(|&at| page.clusters()[at].self_error == 0.0).map(|at| page.geometry(at)) {
+        let leaves = (0..page.clusters().len()).filter(|&at| page.clusters()[at].self_error == 0.0);
+        for geometry in leaves.map(|at| page.geometry(at)) {
             let corner = |at: u8| world_from_mesh.transform_point3(geometry.position(at.into()).into()) - FAR;
-            for [a, b, c] in geometry.triangles.iter().map(|triangle| triangle.map(corner)) {
+            let of_sheet = geometry.triangles.iter().filter(|&&triangle| geometry.part_of(triangle) == Some(0));
+            for [a, b, c] in of_sheet.map(|triangle| triangle.map(corner)) {
                 assert!((a.z - height(a.x, a.y)).abs() < 1e-4, "{a}");
                 area_from_above += (b - a).cross(c - a).z / 2.0;
             }

@@ -35,6 +35,8 @@ const PEAK_OVER_MEAN: f32 = 1.5;
 const LENGTH_HANDICAP: f32 = 0.002;
 /// Of the distance from the source that an edge's ends already have.
 const INHERITED_HANDICAP: f32 = 0.3;
+/// A point with more triangles is a hub. Every collapse there has to look at them all.
+const HUB: usize = 64;
 /// A move may cost this many times the dearest so far without being queued again.
 const NEARLY_CHEAPEST: f32 = 1.1;
 /// Of an edge's length, where its collapse turns a triangle over.
@@ -68,6 +70,7 @@ pub(crate) fn simplify(surface: Surface, target: usize, context: &Context, usual
     let Simplifier { mut mesh, parts, mut thin, moved, worn, .. } = simplifier;
     let diagonal = (high - low).as_vec3a().length();
     let outline = (OUTLINE_WEIGHT * thin.share().sqrt() * moved).min(diagonal / OUTLINED_PIXELS);
+    let painted = parts.paint(&mut mesh, &context.looks);
     parts.grow(&mut mesh, &mut thin);
     thin.widen(&mut mesh);
     let margin = diagonal * OUTGROWTH;
@@ -85,7 +88,7 @@ pub(crate) fn simplify(surface: Surface, target: usize, context: &Context, usual
     };
     overlay.bound(&surface, &mut simpler);
     clearance::carry(&overlay, &surface, &mut simpler);
-    let shading = shading::refit(&overlay, &surface, &mut simpler, &context.looks, 2.0 * context.uv_step);
+    let shading = shading::refit(&overlay, &surface, &mut simpler, &painted, &context.looks, 2.0 * context.uv_step);
     Simplified { surface: simpler, error: shading.max(worn).max(outline).max(clearance::unmended(&overlay, &surface)) }
 }
 
@@ -120,6 +123,8 @@ struct Simplifier<'a> {
     parts: Parts,
     thin: Thin,
     quadrics: Vec<Quadric>,
+    /// Of an edge's length, for each end.
+    length_handicaps: Vec<f32>,
     /// How far from the source the surface round each point was to begin with.
     inherited: Vec<f32>,
     moves: Vec<Move>,
@@ -151,8 +156,12 @@ impl<'a> Simplifier<'a> {
                 inherited[point as usize] = inherited[point as usize].max(triangle.bound.two_sided());
             }
         }
+        let is_hub = |point: u32| mesh.fan(point).nth(HUB).is_some();
+        let length_handicaps =
+            (0..surface.points.len() as u32).map(|it| if is_hub(it) { 1.0 } else { LENGTH_HANDICAP });
         let mut this = Self {
-            parts: Parts::new(&mesh, shape),
+            length_handicaps: length_handicaps.collect(),
+            parts: Parts::new(&mesh, shape, looks),
             thin: Thin::new(&mesh, shape),
             mesh,
             looks,
@@ -203,11 +212,11 @@ impl<'a> Simplifier<'a> {
         Some(entry(estimate + self.handicap(ends), self.moves.len() - 1))
     }
 
-    /// What orders collapses beside their damage: short edges go first where it is flat, and ground that is already far
-    /// from the source goes last.
+    /// What orders collapses beside their damage: short edges go first where it is flat, and the spokes of a hub and
+    /// ground that is already far from the source go last.
     fn handicap(&self, ends: [u32; 2]) -> f32 {
         let [a, b] = ends.map(|end| end as usize);
-        LENGTH_HANDICAP * self.mesh.positions[a].distance(self.mesh.positions[b])
+        self.length_handicaps[a].max(self.length_handicaps[b]) * self.mesh.positions[a].distance(self.mesh.positions[b])
             + INHERITED_HANDICAP * self.inherited[a].max(self.inherited[b])
     }
 

@@ -1,13 +1,15 @@
 //! Loose parts: leaves, bolts and other pieces that touch nothing.
 //!
 //! Collapsing their edges would wear them away until the model turned transparent. So a part that is down to a few
-//! triangles is merged with its nearest neighbour instead: one of the two goes, and the other grows by its area.
+//! triangles is merged with its nearest neighbour instead: one of the two goes, and the other grows by its area and
+//! takes on its share of the colour.
 
-use glam::Vec3A;
+use glam::{Vec3A, Vec4};
 
 use super::mesh::Mesh;
 use super::thin::Thin;
-use crate::shape::{Shape, nearest};
+use crate::look::{Look, encoded};
+use crate::shape::{Shape, squared_distance};
 use crate::surface::NONE;
 use crate::topology::Sets;
 use crate::wedge::Kind;
@@ -21,6 +23,8 @@ const RESTORED: usize = 64;
 /// The most of a speck's area that one collapse may take before merging is preferred.
 const WEAR: f32 = 0.05;
 
+/// What merging with a part of another material costs, as a multiple.
+const UNLIKE: f32 = 2.0;
 /// A part whose radius squared is this many times its area is a wire, which must grow wider and not longer.
 const SLENDER: f32 = 1.5;
 
@@ -39,6 +43,11 @@ struct Part {
     owed: f32,
     /// The centre of that area.
     centre: Vec3A,
+    /// The mean colour of that area in linear light, if all of it is plain.
+    colour: Option<Vec3A>,
+    /// Whether it stands for parts of other colours.
+    is_mixed: bool,
+    is_opaque: bool,
 }
 
 impl Part {
@@ -63,7 +72,8 @@ impl Part {
     fn cost_of_joining(&self, heir: &Self) -> f32 {
         let skew = self.axis.distance(heir.axis).min(self.axis.distance(-heir.axis));
         let beside = if self.is_slender() && heir.is_slender() { skew + self.least_cost() } else { f32::INFINITY };
-        self.centre.distance(heir.centre) / 2.0 + self.grown_radius().min(beside)
+        let cost = self.centre.distance(heir.centre) / 2.0 + self.grown_radius().min(beside);
+        if self.kind == heir.kind { cost } else { UNLIKE * cost }
     }
 }
 
@@ -82,7 +92,7 @@ pub(super) struct Parts {
 }
 
 impl Parts {
-    pub fn new(mesh: &Mesh, shape: &Shape) -> Self {
+    pub fn new(mesh: &Mesh, shape: &Shape, looks: &[Look]) -> Self {
         let mut sets = Sets::of_parts(shape.positions.len(), shape.triangles.iter().copied());
         let mut of_point = vec![NONE; shape.positions.len()];
         let mut parts: Vec<Part> = Vec::new();
@@ -104,6 +114,8 @@ impl Parts {
         for part in parts.iter_mut().filter(|part| part.loose) {
             (part.area, part.centre) = area_and_centre(mesh, part);
             part.owed = part.area;
+            (part.colour, part.is_opaque) =
+                (colour(mesh, shape, part, looks), looks[usize::from(part.kind.0)].is_opaque);
             let corners = part.triangles.iter().flat_map(|&triangle| mesh.corners(triangle as usize));
             let arms = corners.map(|corner| corner - part.centre);
             part.axis = arms.max_by(|a, b| a.length_squared().total_cmp(&b.length_squared())).unwrap_or_default();
@@ -151,7 +163,9 @@ impl Parts {
 
     pub fn consider(&self, mesh: &Mesh, index: usize) -> Removal {
         let part = &self.parts[index];
-        let alike = |&(at, other): &(usize, &Part)| at != index && other.is_speck() && other.kind == part.kind;
+        let alike = |&(at, other): &(usize, &Part)| {
+            at != index && other.is_speck() && (other.kind == part.kind || other.is_opaque && part.is_opaque)
+        };
         let costs = self.parts.iter().enumerate().filter(alike).map(|(at, other)| (at, part.cost_of_joining(other)));
         let neighbour = costs.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(at, _)| at);
         let gap = neighbour.map_or(f32::INFINITY, |at| self.parts[at].centre.distance(part.centre));
@@ -161,7 +175,7 @@ impl Parts {
                 at != index && (!other.loose || other.centre.distance(part.centre) - other.radius < gap / 4.0)
             });
             let triangles = others.flat_map(|(_, other)| &other.triangles).filter(|&&t| mesh.is_live(t as usize));
-            let squares = triangles.map(|&triangle| nearest(part.centre, mesh.corners(triangle as usize)).squared);
+            let squares = triangles.map(|&triangle| squared_distance(part.centre, mesh.corners(triangle as usize)));
             let clearance = squares.fold(f32::MAX, f32::min).sqrt();
             if clearance < gap / 4.0 {
                 return Removal { error: clearance + part.grown_radius(), goes: index, heir: None };
@@ -184,7 +198,28 @@ impl Parts {
             let heir = &mut self.parts[heir];
             heir.owed += gone.owed;
             heir.centre = heir.centre.lerp(gone.centre, gone.owed / heir.owed);
+            if let Some((own, other)) =
+                heir.colour.zip(gone.colour).filter(|(own, other)| !own.abs_diff_eq(*other, 1e-3))
+            {
+                (heir.colour, heir.is_mixed) = (Some(own.lerp(other, gone.owed / heir.owed)), true);
+            }
         }
+    }
+
+    /// Gives each part that stands for several colours their mean. Returns the wedges that it has painted.
+    pub fn paint(&self, mesh: &mut Mesh, looks: &[Look]) -> Vec<u32> {
+        let mut painted = Vec::new();
+        for (part, colour) in self.parts.iter().filter(|part| part.is_mixed).filter_map(|it| Some((it, it.colour?))) {
+            let first = painted.len();
+            let live = part.triangles.iter().map(|&triangle| triangle as usize).filter(|&it| mesh.is_live(it));
+            painted.extend(live.flat_map(|triangle| mesh.corner_wedges.as_chunks::<3>().0[triangle]));
+            let Some(plain) = looks[usize::from(part.kind.0)].plain else { continue };
+            for &wedge in &painted[first..] {
+                let wedge = &mut mesh.wedges[wedge as usize];
+                (wedge.material, wedge.colour) = (plain.family, encoded(colour));
+            }
+        }
+        painted
     }
 
     /// Gives each small part the area that it stands for, and moves one that was merged into to that area's centre.
@@ -215,6 +250,17 @@ impl Parts {
             }
         }
     }
+}
+
+fn colour(mesh: &Mesh, shape: &Shape, part: &Part, looks: &[Look]) -> Option<Vec3A> {
+    let mut sum = Vec4::ZERO;
+    for &triangle in &part.triangles {
+        for wedge in (0..3).map(|k| mesh.wedge(3 * triangle as usize + k)) {
+            let colour = looks[usize::from(wedge.material)].plain?.tinted(wedge.rgba());
+            sum += colour.extend(1.0) * (shape.areas[triangle as usize] + 1.0);
+        }
+    }
+    Some(Vec3A::from_vec4(sum) / sum.w)
 }
 
 fn area_and_centre(mesh: &Mesh, part: &Part) -> (f32, Vec3A) {

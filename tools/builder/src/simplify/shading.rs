@@ -5,7 +5,7 @@ use glam::{Mat2, Vec2, Vec3A, Vec4};
 use crate::distance::Overlay;
 use crate::look::{Look, hidden_by, width};
 use crate::shape::{Barycentric, Shape};
-use crate::surface::Surface;
+use crate::surface::{Surface, Triangle};
 use crate::wedge::Wedge;
 
 /// Rounds of the fit, each of which leaves about 0.6 of what could still be gained.
@@ -20,7 +20,10 @@ const MEAN_WEIGHT: f32 = 3.2;
 /// ...but none is ever more than ten times over.
 const WORST_WEIGHT: f32 = 0.1;
 
-/// What shading reads at a point.
+/// Where one part has taken another's place, a few pixels of it may be picked, hidden or moved with the wrong one.
+const DRIFT_WEIGHT: f32 = 0.25;
+
+/// What shading reads at a wedge.
 #[derive(Clone, Copy, Default)]
 struct Values {
     normal: Vec3A,
@@ -28,25 +31,12 @@ struct Values {
     uvs: Vec4,
 }
 
-impl Values {
-    fn of(wedge: &Wedge) -> Self {
-        Self { normal: wedge.direction(), colour: wedge.rgba(), uvs: wedge.all_uvs() }
-    }
-
-    /// A triangle with no normals is shaded with its `face`.
-    fn mix([a, b, c]: [&Self; 3], weights: Vec3A, face: Vec3A) -> Self {
-        Self {
-            normal: (a.normal * weights.x + b.normal * weights.y + c.normal * weights.z).normalize_or(face),
-            colour: a.colour + (b.colour - a.colour) * weights.y + (c.colour - a.colour) * weights.z,
-            uvs: a.uvs + (b.uvs - a.uvs) * weights.y + (c.uvs - a.uvs) * weights.z,
-        }
-    }
-}
-
 /// A point of the old surface, and its place on the new.
 struct Sample {
-    was: Values,
-    weights: Vec3A,
+    /// The old surface's.
+    normal: Vec3A,
+    /// In the old triangle, and in the new.
+    weights: [Vec3A; 2],
     old: u32,
     new: u32,
     /// What it stands for.
@@ -55,32 +45,59 @@ struct Sample {
     width: f32,
 }
 
+struct Face {
+    wedges: [u32; 3],
+    material: u16,
+    part: u32,
+}
+
 /// One of the two surfaces.
 struct Side<'a> {
     shape: &'a Shape,
-    wedges: Vec<[usize; 3]>,
+    faces: Vec<Face>,
     values: Vec<Values>,
-    materials: Vec<u16>,
+    /// Whether all of it has one vertex colour.
+    is_even: bool,
 }
 
 impl<'a> Side<'a> {
     fn new(surface: &Surface, shape: &'a Shape) -> Self {
+        let face = |&Triangle { wedges, .. }: &Triangle| {
+            let Wedge { material, part, .. } = surface.wedges[wedges[0] as usize];
+            Face { wedges, material, part }
+        };
+        let values = |wedge: &Wedge| Values { normal: wedge.direction(), colour: wedge.rgba(), uvs: wedge.all_uvs() };
         Self {
             shape,
-            wedges: surface.triangles.iter().map(|triangle| triangle.wedges.map(|wedge| wedge as usize)).collect(),
-            values: surface.wedges.iter().map(Values::of).collect(),
-            materials: surface.triangles.iter().map(|it| surface.wedges[it.wedges[0] as usize].material).collect(),
+            faces: surface.triangles.iter().map(face).collect(),
+            values: surface.wedges.iter().map(values).collect(),
+            is_even: surface.wedges.windows(2).all(|pair| pair[0].colour == pair[1].colour),
         }
     }
 
-    fn at(&self, triangle: usize, weights: Vec3A) -> Values {
-        Values::mix(self.wedges[triangle].map(|wedge| &self.values[wedge]), weights, self.shape.normals[triangle])
+    #[inline]
+    fn corners(&self, triangle: usize) -> [&Values; 3] {
+        let [a, b, c] = self.faces[triangle].wedges;
+        [&self.values[a as usize], &self.values[b as usize], &self.values[c as usize]]
+    }
+
+    /// A triangle with no normals is shaded with its own.
+    #[inline]
+    fn normal(&self, triangle: usize, weights: Vec3A) -> Vec3A {
+        let [a, b, c] = self.corners(triangle);
+        (a.normal * weights.x + b.normal * weights.y + c.normal * weights.z).normalize_or(self.shape.normals[triangle])
+    }
+
+    /// Taken from the first corner, so that equal values stay exactly equal.
+    #[inline]
+    fn mix(&self, triangle: usize, weights: Vec3A, of: impl Fn(&Values) -> Vec4) -> Vec4 {
+        let [a, b, c] = self.corners(triangle);
+        of(a) + (of(b) - of(a)) * weights.y + (of(c) - of(a)) * weights.z
     }
 
     /// How far over a triangle its texture moves when its coordinates change. A change under `least` is none.
     fn slide(&self, triangle: usize, change: Vec4, least: f32) -> f32 {
-        let ([a, b, c], corners) =
-            (self.wedges[triangle].map(|wedge| self.values[wedge].uvs), self.shape.corners(triangle));
+        let ([a, b, c], corners) = (self.corners(triangle).map(|values| values.uvs), self.shape.corners(triangle));
         let of_set = |set: fn(Vec4) -> Vec2| {
             if set(change).length_squared() < least * least {
                 return 0.0;
@@ -96,7 +113,7 @@ impl<'a> Side<'a> {
 fn sample(overlay: &Overlay, old: &Side) -> Vec<Sample> {
     let [old_weights, new_weights] = [overlay.old, &overlay.new]
         .map(|shape| (0..shape.triangles.len()).map(|it| Barycentric::new(shape.corners(it))).collect::<Vec<_>>());
-    let mut samples = Vec::with_capacity(2 * overlay.overlaps.len());
+    let mut samples = Vec::with_capacity(overlay.overlaps.len() * 3 / 2);
     for overlap in overlay.overlaps.iter().filter(|overlap| overlay.is_alike(overlap)) {
         let corners = overlay.corners(overlap);
         let centre = corners.iter().sum::<Vec3A>() / corners.len() as f32;
@@ -106,9 +123,10 @@ fn sample(overlay: &Overlay, old: &Side) -> Vec<Sample> {
         }
         let area = across.length() / 2.0;
         let mut add = |point: Vec3A, share: f32| {
+            let weights = [old_weights[overlap.old].of(point), new_weights[overlap.new].of(point)];
             samples.push(Sample {
-                was: old.at(overlap.old, old_weights[overlap.old].of(point)),
-                weights: new_weights[overlap.new].of(point),
+                normal: old.normal(overlap.old, weights[0]),
+                weights,
                 old: overlap.old as u32,
                 new: overlap.new as u32,
                 area: area * share,
@@ -125,18 +143,40 @@ fn sample(overlay: &Overlay, old: &Side) -> Vec<Sample> {
     samples
 }
 
+/// A new triangle's samples, summed for each of its corners by their area and that corner's weight.
+#[derive(Clone, Copy, Default)]
+struct Moments {
+    weights: [Vec3A; 3],
+    normals: [Vec3A; 3],
+    colours: [Vec4; 3],
+}
+
 /// Least squares, by damped Jacobi steps. Sampling the old values at the new points would blur them with every level.
 fn fit(samples: &[Sample], old: &Side, new: &mut Side, is_free: &[bool]) {
+    let mut moments = vec![Moments::default(); new.faces.len()];
+    for sample in samples.iter().filter(|it| old.faces[it.old as usize].material == new.faces[it.new as usize].material)
+    {
+        let (sums, [was, weights]) = (&mut moments[sample.new as usize], sample.weights);
+        let (shares, [a, b, c]) = ((weights * sample.area).to_array(), new.corners(sample.new as usize));
+        // Shading scales a mixed normal to unit length, so only its direction has to fit.
+        let normal = sample.normal * (a.normal * weights.x + b.normal * weights.y + c.normal * weights.z).length();
+        for (k, share) in shares.into_iter().enumerate() {
+            (sums.weights[k], sums.normals[k]) = (sums.weights[k] + weights * share, sums.normals[k] + normal * share);
+        }
+        if !old.is_even {
+            let colour = old.mix(sample.old as usize, was, |values| values.colour);
+            sums.colours.iter_mut().zip(shares).for_each(|(sum, share)| *sum += colour * share);
+        }
+    }
     let mut sums = vec![(Vec3A::ZERO, Vec4::ZERO, 0.0); new.values.len()];
     for _ in 0..ROUNDS {
-        for sample in samples.iter().filter(|it| old.materials[it.old as usize] == new.materials[it.new as usize]) {
-            let now = new.at(sample.new as usize, sample.weights);
-            let (normal, colour) = (sample.was.normal - now.normal, sample.was.colour - now.colour);
-            for (wedge, weight) in
-                new.wedges[sample.new as usize].into_iter().zip((sample.weights * sample.area).to_array())
-            {
-                let sum = &mut sums[wedge];
-                *sum = (sum.0 + normal * weight, sum.1 + colour * weight, sum.2 + weight);
+        for (triangle, Moments { weights, normals, colours }) in moments.iter().enumerate() {
+            let [a, b, c] = new.corners(triangle);
+            for (k, mass) in weights.iter().enumerate() {
+                let sum = &mut sums[new.faces[triangle].wedges[k] as usize];
+                sum.0 += normals[k] - (a.normal * mass.x + b.normal * mass.y + c.normal * mass.z);
+                sum.1 += colours[k] - (a.colour * mass.x + b.colour * mass.y + c.colour * mass.z);
+                sum.2 += mass.element_sum();
             }
         }
         for ((values, sum), &is_free) in new.values.iter_mut().zip(&mut sums).zip(is_free) {
@@ -146,15 +186,24 @@ fn fit(samples: &[Sample], old: &Side, new: &mut Side, is_free: &[bool]) {
                 if values.normal != Vec3A::ZERO {
                     values.normal = (values.normal + normal * step).normalize_or(values.normal);
                 }
-                values.colour = (values.colour + colour * step).clamp(Vec4::ZERO, Vec4::splat(255.0));
+                if !old.is_even {
+                    values.colour = (values.colour + colour * step).clamp(Vec4::ZERO, Vec4::splat(255.0));
+                }
             }
         }
     }
 }
 
 /// Fits `simpler`'s wedges and sets its triangles' residuals. Returns the size of pixel that hides the difference, in grid
-/// steps. A change of texture coordinates under `least_uv` is none.
-pub(super) fn refit(overlay: &Overlay, source: &Surface, simpler: &mut Surface, looks: &[Look], least_uv: f32) -> f32 {
+/// steps. `painted` wedges stay as they are. A change of texture coordinates under `least_uv` is none.
+pub(super) fn refit(
+    overlay: &Overlay,
+    source: &Surface,
+    simpler: &mut Surface,
+    painted: &[u32],
+    looks: &[Look],
+    least_uv: f32,
+) -> f32 {
     let (old, mut new) = (Side::new(source, overlay.old), Side::new(simpler, &overlay.new));
     let samples = sample(overlay, &old);
     let mut is_free = vec![false; simpler.wedges.len()];
@@ -163,6 +212,7 @@ pub(super) fn refit(overlay: &Overlay, source: &Surface, simpler: &mut Surface, 
             is_free[triangle.wedges[k] as usize] = simpler.points[triangle.points[k] as usize].share == 0
         });
     }
+    painted.iter().for_each(|&wedge| is_free[wedge as usize] = false);
     fit(&samples, &old, &mut new, &is_free);
     for ((wedge, values), _) in simpler.wedges.iter_mut().zip(&new.values).zip(is_free).filter(|(_, is_free)| *is_free)
     {
@@ -170,24 +220,37 @@ pub(super) fn refit(overlay: &Overlay, source: &Surface, simpler: &mut Surface, 
     }
 
     // For each triangle, its area, and over that the deviation and the slide.
-    let (mut of_old, mut of_new) = (vec![Vec3A::ZERO; old.wedges.len()], vec![Vec3A::ZERO; new.wedges.len()]);
+    let (mut of_old, mut of_new) = (vec![Vec3A::ZERO; old.faces.len()], vec![Vec3A::ZERO; new.faces.len()]);
+    let mut drift = 0.0;
     for sample in &samples {
-        let (from, to) = (sample.old as usize, sample.new as usize);
-        let ([look, other], now) =
-            ([old.materials[from], new.materials[to]].map(|it| &looks[usize::from(it)]), new.at(to, sample.weights));
-        let own =
-            look.deviation(sample.was.normal - now.normal, sample.was.colour - now.colour).max(look.contrast(other));
+        let (from, to, [was, now]) = (sample.old as usize, sample.new as usize, sample.weights);
+        let (look, other) =
+            (&looks[usize::from(old.faces[from].material)], &looks[usize::from(new.faces[to].material)]);
+        let both = |of: fn(&Values) -> Vec4| [old.mix(from, was, of), new.mix(to, now, of)];
+        let turn = sample.normal - new.normal(to, now);
+        let own = if old.is_even && look.id == other.id && painted.is_empty() {
+            look.deviation(turn, Vec4::ZERO)
+        } else {
+            let colours = both(|values| values.colour);
+            let of_kin = if look.id == other.id { None } else { look.deviation_of_kin(other, turn, colours) };
+            of_kin.unwrap_or_else(|| look.deviation(turn, colours[0] - colours[1]).max(look.contrast(other)))
+        };
+        if old.faces[from].part != new.faces[to].part {
+            drift = sample.width.max(drift);
+        }
         // Where a piece has come to lie on another island, it is the seam that has moved.
         let slide = if look.is_textured {
-            old.slide(from, sample.was.uvs - now.uvs, least_uv).min(2.0 * sample.width)
+            let [before, after] = both(|values| values.uvs);
+            old.slide(from, before - after, least_uv).min(2.0 * sample.width)
         } else {
             0.0
         };
         let before = source.triangles[from].bound;
         of_old[from] += Vec3A::new(1.0, own, slide) * sample.area;
         // What was past its tolerance is in the error of the level below, with its own width.
-        let carried = [own.hypot(CARRIED * before.deviation.min(1.0)), slide.hypot(before.slide)];
-        of_new[to] += Vec3A::new(1.0, carried[0], carried[1]) * sample.area;
+        let carried = Vec3A::new(0.0, CARRIED * before.deviation.min(1.0), before.slide);
+        let added = Vec3A::new(1.0, own, slide);
+        of_new[to] += (added * added + carried * carried).sqrt() * sample.area;
     }
     for (triangle, sums) in simpler.triangles.iter_mut().zip(&of_new).filter(|(_, sums)| sums.x > 0.0) {
         (triangle.bound.deviation, triangle.bound.slide) = (sums.y / sums.x, sums.z / sums.x);
@@ -203,5 +266,5 @@ pub(super) fn refit(overlay: &Overlay, source: &Surface, simpler: &mut Surface, 
             each.iter().fold((0.0, 1e-9), |(s, a), it| (s + (it.0 / most) * (it.0 / most).sqrt() * it.1, a + it.1));
         most * WORST_WEIGHT.max(MEAN_WEIGHT * (sum / area).powf(2.0 / 3.0))
     };
-    error(overlay.old, &of_old).max(error(&overlay.new, &of_new))
+    error(overlay.old, &of_old).max(error(&overlay.new, &of_new)).max(DRIFT_WEIGHT * drift)
 }

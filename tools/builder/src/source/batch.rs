@@ -37,6 +37,11 @@ impl Batch {
             let bytes = block.read()?;
             triangles.extend((0..bytes.len() / size_of::<SourceTriangle>()).map(|t| item::<SourceTriangle>(&bytes, t)));
         }
+        if let Some(materials) = &mesh.materials {
+            for [.., look] in &mut triangles {
+                *look = *look & !0xFFFF | u32::from(materials[*look as u16 as usize]);
+            }
+        }
         let (low, high) = triangles
             .iter()
             .fold((u32::MAX, 0), |(l, h), &[a, b, c, _]| (l.min(a).min(b).min(c), h.max(a).max(b).max(c)));

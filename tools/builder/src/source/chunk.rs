@@ -10,7 +10,7 @@ use super::route::{Chunk, RoutedTriangle, RoutedVertex};
 use super::winding;
 use crate::look::Look;
 use crate::store::take_array;
-use crate::surface::{Bound, Surface, Triangle, Welder};
+use crate::surface::{Bound, NONE, Surface, Triangle, Welder};
 use crate::topology::{Fans, is_open, next, previous};
 use crate::wedge::Wedge;
 
@@ -24,7 +24,10 @@ pub(crate) fn weld(chunk: Chunk, index: u32, grid: &Grid, looks: &[Look]) -> io:
         let bytes = blob.read()?;
         let bytes = &mut &bytes[..];
         let (vertices, given) = (take_array::<RoutedVertex>(bytes), take_array::<Wedge>(bytes));
-        for triangle in take_array::<RoutedTriangle>(bytes) {
+        let (triangles, runs) = (take_array::<RoutedTriangle>(bytes), take_array::<[u32; 2]>(bytes));
+        let mut parts = runs.into_iter().flat_map(|[length, part]| std::iter::repeat_n(part, length as usize));
+        for triangle in triangles {
+            let part = parts.next().unwrap_or(NONE);
             let [a, b, c] = triangle.vertices.map(|vertex| &vertices[vertex as usize]);
             vectors.push(edge(grid, a, b).cross(edge(grid, a, c)));
             owners.push(triangle.owner);
@@ -36,6 +39,7 @@ pub(crate) fn weld(chunk: Chunk, index: u32, grid: &Grid, looks: &[Look]) -> io:
             }
             wedges.extend(triangle.vertices.map(|vertex| Wedge {
                 material: triangle.material as u16,
+                part,
                 ..*given.get(vertex as usize).unwrap_or(&Wedge::PLAIN)
             }));
         }
@@ -111,7 +115,7 @@ fn precision(grid: &Grid, point: &RoutedVertex, fan: &[u32], corner_points: &[u3
 }
 
 /// A chunk's share in a point. Its users stand in a ring, and each takes its own hash and the next one's.
-fn share(position: IVec3, chunk: u32, mut users: Vec<u32>) -> u64 {
+pub(crate) fn share(position: IVec3, chunk: u32, mut users: Vec<u32>) -> u64 {
     users.sort_unstable();
     users.dedup();
     let hash = |user: u32| xxhash_rust::xxh3::xxh3_64(bytemuck::bytes_of(&position.extend(user as i32)));

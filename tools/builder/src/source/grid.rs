@@ -10,7 +10,7 @@ use super::survey::Survey;
 /// The greatest grid coordinate. Up to here, `f32` holds every coordinate and every difference of two exactly.
 pub(crate) const GRID_LIMIT: i32 = (1 << 23) - 1;
 /// The farthest that rounding to a grid moves a point, in its steps: half of a cell's diagonal, rounded up.
-const ROUNDING: f64 = 0.866_03;
+pub(crate) const ROUNDING: f64 = 0.866_03;
 /// A mesh of fewer triangles gets a finer grid: it costs few bytes, and its typical edge says little of its detail.
 const SMALL_MESH: u64 = 1 << 14;
 /// The facets of two curved layers would cross if their gap were a smaller part of an edge.
@@ -41,14 +41,15 @@ pub(crate) struct Grid {
 }
 
 /// The exponent of the finest step on which a mesh of this size fits.
-pub(super) fn finest_exponent(size: f64) -> i32 {
+pub(crate) fn finest_exponent(size: f64) -> i32 {
     // Rounding the origin and the vertices to the usual step takes a little room.
     (size / 2.0 * 1.001 / f64::from(GRID_LIMIT)).log2().ceil() as i32
 }
 
 impl Grid {
     /// With a `precision`, the coarsest grid on which no vertex moves by more. A mesh that `may_have_layers` gets a
-    /// finer one by default, as its gaps may be far narrower than its edges. `None` if its size is out of range.
+    /// finer one by default, as its gaps may be far narrower than its edges. `triangles` are those of the mesh, or of a
+    /// usual part of it. `None` if its size is out of range.
     pub fn choose(survey: &Survey, triangles: u64, precision: Option<f64>, may_have_layers: bool) -> Option<Self> {
         let size = survey.bounds.max - survey.bounds.min;
         let exponent_for = |movement: f64| (movement / ROUNDING).log2().floor() as i32;
@@ -81,6 +82,11 @@ impl Grid {
                 coarsened: finest > needed,
             }
         })
+    }
+
+    /// For positions that are on a grid already, and only have to be simplified.
+    pub fn of_steps(origin: DVec3, step: f64, usual_bits: u32) -> Self {
+        Self { origin, step, weld_bits: 0, usual_bits, detail_edge: 0.0, chance_edge: 0.0, coarsened: false }
     }
 
     /// The farthest that a vertex moves, in steps. One that is welded to another may move with that, by a whole cell.

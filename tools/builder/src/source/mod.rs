@@ -5,6 +5,7 @@ pub(crate) mod batch;
 pub(crate) mod chunk;
 mod facets;
 pub(crate) mod grid;
+pub(crate) mod merge;
 mod normals;
 pub(crate) mod route;
 pub(crate) mod sink;

@@ -4,6 +4,7 @@
 //! ghost, so that each chunk sees the whole fan round each of its points: for normals, and to know what is shared.
 
 use std::io;
+use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 use glam::IVec3;
@@ -16,7 +17,7 @@ use super::sink::SourceMesh;
 use super::survey::{Bounds, Survey};
 use crate::error::Result;
 use crate::pipeline::Context;
-use crate::progress::CLUSTERING;
+use crate::progress::{Pass, ROUTED, SURVEYED};
 use crate::store::{Blob, put_array};
 use crate::surface::NONE;
 use crate::wedge::Wedge;
@@ -41,7 +42,8 @@ pub(super) struct RoutedTriangle {
     pub owner: u32,
 }
 
-/// A chunk's triangles in the file's order. Each blob holds arrays of vertices, wedges (or none) and triangles.
+/// A chunk's triangles in the file's order. Each blob holds arrays of vertices, wedges (or none) and triangles,
+/// and for a merged mesh the runs of those that are of one part, each as its length and that part.
 pub(crate) type Chunk = Vec<Blob>;
 
 /// A k-d tree over the grid, whose leaves are the chunks.
@@ -86,18 +88,20 @@ struct Snapped {
     homes: Vec<u32>,
     wedges: Vec<Wedge>,
     triangles: Vec<RoutedTriangle>,
+    /// Of each triangle, in a merged mesh.
+    parts: Vec<u32>,
 }
 
 impl Snapped {
-    fn new(batch: Batch, bounds: Bounds, grid: &Grid, cells: &Cells) -> Self {
+    fn new(mesh: &SourceMesh, batch: Batch, bounds: Bounds, grid: &Grid, cells: &Cells) -> Self {
         let snap = |&position| {
             let (snapped, residue) = grid.snap(position);
             RoutedVertex { position: snapped.into(), residue, is_inside: bounds.holds(position).into() }
         };
         let vertices: Vec<RoutedVertex> = batch.positions.iter().map(snap).collect();
         let homes: Vec<u32> = vertices.iter().map(|vertex| cells.chunk_at(vertex.position)).collect();
-        let mut triangles = Vec::with_capacity(batch.triangles.len());
-        for &[a, b, c, material] in &batch.triangles {
+        let (mut triangles, mut parts) = (Vec::with_capacity(batch.triangles.len()), Vec::new());
+        for (number, &[a, b, c, material]) in (batch.first..).zip(&batch.triangles) {
             let [p, q, r] = [a, b, c].map(|vertex| &vertices[vertex as usize]);
             let distinct = p.position != q.position && q.position != r.position && r.position != p.position;
             if distinct && p.is_inside & q.is_inside & r.is_inside == 1 {
@@ -106,9 +110,10 @@ impl Snapped {
                     owner = cells.chunk_at([0, 1, 2].map(|k| (p.position[k] + q.position[k] + r.position[k]) / 3));
                 }
                 triangles.push(RoutedTriangle { vertices: [a, b, c], material, owner });
+                parts.extend((!mesh.parts.is_empty()).then(|| mesh.part_of(number)));
             }
         }
-        Self { vertices, homes, wedges: batch.wedges, triangles }
+        Self { vertices, homes, wedges: batch.wedges, triangles, parts }
     }
 
     /// Each use of a position by a chunk other than the one that it lies in, and by that one.
@@ -160,6 +165,8 @@ impl Snapped {
             put_array(&mut bytes, &used.iter().map(|&vertex| self.vertices[vertex]).collect::<Vec<_>>());
             put_array(&mut bytes, &used.iter().filter_map(|&v| self.wedges.get(v).copied()).collect::<Vec<_>>());
             put_array(&mut bytes, &triangles);
+            let parts: Vec<_> = hand.iter().filter_map(|&index| self.parts.get(index as usize).copied()).collect();
+            put_array(&mut bytes, &parts.chunk_by(u32::eq).map(|run| [run.len() as u32, run[0]]).collect::<Vec<_>>());
             blobs.push((chunk, context.store.put(&bytes)?));
             used.iter().for_each(|&vertex| renumbered[vertex] = NONE);
         }
@@ -172,21 +179,22 @@ pub(crate) fn route(context: &Context, mesh: &SourceMesh, survey: &Survey, grid:
     let mut count = 0;
     let cells = Cells::new(&mut sample, (CHUNK_TRIANGLES / survey.stride).max(8) as usize, &mut count);
     let spans = spans(mesh, context.batch_bytes).into_par_iter();
-    let snapped = |span, with_wedges| -> Result<Snapped> {
-        context.reporter.report(CLUSTERING, 0.0)?;
-        Ok(Snapped::new(Batch::gather(mesh, span, with_wedges)?, survey.bounds, grid, &cells))
+    let snapped = |span: Range<usize>, pass: Pass, with_wedges| -> Result<Snapped> {
+        context.tally.count(context.reporter, pass, mesh.triangles_in(&span))?;
+        Ok(Snapped::new(mesh, Batch::gather(mesh, span, with_wedges)?, survey.bounds, grid, &cells))
     };
 
     let mut visits = Vec::new();
     if count > 1 {
-        visits = spans.clone().map(|span| Ok(snapped(span, false)?.visits())).collect::<Result<Vec<_>>>()?.concat();
+        let of_spans = spans.clone().map(|span| Ok(snapped(span, SURVEYED, false)?.visits()));
+        of_spans.collect::<Result<Vec<_>>>()?.into_iter().for_each(|of_span| visits.extend(of_span));
         visits.par_sort_unstable();
         visits.dedup();
     }
     let users = visits.chunk_by(|a, b| a.0 == b.0).map(|run| (run[0].0, run)).collect();
 
     let dealt: Vec<_> =
-        spans.map(|span| Ok(snapped(span, true)?.deal(context, &users, count)?)).collect::<Result<_>>()?;
+        spans.map(|span| Ok(snapped(span, ROUTED, true)?.deal(context, &users, count)?)).collect::<Result<_>>()?;
     let mut chunks: Vec<Chunk> = (0..count).map(|_| Vec::new()).collect();
     for (chunk, blob) in dealt.into_iter().flatten() {
         chunks[chunk].push(blob);

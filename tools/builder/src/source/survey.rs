@@ -9,7 +9,7 @@ use super::batch::{Batch, spans};
 use super::sink::SourceMesh;
 use crate::error::Result;
 use crate::pipeline::Context;
-use crate::progress::CLUSTERING;
+use crate::progress::SURVEYED;
 
 /// Fewer triangles than this are no detail, however small they are.
 const FEWEST_OF_DETAIL: u64 = 8;
@@ -43,9 +43,17 @@ impl Bounds {
         Self { min: self.min - by, max: self.max + by }
     }
 
+    pub fn overlaps(self, other: Self) -> bool {
+        self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
+    }
+
+    pub fn centre(self) -> DVec3 {
+        self.min.midpoint(self.max)
+    }
+
     /// The box round it after a transform.
     pub fn placed(self, transform: &DAffine3) -> Self {
-        let centre = transform.transform_point3(self.min.midpoint(self.max));
+        let centre = transform.transform_point3(self.centre());
         let half = transform.matrix3.abs() * ((self.max - self.min) / 2.0);
         Self { min: centre - half, max: centre + half }
     }
@@ -196,7 +204,7 @@ pub(crate) fn survey(context: &Context, mesh: &SourceMesh, placements: &[DAffine
     let all = Mutex::new(Found::new());
     let lock = || all.lock().expect("a survey does not panic");
     spans(mesh, context.batch_bytes).into_par_iter().try_for_each(|span| -> Result<()> {
-        context.reporter.report(CLUSTERING, 0.0)?;
+        context.tally.count(context.reporter, SURVEYED, mesh.triangles_in(&span))?;
         let known = lock().world;
         let found = Found::of(&Batch::gather(mesh, span, false)?, stride, placements, known);
         lock().add(found);

@@ -5,8 +5,8 @@ use std::io;
 
 use glam::{Vec3A, Vec4};
 use rayon::prelude::*;
-use vgeo_container::linear_to_srgb;
-use vgeo_import::{Content, LINEAR, unit_to_byte};
+use vgeo_container::{linear_to_srgb, srgb_to_linear};
+use vgeo_import::{Content, unit_to_byte};
 
 use super::plane::{Plane, Scratch, Texel};
 
@@ -68,7 +68,7 @@ fn halve(
 ) -> io::Result<Plane> {
     let (mut half, [width, height]) = (Plane::new(finer.size.map(|side| (side / 2).max(1)), scratch)?, finer.size);
     let unit: [f32; 256] = std::array::from_fn(|byte| byte as f32 / 255.0);
-    let linear = if content == Content::Data { &unit } else { &*LINEAR };
+    let linear = if content == Content::Data { unit } else { std::array::from_fn(|byte| srgb_to_linear(byte as u8)) };
     let areas = unit.map(|used| used.max(LEAST_WEIGHT.powi(2)));
     let by_alpha = unit.map(|alpha| if content.has_alpha() { alpha.max(LEAST_WEIGHT) } else { 1.0 });
     let columns: Vec<_> = (0..half.size[0]).map(|x| footprint(width, x)).collect();

@@ -2,6 +2,7 @@
 
 mod mips;
 mod plane;
+mod sink;
 mod tiles;
 mod used;
 
@@ -9,13 +10,14 @@ use std::io;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use rayon::prelude::*;
-use vgeo_container::{Material, Writer};
+use vgeo_container::Material;
 use vgeo_import::Model;
 
 use crate::BuildOptions;
 use crate::error::Result;
 use crate::progress::Reporter;
 pub(crate) use plane::Scratch;
+pub(crate) use sink::{Added, Sink};
 use tiles::Tiler;
 pub(crate) use used::Coordinates;
 
@@ -24,56 +26,41 @@ const MOST_AT_ONCE: usize = 8;
 /// What the bands of rows of the widest texture take, with its map of used texels.
 const WORKING_BYTES: u64 = 64 << 20;
 
-/// What later stages need of each texture.
-#[derive(Default)]
-pub(crate) struct Added {
-    /// Its longer side.
-    pub sides: Vec<u32>,
-    /// Its mean texel.
-    pub means: Vec<[u8; 4]>,
-}
-
-/// Adds every texture, within the memory of `scratch`. One that cannot be decoded becomes a warning, and a texel that no
-/// material reads.
+/// Adds every texture that the sink's journal lacks, within the memory of `scratch`. One that cannot be decoded becomes a
+/// warning, and a texel that no material reads.
 pub(crate) fn add(
     model: &mut Model,
     coordinates: &Coordinates,
     options: &BuildOptions,
     scratch: Scratch,
-    writer: &mut Writer,
+    sink: &mut Sink,
     reporter: &Reporter,
-) -> Result<Added> {
-    let (all, Added { mut sides, mut means }) = (std::mem::take(&mut model.textures), Added::default());
+) -> Result<()> {
+    let all = Vec::from_iter(std::mem::take(&mut model.textures));
     let affordable = (scratch.memory_bytes / 2 / WORKING_BYTES).max(1) as usize;
     let at_once = rayon::current_num_threads().min(MOST_AT_ONCE).min(affordable);
     let scratch = Scratch { memory_bytes: scratch.memory_bytes / 2 / at_once as u64, ..scratch };
     let tiler =
         Tiler { coordinates, storage: options.textures, codec: options.codec, scratch, turn: Default::default() };
-    for textures in all.chunks(at_once) {
-        let thousandths: Vec<_> = textures.iter().map(|_| AtomicU32::new(0)).collect();
+    for textures in all[sink.count()..].chunks(at_once) {
+        let (first, thousandths): (_, Vec<_>) = (sink.count(), textures.iter().map(|_| AtomicU32::new(0)).collect());
         let tiled = textures.par_iter().enumerate().map(|(nth, texture)| {
-            tiler.tile((sides.len() + nth) as u32, texture, &|done| {
+            tiler.tile((first + nth) as u32, texture, &|done| {
                 thousandths[nth].store((done * 1000.0) as u32, Relaxed);
-                let done =
-                    sides.len() as f32 + thousandths.iter().map(|it| it.load(Relaxed) as f32 / 1000.0).sum::<f32>();
+                let done = first as f32 + thousandths.iter().map(|it| it.load(Relaxed) as f32 / 1000.0).sum::<f32>();
                 reporter.report_textures(done / all.len() as f32).map_err(|_| io::Error::other("cancelled"))
             })
         });
         for tiled in tiled.collect::<io::Result<Vec<_>>>()? {
-            let tiled = tiled.or_else(|error| {
-                let warning = error.to_string();
-                if !model.warnings.contains(&warning) {
-                    model.warnings.push(warning);
-                }
-                model.abandon_texture(sides.len() as u32);
-                tiler.white()
-            })?;
-            sides.push(tiled.info.width.max(tiled.info.height));
-            means.push(tiled.mean);
-            tiled.write(writer)?;
+            match tiled {
+                Ok(tiled) => sink.add(tiled, "")?,
+                Err(error) => sink.add(tiler.white()?, &error.to_string())?,
+            }
         }
     }
-    Ok(Added { sides, means })
+    sink.failures().for_each(|(_, warning)| model.warn(warning.into()));
+    model.abandon_textures(&sink.failures().map(|(texture, _)| texture).collect());
+    Ok(())
 }
 
 /// A power of two: at most an eighth of a texel of any texture as a material reads it, and at most 2^-14.

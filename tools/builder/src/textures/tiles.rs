@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use rayon::prelude::*;
 use tempfile::SpooledTempFile;
-use vgeo_container::{Codec, TILE_BORDER, TILE_SIDE, TextureInfo, TextureStorage, Tolerance, Writer};
+use vgeo_container::{Codec, TILE_BORDER, TILE_SIDE, TextureInfo, TextureStorage, Tolerance};
 use vgeo_import::{Content, ImportError, Texture};
 
 use super::plane::{Plane, Scratch, Texel};
@@ -39,13 +39,13 @@ pub(super) struct Tiled {
 }
 
 impl Tiled {
-    pub fn write(mut self, writer: &mut Writer) -> Result<()> {
-        writer.add_texture(self.info, self.mean);
+    /// Gives `each` the frame of every tile, in order.
+    pub fn each_frame(&mut self, mut each: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
         self.frames.rewind()?;
-        for size in self.sizes {
+        for &size in &self.sizes {
             let mut frame = vec![0; size];
             self.frames.read_exact(&mut frame)?;
-            writer.add_tile(&frame)?;
+            each(&frame)?;
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use glam::{DVec3, Vec3};
-use vgeo_builder::{BuildOptions, Codec, build_with};
+use vgeo_builder::{BuildOptions, Codec, Model, build_with};
 use vgeo_container::{BvhNode, Container, PageId};
 
 use crate::cut::{Dag, FOCAL_PX, Metric, View};
@@ -42,9 +42,12 @@ fn a_carved_sheet_is_small_and_a_close_view_needs_little_of_it() {
 #[test]
 fn small_meshes_share_pages() {
     let small = ball(4, 1);
+    // What is placed once would be merged.
+    let twice =
+        || Model { placements: [200, 200].into_iter().flat_map(|it| placed(it).placements).collect(), ..placed(0) };
     let dag = Dag::of(|output| {
         let produce = |sink: &mut dyn vgeo_builder::MeshSink| (0..200).try_for_each(|_| small.send(sink));
-        build_with("many", |sink| produce(sink).map(|()| placed(200)), output, &BuildOptions::default(), &|_| true)
+        build_with("many", |sink| produce(sink).map(|()| twice()), output, &BuildOptions::default(), &|_| true)
     });
     let container = dag.unwrap().container;
     assert!(container.meshes().len() == 200 && container.page_count() <= 20, "{}", container.page_count());

@@ -3,6 +3,7 @@
 mod awkward;
 mod cut;
 mod distance;
+mod joining;
 mod layout;
 mod levels;
 mod models;

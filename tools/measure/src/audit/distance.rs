@@ -7,7 +7,7 @@ use glam::DVec3;
 use rayon::prelude::*;
 use vgeo_container::{ClusterRecord, ContainerError};
 use vgeo_frame::{DrawnCluster, Pick, ViewOptions};
-use vgeo_scene::{Camera, Foreshortening, Part, World, frustum};
+use vgeo_scene::{Camera, Foreshortening, TerrainPart, World, frustum};
 
 use super::patches::{Cache, Reader};
 use super::surfaces::{Body, Hit, Surface, Surfaces};
@@ -170,8 +170,8 @@ impl Sampler<'_> {
 
     /// A tile has no finer level in its container, so it is held against the field or the raster itself.
     fn of_terrain(&self, hit: &Hit) -> Option<f32> {
-        let instance =
-            Some(self.surfaces.bodies[hit.body].instance).filter(|it| matches!(it.part, Some(Part::Tile { .. })))?;
+        let instance = Some(self.surfaces.bodies[hit.body].instance)
+            .filter(|it| matches!(it.in_terrain, Some(TerrainPart::Tile { .. })))?;
         let distance: f64 = self.world.distance_from_terrain(instance.object, self.options.camera.eye + hit.point)?;
         Some(self.in_pixels(distance, hit.point))
     }

@@ -25,6 +25,8 @@ pub(super) struct Patch {
     pub bounds: Bounds,
     positions: Vec<Vec3>,
     triangles: Vec<[u8; 3]>,
+    /// Of each vertex, in a merged mesh.
+    parts: Vec<u32>,
     tree: OnceLock<Tree>,
 }
 
@@ -39,11 +41,15 @@ impl Patch {
         let geometry = page.geometry(cluster);
         let positions: Vec<Vec3> = (0..geometry.positions.len()).map(|vertex| geometry.position(vertex)).collect();
         let (record, bounds) = (page.clusters()[cluster], round(positions.iter().map(|&position| [position; 2])));
-        Self { record, bounds, positions, triangles: geometry.triangles, tree: OnceLock::new() }
+        Self { record, bounds, positions, triangles: geometry.triangles, parts: geometry.parts, tree: OnceLock::new() }
     }
 
     pub fn triangle(&self, index: usize) -> Triangle {
         self.triangles[index].map(|corner| self.positions[usize::from(corner)].as_dvec3())
+    }
+
+    pub fn part(&self, triangle: usize) -> Option<u32> {
+        self.parts.get(usize::from(self.triangles[triangle][0])).copied()
     }
 
     pub fn tree(&self) -> &Tree {

@@ -22,6 +22,7 @@ pub(super) enum Surface {
 
 /// An instance with its drawn clusters. Points about it are in view space: the world's axes, from the eye.
 pub(super) struct Body<'a> {
+    world: &'a World,
     pub instance: &'a Instance,
     pub container: &'a Container,
     pub drawn: &'a [DrawnCluster],
@@ -59,7 +60,17 @@ impl<'a> Surfaces<'a> {
             let inverse: DMat3 = linear.determinant().is_normal().then(|| linear.inverse())?;
             // The greatest row sum of a symmetric matrix bounds its greatest eigenvalue.
             let least_stretch: f64 = ((inverse * inverse.transpose()).abs() * DVec3::ONE).max_element().sqrt().recip();
-            Some(Body { instance, container, drawn, position, linear, inverse, least_stretch, tree: OnceLock::new() })
+            Some(Body {
+                world,
+                instance,
+                container,
+                drawn,
+                position,
+                linear,
+                inverse,
+                least_stretch,
+                tree: OnceLock::new(),
+            })
         };
         let bodies: Vec<Body> = cut.chunk_by(|one, other| one.instance == other.instance).filter_map(body).collect();
         let (mut finest, mut boxes): (BTreeMap<_, _>, Vec<Bounds>) = Default::default();
@@ -95,7 +106,7 @@ impl<'a> Surfaces<'a> {
                     steps if steps < best && (two_sided || faces(&triangle, along)) => steps,
                     _ => f64::INFINITY,
                 };
-                let steps: f64 = least_in(patch, best, &bound, meet);
+                let steps: f64 = body.least_in(patch, best, &bound, meet);
                 if steps < best {
                     first = Some(Hit {
                         body: index,
@@ -126,7 +137,7 @@ impl<'a> Surfaces<'a> {
         let bound =
             |[min, max]: [DVec3; 2]| (min - local).max(local - max).max(DVec3::ZERO).length_squared() * stretch_squared;
         let squared = |triangle: Triangle| squared_from_origin(triangle.map(|corner| body.linear * (corner - local)));
-        let search = &mut |_, patch: &Patch, best| least_in(patch, best, &bound, squared);
+        let search = &mut |_, patch: &Patch, best| body.least_in(patch, best, &bound, squared);
         self.each_patch(reader, body, surface, limit * limit, &bound, search).map(f64::sqrt)
     }
 
@@ -187,10 +198,20 @@ fn surely_round(leaf: &BvhNode) -> Bounds {
     round([[leaf.aabb.min.into(), leaf.aabb.max.into()], [centre - radius, centre + radius]])
 }
 
-fn least_in(patch: &Patch, best: f64, bound: &impl Fn([DVec3; 2]) -> f64, value: impl Fn(Triangle) -> f64) -> f64 {
-    let Ok(least) =
-        patch.tree().least::<std::convert::Infallible>(best, bound, &mut |index, _| Ok(value(patch.triangle(index))));
-    least
+impl Body<'_> {
+    /// Over those of a patch's triangles that it draws.
+    fn least_in(
+        &self,
+        patch: &Patch,
+        best: f64,
+        bound: &impl Fn([DVec3; 2]) -> f64,
+        value: impl Fn(Triangle) -> f64,
+    ) -> f64 {
+        let Ok(least) = patch.tree().least::<std::convert::Infallible>(best, bound, &mut |index, best| {
+            Ok(if self.world.shows(self.instance, patch.part(index)) { value(patch.triangle(index)) } else { best })
+        });
+        least
+    }
 }
 
 /// Whether a ray in this direction meets the triangle's front.

@@ -84,7 +84,8 @@ impl Capture {
             differences.push(format!("vgeo was {} and is {}", record.vgeo, env!("CARGO_PKG_VERSION")));
         }
         let open = |source: &str| open_within(source, timeout, watcher);
-        let scenes = record.scenes.iter().map(|stored| open_scene(folder, stored, urls, &mut differences, &open));
+        let scenes =
+            record.scenes.iter().map(|stored| open_scene(folder, stored, urls, &mut differences, &open, watcher));
         let scenes: Vec<Scene> = scenes.collect::<Result<_, _>>()?;
         differences.dedup();
         let was_moving: bool = record.comparison.as_ref().is_some_and(|comparison| comparison["moving"] == true);
@@ -162,6 +163,7 @@ fn open_scene(
     urls: &[Location],
     differences: &mut Vec<String>,
     open_source: &dyn Fn(&str) -> Result<Model, MeasureError>,
+    watcher: Watcher<'_>,
 ) -> Result<Scene, MeasureError> {
     let path: PathBuf = folder.join(&stored.file);
     let mut file: SceneFile = SceneFile::load(&path)?;
@@ -173,6 +175,7 @@ fn open_scene(
         }
     }
     let mut sources: BTreeMap<String, Result<Model, String>> = BTreeMap::new();
+    let mut hashes = Vec::new();
     for input in &stored.inputs {
         let named = resolve_typed(&input.source, &folder_of(&path));
         let (source, opened): (String, Result<Model, MeasureError>) = match &input.bundle {
@@ -184,18 +187,12 @@ fn open_scene(
             }
             None => open_input(folder, input, urls, open_source).map(|(place, container)| (place, Ok(container)))?,
         };
-        if let (Ok(container), Some(was)) = (&opened, &input.content_hash)
-            && let now = hex(container.content_hash())
-            && now != *was
-        {
-            let source = Location::new(&source);
-            differences.push(format!("the input {source} has changed: its content hash was {was} and is {now}"));
-        }
         // Two URLs may have differed only in their queries.
         let source: String = if sources.contains_key(&source) { format!("{source}#{}", sources.len()) } else { source };
         for &nth in &input.objects {
             file.objects.get_mut(nth).into_iter().for_each(|object| object.source.clone_from(&source));
         }
+        hashes.extend(input.content_hash.as_ref().map(|was| (source.clone(), was)));
         sources.insert(source, opened.map_err(|error| error.to_string()));
     }
     if let Some(Object { source, .. }) = file.objects.iter().find(|object| !sources.contains_key(&object.source)) {
@@ -204,7 +201,19 @@ fn open_scene(
             Location::new(source)
         )));
     }
-    let mut scene: Scene = Scene::default();
-    scene.add(Loaded { inputs: vec![(path.display().to_string(), file)], sources, file: None })?;
-    Ok(scene)
+    let changes = |loaded: &Loaded| {
+        let changed = hashes.iter().filter_map(|(source, was)| {
+            let now = Some(hex(loaded.sources[source].as_ref().ok()?.content_hash())).filter(|now| now != *was)?;
+            Some(format!("the input {} has changed: its content hash was {was} and is {now}", Location::new(source)))
+        });
+        changed.collect::<Vec<_>>()
+    };
+    let mut loaded =
+        Loaded { inputs: vec![(path.display().to_string(), file)], sources, file: None, warnings: Vec::new() };
+    // The hash of a tile that was sewn is that of its copy. A bundle holds such copies.
+    if !changes(&loaded).is_empty() && stored.inputs.iter().all(|input| input.bundle.is_none()) {
+        loaded = loaded.sewn(watcher)?;
+    }
+    differences.extend(changes(&loaded));
+    Scene::of(loaded)
 }

@@ -3,7 +3,7 @@
 use glam::DVec3;
 use vgeo_container::{BvhNode, ClusterRecord, Container, Page, PageId};
 use vgeo_frame::{Answer, DrawnCluster, Question};
-use vgeo_scene::{Instance, Metric, Mode, Part, Traversal};
+use vgeo_scene::{Instance, Metric, Mode, TerrainPart, Traversal};
 
 use super::sentences::About;
 use super::{Chain, Decision, Frame};
@@ -52,8 +52,8 @@ pub(super) fn lineage(container: &Container, mesh: u32, first: Link, near: DVec3
         {
             let above: Page = container.read_page(run[0].page)?;
             for link in run.iter().filter_map(|parent| Link::new(&above, mesh, parent.cluster)) {
-                let squares =
-                    triangles_of(&above, link.index.into()).map(|each| squared_from_origin(each.map(|at| at - near)));
+                let squares = triangles_of(&above, link.index.into(), &|_| true)
+                    .map(|each| squared_from_origin(each.map(|at| at - near)));
                 parents.push((squares.fold(f64::MAX, f64::min), link));
             }
         }
@@ -164,8 +164,8 @@ impl<'a> Frame<'a> {
             if drawn.is_some() { "drawn" } else { failed.map_or("unexplained", |at| decisions[at].test) };
         let object: String = self.world.object(instance.object).map(|object| object.name.clone()).unwrap_or_default();
         let late: &str = if drawn.is_some_and(|drawn| drawn.late) { ", second phase" } else { "" };
-        let title: String = match instance.part {
-            Some(Part::Tile { .. }) => {
+        let title: String = match instance.in_terrain {
+            Some(TerrainPart::Tile { .. }) => {
                 format!("'{object}', {} (instance {index}, {}{late})", container.name(), link.name())
             }
             _ => format!("'{object}', instance {index}, {} (level {}{late})", link.name(), link.level),

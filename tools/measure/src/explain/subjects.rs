@@ -37,10 +37,12 @@ impl Frame<'_> {
         if let Some(Pick { cluster, depth, .. }) = pick {
             found.push((depth.into(), self.chain_of((cluster.instance, cluster.page, cluster.cluster))?));
         }
+        let part = pick.map(|pick| self.part_named(pick)).transpose()?.flatten();
         let seen: Option<String> = found.first().map(|(depth, chain)| {
             let culled: String =
                 if chain.verdict == "drawn" { String::new() } else { format!(", which is {}", chain.outcome()) };
-            format!("shows {} at depth {}{culled}", chain.title, rounded(*depth as f32))
+            let part = part.map(|name| format!("the part '{}' of ", name.escape_debug())).unwrap_or_default();
+            format!("shows {part}{} at depth {}{culled}", chain.title, rounded(*depth as f32))
         });
         let (origin, direction) = options.camera.ray(options.size, [x, y].map(|at| f64::from(at) + 0.5));
         let mut others: usize = 0;
@@ -65,6 +67,17 @@ impl Frame<'_> {
         let summary: String =
             format!("Pixel {x},{y} {}.{}", seen.unwrap_or("shows the backdrop".into()), lost.unwrap_or_default());
         Ok(Explanation { summary, drawn: pick.is_some(), chains: found.into_iter().map(|(_, chain)| chain).collect() })
+    }
+
+    /// The name of the part that was picked, if it has one and its model has others.
+    fn part_named(&self, Pick { cluster, triangle, .. }: Pick) -> Result<Option<String>, MeasureError> {
+        let (instance, container) = self.instance(cluster.instance)?;
+        if instance.in_terrain.is_some() || container.part_count() < 2 {
+            return Ok(None);
+        }
+        let part =
+            container.part_at(instance.placement, &container.read_page(cluster.page)?, cluster.cluster, triangle);
+        Ok(part.map(|part| container.part(part).name.to_owned()).filter(|name| !name.is_empty()))
     }
 
     pub(super) fn objects(&mut self, objects: &[ObjectId]) -> Result<Explanation, MeasureError> {
@@ -174,7 +187,7 @@ impl Frame<'_> {
             // A page that cannot be read hides only its own triangles from the search.
             let Ok((page, leaves)) = self.leaves(instance, group) else { continue };
             for leaf in leaves {
-                let depth: f64 = triangles_of(&page, leaf.index.into())
+                let depth: f64 = triangles_of(&page, leaf.index.into(), &|part| self.world.shows(instance, part))
                     .map(|each| hit(&each, origin, direction))
                     .fold(f64::INFINITY, f64::min);
                 if depth < first.map_or(f64::INFINITY, |(nearest, ..)| nearest) {

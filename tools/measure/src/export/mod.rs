@@ -9,12 +9,12 @@ use std::path::Path;
 
 use glam::{DAffine3, DVec3};
 use vgeo_container::output::{FileKind, replace_file};
-use vgeo_container::{ClusterRecord, Container, Page, PageId};
-use vgeo_scene::{Instance, ModelId, World, transformed};
+use vgeo_container::{ClusterRecord, Container, Geometry, Page, PageId};
+use vgeo_scene::{Instance, ModelId, Shown, World, transformed};
 
 use crate::MeasureError;
 use crate::source::has_extension;
-use crate::surface::{corners, placed};
+use crate::surface::{corners, placed, shown_geometry};
 
 /// A cluster of one instance: the instance's index, the page, and the cluster's index there.
 pub type ClusterOfInstance = (u32, PageId, u16);
@@ -50,28 +50,47 @@ impl MeshFormat {
 struct Piece<'a> {
     world_from_mesh: DAffine3,
     clusters: Vec<(&'a Page, usize)>,
+    world: &'a World,
+    instance: &'a Instance,
     /// Rounding its world positions to f32 would move one by over an eighth of a grid step.
     needs_doubles: bool,
 }
 
 impl Piece<'_> {
-    fn count(&self, of: impl Fn(&ClusterRecord) -> u8) -> u64 {
-        self.clusters.iter().map(|&(page, cluster)| u64::from(of(&page.clusters()[cluster]))).sum()
+    /// Without the parts that it does not draw, nor their vertices.
+    fn geometries(&self) -> impl Iterator<Item = Geometry> {
+        self.clusters.iter().map(|&(page, cluster)| {
+            let mut geometry = shown_geometry(page, cluster, &|part| self.world.shows(self.instance, part));
+            let (all, mut renamed) = (std::mem::take(&mut geometry.positions), [None; 256]);
+            for vertex in geometry.triangles.as_flattened_mut() {
+                *vertex = *renamed[usize::from(*vertex)].get_or_insert_with(|| {
+                    geometry.positions.push(all[usize::from(*vertex)]);
+                    (geometry.positions.len() - 1) as u8
+                });
+            }
+            geometry
+        })
+    }
+
+    fn count(&self, listed: fn(&ClusterRecord) -> u8, shown: fn(Geometry) -> usize) -> u64 {
+        match self.instance.shown {
+            Shown::Whole => self.clusters.iter().map(|&(page, at)| u64::from(listed(&page.clusters()[at]))).sum(),
+            _ => self.geometries().map(|geometry| shown(geometry) as u64).sum(),
+        }
     }
 
     fn vertex_count(&self) -> u64 {
-        self.count(|cluster| cluster.vertex_count)
+        self.count(|cluster| cluster.vertex_count, |geometry| geometry.positions.len())
     }
 
     fn triangle_count(&self) -> u64 {
-        self.count(|cluster| cluster.triangle_count)
+        self.count(|cluster| cluster.triangle_count, |geometry| geometry.triangles.len())
     }
 
     /// Relative to `origin`. A vertex that clusters share decodes to the same bits, and so comes out the same here.
     fn positions(&self, origin: DVec3) -> impl Iterator<Item = DVec3> {
         let (linear, offset) = (self.world_from_mesh.matrix3, self.world_from_mesh.translation - origin);
-        self.clusters.iter().flat_map(move |&(page, cluster)| {
-            let geometry = page.geometry(cluster);
+        self.geometries().flat_map(move |geometry| {
             (0..geometry.positions.len()).map(move |vertex| linear * geometry.position(vertex).as_dvec3() + offset)
         })
     }
@@ -79,8 +98,8 @@ impl Piece<'_> {
     /// Counter-clockwise from the front, mirrored or not, with vertices counted from `first`.
     fn triangles(&self, mut first: u32) -> impl Iterator<Item = [u32; 3]> {
         let mirrored: bool = self.world_from_mesh.matrix3.determinant() < 0.0;
-        self.clusters.iter().flat_map(move |&(page, cluster)| {
-            let (geometry, base) = (page.geometry(cluster), first);
+        self.geometries().flat_map(move |geometry| {
+            let base = first;
             first += geometry.positions.len() as u32;
             let wound =
                 geometry.triangles.into_iter().map(move |[a, b, c]| if mirrored { [a, c, b] } else { [a, b, c] });
@@ -127,9 +146,12 @@ pub fn export_cut(
         pieces.push(Piece {
             world_from_mesh,
             clusters,
+            world,
+            instance,
             needs_doubles: rounding > f64::from(mesh.rounding) * least_stretch / 7.0,
         });
     }
+    pieces.retain(|piece| piece.triangle_count() > 0);
     let written = replace_file(path, |out| match format {
         MeshFormat::Ply => ply::write(&pieces, out),
         MeshFormat::Glb => glb::write(&pieces, out),

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use bytemuck::Zeroable;
 use glam::Vec3;
 use vgeo_gpu::{GpuError, Graph};
-use vgeo_scene::{Instance, Part, Rules, World};
+use vgeo_scene::{Instance, Rules, Shown, TerrainPart, World};
 use vgeo_shaders::constants::SLABS;
 use vgeo_shaders::layout::{Block, Impostor};
 
@@ -62,7 +62,11 @@ impl Impostors {
         let instance = |index: u32| world.instances()[index as usize].as_ref();
         for &index in changed {
             // Scatter comes and goes with the view, and its impostor must not depend on what has been seen.
-            let weight = |it: &Instance| it.part.map_or(1, |part| if part == Part::Scatter { LEAST_USES } else { 0 });
+            let weight = |it: &Instance| {
+                it.in_terrain.map_or((it.shown == Shown::Whole).into(), |part| {
+                    if part == TerrainPart::Scatter { LEAST_USES } else { 0 }
+                })
+            };
             let now: (u32, u32) = instance(index).map_or((0, 0), |it| (models.mesh_of(it), weight(it)));
             let before: (u32, u32) = std::mem::replace(&mut self.counted[index as usize], now);
             self.uses[before.0 as usize] -= before.1;
@@ -110,7 +114,8 @@ impl Impostors {
         {
             let (mesh, rules): (u32, Rules) = (models.mesh_of(instance), world.rules(instance.object));
             last = last.filter(|&(known, _)| known == mesh).or_else(|| Some((mesh, *self.made.get(&mesh)?)));
-            let Some((_, Some(impostor))) = last.filter(|_| !rules.hidden && rules.category == block.mask) else {
+            let is_plain = !rules.hidden && rules.category == block.mask && instance.shown == Shown::Whole;
+            let Some((_, Some(impostor))) = last.filter(|_| is_plain) else {
                 return Block::zeroed();
             };
             packed.span = packed.span.max(impostor.span * instance.scale);

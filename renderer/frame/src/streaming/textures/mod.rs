@@ -275,8 +275,10 @@ impl Textures {
     }
 
     pub fn slots<'a>(&'a self, models: &'a Models) -> impl Iterator<Item = Option<ResidentTile>> + 'a {
+        let mut owners: Vec<_> = models.textured().collect();
+        owners.sort_unstable_by_key(|model| model.tiles().start);
         let describe = move |tile: u32, format: TexelFormat| {
-            let model = models.textured().find(|model| model.tiles().contains(&tile))?;
+            let model = *owners.get(owners.partition_point(|model| model.tiles().end <= tile))?;
             let (texture, nth) = model.container.texture_of(tile - model.tiles().start);
             Some(ResidentTile {
                 model: model.id,
@@ -287,9 +289,8 @@ impl Textures {
                 is_compressed: format == TexelFormat::Blocks,
             })
         };
-        self.pools
-            .iter()
-            .flat_map(move |pool| pool.slots.iter().map(move |slot| describe(slot.as_ref()?.tile, pool.format)))
+        let slots = self.pools.iter().flat_map(|pool| pool.slots.iter().map(|slot| (slot, pool.format)));
+        slots.map(move |(slot, format)| describe(slot.as_ref()?.tile, format))
     }
 }
 

@@ -1,0 +1,46 @@
+// Which part of a merged mesh a triangle is of.
+
+#include "common/payload.glsl"
+
+// The word that ends a payload with parts: the least of them, under the width of each vertex's. NONE without parts.
+uint parts_header(Words page, Words cluster) {
+    uint last = u32_at(page, u32_at(cluster, CLUSTER_PAYLOAD_OFFSET) + u32_at(cluster, CLUSTER_PAYLOAD_SIZE) - 4);
+    return has(u8_at(cluster, CLUSTER_EXTRAS), HAS_PARTS) ? last : NONE;
+}
+
+// Where that section starts in its payload, in words, or else where the payload ends.
+uint parts_start(uint reference, uint header) {
+    Words cluster = cluster_record(reference);
+    uint words = header == NONE ? 0 : 1 + words_for(u8_at(cluster, CLUSTER_VERTEX_COUNT) * (header >> 24));
+    return u32_at(cluster, CLUSTER_PAYLOAD_SIZE) / 4 - words;
+}
+
+uint parts_header(uint reference) {
+    return parts_header(page_in(outer_of(reference)), cluster_record(reference));
+}
+
+// NONE in a mesh that is one part.
+uint part_of(uint reference, uint triangle) {
+    Payload payload = payload_of(reference);
+    uint header = parts_header(reference), width = header >> 24, part = header;
+    if (header != NONE && width > 0) {
+        uint bit = parts_start(reference, header) * 32 + corners_of(payload, triangle).x * width;
+        part = low_bits(header, 24) + low_bits(bits_at(payload, bit), width);
+    }
+    return part;
+}
+
+// Whether a cluster with this header may have a part from the first to the last of its instance's.
+bool may_have(VisibleInstance instance, uint header) {
+    uint least = low_bits(header, 24);
+    return least <= instance.parts.y && instance.parts.x < least + (1u << (header >> 24 & 31));
+}
+
+// Whether a cluster may have triangles that its instance does not draw.
+bool may_leave_out(VisibleInstance instance, uint reference) {
+    if (!has(instance.flags, INSTANCE_WITHOUT_EDITED | INSTANCE_ONLY_MOVED)) {
+        return false;
+    }
+    uint header = parts_header(reference);
+    return header != NONE && (has(instance.flags, INSTANCE_ONLY_MOVED) ? header != instance.parts.x : may_have(instance, header));
+}
