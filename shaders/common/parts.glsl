@@ -30,17 +30,8 @@ uint part_of(uint reference, uint triangle) {
     return part;
 }
 
-// Whether a cluster with this header may have a part from the first to the last of its instance's.
-bool may_have(VisibleInstance instance, uint header) {
+// Whether a cluster with this header may have a part from the first to the last of these.
+bool may_have(uvec2 parts, uint header) {
     uint least = low_bits(header, 24);
-    return least <= instance.parts.y && instance.parts.x < least + (1u << (header >> 24 & 31));
-}
-
-// Whether a cluster may have triangles that its instance does not draw.
-bool may_leave_out(VisibleInstance instance, uint reference) {
-    if (!has(instance.flags, INSTANCE_WITHOUT_EDITED | INSTANCE_ONLY_MOVED)) {
-        return false;
-    }
-    uint header = parts_header(reference);
-    return header != NONE && (has(instance.flags, INSTANCE_ONLY_MOVED) ? header != instance.parts.x : may_have(instance, header));
+    return least <= parts.y && parts.x < least + (1u << (header >> 24 & 31));
 }

@@ -15,13 +15,17 @@ float sphere_clearance(VisibleInstance instance, vec4 sphere) {
     [[unroll]] for (int i = 0; i < 5; i++) {
         least = min(least, exact_dot(cut.planes[i].xyz, centre) + cut.planes[i].w);
     }
-    // Moved parts of a merged mesh have nothing in a sphere that misses their bounds.
-    if (has(instance.flags, INSTANCE_ONLY_MOVED)) {
-        vec3 outside = max(instance.lower - centre, centre - instance.upper);
-        least = min(least, -max(outside.x, max(outside.y, outside.z)));
-    }
     precise float clearance = least + (sphere.w * instance.scale + rounding_near(instance.position));
     return clearance;
+}
+
+// Moved parts of a merged mesh have nothing in a sphere that misses their bounds.
+bool misses_moved_parts(VisibleInstance instance, vec4 sphere) {
+    if (!has(instance.flags, INSTANCE_ONLY_MOVED)) {
+        return false;
+    }
+    vec3 centre = view_from_local(instance, sphere.xyz), outside = max(instance.lower - centre, centre - instance.upper);
+    return max(outside.x, max(outside.y, outside.z)) > sphere.w * instance.scale + rounding_near(instance.position);
 }
 
 float box_clearance(VisibleInstance instance, Box box) {

@@ -25,12 +25,22 @@ bool needs_pipeline(VisibleInstance instance, Words cluster, Box box) {
     return nearest_corner(instance, box, rows[3] - rows[2]) <= 0 || longest_edge >= allowed;
 }
 
+// Whether a cluster may have triangles that its instance does not draw. It reads the parts late, to spare registers.
+bool may_leave_out(uvec2 entry, uint flags) {
+    if (!has(flags, INSTANCE_WITHOUT_EDITED | INSTANCE_ONLY_MOVED)) {
+        return false;
+    }
+    uint header = parts_header(entry.y);
+    uvec2 parts = visible_instances[instance_of(entry)].parts;
+    return header != NONE && (has(flags, INSTANCE_ONLY_MOVED) ? header != parts.x : may_have(parts, header));
+}
+
 // Puts entry `index` of the visible list in a bin of a set, and gives its TAG_HARDWARE.
-uint bin(uint index, VisibleInstance instance, uint reference, uint set) {
-    Words cluster = cluster_record(reference);
+uint bin(uint index, VisibleInstance instance, uvec2 entry, uint set) {
+    Words cluster = cluster_record(entry.y);
     Box box = box_at(cluster, CLUSTER_AABB);
     uint flags = materials[instance.mesh.first_material + u16_at(cluster, CLUSTER_MATERIAL)].flags, kind = flags & MATERIAL_CLASS;
-    kind = may_leave_out(instance, reference) ? max(kind, CLASS_MASKED) : kind;
+    kind = may_leave_out(entry, instance.flags) ? max(kind, CLASS_MASKED) : kind;
     for (uint i = 0; i < view.section_count; i++) {
         kind = nearest_corner(instance, box, view.sections[i]) < 0 ? max(kind, CLASS_MASKED) : kind;
     }

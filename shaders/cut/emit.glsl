@@ -21,23 +21,24 @@ void count_drawn(uvec2 entry, VisibleInstance instance, Words cluster) {
 }
 
 // Whether an instance draws only moved parts, and a cluster has none of them, by its parts or by its box.
-bool is_foreign(VisibleInstance instance, uint reference) {
+bool is_foreign(uvec2 entry, VisibleInstance instance) {
     if (!has(instance.flags, INSTANCE_ONLY_MOVED)) {
         return false;
     }
-    Box box = box_at(cluster_record(reference), CLUSTER_AABB);
+    Box box = box_at(cluster_record(entry.y), CLUSTER_AABB);
     vec3 centre = view_from_local(instance, (box.lower + box.upper) / 2), own = (box.upper - box.lower) / 2;
     vec3 reach = abs(instance.linear[0]) * own.x + abs(instance.linear[1]) * own.y + abs(instance.linear[2]) * own.z;
     reach += dot(abs(instance.position) + abs(centre) + reach, vec3(1e-6));
-    uint header = parts_header(reference);
-    return any(greaterThan(max(instance.lower - centre, centre - instance.upper), reach)) || (header != NONE && !may_have(instance, header));
+    uint place = instance_of(entry);
+    if (any(greaterThan(max(visible_instances[place].lower - centre, centre - visible_instances[place].upper), reach))) {
+        return true;
+    }
+    uint header = parts_header(entry.y);
+    return header != NONE && !may_have(visible_instances[place].parts, header);
 }
 
 // `failed` is the CULL_ bit of the test that removed the cluster, or 0.
 void emit(uvec2 entry, VisibleInstance instance, uint failed, uint set) {
-    if (is_foreign(instance, entry.y)) {
-        return;
-    }
     count_culled(failed);
     if (failed != 0 && !has(cut.flags, VIEW_KEEPS_CULLED)) {
         return;
@@ -48,7 +49,7 @@ void emit(uvec2 entry, VisibleInstance instance, uint failed, uint set) {
         entry.x |= failed << TAG_CULLED_SHIFT | (PHASE == PHASE_LATE ? TAG_LATE : 0);
         if (failed == 0) {
             count_drawn(entry, instance, cluster_record(entry.y));
-            entry.x |= bin(index, instance, entry.y, set);
+            entry.x |= bin(index, instance, entry, set);
         }
         visible_clusters[index] = entry;
     }

@@ -12,7 +12,7 @@ void main() {
     for (uint index = INVOCATION_INDEX; index < CUT_LENGTH; index += gl_NumWorkGroups.x * WORKGROUP) {
         uvec2 entry = visible_clusters[index];
         if (ONLY_CULLED == 0 || entry.x >> TAG_CULLED_SHIFT != 0) {
-            uint tag = bin(index, visible_instances[instance_of(entry)], entry.y, DRAW_REBINNED);
+            uint tag = bin(index, visible_instances[instance_of(entry)], entry, DRAW_REBINNED);
             visible_clusters[index].x = (entry.x & ~TAG_HARDWARE) | tag;
         }
     }

@@ -35,7 +35,7 @@ void main() {
     for (uint cluster = gl_LocalInvocationIndex % LANES; cluster < clusters.y; cluster += LANES) {
         VisibleInstance instance = visible_instances[item.x];
         uvec2 entry = uvec2(item.x, clusters.x + cluster);
-        if (is_selected(entry, instance)) {
+        if (!is_foreign(entry, instance) && is_selected(entry, instance)) {
             test_cluster(entry, instance);
         }
     }

@@ -33,7 +33,12 @@ const uint REJECTED = 0, IN_MARGIN = 1, IN_VIEW = 2;
 // Tests a subtree's sphere, then its box, then whether it is hidden.
 uint test_subtree(VisibleInstance instance, vec4 sphere, Box box, uvec2 item) {
     uint culls = has(cut.flags, VIEW_KEEPS_CULLED) ? 0 : instance.flags;
+#ifdef RESCUE
+    // It has no registers to spare, and its rasterisers leave out the other parts all the same.
     float by_sphere = has(culls, CULL_SPHERE) ? sphere_clearance(instance, sphere) : 0;
+#else
+    float by_sphere = has(culls, CULL_SPHERE) ? (misses_moved_parts(instance, sphere) ? -3e38 : sphere_clearance(instance, sphere)) : 0;
+#endif
     float by_box = has(culls, CULL_BOX) ? box_clearance(instance, box) : 0;
     if (min(by_sphere, by_box) < 0) {
         count_culled(by_sphere < 0 ? CULL_SPHERE : CULL_BOX);

@@ -22,6 +22,7 @@ pub fn show(ui: &mut Ui, state: &State, lit: &mut Option<Relative>, out: &mut Co
         return hint(ui, "Click a pixel for its instance, cluster, group, page, level, errors and bounds.");
     };
     ui.spacing_mut().item_spacing.y = 3.0;
+    super::part::show(ui, &inspection.subject, state, out);
     identity(ui, inspection, state);
     relatives(
         ui,
@@ -41,7 +42,6 @@ pub fn show(ui: &mut Ui, state: &State, lit: &mut Option<Relative>, out: &mut Co
         lit,
         out,
     );
-    super::part::show(ui, &inspection.subject, state, out);
     section(ui, "Errors", |ui| errors(ui, &inspection.cluster, &placed, state));
     section(ui, "Bounds, in the mesh's space", |ui| {
         let record = &inspection.cluster.record;

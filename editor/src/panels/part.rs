@@ -1,6 +1,6 @@
 //! Hiding and moving the part that was clicked.
 
-use egui::Ui;
+use egui::{Label, RichText, Ui};
 use glam::DVec3;
 use vgeo_scene::PartEdit;
 
@@ -22,6 +22,7 @@ pub fn show(ui: &mut Ui, &Subject { key, part, ref container, .. }: &Subject, st
     };
     let (edit, [min, max]) = (object.part(container, part), container.summary().bounds);
     section(ui, "Part", |ui| {
+        ui.add(Label::new(RichText::new(format!("#{part} {}", edit.name).trim_end()).strong()).truncate());
         let mut hidden = edit.hidden;
         if ui.checkbox(&mut hidden, "Hide the part").on_hover_text("The outliner shows it again.").changed() {
             set(out, "Hide a part", key, PartEdit { hidden, ..edit.clone() });

@@ -29,6 +29,7 @@ fn name_of(key: &str) -> String {
         "cull.backface" => "Back face",
         "cull.hysteresis" => "Hysteresis (ratio)",
         "far.enabled" => "Impostors",
+        "far.instances" => "Least instances",
         "far.size" => "Size (px)",
         "far.hysteresis" => "Leeway (ratio)",
         "terrain.quad" => "Widest quad",

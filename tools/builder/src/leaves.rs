@@ -58,14 +58,15 @@ pub(crate) fn leaves(context: &Context, source: Source) -> Result<Drawn> {
         let size = (survey.bounds.max - survey.bounds.min).max_element();
         Fault::Unbuildable(format!("a mesh is {size:e} units wide, which 32-bit floats cannot draw"))
     })?;
-    let mut chunks = route::route(context, &mesh, &survey, &grid)?.into_iter().zip(0..).peekable();
+    let (chunks, hubs) = route::route(context, &mesh, &survey, &grid)?;
+    let mut chunks = chunks.into_iter().zip(0..).peekable();
     drop(mesh);
 
     let mut patches = Vec::new();
     while chunks.peek().is_some() {
         let some: Vec<_> = chunks.by_ref().take(CHUNKS_AT_ONCE).collect();
         let cut = some.into_par_iter().with_max_len(1).map(|(chunk, index)| {
-            let surface = chunk::weld(chunk, index, &grid, &context.looks)?;
+            let surface = chunk::weld(chunk, index, &hubs, &grid, &context.looks)?;
             context.tally.count(context.reporter, WELDED, surface.triangles.len() as u64)?;
             Ok(store_runs(&surface, split_by_part(&surface), index.into(), &context.store)?)
         });

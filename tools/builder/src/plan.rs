@@ -92,7 +92,7 @@ impl Plan {
                 parts.push(Part { name: name.clone(), triangles, mesh: piece, world_from_source, colour });
             }
         }
-        if !parts.is_empty() && !(world.min.is_finite() && world.max.is_finite()) {
+        if !(parts.is_empty() || world.min.is_finite() && world.max.is_finite()) {
             return Err(Fault::Unbuildable("its transforms take it out of the range of numbers".into()));
         }
         contents.focus = focus(&mut bodies, world);

@@ -9,7 +9,7 @@ use toml_parser::lexer::TokenKind;
 use super::fields::{Fault, Read};
 
 /// The most in one `[[object]]`, and in all of a scene that is not in such.
-const MAX_PIECE_MIB: usize = 16;
+const MAX_PIECE_MIB: usize = 8;
 const MAX_OBJECTS: usize = 2_000_000;
 /// Objects are parsed together until they come to so many bytes.
 const RUN_BYTES: usize = 1 << 18;

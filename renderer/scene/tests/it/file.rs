@@ -174,7 +174,7 @@ fn a_long_scene_keeps_its_order_its_tables_and_the_lines_of_its_faults() {
         let error = SceneFile::parse(&slip, path).unwrap_err().to_string();
         assert!(error.contains(&format!("line {}:", 7 * nth + 4)), "{error}");
     }
-    for (huge, limit) in [("[[object]]\n".repeat(2_000_001), "2000000 objects"), ("a=1\n".repeat(5 << 20), "16 MiB")] {
+    for (huge, limit) in [("[[object]]\n".repeat(2_000_001), "2000000 objects"), ("a=1\n".repeat(5 << 20), "8 MiB")] {
         assert!(SceneFile::parse(&huge, path).unwrap_err().to_string().contains(limit));
     }
 }

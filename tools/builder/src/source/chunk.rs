@@ -6,7 +6,7 @@ use glam::{IVec3, Vec3A};
 
 use super::grid::Grid;
 use super::normals::{self, Faces};
-use super::route::{Chunk, RoutedTriangle, RoutedVertex};
+use super::route::{Chunk, Hubs, RoutedTriangle, RoutedVertex};
 use super::winding;
 use crate::look::Look;
 use crate::store::take_array;
@@ -15,7 +15,7 @@ use crate::topology::{Fans, is_open, next, previous};
 use crate::wedge::Wedge;
 
 /// The triangles that chunk number `index` owns.
-pub(crate) fn weld(chunk: Chunk, index: u32, grid: &Grid, looks: &[Look]) -> io::Result<Surface> {
+pub(crate) fn weld(chunk: Chunk, index: u32, hubs: &Hubs, grid: &Grid, looks: &[Look]) -> io::Result<Surface> {
     let mut welder = Welder::with_capacity(chunk.iter().map(|blob| blob.len()).sum::<usize>() / 48);
     let (mut corner_points, mut wedges, mut vectors, mut owners) = (vec![], vec![], vec![], vec![]);
     // For each point, the first vertex that was welded into it. Every chunk that uses it meets the same one first.
@@ -47,6 +47,11 @@ pub(crate) fn weld(chunk: Chunk, index: u32, grid: &Grid, looks: &[Look]) -> io:
 
     let mut fans = Fans::new(firsts.len(), &corner_points);
     for (point, (at, first)) in welder.surface.points.iter_mut().zip(&firsts).enumerate() {
+        if let Some(users) = hubs.get(&first.position) {
+            // No chunk sees all of its fan, so it stays in the middle of its cell, on which they all agree.
+            at.share = share(at.position, index, users.clone());
+            continue;
+        }
         let users = fans.at(point).iter().map(|&corner| owners[corner as usize / 3]);
         if users.clone().any(|owner| owner != index) {
             at.share = share(at.position, index, users.collect());

@@ -25,6 +25,12 @@ use crate::wedge::Wedge;
 /// About the most triangles in a chunk: few enough that welding it stays in the processor's cache.
 const CHUNK_TRIANGLES: u64 = 1 << 16;
 
+/// A point that so many chunks use is a hub. Ghosts of its fan would take the square of its size, so it has none.
+const HUB_USERS: usize = 6;
+
+/// The chunks that use each hub.
+pub(crate) type Hubs = FxHashMap<[i32; 3], Vec<u32>>;
+
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(super) struct RoutedVertex {
@@ -174,7 +180,7 @@ impl Snapped {
     }
 }
 
-pub(crate) fn route(context: &Context, mesh: &SourceMesh, survey: &Survey, grid: &Grid) -> Result<Vec<Chunk>> {
+pub(crate) fn route(context: &Context, mesh: &SourceMesh, survey: &Survey, grid: &Grid) -> Result<(Vec<Chunk>, Hubs)> {
     let mut sample: Vec<IVec3> = survey.sample.iter().map(|&centroid| grid.snap(centroid).0).collect();
     let mut count = 0;
     let cells = Cells::new(&mut sample, (CHUNK_TRIANGLES / survey.stride).max(8) as usize, &mut count);
@@ -191,7 +197,9 @@ pub(crate) fn route(context: &Context, mesh: &SourceMesh, survey: &Survey, grid:
         visits.par_sort_unstable();
         visits.dedup();
     }
-    let users = visits.chunk_by(|a, b| a.0 == b.0).map(|run| (run[0].0, run)).collect();
+    let points = visits.chunk_by(|a, b| a.0 == b.0);
+    let users = points.clone().filter(|run| run.len() < HUB_USERS).map(|run| (run[0].0, run)).collect();
+    let hubs = points.filter(|run| run.len() >= HUB_USERS).map(|run| (run[0].0, run.iter().map(|it| it.1).collect()));
 
     let dealt: Vec<_> =
         spans.map(|span| Ok(snapped(span, ROUTED, true)?.deal(context, &users, count)?)).collect::<Result<_>>()?;
@@ -199,5 +207,5 @@ pub(crate) fn route(context: &Context, mesh: &SourceMesh, survey: &Survey, grid:
     for (chunk, blob) in dealt.into_iter().flatten() {
         chunks[chunk].push(blob);
     }
-    Ok(chunks)
+    Ok((chunks, hubs.collect()))
 }

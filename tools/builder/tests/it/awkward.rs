@@ -106,3 +106,18 @@ fn millimetres_survive_at_survey_coordinates() {
     let built = Tree::new(&dag.leaves());
     assert!(ground.positions.iter().all(|&position| built.distance(position.into()) < 1e-5));
 }
+
+#[test]
+fn a_spindle_whose_tips_lie_in_many_chunks_stays_closed() {
+    let rim = |nth: u32| glam::DVec2::from_angle(f64::from(nth % 200_000) * std::f64::consts::TAU / 2e5).extend(0.0);
+    let tip = glam::DVec3::new(0.01, 0.02, 0.7);
+    let dag = Source::soup(
+        (0..200_000).flat_map(|nth| [[tip, rim(nth), rim(nth + 1)], [-tip * 0.01, rim(nth + 1), rim(nth)]]),
+    )
+    .build();
+    for threshold_px in [0.0, 1e-3, 1.0] {
+        let view = crate::cut::View { threshold_px, ..dag.view(glam::DVec3::X, 3.0, crate::cut::Metric::Distance) };
+        assert!(crate::cut::is_closed(&dag.drawn(view)), "{threshold_px}");
+    }
+    assert!(dag.container.summary().root_triangles <= 128 && dag.container.summary().stuck.is_empty());
+}

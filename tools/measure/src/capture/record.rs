@@ -147,7 +147,7 @@ impl StoredView {
     pub fn options(&self) -> Result<ViewOptions, String> {
         let mut options: ViewOptions = ViewOptions::new(self.camera.into(), self.size);
         options.mode = Mode::from_word(&self.mode).ok_or_else(|| format!("there is no mode '{}'", self.mode))?;
-        options.settings.lod_off_axis = false;
+        (options.settings.lod_off_axis, options.settings.far_instances) = (false, 0);
         for (key, value) in &self.settings {
             let value: String = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
             options.settings.set(key, &value).map_err(|error| error.to_string())?;
