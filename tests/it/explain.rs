@@ -26,7 +26,9 @@ fn each_object_is_stopped_by_its_own_test_with_true_numbers() {
 
     let (aside, half_angle) = (stop("aside", "frustum"), (25_f64.to_radians().tan() * 1.6).atan());
     let clearance = (max.x - 20.0) * half_angle.cos() + (3.0 - min.z) * half_angle.sin();
-    assert!(aside["plane"] == "left" && (number(&aside["clearance"]) - clearance).abs() < 0.02, "{aside}");
+    // The bound holds the coarse levels too, which may reach a hundredth of the diagonal past the source.
+    let spare = number(&aside["clearance"]) - clearance;
+    assert!(aside["plane"] == "left" && (-1e-3..0.01 * min.distance(max)).contains(&spare), "{aside} {clearance}");
 
     let covered = stop("covered", "occlusion");
     assert!(covered["mip"].is_u64() && (number(&covered["nearest"]) - (3.0 - 0.04 * max.z)).abs() < 0.01, "{covered}");

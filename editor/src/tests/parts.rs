@@ -32,7 +32,7 @@ fn a_merged_part_is_picked_moved_hidden_and_saved() {
         })
     };
     rig.click_at(rig.place_of([1.5, 0.0, 0.0]));
-    rig.until(|rig| rig.shows("east"));
+    rig.until(|rig| rig.shows("#1 east"));
     rig.enter("Offset X", "-1.5");
     assert_eq!(seen(&mut rig), [true, true, false]);
     rig.click("Instances of doors.vgeo");
