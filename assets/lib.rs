@@ -1,4 +1,4 @@
-//! The text of the scene and the recipe that are built into vgeo, as `demo:scene` and `demo:island`.
+//! The text of the scene and the recipes that are built into vgeo, such as `demo:scene` and `demo:island`.
 //!
 //! They are a crate because a package can hold only what is in its own folder. Only vgeo's other crates need it.
 
@@ -9,3 +9,9 @@ pub const DEMO_SCENE: &str = include_str!("demo.toml");
 
 #[doc(hidden)]
 pub const ISLAND: &str = include_str!("island.toml");
+
+#[doc(hidden)]
+pub const CAVES: &str = include_str!("caves.toml");
+
+#[doc(hidden)]
+pub const BLOCKS: &str = include_str!("blocks.toml");

@@ -42,7 +42,7 @@ actions! {
         OpenDemoScene "Open the demo scene" "Opens a court of those urns, off the beach of an island.";
         Save "Save" (CTRL S) "Writes the scene, with its cameras and settings, to its file.";
         SaveAs "Save as…" (CTRL_SHIFT S) "Writes the scene to another file.";
-        CopyCommand "Copy as command" (CTRL K) "Copies the `vgeo render` line that draws this view.";
+        CopyCommand "Copy as command" (CTRL K) "Copies the `vgeo render` or `vgeo compare` line that draws this view.";
         Quit "Quit" (CTRL Q) "Closes the editor.";
     }
     "Edit" {
@@ -51,10 +51,13 @@ actions! {
         Duplicate "Duplicate" (CTRL D) "Puts a copy of the selection beside it.";
         MakeGrid "Make a grid" (CTRL G) "Repeats the selection in rows; the Object panel sets how many.";
         Upright "Stand upright" (PLAIN U) "Turns Z-up models so that Z points up: the selection, or else everything.";
+        Drop "Drop to the ground" (PLAIN End) "Stands the selection on the surface under it, or over it if it is buried.";
+        Scatter "Scatter copies" "Puts copies of the selection on the ground round it; the Place panel sets how many.";
+        Lock "Lock" (CTRL L) "Keeps the selection from being moved or deleted, or frees it again.";
         Delete "Delete" (PLAIN Delete) "Removes the selected objects or camera.";
         Hide "Hide" (PLAIN H) "Hides the selection, or shows it again.";
         Isolate "Isolate" (PLAIN I) "Shows only the selection, or everything again.";
-        Deselect "Select nothing" (PLAIN Escape) "Clears the selection and the inspector.";
+        Deselect "Select nothing" (PLAIN Escape) "Takes back a drag, or else clears the selection and the inspector.";
     }
     "Camera" {
         FrameSelection "Frame the selection" (PLAIN F) "Fits the selection in the view, or else everything.";
@@ -79,7 +82,12 @@ actions! {
         MoveTool "Move" (PLAIN W) "Drag an arrow, or the middle, to move the selection.";
         TurnTool "Turn" (PLAIN E) "Drag a ring to turn the selection.";
         ScaleTool "Scale" (PLAIN R) "Drag a handle, or the middle, to scale the selection.";
-        MeasureTool "Measure" (PLAIN M) "Click two points for the distance between them.";
+        PlaceTool "Put on a surface" (PLAIN G) "Click or drag to stand the selection on the surface under the pointer.";
+        BrushTool "Brush" (PLAIN B) "Click or drag to carve or fill a terrain, or to remove or place blocks. Ctrl does the other.";
+        Snap "Snap" (PLAIN S) "Moves, turns and scales in the steps that the Place panel sets.";
+        MeasureTool "Measure" (PLAIN M) "Click points for a length, an angle or an area, as the Measure panel says.";
+        NoteTool "Pin a note" (PLAIN N) "Click the surface to pin a note to it, with this view.";
+        CutTool "Cut through a point" (SHIFT X) "Click the surface to put a section plane through it.";
         LightTool "Raking light" (PLAIN L) "Drag to move the light; towards the edge of the view it grazes the surface.";
         ExplainTool "Explain" (PLAIN X) "Click anywhere to read why what lies there was drawn or culled.";
         Compare "Compare" (PLAIN C) "Draws the view twice, with two settings or two inputs.";
@@ -94,12 +102,16 @@ actions! {
 }
 
 impl Action {
-    pub const TOOLS: [(Self, Tool); 7] = [
+    pub const TOOLS: [(Self, Tool); 11] = [
         (Self::SelectTool, Tool::Select),
         (Self::MoveTool, Tool::Move),
         (Self::TurnTool, Tool::Turn),
         (Self::ScaleTool, Tool::Scale),
+        (Self::PlaceTool, Tool::Place),
+        (Self::BrushTool, Tool::Brush),
         (Self::MeasureTool, Tool::Measure),
+        (Self::NoteTool, Tool::Note),
+        (Self::CutTool, Tool::Cut),
         (Self::LightTool, Tool::Light),
         (Self::ExplainTool, Tool::Explain),
     ];
@@ -113,7 +125,10 @@ impl Action {
         match self {
             Self::Undo => state.history.undo_label().is_some(),
             Self::Redo => state.history.redo_label().is_some(),
-            Self::Duplicate | Self::MakeGrid | Self::Hide => selected,
+            // These act on whole objects, and so on more than is selected.
+            Self::Duplicate | Self::MakeGrid | Self::Upright | Self::Delete if state.viewing.member.is_some() => false,
+            Self::Lock => selected && state.viewing.member.is_none(),
+            Self::Duplicate | Self::MakeGrid | Self::Hide | Self::Drop | Self::Scatter => selected,
             Self::WalkRoute => state.primary().is_some_and(|(_, object)| object.terrain.is_some()),
             Self::Delete => selected || state.viewing.selected_camera.is_some(),
             Self::Isolate => selected || state.viewing.isolated.is_some(),
@@ -135,6 +150,7 @@ impl Action {
             Self::FreezeCulling => viewing.frozen_culling.is_some(),
             Self::FreezeLod => viewing.frozen_lod.is_some(),
             Self::FreezeStreaming => viewing.frozen_streaming,
+            Self::Snap => viewing.snap.is_on,
             Self::Animate => viewing.animating,
             _ => self.tool() == Some(viewing.tool),
         }

@@ -4,21 +4,33 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use vgeo_container::Container;
-use vgeo_scene::Settings;
+use vgeo_scene::{Object, PartEdit, Settings};
 
 use crate::action::Action;
-use crate::document::Document;
+use crate::document::{Document, Member, Placement};
 use crate::files::{Opened, Orphan, Stamp};
 use crate::inspect::Subject;
 use crate::measuring::{Job, Plan};
 use crate::panels::Pane;
-use crate::render::Question;
+use crate::render::{Aim, Question};
 use crate::state::{Dialog, Next};
 use crate::viewing::Viewing;
+
+pub type MemberEdit = Box<dyn FnOnce(&mut Object, &Container)>;
 
 pub enum Command {
     /// Changes the document, as a step that can be undone under this label.
     Edit(String, Box<dyn FnOnce(&mut Document)>),
+    /// The same for one instance, whose copy first leaves its grid.
+    EditMember(&'static str, Member, MemberEdit),
+    /// Scales the selection, or else everything, so that this measurement has this length.
+    Rescale(usize, f64),
+    /// Ends the area that is being measured.
+    CloseArea,
+    /// Gives the keys to the newest note's text.
+    WriteNote,
+    /// Stands the selection, or copies of it, on the scene's surfaces.
+    Place(Placement),
     View(Box<dyn FnOnce(&mut Viewing)>),
     Act(Action),
     Open(Vec<String>),
@@ -42,12 +54,14 @@ pub enum Command {
     OnceSaved(Next),
     /// Waits until no dialog is open and no save under way, so that it never takes the place of a question.
     WhenFree(Box<Command>),
+    /// Cancels the jobs that are writing, and goes on as [`Self::OnceSaved`] does.
+    Abandon(Next),
     /// Goes on without saving.
     Proceed(Next),
     Dialog(Option<Dialog>),
     /// Replaces the dialog's text.
     Type(String),
-    /// Asks the system's file dialog on behalf of the open dialog.
+    /// Opens the file browser on behalf of the open dialog.
     Browse,
     Recover(Arc<Orphan>),
     DiscardRecovery(Arc<Orphan>),
@@ -57,11 +71,11 @@ pub enum Command {
     /// Copies the view as a command line.
     Copy,
     Explain(Question),
-    /// Selects and inspects what lies at a fraction of the width and height of a half of the view.
+    /// Asks what lies at a fraction of the width and height of a half of the view.
     Pick {
         half: usize,
         at: [f32; 2],
-        extend: bool,
+        aim: Aim,
     },
     /// Asks for the surface at such a place, and selects nothing.
     Probe {
@@ -96,6 +110,22 @@ impl Commands {
 
     pub fn edit(&mut self, label: impl Into<String>, edit: impl FnOnce(&mut Document) + 'static) {
         self.push(Command::Edit(label.into(), Box::new(edit)));
+    }
+
+    pub fn edit_member(
+        &mut self,
+        label: &'static str,
+        member: Member,
+        edit: impl FnOnce(&mut Object, &Container) + 'static,
+    ) {
+        self.push(Command::EditMember(label, member, Box::new(edit)));
+    }
+
+    pub fn hide_member(&mut self, member: Member, hidden: bool) {
+        self.edit_member("Hide an instance", member, move |object, container| match container.part_count() {
+            1 => object.hidden = hidden,
+            _ => object.set_part(PartEdit { hidden, ..object.part(container, member.part) }),
+        });
     }
 
     pub fn plan(&mut self, change: impl FnOnce(&mut Plan) + 'static) {

@@ -8,7 +8,7 @@ use vgeo_container::{ClusterRecord, Container, ContainerError, Geometry, Page, P
 use vgeo_frame::{Pick, ViewOptions};
 use vgeo_scene::Foreshortening;
 
-use crate::document::{Key, part_transform};
+use crate::document::{Key, Member, part_transform};
 use crate::state::State;
 
 /// A cluster of an instance.
@@ -29,6 +29,12 @@ pub struct Subject {
     pub cluster: u16,
     /// How it was drawn, if it was clicked rather than stepped to.
     pub pick: Option<Pick>,
+}
+
+impl Subject {
+    pub fn member(&self) -> Option<Member> {
+        Some(Member { key: self.key, copy: self.copy, part: self.part? })
+    }
 }
 
 pub struct Cluster {

@@ -40,6 +40,8 @@ pub struct Launch {
     pub shaders: Option<PathBuf>,
     /// Keys and values, set over those of the inputs.
     pub settings: Vec<(String, String)>,
+    /// The samples of each pixel that a view gathers at rest; 16 by default.
+    pub samples: Option<u32>,
     /// Where the layout, recent files and recovery files are kept. By default `$VGEO_STATE`, or `vgeo` in the user's
     /// state folder.
     pub state: Option<PathBuf>,

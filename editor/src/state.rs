@@ -9,15 +9,15 @@ use egui::TextureId;
 use glam::DVec3;
 use vgeo_container::{Container, Location, is_url};
 use vgeo_frame::{Report, ViewOptions};
-use vgeo_scene::{Object, path_of};
+use vgeo_scene::{Object, Pin, path_of};
 
 use crate::app::arriving::Arriving;
-use crate::document::{Document, History, Key, Sources};
+use crate::document::{Document, History, Key, Member, Sources};
 use crate::files::{Opened, Orphan, Stamp, Task};
 use crate::inspect::Inspection;
 use crate::measuring::{Findings, Plan};
 use crate::render::{Frame, Probed, Stage};
-use crate::viewing::Viewing;
+use crate::viewing::{Pivot, Viewing};
 
 /// Why a tool is refused while a mesh is still being built.
 pub const NOT_ON_A_PREVIEW: &str = "A preview cannot be measured or captured. Wait for the build, or cancel it.";
@@ -62,6 +62,8 @@ pub enum Dialog {
     /// The scene's file has changed to this, under unsaved edits.
     Changed(Arc<Opened>),
     Unsaved(Next),
+    /// Going on would cancel a job that is writing its results.
+    Working(Next),
     Recover(Arc<Orphan>),
     /// A bundle would pack a file that this mesh names, from outside its folders.
     Outside {
@@ -90,7 +92,7 @@ pub struct State {
     pub sources: Sources,
     pub arriving: Arriving,
     pub viewing: Viewing,
-    /// A button of the pointer is down, so edits join into one step.
+    /// A button of the pointer is down, or a placement that it asked for is on its way, so edits join into one step.
     pub dragging: bool,
     /// Of each half of the view, in pixels; none while it is not shown.
     pub sizes: Vec<[u32; 2]>,
@@ -119,6 +121,8 @@ pub struct State {
     pub messages: VecDeque<Message>,
     /// The last error, until it is dismissed.
     pub banner: Option<String>,
+    /// Why the last edit was refused. Its banner goes with the next that is made.
+    pub refusal: Option<String>,
     pub dialog: Option<Dialog>,
     /// What has been typed into the dialog.
     pub typed: String,
@@ -136,6 +140,8 @@ impl State {
         !now.has_same_world(saved)
             || now.cameras != saved.cameras
             || now.paths != saved.paths
+            || now.presets != saved.presets
+            || now.annotations != saved.annotations
             || self.file.is_some() && now.settings != saved.settings
     }
 
@@ -152,22 +158,72 @@ impl State {
     /// What there is to draw.
     pub fn stage(&self) -> Stage {
         let (document, sources): (Arc<Document>, Sources) = (self.document().clone(), self.sources.clone());
-        Stage { document, sources, isolated: self.viewing.isolated.clone(), seconds: self.viewing.seconds }
+        let Viewing { ref isolated, isolated_member, seconds, .. } = self.viewing;
+        Stage { document, sources, isolated: isolated.clone(), isolated_member, seconds }
     }
 
     /// What the active half of the view is asked to show.
     pub fn options(&self) -> ViewOptions {
-        self.viewing.options(self.viewing.active, self.size(), self.document().settings)
+        self.viewing.options(self.viewing.active, self.size(), self.document())
     }
 
     /// The first selected object, which the gizmo and the panels show.
     pub fn primary(&self) -> Option<(Key, &Object)> {
-        self.viewing.selection.iter().find_map(|&key| Some((key, self.document().objects.get(key)?)))
+        self.selected().next()
+    }
+
+    /// The point that an object turns and scales about, unless it shares one.
+    pub fn pivot_of(&self, object: &Object) -> DVec3 {
+        match (self.viewing.pivot, self.sources.bounds(object, self.viewing.seconds)) {
+            (Pivot::Origin, _) | (_, None) => object.world_from_model(self.viewing.seconds).translation,
+            (Pivot::Base, Some([min, max])) => min.midpoint(max).with_y(min.y),
+            (_, Some([min, max])) => min.midpoint(max),
+        }
+    }
+
+    /// The one that all the selected objects share, if they do.
+    pub fn shared_pivot(&self) -> Option<DVec3> {
+        let is_shared = self.viewing.pivot == Pivot::Selection || self.viewing.member.is_some();
+        is_shared.then(|| self.selection_bounds()).flatten().map(|[min, max]| min.midpoint(max))
+    }
+
+    pub fn selected(&self) -> impl Iterator<Item = (Key, &Object)> {
+        self.viewing.selection.iter().filter_map(|&key| Some((key, self.document().objects.get(key)?)))
+    }
+
+    /// Where a pin is in the world, unless its object is not shown.
+    pub fn shown_place(&self, pin: &Pin) -> Option<DVec3> {
+        let (key, document) = (Key(pin.object), self.document());
+        let is_shown = document.objects.get(key).is_some_and(|object| self.shows(key, object));
+        document.place_of(pin, &self.sources, self.viewing.seconds).filter(|_| is_shown)
+    }
+
+    /// Whether an object is not hidden by its eye, its layer, isolation or its category.
+    pub fn shows(&self, key: Key, object: &Object) -> bool {
+        self.viewing.isolated.as_ref().map_or(!object.hidden, |shown| shown.contains(&key))
+            && !self.document().hides_layer_of(object)
+            && object.category & self.viewing.categories != 0
+    }
+
+    /// The same for one instance, which may also be hidden as a part.
+    pub fn shows_member(&self, member: Member) -> bool {
+        member.find(self.document(), &self.sources).is_some_and(|(object, container)| {
+            let only = self.viewing.isolated_member.filter(|only| only.key == member.key);
+            self.shows(member.key, object)
+                && only.map_or(!object.part(container, member.part).hidden, |only| only == member)
+        })
+    }
+
+    /// The box that sections are placed in: the selection's, or else the scene's.
+    pub fn focus_bounds(&self) -> Option<[DVec3; 2]> {
+        self.selection_bounds().or(self.bounds())
     }
 
     pub fn selection_bounds(&self) -> Option<[DVec3; 2]> {
-        let objects = self.viewing.selection.iter().filter_map(|&key| Some((key, self.document().objects.get(key)?)));
-        self.sources.bounds_of(objects, self.viewing.seconds)
+        if let Some(member) = self.viewing.member {
+            return member.bounds(self.document(), &self.sources, self.viewing.seconds);
+        }
+        self.sources.bounds_of(self.selected(), self.viewing.seconds)
     }
 
     /// The box round the scene, as it was last drawn.
@@ -209,6 +265,22 @@ impl State {
         if self.messages.len() > MOST_MESSAGES {
             self.messages.pop_front();
         }
+    }
+
+    pub fn refuse(&mut self, why: impl Into<String>) {
+        self.say(Severity::Error, why);
+        self.refusal.clone_from(&self.banner);
+    }
+
+    /// Takes down a refusal's banner, as something else has been done since.
+    pub fn forget_refusal(&mut self) {
+        let refusal = self.refusal.take();
+        self.banner.take_if(|text| Some(&*text) == refusal.as_ref());
+    }
+
+    /// A job whose files would be lost if the scene were closed.
+    pub fn writer(&self) -> Option<&Task> {
+        self.tasks.iter().find(|task| task.writes && !task.is_cancelled()).map(|task| &**task)
     }
 
     /// A URL takes the place of one that differs from it only in its secrets, as when it has been signed again.

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::DVec3;
-use vgeo_frame::{Section, ViewOptions};
-use vgeo_scene::{Camera, Mode, Settings};
+use vgeo_frame::{Background, ViewOptions};
+use vgeo_measure::planes_of;
+use vgeo_scene::{Camera, Mode, Pin, Plane, Quantity};
 
-use crate::document::Key;
+use crate::document::{Brush, Document, Key, Member, Scatter, Snap};
 use crate::render::Lines;
 
 /// What the left button does in the view.
@@ -17,9 +18,44 @@ pub enum Tool {
     Move,
     Turn,
     Scale,
+    Place,
+    Brush,
     Measure,
+    Note,
+    Cut,
     Light,
     Explain,
+}
+
+/// What an object turns and scales about, by gizmo and by number alike.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pivot {
+    Centre,
+    /// The middle of the bottom of its box.
+    Base,
+    Origin,
+    /// The centre of all that is selected.
+    Selection,
+}
+
+/// What a new section plane lies across.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Across {
+    Axis(usize),
+    View,
+}
+
+impl Across {
+    pub const ALL: [(Self, &str); 4] =
+        [(Self::Axis(0), "X"), (Self::Axis(1), "Y"), (Self::Axis(2), "Z"), (Self::View, "the view")];
+
+    /// The plane through a point that removes the side nearer to a camera.
+    pub fn plane(self, point: DVec3, camera: &Camera) -> Plane {
+        let back = camera.basis().z_axis;
+        let way = if let Self::Axis(axis) = self { DVec3::AXES[axis] } else { back };
+        let towards_eye = if camera.is_orthographic() { back } else { camera.eye - point };
+        Plane { point, normal: (-way * way.dot(towards_eye).signum() + 0.0).as_vec3() }
+    }
 }
 
 /// A place on one of the scene's camera paths.
@@ -49,14 +85,27 @@ pub struct Viewing {
     pub frozen_lod: Option<Camera>,
     pub frozen_streaming: bool,
     pub selection: Arc<BTreeSet<Key>>,
+    /// One instance of the only selected object, which is then what is framed, hidden and isolated.
+    pub member: Option<Member>,
+    /// A material of the only selected object, which the Inspector then shows.
+    pub material: Option<u16>,
+    pub pivot: Pivot,
+    pub snap: Snap,
+    /// What is put on a surface leans with it.
+    pub leans: bool,
+    pub scatter: Scatter,
+    pub brush: Brush,
     /// An index into the scene's cameras. No object is selected with it.
     pub selected_camera: Option<usize>,
     pub isolated: Option<Arc<BTreeSet<Key>>>,
+    /// The one instance that is shown of the isolated object.
+    pub isolated_member: Option<Member>,
     pub categories: u32,
-    pub planes: Vec<Section>,
-    pub clip_box: Option<[DVec3; 2]>,
-    /// The ends of the ruler that have been picked.
-    pub ruler: Vec<DVec3>,
+    /// What the ruler measures, and the points that it has so far.
+    pub quantity: Quantity,
+    pub draft: Vec<Pin>,
+    pub across: Across,
+    pub background: Background,
     pub playhead: Option<Playhead>,
     pub walk: Option<Walk>,
     /// The time that moving objects stand at.
@@ -64,6 +113,8 @@ pub struct Viewing {
     pub animating: bool,
     /// Whether a slow device draws fewer pixels while things move.
     pub adaptive: bool,
+    /// Of each pixel of a shaded picture that rests, with `shade.temporal`.
+    pub samples: u32,
 }
 
 /// A flight along a recipe's route. It is no part of the scene, which would otherwise gain hundreds of cameras.
@@ -85,22 +136,32 @@ impl Default for Viewing {
             active: 0,
             mode: Mode::default(),
             tool: Tool::Select,
+            brush: Brush::default(),
             lines: BTreeSet::from([Lines::Frusta]),
             line_opacity: 0.9,
             frozen_culling: None,
             frozen_lod: None,
             frozen_streaming: false,
             selection: Arc::default(),
+            member: None,
+            material: None,
+            pivot: Pivot::Centre,
+            snap: Snap::default(),
+            leans: false,
+            scatter: Scatter::default(),
             selected_camera: None,
             isolated: None,
+            isolated_member: None,
             categories: u32::MAX,
-            planes: Vec::new(),
-            clip_box: None,
-            ruler: Vec::new(),
+            quantity: Quantity::Length,
+            draft: Vec::new(),
+            across: Across::Axis(1),
+            background: Background::Scene,
             playhead: None,
             walk: None,
             seconds: 0.0,
             animating: false,
+            samples: 16,
             adaptive: true,
         }
     }
@@ -119,7 +180,13 @@ impl Viewing {
     }
 
     pub fn select(&mut self, keys: impl IntoIterator<Item = Key>) {
-        (self.selection, self.selected_camera) = (Arc::new(keys.into_iter().collect()), None);
+        self.selection = Arc::new(keys.into_iter().collect());
+        (self.selected_camera, self.member, self.material) = (None, None, None);
+    }
+
+    pub fn select_member(&mut self, member: Member) {
+        self.select([member.key]);
+        self.member = Some(member);
     }
 
     pub fn toggle_selected(&mut self, key: Key) {
@@ -127,29 +194,24 @@ impl Viewing {
         if !selection.remove(&key) {
             selection.insert(key);
         }
-        self.selected_camera = None;
+        (self.selected_camera, self.member, self.material) = (None, None, None);
     }
 
     pub fn select_camera(&mut self, index: usize) {
-        (self.selection, self.selected_camera) = (Arc::default(), Some(index));
+        self.select([]);
+        self.selected_camera = Some(index);
     }
 
-    /// How many more section planes a view can take. The clip box is six.
-    pub fn spare_planes(&self) -> usize {
-        8_usize.saturating_sub(self.planes.len() + self.clip_box.map_or(0, |_| 6))
-    }
-
-    pub fn options(&self, half: usize, size: [u32; 2], settings: Settings) -> ViewOptions {
+    pub fn options(&self, half: usize, size: [u32; 2], document: &Document) -> ViewOptions {
+        let settings = document.settings;
         let mut options: ViewOptions = ViewOptions::new(self.cameras[half], self.fixed_size.unwrap_or(size));
         (options.settings, options.mode, options.category_mask) = (settings, self.mode, self.categories);
+        options.samples = if settings.shade_temporal && self.mode == Mode::Shaded { self.samples } else { 1 };
+        options.background = self.background;
         options.cull_camera = self.frozen_culling;
         // The renderer would take detail from the camera that culls, and each freezes alone.
         options.lod_camera = self.frozen_lod.or(self.frozen_culling.map(|_| self.cameras[half]));
-        options.sections = self.planes.clone();
-        for (corners, axis) in self.clip_box.iter().flat_map(|corners| glam::Vec3::AXES.map(|axis| (corners, axis))) {
-            options.sections.push(Section { point: corners[0], normal: axis });
-            options.sections.push(Section { point: corners[1], normal: -axis });
-        }
+        options.sections = planes_of(&document.annotations.sections);
         options
     }
 }

@@ -15,7 +15,7 @@ Ray ray_step(vec2 pixels) {
 }
 
 Ray ray_through(uvec2 pixel) {
-    Ray ray = ray_step(vec2(ivec2(pixel)) + 0.5 - vec2(view.size) / 2);
+    Ray ray = ray_step(vec2(ivec2(pixel)) + 0.5 - view.centre);
     return Ray(ray.origin + view.eye, ray.direction - view.basis[2]);
 }
 

@@ -43,6 +43,10 @@ uint instance_flags(Instance instance) {
     return instance.flags | (determinant(instance.linear * (1 / instance.scale)) < 0 ? INSTANCE_MIRRORED : 0);
 }
 
+uint first_material_of(Object object, Mesh mesh) {
+    return object.first_material != NONE ? object.first_material : mesh.first_material;
+}
+
 uint instance_of(uvec2 entry) {
     return low_bits(entry.x, INSTANCE_BITS);
 }

@@ -17,7 +17,7 @@ layout(local_size_x = WORKGROUP) in;
 // Whether every member is sure to be drawn, and by its impostor. The margin lets each member pass through the band of
 // hysteresis by itself.
 bool is_far_cell(uint block, Box bounds) {
-    float farthest = length(max(-bounds.lower, bounds.upper));
+    float farthest = length(max(cut.range_eye - bounds.lower, bounds.upper - cut.range_eye));
     bool in_range = !has(cut.flags, CULL_DISTANCE) || (range_of(bounds) >= blocks[block].min_distance && farthest <= blocks[block].max_distance);
     return in_range && !has(cut.flags, VIEW_HAS_VETOES) && is_far(bounds, blocks[block].span, blocks[block].error, 1 / (1 + cut.far_hysteresis));
 }

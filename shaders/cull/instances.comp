@@ -14,6 +14,7 @@
 #include "reads/instances"
 #include "reads/objects"
 #include "reads/meshes"
+#include "reads/solids?"
 #include "reads/page_table"
 #include "common/indirect.glsl"
 #include "cull/frustum.glsl"
@@ -26,6 +27,16 @@ void grow_over_instances(uint count) {
     GROW(cut_args[ARGS_SEED + PHASE_EARLY], count, WORKGROUP)
     GROW(cut_args[ARGS_SEED + PHASE_LATE], count, WORKGROUP)
     GROW(cut_args[ARGS_RESCUE], count, 1)
+}
+
+// Whether a section may leave a cap in an instance.
+bool is_capped(uint mesh, Box bounds) {
+    bool is_cut = false, is_kept = view.has_caps != 0;
+    for (uint i = 0; is_kept && i < view.section_count; i++) {
+        is_cut = is_cut || bounds_height(bounds, CULL_BOX, -view.sections[i]) > 0;
+        is_kept = bounds_height(bounds, CULL_BOX, view.sections[i]) > 0;
+    }
+    return is_cut && is_kept && solids[mesh] != 0;
 }
 
 void main() {
@@ -76,6 +87,10 @@ void main() {
         return;
     }
 
+    if (is_capped(instance.mesh, bounds)) {
+        culls = culls & ~(CULL_BACKFACE | CULL_OCCLUSION) | INSTANCE_CAPPED;
+        own_culls &= ~CULL_OCCLUSION;
+    }
     uint flags = culls | (is_below_horizon ? INSTANCE_HORIZON_CULLED : 0);
     flags |= has(object.flags, OBJECT_NO_STREAMING) ? INSTANCE_NO_STREAMING : 0;
     flags |= has(own_culls, CULL_OCCLUSION) && is_hidden(mat3(1), vec3(0), bounds, PHASE_EARLY) ? INSTANCE_DEFERRED : 0;
@@ -84,6 +99,7 @@ void main() {
     // Read again, which takes fewer registers than keeping them through the occlusion test.
     instance = instances[index];
     mesh = meshes[instance.mesh];
+    mesh.first_material = first_material_of(objects[instance.object], mesh);
     flags |= instance_flags(instance);
     visible_instances[place] = VisibleInstance(instance.linear, origin_in_view(instance, cut.eye), instance.scale, flags, preload,
                                                mesh, index, instance.object, instance.colour, instance.parts, bounds.lower, bounds.upper);

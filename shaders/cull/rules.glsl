@@ -24,7 +24,7 @@ float preload_of(Object object) {
 }
 
 float range_of(Box bounds) {
-    return length(max(max(bounds.lower, -bounds.upper), 0));
+    return length(max(max(bounds.lower - cut.range_eye, cut.range_eye - bounds.upper), 0));
 }
 
 bool is_in_range(Object object, Box bounds, uint remembered) {

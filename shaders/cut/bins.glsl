@@ -40,12 +40,18 @@ uint bin(uint index, VisibleInstance instance, uvec2 entry, uint set) {
     Words cluster = cluster_record(entry.y);
     Box box = box_at(cluster, CLUSTER_AABB);
     uint flags = materials[instance.mesh.first_material + u16_at(cluster, CLUSTER_MATERIAL)].flags, kind = flags & MATERIAL_CLASS;
+    // What is blended casts a shadow where it is mostly solid, as a mask would.
+    kind = view.casts != 0 ? min(kind, CLASS_MASKED) : kind;
     kind = may_leave_out(entry, instance.flags) ? max(kind, CLASS_MASKED) : kind;
     for (uint i = 0; i < view.section_count; i++) {
         kind = nearest_corner(instance, box, view.sections[i]) < 0 ? max(kind, CLASS_MASKED) : kind;
     }
+    if (has(instance.flags, INSTANCE_CAPPED) && kind != CLASS_BLENDED) {
+        kind = CLASS_MASKED;
+        flags |= MATERIAL_TWO_SIDED;
+    }
     bool is_hardware = needs_pipeline(instance, cluster, box);
-    uint mine = kind * BINS_IN_CLASS + (!is_hardware ? BIN_COMPUTE : has(flags, MATERIAL_TWO_SIDED) ? BIN_TWO_SIDED : BIN_ONE_SIDED), nth;
+    uint mine = kind * BINS_IN_CLASS + (!is_hardware ? BIN_COMPUTE : has(flags, view.casts != 0 ? MATERIAL_BACK_CASTS : MATERIAL_TWO_SIDED) ? BIN_TWO_SIDED : BIN_ONE_SIDED), nth;
     // Blended clusters wait for the end.
     set = kind == CLASS_BLENDED && set == DRAW_EARLY ? DRAW_FINAL : set;
     for (uint left = subgroupOr(1u << mine); left != 0; left &= left - 1) {

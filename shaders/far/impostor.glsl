@@ -12,6 +12,7 @@
 #include "reads/members"
 #include "reads/instances"
 #include "reads/meshes"
+#include "reads/objects"
 #include "reads/page_table"
 #include "reads/impostors"
 #include "reads/sprites"
@@ -82,8 +83,9 @@ uvec2 meet(Target target, Ray ray) {
     uint sprite = ((2 * axis + uint(along.x < 0)) * SPRITE_VIEWS + picture.y) * SPRITE_VIEWS + picture.x;
     uint texel = sprites[target.first_texel + (sprite * SPRITE_SIDE + uint(at.y)) * SPRITE_SIDE + uint(at.x)];
     steps += clamp((float(texel >> 16) / 32768 - 1 - point.x) / along.x, inside.x, inside.y);
-    // The last bits settle ties between instances, whatever the order in which they are drawn.
-    uint depth = depth_of(ray, steps) & ~63u | target.seed >> 26;
+    // In a shadow view it gives way by a texel, which is about its error. The last bits settle ties between instances,
+    // whatever the order in which they are drawn.
+    uint depth = depth_of(ray, steps + (view.is_shadow != 0 ? 1 / view.focal : 0)) & ~63u | target.seed >> 26;
     return texel != 0 && passes_sections(ray.origin + ray.direction * steps, 0) ? uvec2(texel, depth) : uvec2(0);
 }
 
@@ -110,6 +112,7 @@ uint enter(uint index, uint first, uint count) {
     visible_instances[place].scale = instances[index].scale;
     visible_instances[place].flags = instance_flags(instances[index]);
     visible_instances[place].mesh = meshes[mesh];
+    visible_instances[place].mesh.first_material = first_material_of(objects[object], meshes[mesh]);
     visible_instances[place].instance = index;
     visible_instances[place].object = object;
     visible_instances[place].colour = instances[index].colour;

@@ -13,7 +13,7 @@ float nearest_depth(Box bounds) {
 bool is_far(Box bounds, float span, float error, float leeway) {
     float depth = nearest_depth(bounds), range = view.orthographic != 0 ? 1 : depth;
     bool is_small = span > 0 && span * cut.far_scale <= range * leeway && error * cut.lod_scales[PHASE_EARLY] <= range * min(leeway, 1);
-    return has(cut.flags, VIEW_HAS_IMPOSTORS) && depth > 0 && is_small;
+    return has(cut.flags, VIEW_HAS_IMPOSTORS) && (depth > 0 || view.casts != 0) && is_small;
 }
 
 bool is_far(Instance instance, Box bounds, uint remembered) {

@@ -2,6 +2,7 @@
 
 #include "writes/visibility"
 #include "writes/overdraw?"
+#include "writes/windings?"
 #include "reads/view"
 #ifdef OCCLUDERS
 #include "reads/occluders"
@@ -22,5 +23,8 @@ void main() {
     visibility[pixel.y * view.size.x + pixel.x] = cleared;
     if (overdraw_address != uvec2(0)) {
         overdraw[pixel.y * view.size.x + pixel.x] = 0;
+    }
+    if (windings_address != uvec2(0)) {
+        windings[pixel.y * view.size.x + pixel.x] = uvec2(0);
     }
 }

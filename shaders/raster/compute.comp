@@ -27,7 +27,12 @@ struct Scan {
     ivec2 bias;
     // The first corner's depth, and what each of those two adds.
     vec3 depth;
+    bool is_clockwise;
 };
+
+uint side_of(Scan scan, Triangle triangle) {
+    return scan.is_clockwise == has(triangle.instance.flags, INSTANCE_MIRRORED) ? FRONT : BACK;
+}
 
 vec2 depth_slopes(vec3 depth, int area) {
     precise vec2 slopes = (depth.yz - depth.x) / float(abs(area));
@@ -58,7 +63,7 @@ Scan scan_of(Payload payload, uint triangle, uint sides, vec2 yielding) {
     if (yielding.x > 0) {
         depth.x = receded(depth.x, (abs(dot(slopes, along_x.yz)) + abs(dot(slopes, along_y.yz))) * PIXEL, yielding);
     }
-    return Scan(first, size, edges, along_x * PIXEL, along_y * PIXEL, bias.yz, vec3(depth.x, slopes));
+    return Scan(first, size, edges, along_x * PIXEL, along_y * PIXEL, bias.yz, vec3(depth.x, slopes), area > 0);
 }
 
 // The depth of a sample, from a scan's `depth` and the weights of its last two corners.
@@ -85,7 +90,8 @@ void main() {
         VisibleInstance instance = visible_instances[instance_of(entry)];
         payload = payload_of(entry.y);
         uint flags = materials[instance.mesh.first_material + u16_at(cluster_record(entry.y), CLUSTER_MATERIAL)].flags;
-        sides = has(flags, MATERIAL_TWO_SIDED) ? 3 : has(instance.flags, INSTANCE_MIRRORED) ? 2 : 1;
+        sides = has(flags, view.casts != 0 ? MATERIAL_BACK_CASTS : MATERIAL_TWO_SIDED) ? 3 : has(instance.flags, INSTANCE_MIRRORED) ? 2 : 1;
+        sides = winds() && has(instance.flags, INSTANCE_CAPPED) ? 3 : sides;
         yielding = yielding_of(instance, entry.y);
         for (uint vertex = gl_LocalInvocationIndex; vertex < payload.vertex_count; vertex += gl_WorkGroupSize.x) {
             vec4 projected = projected_vertex(instance, payload, vertex);

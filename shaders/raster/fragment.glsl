@@ -6,6 +6,7 @@
 #include "constant/has_textures"
 #include "atomics/visibility"
 #include "atomics/overdraw?"
+#include "atomics/windings?"
 #include "reads/opaque?"
 #include "atomics/fragments?"
 #include "atomics/fragment_lists?"
@@ -16,15 +17,24 @@
 #include "common/indirect.glsl"
 #include "raster/snap.glsl"
 #include "common/texture.glsl"
+#include "common/caps.glsl"
+
+// The alpha from which a blended surface casts a shadow: leaves do, and most glass does not.
+const float CASTING_ALPHA = 0.7;
 
 // Whether a fragment's fate depends on where in its triangle it is.
 bool needs_triangle() {
     return CLASS != CLASS_OPAQUE;
 }
 
+// Whether the faces of solids are counted, hidden or not.
+bool winds() {
+    return HAS_SECTIONS && CLASS == CLASS_MASKED && view.has_caps != 0;
+}
+
 // A plain read, which spares a hidden pixel its tests and its atomic. Depths only grow, so a stale one does no harm.
 bool is_behind(uint at, uint depth) {
-    return !COUNTS_OVERDRAW && CLASS != CLASS_BLENDED && depth < DEPTH_OF(visibility[at]);
+    return !COUNTS_OVERDRAW && CLASS != CLASS_BLENDED && !winds() && depth < DEPTH_OF(visibility[at]);
 }
 
 // The depth at which a face is drawn that gives way to others in its plane. `yielding` is its rank and its recess in
@@ -33,7 +43,7 @@ bool is_behind(uint at, uint depth) {
 float receded(float depth, float slope, vec2 yielding) {
     float per_unit = view.orthographic != 0 ? length(transpose(view.pixel_from_view)[2].xyz) : depth / view.pixel_from_view[3].z;
     per_unit = view.orthographic != 0 ? per_unit + view.focal * slope : per_unit * (depth + view.focal * slope);
-    return depth - min(yielding.x * (slope / 64 + depth / 262144) + yielding.y * per_unit, depth / 64);
+    return depth - min(yielding.x * (slope / 64 + depth / 262144) + yielding.y * per_unit, view.is_shadow != 0 ? 1 : depth / 64);
 }
 
 // Puts a blended surface in its pixel's list, unless a solid one is known to hide it.
@@ -75,8 +85,30 @@ bool is_left_out(uint id) {
     return has(flags, INSTANCE_ONLY_MOVED) ? edit == 0 || edited_parts[edit].z != visible_instances[place].parts.x : edit != 0;
 }
 
+// Counts a face of a solid at a point, as `caps.glsl` describes. Of the faces that enclose the entry, the nearest is named.
+void wind(uint id, uvec2 pixel, vec3 point, float slack, bool is_front) {
+    Ray ray = ray_through(pixel);
+    Entry entry = entry_of(ray);
+    vec3 entered = ray.origin + ray.direction * entry.steps;
+    // The box is read here, so that it takes no registers while the triangle is scanned.
+    uint place = instance_of(visible_clusters[id >> TRIANGLE_BITS]);
+    if (entry.steps == 0 || any(lessThan(entered, visible_instances[place].lower)) || any(greaterThan(entered, visible_instances[place].upper))) {
+        return;
+    }
+    bool is_beyond = dot(entry.plane, vec4(point, 1)) >= -slack;
+    uint at = pixel.y * view.size.x + pixel.x;
+    atomicAdd(windings[at].x, uint((is_front != is_beyond ? 1 : -1) * (is_beyond ? 1 : 1 << 16)));
+    if (is_front != is_beyond) {
+        uint nearness = uint(clamp(48 - 4 * log2(distance(point, entered) / entry.steps + 1e-9), 0, 127));
+        atomicMax(windings[at].y, nearness << CAP_CLUSTER_BITS | id >> TRIANGLE_BITS);
+    }
+}
+
+// Which side of a triangle a rasteriser met, as it rounds. A second draw of the same triangle counts for nothing.
+const uint FRONT = 1, BACK = 2, DRAWN_AGAIN = 4;
+
 // Whether a masked or blended triangle is there at a pixel. A blended one that is, is listed too.
-bool exists(Triangle triangle, uint id, uvec2 pixel, uint depth) {
+bool exists(Triangle triangle, uint id, uvec2 pixel, uint depth, uint side) {
     uint at = pixel.y * view.size.x + pixel.x;
     if (CLASS == CLASS_BLENDED && depth < opaque[at].y) {
         return false;
@@ -85,10 +117,18 @@ bool exists(Triangle triangle, uint id, uvec2 pixel, uint depth) {
     bool is_kept = true;
     if (HAS_SECTIONS) {
         vec3 point = point_at(triangle, weights);
-        is_kept = passes_sections(point, triangle.instance.mesh.rounding * triangle.instance.scale + dot(abs(point), vec3(1e-6)));
+        float slack = triangle.instance.mesh.rounding * triangle.instance.scale + dot(abs(point), vec3(1e-6));
+        is_kept = passes_sections(point, slack);
+        if (winds() && has(triangle.instance.flags, INSTANCE_CAPPED)) {
+            if (!has(side, DRAWN_AGAIN)) {
+                wind(id, pixel, point, slack, has(side, FRONT));
+            }
+            is_kept = is_kept && (has(side, FRONT) || has(materials[triangle.material].flags, MATERIAL_TWO_SIDED));
+        }
     }
     float alpha = materials[triangle.material].base_colour.a * colour_at(triangle, weights).a * unpackUnorm4x8(triangle.instance.colour).a;
-    float cutoff = materials[triangle.material].cutoff;
+    bool is_blended = view.casts != 0 && (materials[triangle.material].flags & MATERIAL_CLASS) == CLASS_BLENDED;
+    float cutoff = is_blended ? CASTING_ALPHA : materials[triangle.material].cutoff;
     // Glass counts as overdraw however clear it is.
     if (HAS_TEXTURES && (CLASS == CLASS_BLENDED ? !COUNTS_OVERDRAW : cutoff > 0) && materials[triangle.material].maps[0].word != NONE) {
         Map map = map_at(0, triangle, weights);
@@ -122,6 +162,10 @@ bool wins_tie(uint challenger, uint holder) {
 // Writes a sample unless a nearer one is there, and gives the one that was.
 uvec2 write_sample(uint at, uvec2 mine) {
     return unpackUint2x32(atomicMax(visibility[at], packUint2x32(mine)));
+}
+
+bool is_tie(uint depth, uint met) {
+    return met == depth && view.is_shadow == 0;
 }
 
 // Follows a write that met its own depth. Of the two samples, the write kept the one later in the visible list, and

@@ -27,13 +27,17 @@ void main() {
     if (needs_triangle()) {
         triangle = triangle_of(id, UV_SETS);
     }
-    if (CLASS != CLASS_OPAQUE && !exists(triangle, id, pixel, depth)) {
+    uint side = gl_FrontFacing ? FRONT : BACK;
+#ifndef ATOMICS_64
+    side |= NAMES_TRIANGLES != 0 ? DRAWN_AGAIN : 0;
+#endif
+    if (CLASS != CLASS_OPAQUE && !exists(triangle, id, pixel, depth, side)) {
         return;
     }
 #ifdef ATOMICS_64
     count_overdraw(at);
     uvec2 met = write_sample(at, uvec2(id, depth));
-    if (met.y == depth) {
+    if (is_tie(depth, met.y)) {
         settle_tie(at, depth, id, met.x);
     }
 #else

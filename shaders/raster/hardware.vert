@@ -1,6 +1,7 @@
 // The graphics pipeline's vertices, where there are no mesh shaders. `indices.comp` says what an index means.
 
 #include "parameter/first_unindexed"
+#include "parameter/guard_band"
 #include "raster/bin.glsl"
 #include "raster/snap.glsl"
 
@@ -22,5 +23,5 @@ void main() {
     }
     id = index << TRIANGLE_BITS | triangle;
     yielding = yielding_of(instance, entry.y);
-    gl_Position = clip_position(instance, payload, vertex);
+    gl_Position = clip_position(instance, payload, vertex, GUARD_BAND);
 }

@@ -56,11 +56,11 @@ bool fill(Payload payload, uint id, uint sides, vec2 yielding, inout ivec3 curso
             ivec2 weights = at_corner.yz + scan.bias + scan.along_x.yz * offset.x + scan.along_y.yz * offset.y;
             uvec2 pixel = uvec2(scan.first + cursor.xy + offset), mine = uvec2(id, depth_bits(scan.depth, weights));
             left &= left - 1;
-            if (CLASS == CLASS_OPAQUE || exists(triangle, id, pixel, mine.y)) {
+            if (CLASS == CLASS_OPAQUE || exists(triangle, id, pixel, mine.y, side_of(scan, triangle))) {
                 uint at = pixel.y * view.size.x + pixel.x;
                 count_overdraw(at);
                 uvec2 met = write_sample(at, mine);
-                tie = Tie(met.y == mine.y ? at : NONE, mine.y, id, met.x);
+                tie = Tie(is_tie(mine.y, met.y) ? at : NONE, mine.y, id, met.x);
             }
         }
         cursor = left != 0 ? ivec3(cursor.xy, left) : next_block(cursor.xy, scan.size.x);

@@ -1,11 +1,11 @@
 // Scans triangles on a GPU, an invocation for each.
 
-void draw_sample(Triangle triangle, uint id, uvec2 pixel, uint depth) {
+void draw_sample(Triangle triangle, uint id, uvec2 pixel, uint depth, uint side) {
     uint at = pixel.y * view.size.x + pixel.x;
-    if (!is_behind(at, depth) && (CLASS == CLASS_OPAQUE || exists(triangle, id, pixel, depth))) {
+    if (!is_behind(at, depth) && (CLASS == CLASS_OPAQUE || exists(triangle, id, pixel, depth, side))) {
         count_overdraw(at);
         uvec2 met = write_sample(at, uvec2(id, depth));
-        if (met.y == depth) {
+        if (is_tie(depth, met.y)) {
             settle_tie(at, depth, id, met.x);
         }
     }
@@ -35,7 +35,8 @@ void draw_triangles(Payload payload, uint first_id, uint sides, vec2 yielding) {
                 offset = after(scan, offset);
             }
             if (offset.y < scan.size.y) {
-                draw_sample(triangle, first_id | nth, uvec2(scan.first + offset), depth_bits(scan.depth, edges_at(scan, offset).yz + scan.bias));
+                uint depth = depth_bits(scan.depth, edges_at(scan, offset).yz + scan.bias);
+                draw_sample(triangle, first_id | nth, uvec2(scan.first + offset), depth, side_of(scan, triangle));
             }
         }
     }

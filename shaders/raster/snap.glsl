@@ -15,11 +15,13 @@ vec4 projected_vertex(VisibleInstance instance, Payload payload, uint vertex) {
     return project(view.pixel_from_view, view_from_local(instance, position_of(payload, vertex)));
 }
 
-vec4 clip_position(VisibleInstance instance, Payload payload, uint vertex) {
+// Clipping moves an edge off the grid. In a viewport that passes the picture by `band` pixels, the pipeline clips no edge
+// that is short enough to be shared with the compute rasteriser.
+vec4 clip_position(VisibleInstance instance, Payload payload, uint vertex, float band) {
     vec4 projected = projected_vertex(instance, payload, vertex);
     bool is_snapped = projected.z < projected.w && all(lessThan(abs(projected.xy), vec2(SNAPPED_RANGE * projected.w)));
     precise vec2 on_grid = is_snapped ? snapped(projected) / PIXEL * projected.w : projected.xy;
-    precise vec2 clip = on_grid * 2 / vec2(view.size) - projected.w;
+    precise vec2 clip = (on_grid + band * projected.w) * 2 / (vec2(view.size) + 2 * band) - projected.w;
     return vec4(clip, projected.zw);
 }
 
@@ -29,8 +31,12 @@ uvec3 front_facing_corners(uint instance_flags, Payload payload, uint triangle) 
     return has(instance_flags, INSTANCE_MIRRORED) ? corners.xzy : corners;
 }
 
-// A cluster's rank among faces in one plane, and its recess in the world.
+// A cluster's rank among faces in one plane, and its recess in the world. In a shadow view it also gives way by its error, so
+// that it does not shade another level of itself. The bound is seldom reached, and half of it leaks half as much light.
+// What passes a texel counts in full: there the pool was short, and the picture may have a far finer level.
 vec2 yielding_of(VisibleInstance instance, uint reference) {
     Words cluster = cluster_record(reference);
-    return vec2(u8_at(cluster, CLUSTER_RANK), f32_at(cluster, CLUSTER_RECESS) * instance.scale);
+    vec2 yielding = vec2(u8_at(cluster, CLUSTER_RANK), f32_at(cluster, CLUSTER_RECESS));
+    float error = min(f32_at(cluster, CLUSTER_SELF_DISTANCE) * instance.scale, 1e20);
+    return vec2(yielding.x, yielding.y * instance.scale) + (view.is_shadow != 0 ? vec2(1, max(error / 2, error - 0.5 / view.focal)) : vec2(0));
 }

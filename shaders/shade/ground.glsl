@@ -1,4 +1,4 @@
-// What terrain adds to shading: haze, and grain finer than a recipe's vertices.
+// What terrain adds to shading: haze, a lamp for caves, and grain finer than a recipe's vertices.
 
 #include "shade/light.glsl"
 
@@ -7,6 +7,12 @@
 float haze_over(vec3 point, bool is_terrain) {
     float thin = 1 - exp(-0.4 * shading.haze * min(length(point) * shading.haze_fade, 1));
     return mix(thin, 1, is_terrain ? smoothstep(0.35, 1, length(point.xz) * shading.haze_fade) : 0);
+}
+
+// What lights a face that daylight does not: a lamp at the eye, so that its form shows, which fades with distance.
+float baked_light(vec3 normal, vec3 point, vec3 to_eye) {
+    float range = view.orthographic != 0 ? 0 : length(point - view.eye) / 22;
+    return (0.3 + 0.2 * normal.y + 0.8 * max(dot(normal, to_eye), 0)) * (0.25 + 0.75 / (1 + range * range));
 }
 
 // Value noise from -0.5 to 0.5 and its gradient, with `cells` in each unit of length.
@@ -21,14 +27,16 @@ vec3 noise_at(vec2 point, float cells) {
 }
 
 // Two octaves, chosen by the size of a pixel and faded into the next two, so that neither shimmers nor pops.
-void add_grain(inout Surface surface, vec3 point, vec3 to_eye) {
-    bool is_water = surface.roughness < 0.5;
+void add_grain(inout Surface surface, vec3 point, vec3 to_eye, bool is_water, bool may_overhang) {
     float range = view.orthographic != 0 ? 1 : length(point - view.eye);
     float pixel = range / view.focal * inversesqrt(max(abs(dot(surface.normal, to_eye)), 0.02));
     float octave = clamp(log2(pixel * 4) / 2, is_water ? -1 : -2, 2), finer = floor(octave), fade = octave - finer;
     // Whole-number turns and shears keep the period, and hide the lattice.
     point += shading.grain_origin;
     vec2 flat_point = vec2(point.x + point.y, point.z - point.y);
+    // That view is from one side, and would streak rock that faces across it.
+    vec3 facing = abs(surface.normal);
+    flat_point = !may_overhang ? flat_point : facing.y > 0.6 ? point.xz : facing.x > facing.z ? point.zy : point.xy;
     flat_point = is_water ? flat_point * vec2(1, 2) : flat_point;
     vec2 turned = vec2(flat_point.x + flat_point.y, flat_point.x - flat_point.y);
     float cells = exp2(-2 * finer);

@@ -1,29 +1,7 @@
-// The two lighting rigs.
+// The light that a surface sends to the eye.
 
-#include "constant/sky"
-#include "reads/shading"
-#include "reads/view"
+#include "shade/environment.glsl"
 #include "shade/surface.glsl"
-
-#define IS_OUTDOORS has(SKY, SKY_PLAIN | SKY_HAZY)
-#define HAS_TERRAIN has(SKY, SKY_HAZY)
-
-// The sky, which below the horizon is the colour of the haze.
-vec3 sky_along(vec3 direction, float blur) {
-    return mix(vec3(0.62, 0.70, 0.80), vec3(0.22, 0.38, 0.72), sqrt(clamp(direction.y, 0, 1)) * (1 - 0.4 * blur));
-}
-
-// The light that comes from all round, along a direction. `blur` runs from 0 for a mirror to 1 for a matt surface.
-vec3 surroundings(vec3 direction, float blur) {
-    float edge = 0.03 + blur;
-    if (IS_OUTDOORS) {
-        return mix(vec3(0.17, 0.155, 0.135), sky_along(direction, blur), smoothstep(-edge, edge, direction.y));
-    }
-    vec3 seen = direction * view.basis;
-    vec3 room = mix(vec3(0.075, 0.07, 0.065), vec3(0.30, 0.32, 0.36), smoothstep(-0.1 - edge, 0.1 + edge, seen.y));
-    float soft_boxes = smoothstep(0.86 - edge, 0.86 + edge, dot(direction, shading.light)) + 0.5 * smoothstep(0.9 - edge, 0.9 + edge, seen.x);
-    return room + soft_boxes * mix(1.6, 0.12, sqrt(blur));
-}
 
 // Adds a distant light, by Lambert's and the GGX model.
 void add_light(Surface surface, vec3 to_eye, vec3 to_light, vec3 strength, vec3 reflectance, inout vec3 diffuse, inout vec3 specular) {
@@ -38,19 +16,28 @@ void add_light(Surface surface, vec3 to_eye, vec3 to_light, vec3 strength, vec3 
 }
 
 // The light that leaves towards the eye, times coverage. Reflections are not dimmed by alpha, so that glass shines.
-vec4 lit(Surface surface, vec3 to_eye) {
+// `arriving` is the share of the main light that reaches the surface, and of all other light.
+vec4 lit(Surface surface, vec3 to_eye, vec2 arriving, float least_facing) {
     // At an outline an interpolated normal can face away, and would catch the light from behind as a row of sparks.
-    surface.normal = normalize(surface.normal + to_eye * max(0.2 - dot(surface.normal, to_eye), 0));
-    vec3 reflectance = mix(vec3(0.04), surface.colour.rgb, surface.metallic);
-    float grazing = 1 - clamp(dot(surface.normal, to_eye), 0, 1), grazing_2 = grazing * grazing;
-    vec3 fresnel = mix(reflectance, max(vec3(1 - surface.roughness), reflectance), grazing_2 * grazing_2 * grazing);
-    vec3 diffuse = surroundings(surface.normal, 1) * surface.occlusion;
-    vec3 specular = surroundings(reflect(-to_eye, surface.normal), surface.roughness * surface.roughness) * fresnel * surface.occlusion;
-    add_light(surface, to_eye, shading.light, IS_OUTDOORS ? vec3(3.1, 2.85, 2.45) : vec3(2.7, 2.55, 2.35), reflectance, diffuse, specular);
-    if (!IS_OUTDOORS) {
-        add_light(surface, to_eye, view.basis * vec3(0.8, -0.1, 0.59), vec3(0.3, 0.35, 0.44), reflectance, diffuse, specular);
-        add_light(surface, to_eye, view.basis * vec3(0.6, 0.42, -0.68), vec3(1.2, 1.3, 1.45), reflectance, diffuse, specular);
+    surface.normal = normalize(surface.normal + to_eye * max(least_facing - dot(surface.normal, to_eye), 0));
+    vec3 reflectance = mix(vec3(0.04), surface.colour.rgb, surface.metallic), diffuse = vec3(0), specular = vec3(0);
+    arriving.x = IS_STUDIO ? mix(shading.bounce, 1, arriving.x) : arriving.x;
+    add_light(surface, to_eye, shading.light, shading.light_colour * arriving.x, reflectance, diffuse, specular);
+    if (IS_STUDIO) {
+        add_light(surface, to_eye, view.basis * vec3(0.8, -0.1, 0.59), vec3(0.3, 0.35, 0.44) * arriving.y, reflectance, diffuse, specular);
+        add_light(surface, to_eye, view.basis * vec3(0.6, 0.42, -0.68), vec3(1.2, 1.3, 1.45) * arriving.y * arriving.y, reflectance, diffuse, specular);
     }
+    // GGX loses the light that meets a second facet. This fit gives it back.
+    float seen = clamp(dot(surface.normal, to_eye), 0, 1), alpha_2 = surface.roughness * surface.roughness;
+    specular *= 1 + reflectance * (alpha_2 * alpha_2 * (0.9 + 1.2 * seen));
+
+    // What the surface reflects of its surroundings does not enter it, so white gives back all that it gets.
+    float grazing = (1 - seen) * (1 - seen), rim = 1 - surface.roughness, open = min(surface.occlusion, arriving.y);
+    grazing *= grazing * (1 - seen);
+    float glaze = mix(0.04, max(rim, 0.04), grazing);
+    vec3 fresnel = mix(vec3(glaze), mix(surface.colour.rgb, max(surface.colour.rgb, rim), grazing), surface.metallic);
+    diffuse += matt_light(surface.normal) * (open * (1 - glaze));
+    specular += glossy_light(reflect(-to_eye, surface.normal), surface.roughness) * fresnel * open;
 
     float alpha = surface.colour.a;
     // A nearly clear texel is a cut-out, not glass.

@@ -32,7 +32,8 @@ vec3 depth_grey(float depth) {
 
 vec3 hzb_colour(uvec2 pixel) {
     uint shift = shading.mip + 1;
-    return depth_grey(hzb[cut.mip_offsets[shading.mip] + (pixel.y >> shift) * (((view.size.x - 1) >> shift) + 1) + (pixel.x >> shift)]);
+    pixel = pixel * shading.cut_size / view.size;
+    return depth_grey(hzb[cut.mip_offsets[shading.mip] + (pixel.y >> shift) * (((shading.cut_size.x - 1) >> shift) + 1) + (pixel.x >> shift)]);
 }
 
 // A line along the horizon, and a faint wash over what is under it.

@@ -41,7 +41,7 @@ crate::glsl::constants! {
     /// Views that one dispatch can serve.
     VIEWS_IN_DISPATCH = 16;
     /// Buffers that one program can reach by address.
-    ADDRESS_COLUMNS = 24;
+    ADDRESS_COLUMNS = 32;
     /// Instances in a block.
     BLOCK_INSTANCES = 64;
     /// Dispatches that a traversal has to finish in.
@@ -73,6 +73,18 @@ crate::glsl::constants! {
     SKY_PLAIN = 1;
     /// It is lit by the sun, and has terrain in it.
     SKY_HAZY = 2;
+    /// It is lit by a panorama. This goes alone, or with terrain.
+    SKY_PANORAMA = 4;
+    /// Texels along each side of an environment's map for a mirror.
+    MIRROR_SIDE = 512;
+    /// The same for its roughest maps.
+    MATT_SIDE = 32;
+    /// Its maps for even steps of roughness from 0 to 1. The one for matt surfaces follows them.
+    GLOSSY_MAPS = 6;
+    /// Shadow views of one picture. Each serves depths twice as great as the one before.
+    MAX_SHADOW_VIEWS = 20;
+    /// The hundredths of its greatest depth from which a shadow view fades into the next.
+    SHADOW_FADE_PERCENT = 80;
 
     /// The first occlusion phase, or the only one.
     PHASE_EARLY = 0;
@@ -196,6 +208,8 @@ crate::glsl::constants! {
     INSTANCE_CARRIED = 1 << 8;
     /// A cluster of it was drawn; the next bit says the same of a rescue.
     INSTANCE_DRAWN = 1 << 9;
+    /// It is a solid that a section cuts, so all its faces are rasterised, and counted in `windings`.
+    INSTANCE_CAPPED = 1 << 10;
     /// It leaves out the parts that its object hides or moves.
     INSTANCE_WITHOUT_EDITED = 1 << 12;
     /// It draws only some parts that move alike, and its bounds are theirs.
@@ -229,7 +243,9 @@ crate::glsl::constants! {
     /// A want's rank lies from this bit, above its error in pixels as an `f32` shifted right by one.
     WANT_RANK_SHIFT = 30;
     /// The page is just outside the frustum.
-    WANT_PRELOAD = 1;
+    WANT_PRELOAD = 0;
+    /// A shadow view needs the page. The host gives this rank, so that no shadow takes a slot from the picture.
+    WANT_SHADOW = 1;
     /// The page would be needed if pressure eased.
     WANT_PROBE = 2;
     /// The cut needs the page.
@@ -239,10 +255,12 @@ crate::glsl::constants! {
     MATERIAL_TWO_SIDED = 1 << 2;
     /// No lighting.
     MATERIAL_UNLIT = 1 << 3;
+    /// Back faces are drawn in a shadow view.
+    MATERIAL_BACK_CASTS = 1 << 4;
     /// The bits of a material's flags that hold its class.
     MATERIAL_CLASS = 3;
     /// From this bit of a material's flags, one for each map that it has.
-    MATERIAL_MAPS_SHIFT = 4;
+    MATERIAL_MAPS_SHIFT = 5;
     /// The bits of a map's word that hold its texture.
     MAP_TEXTURE = (1 << 20) - 1;
     /// It reads the second set of coordinates.

@@ -82,6 +82,7 @@ fn input_struct(
         let (kind, value) = match resource.kind {
             Kind::Parameter => ("u32".to_owned(), "Word(it)"),
             Kind::Uniform(of) => (format!("&'a crate::layout::{of}"), "Bytes(bytemuck::bytes_of(it))"),
+            Kind::Several(_) => ("&'a [&'a vgeo_gpu::Buffer]".to_owned(), "Buffers(it)"),
             Kind::Image(_) => ("&'a vgeo_gpu::Image".to_owned(), "Image(it)"),
             Kind::Sampled => ("(&'a vgeo_gpu::Image, &'a vgeo_gpu::Sampler)".to_owned(), "Sampled(it.0, it.1)"),
             _ => ("&'a vgeo_gpu::Buffer".to_owned(), "Buffer(it)"),

@@ -1,6 +1,6 @@
 //! The structs that the host and the shaders share. "View space" has the world's axes and its origin at the cut's eye.
 
-use crate::constants::{BINS, HORIZON_BINS, MAX_SECTIONS, QUEUES, SLABS};
+use crate::constants::{BINS, HORIZON_BINS, MAX_SECTIONS, MAX_SHADOW_VIEWS, QUEUES, SLABS};
 use crate::glsl::Array;
 
 crate::glsl::structs! {
@@ -98,6 +98,8 @@ crate::glsl::structs! {
         max_distance: f32,
         /// The sine of its preload margin, or negative for the view's.
         preload: f32,
+        /// Where its own copy of its model's materials starts in `materials`; `NONE` if it edits none.
+        first_material: u32,
     }
 
     /// Where a mesh's parts lie among those of all containers.
@@ -192,6 +194,12 @@ crate::glsl::structs! {
         pixel_from_view: [[f32; 4]; 4],
         /// The picture's width and height.
         size: [u32; 2],
+        /// Where the view axis meets it: its middle, and the frame's jitter.
+        centre: [f32; 2],
+        /// Not 0 for the cut of a shadow view, in which back faces and blended ones cast.
+        casts: u32,
+        /// Not 0 if that cut is drawn as a shadow, and not to be looked at: a surface gives way by its error, and ties stand.
+        is_shadow: u32,
         /// Where the eye is.
         eye: [f32; 3],
         /// The picture's right, up and back.
@@ -206,6 +214,8 @@ crate::glsl::structs! {
         sections: Array<[f32; 4], { MAX_SECTIONS as usize }>,
         /// How many of them there are.
         section_count: u32,
+        /// Not 0 if they leave a cap in each solid that they cut.
+        has_caps: u32,
         /// The caller's depth is the first plus the second times a sample's, and is the third where nothing was drawn.
         target_depth: [f32; 3],
     }
@@ -214,8 +224,10 @@ crate::glsl::structs! {
     pub struct CutUniforms {
         /// The origin of view space.
         eye: Split,
-        /// Left, right, top, bottom and near, with unit normals that point inwards.
+        /// Left, right, top, bottom, and near or for a shadow view far, with unit normals that point inwards.
         planes: Array<[f32; 4], 5>,
+        /// The eye from which an object's least and greatest distance count.
+        range_eye: [f32; 3],
         /// The eye for which detail is chosen.
         lod_eye: [f32; 3],
         /// Its pixels for each unit of length.
@@ -266,10 +278,32 @@ crate::glsl::structs! {
     pub struct ShadingUniforms {
         /// Towards the main light.
         light: [f32; 3],
+        /// What it gives a surface that faces it.
+        light_colour: [f32; 3],
+        /// The sky overhead.
+        zenith: [f32; 3],
+        /// The sky at the horizon, which is the colour of the haze.
+        skyline: [f32; 3],
+        /// What the sky gains towards the sun.
+        glow: [f32; 3],
+        /// The light from below the horizon.
+        ground: [f32; 3],
+        /// The share of the studio's main light that its shadows keep.
+        bounce: f32,
+        /// The cosine and sine of the environment's turn.
+        turn: [f32; 2],
+        /// Not 0 if the environment is the backdrop.
+        shows_panorama: u32,
+        /// How far ambient occlusion reaches, in pixels.
+        occlusion_radius: f32,
+        /// From 0 to 1: how far this frame turns the pattern of its directions.
+        occlusion_phase: f32,
         /// Multiplies all light.
         exposure: f32,
         /// 1 to paint the backdrop, or 0 to leave it clear.
         backdrop: f32,
+        /// A colour for it in sRGB, and 1; or 0.
+        background: [f32; 4],
         /// The index of the mode.
         mode: u32,
         /// Of the overlay.
@@ -286,6 +320,8 @@ crate::glsl::structs! {
         now: f32,
         /// The mip that the `hzb` mode shows.
         mip: u32,
+        /// The width and height of the picture that the HZB is of.
+        cut_size: [u32; 2],
         /// One over the range at which the haze hides all; 0 with none.
         haze_fade: f32,
         /// How thick it is on the way there.
@@ -294,6 +330,52 @@ crate::glsl::structs! {
         grain_origin: [f32; 3],
         /// The slope of the horizon in each bin.
         horizon: Array<[f32; 4], { HORIZON_BINS as usize / 4 }>,
+    }
+
+    /// A shadow view, in light space: x and y run as its texels do, z points to the light, and the origin is view space's.
+    pub struct Cascade {
+        /// The corner of its first texel, at a depth of 0.
+        corner: [f32; 3],
+        /// Texels for each unit of length.
+        density: f32,
+        /// Its width in the low half, and its height in the high.
+        size: u32,
+        /// How many texels over the corner a depth of 1 lies.
+        height: f32,
+    }
+
+    /// The shadow views of a picture.
+    pub struct ShadowUniforms {
+        /// How many there are.
+        count: u32,
+        /// The axes of light space.
+        basis: [[f32; 3]; 3],
+        /// The logarithm of a point's dot product with this is the view that serves it, from the finest.
+        ahead: [f32; 3],
+        /// Not 0 if the backdrop takes shadows as a floor would.
+        has_floor: u32,
+        /// The height of that floor.
+        floor: f32,
+        /// From the finest.
+        cascades: Array<Cascade, { MAX_SHADOW_VIEWS as usize }>,
+    }
+
+    /// How a frame joins those before it.
+    pub struct TemporalUniforms {
+        /// From a pixel and its depth to the last frame's, each times w, and w.
+        last_from_pixel: [[f32; 4]; 4],
+        /// The share that this frame gets.
+        weight: f32,
+        /// A surface has just come into sight if one was nearer by more than the first times its depth, plus the second.
+        tolerance: [f32; 2],
+    }
+
+    /// The mean of a pixel's samples.
+    pub struct Accumulated {
+        /// The square roots of its linear colour times its coverage, and of that coverage, in 16 bits each.
+        colour: [u32; 2],
+        /// Of the last sample.
+        depth: f32,
     }
 
     /// The arguments of an indirect dispatch, or of a draw of mesh shaders.

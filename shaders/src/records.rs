@@ -93,4 +93,5 @@ pub const FORMAT: &[(&str, u32)] = &[
 
 /// The word of each mode, in order.
 pub const MODES: &str = "shaded triangles wireframe clusters groups pages level instances materials normals depth error \
-    triangle-size overdraw rasteriser phase clamped page-age hzb culled tile-level ownership horizon uv texture-mip";
+    triangle-size overdraw rasteriser phase clamped page-age hzb culled tile-level ownership horizon uv texture-mip \
+    shadow ambient-occlusion base-colour roughness";

@@ -31,6 +31,8 @@ pub enum Kind {
     Array(&'static str),
     /// An array that may be larger than a device can bind.
     Large(&'static str),
+    /// Up to `MAX_SHADOW_VIEWS` arrays, each in a buffer of its own. `NAME(nth)` gives one.
+    Several(&'static str),
     /// A storage image of this format.
     Image(&'static str),
     /// An image with a sampler.
@@ -87,7 +89,7 @@ macro_rules! resources {
 const SHARED: bool = false;
 const OF_VIEW: bool = true;
 /// How many of the resources are specialisation constants.
-pub const CONSTANT_COUNT: usize = 12;
+pub const CONSTANT_COUNT: usize = 13;
 
 resources! {
     SHARED {
@@ -111,8 +113,10 @@ resources! {
         has_textures: Switch;
         /// `TEXTURING_` bits: what those maps need.
         texturing: Number;
-        /// One of the `SKY_` constants.
+        /// `SKY_` bits.
         sky: Number;
+        /// The view may have shadows or ambient occlusion, or show a term of its shading.
+        has_effects: Switch;
         /// The attachment encodes what it is given as sRGB.
         is_srgb: Switch;
 
@@ -130,6 +134,8 @@ resources! {
         index_room: Parameter;
         /// The first cluster of a draw with no indices, or `NONE` for the indexed draw.
         first_unindexed: Parameter;
+        /// Pixels by which the viewport passes the picture on each side.
+        guard_band: Parameter;
         /// Entries in `fragments`; 0 if the view keeps only the nearest.
         fragment_room: Parameter;
         /// Not 0 in the second of two draws.
@@ -155,6 +161,10 @@ resources! {
         block_pool: Sampled;
         /// The pool of bytes again, with no sRGB decoding.
         data_pool: Sampled;
+        /// The environment's light, blurred for each roughness: see `light.glsl`.
+        radiance: Sampled;
+        /// The environment as it is seen, by longitude and latitude.
+        panorama: Sampled;
         /// The world's instances.
         instances: Large("Instance");
         /// The instances of each block.
@@ -167,6 +177,8 @@ resources! {
         edited_parts: Array("uvec4");
         /// The meshes of all containers.
         meshes: Array("Mesh");
+        /// Not 0 for each mesh that encloses a volume.
+        solids: Array("uint");
         /// Their materials.
         materials: Array("Material");
         /// The impostor of each mesh.
@@ -191,6 +203,10 @@ resources! {
         view: Uniform("ViewUniforms");
         /// The lighting and overlay.
         shading: Uniform("ShadingUniforms");
+        /// Where the shadow views lie.
+        shadows: Uniform("ShadowUniforms");
+        /// How the frame joins those before it.
+        temporal: Uniform("TemporalUniforms");
         /// What culling the instances counts.
         cull_counts: Single("CullCounts");
         /// What the traversal counts.
@@ -273,15 +289,29 @@ resources! {
         fragment_args: Single("DispatchArgs");
         /// The fragments rasterised at each pixel.
         overdraw: Array("uint");
+        /// For each pixel: how often solids wind round the point where its ray passes the sections, and a cluster of one.
+        windings: Array("uvec2");
         /// The farthest depth in each texel of each mip.
         hzb: Array("float");
         /// The tiles with something in them.
         tiles: Array("uint");
+        /// The visibility buffer of each shadow view, from the finest.
+        shadow_maps: Several("uvec2");
+        /// The complement of the least depth in the picture, and the greatest depth.
+        depth_range: Array("uint");
+        /// For each square of four pixels: the top 24 bits of its first one's depth, above how open that is to the sky.
+        ambient: Array("uint");
+        /// The same before its blur.
+        noisy_ambient: Array("uint");
+        /// The mean of the samples before this frame.
+        past: Large("Accumulated");
+        /// The same with this frame's.
+        accumulated: Large("Accumulated");
         /// The caller's depth.
         occluders: Sampled;
         /// Linear light.
         hdr: Image("rgba16f");
-        /// The picture before FXAA.
+        /// The picture before anti-aliasing.
         aliased: Image("rgba8");
         /// The picture, in sRGB.
         picture: Image("rgba8");

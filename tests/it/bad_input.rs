@@ -116,7 +116,7 @@ fn a_wrong_call_exits_with_2_and_says_what_is_right() {
         assert_eq!(folder.run(&format!("render ring.vgeo -o out.png {flags}")).failed(2, &[words]).out, "");
     }
     folder.run("rendr ring.vgeo").failed(2, &["did you mean 'render'?"]);
-    folder.run("export ring.vgeo -o out.obj").failed(2, &[".ply or .glb"]);
+    folder.run("export ring.vgeo -o out.obj").failed(2, &[".ply, .glb"]);
     folder.run("build ring.ply -o ring.ply").failed(2, &["ends in .vgeo"]);
     assert_eq!(folder.list(""), ["ring.vgeo"]);
 }

@@ -120,3 +120,30 @@ fn the_demo_is_a_few_million_triangles_and_its_scene_draws() {
     let (report, depth) = folder.render(&format!("'{scene}' --camera aisle --size 320x200"));
     assert!(counter(&report, "instances_drawn") > 50 && covered(&depth) > 8000, "{report}");
 }
+
+#[test]
+fn a_scenes_sections_cut_every_picture_unless_flags_give_others() {
+    let folder = Folder::with_ring();
+    folder.write("cut.toml", "[[object]]\nsource = 'ring.vgeo'\n[[section]]\npoint = [0, 0, 0]\nnormal = [1, 0, 0]");
+    let draw = |call: &str| {
+        folder.json(&format!("render {call} --eye 0,1.6,3 --target 0,0,0 --size 160x100 -o out.png"));
+        folder.read("out.png")
+    };
+    let (kept, other) = ("--section 0,0,0:1,0,0", "--section 0,0,0:-1,0,0");
+    assert!(draw("cut.toml") == draw(&format!("ring.vgeo {kept}")) && draw("cut.toml") != draw("ring.vgeo"));
+    assert!(draw(&format!("cut.toml {other}")) == draw(&format!("ring.vgeo {other}")));
+}
+
+#[test]
+fn the_line_that_the_editor_copies_for_a_comparison_has_both_sides() {
+    let folder = Folder::with_ring();
+    let camera = vgeo_scene::Camera::looking_at(DVec3::new(0.0, 1.6, 3.0), DVec3::ZERO);
+    let mut view = vgeo_frame::ViewOptions::new(camera, [64, 64]);
+    let mut of_b = view.settings;
+    (view.settings.lod_threshold, of_b.cull_enabled) = (0.5, false);
+    let line = vgeo_measure::compare_command(&["ring.vgeo"], &Default::default(), &view, &of_b, 0.0, "both");
+    assert!(folder.shell(&line).output().unwrap().status.success(), "{line}");
+    let record: serde_json::Value = serde_json::from_slice(&folder.read("both/capture.json")).unwrap();
+    let [a, b] = ["a", "b"].map(|side| &record["comparison"][side]);
+    assert!(a["threshold_used"] == 0.5 && b["threshold_used"] == 1.0 && b["counters"]["culled_backface"] == 0);
+}

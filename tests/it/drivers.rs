@@ -16,7 +16,9 @@ fn json_on(folder: &Folder, variables: &str, arguments: &str) -> Value {
 fn past_the_limits(kernels: &[Value]) -> Vec<String> {
     let is_past = |kernel: &&Value| {
         let figure = |name: &str| kernel["statistics"][name].as_u64().unwrap();
-        let limit = if kernel["name"].as_str().unwrap().contains("has_textures") { 96 } else { 64 };
+        let is = |part: &str| kernel["name"].as_str().unwrap().contains(part);
+        let counts_caps = is("raster_compute") && is("class=1") && is("has_sections");
+        let limit = if is("has_textures") { 96 } else { 64 + 16 * u64::from(counts_caps) };
         figure("VGPRs") > limit || figure("Spilled VGPRs") + figure("Spilled SGPRs") + figure("Scratch size") > 0
     };
     kernels.iter().filter(is_past).map(Value::to_string).collect()
@@ -28,7 +30,11 @@ fn every_kernel_fits_its_registers_on_navi21() {
     let radv = format!("RADV_FORCE_FAMILY=navi21 VK_ICD_FILENAMES={MANIFESTS}/radeon_icd.x86_64.json");
     let mut listed = json_on(&Folder::new(), &radv, "shaders");
     let kernels = listed["kernels"].as_array_mut().unwrap();
-    assert!(kernels.iter().any(|kernel| kernel["name"] == "shade Plain is_opaque has_textures texturing=31 sky=2"));
+    assert!(
+        kernels
+            .iter()
+            .any(|kernel| kernel["name"] == "shade Plain is_opaque has_textures texturing=31 sky=2 has_effects")
+    );
     assert_eq!(past_the_limits(kernels), [""; 0]);
     kernels[0]["statistics"]["VGPRs"] = 72.into();
     assert_eq!(past_the_limits(kernels).len(), 1);

@@ -57,6 +57,39 @@ fn a_merged_part_is_named_hidden_and_moved_by_itself() {
 }
 
 #[test]
+fn the_groups_of_an_obj_are_parts_that_stay_closed_and_smooth() {
+    let (folder, ring) = (Folder::new(), Mesh::torus(120, 40));
+    let points: String = ring.positions.iter().map(|at| format!("v {} {} {}\r\n", at.x, at.y, at.z)).collect();
+    // Its triangles go round the ring, and it returns to each group.
+    let group = |nth: usize| ["north", "east", "south"][nth / 1600 % 3];
+    let face = |[a, b, c]: [u32; 3]| format!("f {} {} {}\r\n", a + 1, b + 1, c + 1);
+    let faces = || ring.triangles.iter().copied().enumerate();
+    folder.write("one.obj", points.clone() + &faces().map(|(_, it)| face(it)).collect::<String>());
+    folder.write(
+        "ring.obj",
+        points + &faces().map(|(nth, it)| format!("g\t{}\r\n{}", group(nth), face(it))).collect::<String>(),
+    );
+    assert_eq!(folder.json("info ring.obj")["instances"], 3);
+
+    let view = "--eye 0.4,3,2 --target 0,0,0";
+    let [one, parts] =
+        ["one", "ring"].map(|it| Drawn::of(&folder, &format!("{it}.obj {view} {FULL} --mode normals")).picture);
+    assert!(one.iter().zip(parts.iter()).filter(|(one, other)| one.abs_diff(**other) > 2).count() < 30);
+    let cut = |input: &str, detail: &str| {
+        folder.json(&format!("export {input} {view} --size 240x160 {detail} --set cull.enabled=off -o cut.ply"));
+        Mesh::from_ply(&folder.read("cut.ply"))
+    };
+    let coarse = cut("ring.obj", "--set lod.threshold=8");
+    assert!(coarse.open_edges() == 0 && coarse.triangles.len() < ring.triangles.len() / 2);
+
+    folder.write("scene.toml", "[[object]]\nsource = 'ring.obj'\n[[object.part]]\nname = 'east'\nhidden = true");
+    let rest = Mesh { triangles: faces().filter(|it| group(it.0) != "east").map(|it| it.1).collect(), ..ring.clone() };
+    let [expected, found] =
+        [rest, cut("scene.toml", FULL)].map(|it| it.trace(dvec3(0.4, 3.0, 2.0), DVec3::ZERO, [96, 64]));
+    assert!(agreement(&found, &expected, 1e-3) > 0.99);
+}
+
+#[test]
 fn from_afar_parts_of_many_materials_merge_and_keep_their_coverage_and_colour() {
     let folder = Folder::new();
     let block = |nth: usize| {

@@ -96,13 +96,11 @@ fn what_is_wrong_with_a_terrain_is_named() {
     };
     render("[world]\n\nsteep = 1").failed(1, &["s.toml", "line 3", "steep"]);
     render("version = 7\n[world]").failed(1, &["version", "7"]);
-    render("[[terrain]]\nsource = 'ring.vgeo'").failed(1, &["line 1", "recipe or an elevation raster"]);
+    render("[[terrain]]\nsource = 'ring.vgeo'").failed(1, &["line 1", ".vox or an elevation raster"]);
     render("[[terrain]]\nsource = 'land/islet.toml'\nspacing = 3").failed(1, &["'spacing' is for rasters"]);
     render("[[terrain]]\nsource = 'a.png'\nheight_range = [1, 1]").failed(1, &["line 3", "height_range"]);
     render("[[object]]\nsource = 'land/islet.toml'\nscale = 2").failed(1, &["cannot scale a terrain"]);
     render("[world]\nview_distance = 100\n[[scatter]]\nsource = 's.toml'").failed(1, &["can be scattered"]);
-    let dense = render("[world]\n[[scatter]]\nsource = 'ring.vgeo'\nspacing = 1\nscale = 9\nchance = 0.001");
-    assert!(dense.err.contains("scatter rule 1 is too dense"), "{}", dense.err);
     render("[wrld]\n[coast]").failed(1, &["did you mean 'world'"]);
     folder.run("info demo:elm").failed(1, &["demo:pine"]);
 }

@@ -32,7 +32,9 @@ pub fn open(inputs: &[Location], picture: &PictureArgs, options: &GpuOptions) ->
 
 /// Opens inputs as a scene that has all its sources or, with `--allow-missing`, at least one.
 pub fn open_drawable(inputs: &[Location], picture: &PictureArgs) -> anyhow::Result<Scene> {
-    let scene = open_scene(inputs, Some(picture.timeout))?;
+    let environment = picture.light.open()?;
+    let mut scene = open_scene(inputs, Some(picture.timeout))?;
+    environment.into_iter().for_each(|light| scene.set_panorama(light.into()));
     let (names, lacking) = (Inputs { each: inputs.to_vec() }, scene.lacking());
     if let Some(why) = lacking.first() {
         let more = if lacking.len() > 1 { format!(" (and {} more)", lacking.len() - 1) } else { String::new() };
@@ -115,7 +117,10 @@ pub fn describe(headline: &str, measured: &Measurement, json: Value) -> Outcome 
         ("Culled", counters(&culled)),
         ("Pages", counters(&pages)),
     ];
-    let rows = rows.into_iter().chain(tiles).chain([("Time, ms", times.join(", "))]);
+    let shadows = [("shadow_view", "view"), ("shadow_texel", "texel"), ("shadow_triangle", "triangle")]
+        .map(|(key, noun)| counted(measured.counter(&format!("{key}s")), noun));
+    let shadows = (measured.counter("shadow_views") > 0).then(|| ("Shadows", shadows.join(", ")));
+    let rows = rows.into_iter().chain(tiles).chain(shadows).chain([("Time, ms", times.join(", "))]);
     Outcome::new(
         json,
         format!(

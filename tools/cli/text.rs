@@ -20,7 +20,7 @@ pub fn counted(number: u64, noun: &str) -> String {
 /// Lines of aligned columns. One that holds only numbers below its first row is set to the right.
 pub fn table<Row: AsRef<[String]>>(rows: &[Row]) -> String {
     let rows: Vec<Vec<String>> = rows.iter().map(|row| row.as_ref().iter().map(|cell| plain(cell)).collect()).collect();
-    let is_number = |cell: &String| cell.chars().all(|letter| letter.is_ascii_digit() || ",.".contains(letter));
+    let is_number = |cell: &String| cell.chars().all(|letter| letter.is_ascii_digit() || ",.-".contains(letter));
     let columns: Vec<(usize, bool)> = (0..rows.iter().map(Vec::len).max().unwrap_or(0))
         .map(|column| {
             let cells = || rows.iter().filter_map(|row| row.get(column));

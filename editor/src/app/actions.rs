@@ -10,15 +10,28 @@ use vgeo_scene::{Camera, DEMO};
 use super::editing::{edit, forget_what_is_gone};
 use crate::action::Action;
 use crate::command::{Command, Commands};
-use crate::document::{Document, Key, Sources};
+use crate::document::{Document, Key, Placement, Sources};
 use crate::measuring::Job;
+use crate::panels::Pane;
 use crate::render::Lines;
 use crate::state::{Dialog, Next, Severity, State};
 use crate::view::navigate;
 use crate::viewing::Viewing;
 
+/// These take a size, or a point to turn about, from the camera's target.
+const NEED_A_TARGET: [Action; 12] = {
+    use Action::*;
+    [Front, Back, Right, Left, Top, Bottom, Orthographic, SaveCamera, Split, FreezeCut, FreezeCulling, FreezeLod]
+};
+
 pub fn perform(state: &mut State, action: Action, out: &mut Commands) {
     let selection: Arc<BTreeSet<Key>> = state.viewing.selection.clone();
+    if NEED_A_TARGET.contains(&action) {
+        state.viewing.look_through(navigate::refocused(state));
+    }
+    if matches!(action, Action::Undo | Action::Redo) {
+        state.forget_refusal();
+    }
     let (camera, before): (Camera, Arc<Document>) = (state.viewing.camera(), state.document().clone());
     let viewing: &mut Viewing = &mut state.viewing;
     match action {
@@ -45,21 +58,42 @@ pub fn perform(state: &mut State, action: Action, out: &mut Commands) {
             edit(state, action.label(), |document| document.make_grid(&selection, &sources));
         }
         Action::Upright => stand_upright(state),
+        Action::Drop => out.push(Command::Place(Placement::Drop)),
+        Action::Scatter => out.push(Command::Place(Placement::Scatter(viewing.scatter))),
+        Action::Lock => {
+            let locked = state.primary().is_some_and(|(_, object)| !object.locked);
+            edit(state, if locked { "Lock" } else { "Unlock" }, |document| {
+                document.each(&selection, |it| it.locked = locked)
+            });
+        }
+        Action::Snap => viewing.snap.is_on ^= true,
         Action::Delete => {
             let named = viewing.selected_camera.and_then(|index| before.cameras.get(index));
             edit(state, action.label(), |document| {
                 named.inspect(|named| document.remove_camera(&named.name));
-                selection.iter().for_each(|&key| document.objects.remove(key));
+                document.remove_objects(&selection);
             });
         }
-        Action::Hide => {
-            let hidden: bool = state.primary().is_some_and(|(_, object)| !object.hidden);
-            edit(state, action.label(), |document| document.each(&selection, |object| object.hidden = hidden));
+        Action::Hide => match viewing.member {
+            Some(member) => {
+                let found = member.find(&before, &state.sources);
+                found
+                    .into_iter()
+                    .for_each(|(object, container)| out.hide_member(member, !member.is_hidden(object, container)));
+            }
+            None => {
+                let hidden: bool = state.primary().is_some_and(|(_, object)| !object.hidden);
+                edit(state, action.label(), |document| document.each(&selection, |object| object.hidden = hidden));
+            }
+        },
+        Action::Isolate => {
+            viewing.isolated = viewing.isolated.is_none().then_some(selection);
+            viewing.isolated_member = viewing.member;
         }
-        Action::Isolate => viewing.isolated = viewing.isolated.is_none().then_some(selection),
+        Action::Deselect if state.history.cancel_drag() => {}
         Action::Deselect => {
             viewing.select([]);
-            viewing.walk = None;
+            (viewing.walk, viewing.draft) = (None, Vec::new());
             (state.inspection, state.banner) = (None, None);
         }
 
@@ -99,9 +133,23 @@ pub fn perform(state: &mut State, action: Action, out: &mut Commands) {
         | Action::MoveTool
         | Action::TurnTool
         | Action::ScaleTool
+        | Action::PlaceTool
+        | Action::BrushTool
         | Action::MeasureTool
+        | Action::NoteTool
+        | Action::CutTool
         | Action::ExplainTool
-        | Action::LightTool => viewing.tool = action.tool().unwrap_or(viewing.tool),
+        | Action::LightTool => {
+            viewing.tool = action.tool().unwrap_or(viewing.tool);
+            viewing.draft.retain(|_| action == Action::MeasureTool);
+            let pane = [
+                (Action::MeasureTool, Pane::Measure),
+                (Action::CutTool, Pane::Sections),
+                (Action::PlaceTool, Pane::Place),
+                (Action::BrushTool, Pane::Brush),
+            ];
+            out.0.extend(pane.into_iter().filter(|it| it.0 == action).map(|it| Command::Reveal(it.1)));
+        }
         Action::Compare => out.measure(Job::Compare),
         Action::Audit => out.measure(Job::Audit),
         Action::Capture => out.measure(Job::Capture),
@@ -117,15 +165,11 @@ pub fn frame_box(state: &mut State, bounds: Option<[DVec3; 2]>) {
     }
 }
 
-/// The box round the objects that are not hidden by their eye, their layer, isolation or their category.
 fn shown_bounds(state: &State) -> Option<[DVec3; 2]> {
-    let (document, viewing): (&Document, &Viewing) = (state.document(), &state.viewing);
-    let shown = document.objects.iter().filter(|(key, object)| {
-        viewing.isolated.as_ref().map_or(!object.hidden, |shown| shown.contains(key))
-            && !document.hides_layer_of(object)
-            && object.category & viewing.categories != 0
-    });
-    state.sources.bounds_of(shown, viewing.seconds)
+    let (document, seconds) = (state.document(), state.viewing.seconds);
+    let alone = state.viewing.isolated_member.and_then(|only| only.bounds(document, &state.sources, seconds));
+    let shown = document.objects.iter().filter(|&(key, object)| state.shows(key, object));
+    alone.or_else(|| state.sources.bounds_of(shown, seconds))
 }
 
 /// Turns each object about its origin. A whole scene could swing out of sight, so its centre is kept in place.

@@ -8,11 +8,12 @@ use vgeo_gpu::{Gpu, GpuOptions};
 use vgeo_scene::DeviceTuning;
 
 use super::jobs::{Jobs, Message};
+use super::pinning;
 use crate::Launch;
 use crate::command::{Command, Commands};
 use crate::measuring::{Explained, Occasion};
 use crate::panels::{Pane, Scratch};
-use crate::render::{Ask, Device, Event, Frame, RenderThread, Request};
+use crate::render::{Aim, Ask, Device, Event, Frame, RenderThread, Request};
 use crate::state::{Sample, Severity, State};
 use crate::view::navigate;
 
@@ -120,8 +121,9 @@ impl Drawing {
             self.context.request_repaint();
         }
         if let Some(head) = viewing.playhead.as_mut().filter(|head| head.playing) {
-            let length: f64 = document.paths.get(head.path).map_or(0.0, |path| path.seconds);
-            head.seconds = (head.seconds + elapsed).min(length);
+            let (length, is_loop) = document.paths.get(head.path).map_or((0.0, false), |it| (it.seconds(), it.is_loop));
+            head.seconds =
+                if is_loop { (head.seconds + elapsed) % length } else { (head.seconds + elapsed).min(length) };
             head.playing = head.seconds < length;
             navigate::on_path(&document, *head).into_iter().for_each(|camera| viewing.look_through(camera));
             self.context.request_repaint();
@@ -138,13 +140,15 @@ impl Drawing {
         let playing: bool = viewing.playhead.is_some_and(|head| head.playing)
             || viewing.walk.is_some()
             || viewing.animating && state.frame.as_ref().is_some_and(|frame| frame.has_motion);
-        let views = state.sizes.iter().enumerate().map(|(half, &size)| viewing.options(half, size, document.settings));
+        let views = state.sizes.iter().enumerate().map(|(half, &size)| viewing.options(half, size, &document));
         let request = Request {
             views: views.collect(),
             stage: state.stage(),
             side_b: viewing.comparing.then(|| state.plan.side_b(state.stage())),
-            selection: viewing.selection.clone(),
+            // An outline would go round the whole of an instance's object.
+            selection: if viewing.member.is_some() { Default::default() } else { viewing.selection.clone() },
             lines: viewing.lines.clone(),
+            priced_half: (state.plan.costs.is_wanted() && !viewing.comparing).then_some(viewing.active),
             frozen_streaming: viewing.frozen_streaming,
             adaptive: viewing.adaptive,
             moving: dragging || playing || self.zoomed_at.is_some(),
@@ -158,7 +162,7 @@ impl Drawing {
         }
     }
 
-    pub fn hear(&mut self, state: &mut State, generation: u32, event: Event, out: &mut Commands) {
+    pub fn hear(&mut self, state: &mut State, jobs: &mut Jobs, generation: u32, event: Event, out: &mut Commands) {
         if generation != self.generation {
             return;
         }
@@ -177,8 +181,13 @@ impl Drawing {
                 }
             }
             Event::Probed(probed) => state.probed = Some(probed),
-            Event::Picked { subject, extend } => {
-                let key = subject.as_ref().map(|subject| subject.key);
+            Event::Picked { subject, aim: Aim::Pin, seconds } => {
+                subject.into_iter().for_each(|subject| pinning::clicked(state, jobs, subject, seconds, out))
+            }
+            Event::Picked { subject, aim: Aim::Cut, .. } => subject.iter().for_each(|it| pinning::cut(state, it)),
+            Event::Placed(_) | Event::Touched(..) => unreachable!("the placer hears of these"),
+            Event::Picked { subject, aim, .. } => {
+                let (key, extend) = (subject.as_ref().map(|subject| subject.key), aim == Aim::Extend);
                 match key {
                     Some(key) if extend => state.viewing.toggle_selected(key),
                     None if extend => return,

@@ -11,13 +11,12 @@ use vgeo_container::Container;
 use vgeo_measure::MeasureError;
 
 use super::arriving::Arrived;
-use super::browsing::Browsed;
 use super::loading::Loaded;
 use super::measuring::Measured;
 use super::recovering::Recovered;
 use super::saving::Saved;
 use crate::files::{Queue, Task, Watched, yield_to_panels};
-use crate::inspect::Inspection;
+use crate::inspect::{Inspection, Subject};
 use crate::render::Event;
 use crate::state::{Severity, State};
 
@@ -41,10 +40,14 @@ pub enum Message {
     Measured(Box<Ended<Measured>>),
     Saved(Saved),
     Recovered(Recovered),
-    Browsed(Browsed),
     /// A command line, whose scene has been written.
     Copied(String),
     Inspected(Option<Arc<Inspection>>),
+    /// A click with the ruler, whose part is now known.
+    Pinned {
+        subject: Box<Subject>,
+        seconds: f64,
+    },
     Validated(Weak<Container>, Vec<String>),
 }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use vgeo_container::Location;
-use vgeo_measure::{MeasureError, open_source, route_path};
+use vgeo_measure::{MeasureError, Panorama, open_environment, open_source, route_path};
 use vgeo_scene::{Camera, Model};
 
 use super::actions::frame_box;
@@ -37,6 +37,8 @@ pub enum Loaded {
         model: Model,
         itself: bool,
     },
+    /// The scene's environment, read again.
+    Panorama(Panorama),
     /// A recipe's route.
     Route(Walk),
 }
@@ -68,6 +70,12 @@ impl Loader<'_> {
         self.start(Task::new(Some(Purpose::ReloadSource(source.clone())), &source), move |task| {
             let model = open_source(&source, &|progress| task.hear(progress))?;
             Ok(Loaded::Source { source, model, itself })
+        });
+    }
+
+    pub fn reload_panorama(&mut self, source: String) {
+        self.start(Task::new(Some(Purpose::ReloadSource(source.clone())), &source), move |_| {
+            Ok(Loaded::Panorama(open_environment(&source)?.into()))
         });
     }
 
@@ -103,12 +111,25 @@ pub fn take(state: &mut State, saving: &Saving, loaded: Loaded, out: &mut Comman
             let show = Command::OnceSaved(Next::Show(Arc::new(opened)));
             // These dialogs are not about the present scene, so it may be replaced behind them.
             let is_apart = matches!(state.dialog, Some(Dialog::Help | Dialog::Open | Dialog::Recover(_)));
-            if is_apart && !state.is_unsaved() { out.push(show) } else { out.when_free(show) }
+            if is_apart && !state.is_unsaved() && state.writer().is_none() {
+                out.push(show)
+            } else {
+                out.when_free(show)
+            }
         }
         Loaded::Addition(opened) => take_addition(state, &opened),
-        Loaded::SideB(Opened { mut inputs, document, sources, warnings, .. }) => {
+        Loaded::SideB(Opened { mut inputs, file, document, sources, warnings, capture, .. }) => {
             warnings.iter().for_each(|warning| state.say(Severity::Warning, warning));
-            state.plan.b_input = Some(OtherInput { name: inputs.remove(0), document, sources });
+            let is_model = file.is_none() && capture.is_none() && document.objects.len() == 1;
+            let mut other = OtherInput::scene(inputs.remove(0), document, sources);
+            if is_model && !other.stand_in(state) {
+                let advice = "to put it in the place of one of this scene's models, select that and give it again";
+                state.say(
+                    Severity::Warning,
+                    format!("Side b draws {} alone; {advice}.", file_name(other.name.public())),
+                );
+            }
+            state.plan.compare_with(other);
         }
         Loaded::Reloaded { opened, saved, differs } => {
             state.banner.take_if(|text| opened.inputs.iter().any(|input| text.contains(input.public())));
@@ -127,6 +148,12 @@ pub fn take(state: &mut State, saving: &Saving, loaded: Loaded, out: &mut Comman
             }
         }
         Loaded::Source { source, model, itself } => take_source(state, &source, &model, itself),
+        Loaded::Panorama(panorama) if state.document().is_lit_by(&panorama.source) => {
+            state.say(Severity::Note, format!("Reloaded {}.", file_name(&panorama.source)));
+            state.banner = None;
+            edit(state, "Reload the environment", |document| document.panorama = Some(panorama));
+        }
+        Loaded::Panorama(_) => {}
         Loaded::Route(walk) => {
             (state.viewing.walk, state.viewing.playhead) = (Some(walk), None);
             // The terrain's outline would lie all over the view.
@@ -139,8 +166,9 @@ pub fn take(state: &mut State, saving: &Saving, loaded: Loaded, out: &mut Comman
 /// Puts a scene in the place of the one that is open.
 pub fn show(state: &mut State, opened: &Opened) {
     state.tasks.iter().filter(|task| task.purpose != Some(Purpose::Open)).for_each(|task| task.give_way());
-    let Viewing { mode, tool, lines, line_opacity, adaptive, .. } = std::mem::take(&mut state.viewing);
-    state.viewing = Viewing { mode, tool, lines, line_opacity, adaptive, ..Viewing::default() };
+    let Viewing { mode, tool, pivot, snap, leans, lines, line_opacity, adaptive, .. } =
+        std::mem::take(&mut state.viewing);
+    state.viewing = Viewing { mode, tool, pivot, snap, leans, lines, line_opacity, adaptive, ..Viewing::default() };
     let framing = opened.bounds.map(|bounds| Camera::framing(bounds, state.aspect()));
     let first = opened.document.cameras.first().map(|named| named.camera);
     first.or(framing).into_iter().for_each(|camera| state.viewing.look_through(camera));
@@ -155,7 +183,13 @@ pub fn show(state: &mut State, opened: &Opened) {
 pub fn take_reloaded(state: &mut State, saving: &Saving, opened: &Opened) {
     let before = state.document().clone();
     state.sources.merge(&opened.sources);
-    state.history.push("Reload", opened.document.clone(), false);
+    let mut document = opened.document.clone();
+    // An environment that no longer opens leaves the last good light.
+    let last = before.panorama.as_ref().map(|it| it.light.clone()).filter(Result::is_ok);
+    if let Some((new, light)) = opened.document.panorama.clone().filter(|it| it.light.is_err()).zip(last) {
+        Arc::make_mut(&mut document).panorama = Some(Panorama { light, ..new });
+    }
+    state.history.push("Reload", document, false);
     state.saved = opened.document.clone();
     saving.known.set(opened.stamp.clone());
     forget_what_is_gone(state, &before);

@@ -1,26 +1,27 @@
 //! Runs the measuring tools. Those that draw by themselves do so with a renderer of their own, from a copy of the scene.
 
-use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use egui::{ColorImage, Context, TextureOptions};
-use vgeo_frame::ViewOptions;
+use egui::{Context, TextureOptions};
 use vgeo_gpu::Gpu;
-use vgeo_import::{Allowed, Cause, ImportError};
-use vgeo_measure::{Audit, Capture, Comparison, Folder, MeasureError, Measurement, Pose, Side, Stage, Sweep};
-use vgeo_measure::{Timing, Watcher};
+use vgeo_import::{Cause, ImportError};
+use vgeo_measure::{Alignment, Folder, MeasureError, Stage, Sweep, Watcher, write_costs};
+use vgeo_scene::Quantity;
 
+use super::editing::edit;
 use super::jobs::{Ended, Jobs, Message};
 use super::reopening::revisit;
+use super::tools::{self, Bench, Finding, audit, capture, claim, replay, report, sweep};
 use crate::command::{Command, Commands};
 use crate::files::{Purpose, Task};
-use crate::measuring::{Audited, Job, Occasion, Outcome, Plan, Swept, Viewpoints};
+use crate::measuring::{Audited, Counted, Deviated, Job, Occasion, Plan, ScanPair, TABLES, Viewpoints};
 use crate::panels::Pane;
-use crate::render::{Device, SideB};
+use crate::render::Device;
 use crate::state::{Dialog, NOT_ON_A_PREVIEW, Severity, State};
-use crate::ui::{counted, sentence};
 
-const WRITERS: [&str; 2] = ["capture", "report"];
+const WRITERS: [&str; 4] = ["capture", "report", "still", "film"];
+/// These look from the plan's viewpoints.
+const TRAVELLERS: [&str; 4] = ["capture", "report", "sweep", "profile"];
 
 #[derive(Default)]
 pub struct Measuring {
@@ -34,58 +35,14 @@ pub struct Measured {
     complaints: Vec<String>,
 }
 
-enum Finding {
-    Audit {
-        audit: Arc<Audit>,
-        maps: [ColorImage; 2],
-        of: Occasion,
-    },
-    Sweep(Swept),
-    Outcome(Outcome),
-    /// The folder of an audit or a sweep that was saved.
-    Written(PathBuf),
-}
-
-/// What a job starts from.
-struct Bench {
-    stage: Stage,
-    options: ViewOptions,
-    plan: Plan,
-    results: PathBuf,
-}
-
-impl Bench {
-    fn poses(&self) -> Result<Vec<Pose>, MeasureError> {
-        self.plan.poses(&self.stage.scene, self.options.camera)
-    }
-}
-
-/// Claims `KIND-1` in a folder, or the first such name that is free.
-fn claim(results: &Path, kind: &str) -> Result<(PathBuf, Folder), MeasureError> {
-    let mut names = (1_u64..).map(|number| results.join(format!("{kind}-{number}")));
-    let path: PathBuf = names.find(|path| path.symlink_metadata().is_err()).expect("there are more numbers than files");
-    Folder::create(&path).map(|folder| (path, folder))
-}
-
-/// Why pictures are not all that was asked, each reason once.
-fn doubts<'a>(measurements: impl IntoIterator<Item = &'a Measurement>) -> Vec<(bool, String)> {
-    let mut all: Vec<(bool, String)> = Vec::new();
-    for measured in measurements {
-        let unsettled = (!measured.settled).then_some("streaming did not settle, so a picture is coarser than asked");
-        for doubt in measured.warnings.iter().map(String::as_str).chain(unsettled).map(|text| (true, sentence(text))) {
-            all.extend((!all.contains(&doubt)).then_some(doubt));
-        }
-    }
-    all
-}
-
 impl Measuring {
     pub fn start(&self, state: &mut State, jobs: &mut Jobs, device: Device, job: Job, out: &mut Commands) {
         if state.sources.has_previews() && !matches!(job, Job::SaveAudit | Job::SaveSweep | Job::Replay(_)) {
             return state.say(Severity::Error, NOT_ON_A_PREVIEW);
         }
         // A job that can fail is often a second try, and then the first one's error has been dealt with.
-        if state.stopped.is_none() && !matches!(job, Job::Explain(_) | Job::Compare | Job::Revisit(_)) {
+        if state.stopped.is_none() && !matches!(job, Job::Explain(_) | Job::Compare | Job::Revisit(_) | Job::Deviation)
+        {
             state.banner = None;
         }
         match job {
@@ -108,10 +65,61 @@ impl Measuring {
             }
             Job::Sweep => {
                 if let Err(error) = Sweep::check(&state.plan.variations()) {
-                    return state.say(Severity::Error, error.to_string());
+                    return state.refuse(error.to_string());
                 }
                 let of = Occasion::now(state);
                 self.on_a_bench(state, jobs, device, "sweep", |bench, watcher| sweep(bench, of, watcher));
+            }
+            Job::CountCulls => {
+                let of = Occasion::now(state);
+                self.on_a_bench(state, jobs, device, "count", |bench, watcher| tools::count_culls(bench, of, watcher));
+            }
+            Job::Profile => {
+                let of = Occasion::now(state);
+                self.on_a_bench(state, jobs, device, "profile", |bench, watcher| tools::profile(bench, of, watcher));
+            }
+            Job::Deviation => {
+                let Some(pair) = state.scan_pair() else { return };
+                state.findings.deviation_asked = Some((Occasion::now(state), state.plan.scans));
+                let job = move |bench, watcher: Watcher<'_>| tools::deviation(bench, pair.alone(1), watcher);
+                self.on_a_bench(state, jobs, device, "deviation", job);
+            }
+            Job::Align => {
+                let Some(pair) = state.scan_pair() else { return };
+                without_a_device(state, jobs, Task::new(Some(Purpose::Measure("align")), "align"), |it| {
+                    tools::align(pair, it)
+                });
+            }
+            Job::Still => self.on_a_bench(state, jobs, device, "still", tools::still),
+            Job::Film => self.on_a_bench(state, jobs, device, "film", tools::film),
+            Job::SaveOutlines => {
+                let (shown, view, results) = (state.stage(), state.options(), state.results_folder());
+                without_a_device(state, jobs, Task::writing("section"), move |it| {
+                    tools::outlines(shown, &view, &results, it)
+                });
+            }
+            Job::SaveCosts(order) => {
+                let Some(priced) = state.findings.priced.clone() else { return };
+                let table = state.plan.costs.table;
+                write(state, jobs, "costs", move |folder| {
+                    let rows = order.iter().filter_map(|&row| priced.costs.tables()[table].get(row));
+                    folder.keep(&format!("{}.csv", TABLES[table].to_lowercase()), |out| write_costs(out, rows))
+                });
+            }
+            Job::SaveTrace => {
+                let Some(profile) = state.findings.profiled.as_ref().map(|it| it.profile.clone()) else { return };
+                write(state, jobs, "profile", move |folder| folder.keep("trace.json", |out| profile.write_trace(out)));
+            }
+            Job::SaveDeviation => {
+                let Some(measured) = state.findings.deviated.as_ref().map(|it| it.measured.clone()) else { return };
+                write(state, jobs, "deviation", move |folder| measured.0.save(&measured.1, folder));
+            }
+            Job::SaveGauges => {
+                let shown = state.stage();
+                write(state, jobs, "measurements", move |folder| {
+                    let scene = shown.to_scene()?;
+                    folder.keep("measurements.csv", |out| scene.write_gauges(out))
+                });
             }
             Job::Capture => self.on_a_bench(state, jobs, device, "capture", capture),
             Job::CaptureWith(path) => {
@@ -157,8 +165,9 @@ impl Measuring {
                 complaints: if device.is_shared() { Vec::new() } else { gpu.validation_messages() },
             })
         };
-        let purpose = (!WRITERS.contains(&name)).then_some(Purpose::Measure(name));
-        jobs.start(state, Task::new(purpose, name), job, |ended| Message::Measured(Box::new(ended)));
+        let task =
+            if WRITERS.contains(&name) { Task::writing(name) } else { Task::new(Some(Purpose::Measure(name)), name) };
+        jobs.start(state, task, job, |ended| Message::Measured(Box::new(ended)));
     }
 
     fn on_a_bench(
@@ -174,7 +183,7 @@ impl Measuring {
             state.say(Severity::Warning, doubt);
         }
         let is_frozen = state.viewing.frozen_culling.or(state.viewing.frozen_lod).is_some();
-        if is_frozen && state.plan.from != Viewpoints::View && name != "audit" {
+        if is_frozen && state.plan.from != Viewpoints::View && TRAVELLERS.contains(&name) {
             state.say(Severity::Warning, format!("Every picture of the {name} shows the frozen camera's cut."));
         }
         let (shown, options, plan, results) =
@@ -208,16 +217,60 @@ pub fn take(state: &mut State, ended: Ended<Measured>, context: &Context, out: &
             swept.doubts().for_each(|doubt| state.say(Severity::Warning, doubt));
             state.findings.swept = Some(swept);
         }
+        Finding::Count(counted) => state.findings.counted = Some(counted),
+        Finding::Profile(profiled) => {
+            if profiled.from == Viewpoints::View {
+                state.findings.counted =
+                    Some(Counted { shares: profiled.profile.shares.clone(), of: profiled.of.clone() });
+            }
+            state.findings.profiled = Some(profiled);
+        }
+        Finding::Deviation { measured, map } => {
+            let (map, asked) = (
+                context.load_texture("deviation", map, TextureOptions::LINEAR),
+                state.findings.deviation_asked.clone(),
+            );
+            state.findings.deviated = asked.map(|(of, scans)| Deviated { measured, map, of, scans });
+        }
+        Finding::Alignment(pair, alignment) => take_alignment(state, &pair, alignment),
         Finding::Outcome(outcome) => {
-            for (is_bad, line) in &outcome.lines {
+            for (is_bad, line) in
+                outcome.lines.iter().enumerate().filter(|(nth, line)| *nth == 0 || line.0).map(|it| it.1)
+            {
                 let severity = if *is_bad { Severity::Warning } else { Severity::Note };
                 state.say(severity, format!("{}: {line}", outcome.path.display()));
             }
+            out.push(Command::Reveal(outcome.pane));
             state.findings.outcome = Some(outcome);
-            out.push(Command::Reveal(Pane::Capture));
         }
         Finding::Written(path) => state.say(Severity::Note, format!("Wrote {}.", path.display())),
     }
+}
+
+fn take_alignment(state: &mut State, pair: &ScanPair, Alignment { motion, medians }: Alignment) {
+    let (now, then) = (&state.document().objects, &pair.stage.document.objects);
+    let Some(mut scan) =
+        now.get(pair.keys[1]).filter(|_| pair.keys.iter().all(|&key| now.get(key) == then.get(key))).cloned()
+    else {
+        return state.refuse("A scan changed while it was being aligned, so nothing was moved.");
+    };
+    if let Err(why) = scan.carry(motion) {
+        return state.refuse(format!("Align was refused: {why}"));
+    }
+    if edit(state, "Align", |document| _ = document.objects.get_mut(pair.keys[1]).map(|old| *old = scan)) {
+        let [before, after] = medians.map(|median| state.document().annotations.text_of(Quantity::Length, median));
+        state.say(Severity::Note, format!("Aligned: the median distance went from {before} to {after}."));
+    }
+}
+
+fn without_a_device(
+    state: &mut State,
+    jobs: &mut Jobs,
+    task: Task,
+    job: impl FnOnce(Watcher<'_>) -> Result<Finding, MeasureError> + Send + 'static,
+) {
+    let job = |task: &Task| Ok(Measured { finding: job(&|progress| task.hear(progress))?, complaints: Vec::new() });
+    jobs.start(state, task, job, |ended| Message::Measured(Box::new(ended)));
 }
 
 fn write(
@@ -227,60 +280,8 @@ fn write(
     save: impl FnOnce(Folder) -> Result<(), MeasureError> + Send + 'static,
 ) {
     let results = state.results_folder();
-    let job = move |_: &Task| {
+    without_a_device(state, jobs, Task::writing(kind), move |_| {
         let (path, folder) = claim(&results, kind)?;
-        save(folder).map(|()| Measured { finding: Finding::Written(path), complaints: Vec::new() })
-    };
-    jobs.start(state, Task::new(None, kind), job, |ended| Message::Measured(Box::new(ended)));
-}
-
-fn audit(mut bench: Bench, of: Occasion, watcher: Watcher<'_>) -> Result<Finding, MeasureError> {
-    let audit = Audit::take(&mut bench.stage, &bench.options, watcher)?;
-    let size = audit.shot.options.size.map(|side| side as usize);
-    let maps = [audit.picture.map(), audit.heat_map()].map(|map| ColorImage::from_rgba_premultiplied(size, &map));
-    Ok(Finding::Audit { audit: Arc::new(audit), maps, of })
-}
-
-fn sweep(mut bench: Bench, of: Occasion, watcher: Watcher<'_>) -> Result<Finding, MeasureError> {
-    bench.stage.timing.frames = Timing::COMPARED_FRAMES;
-    let poses = bench.poses()?;
-    let sweep = Sweep::take(&mut bench.stage, &bench.options, &poses, &bench.plan.variations(), watcher)?;
-    Ok(Finding::Sweep(Swept { sweep: Arc::new(sweep), of, from: bench.plan.from }))
-}
-
-fn capture(mut bench: Bench, watcher: Watcher<'_>) -> Result<Finding, MeasureError> {
-    let (poses, (path, folder)) = (bench.poses()?, claim(&bench.results, "capture")?);
-    bench.options.size = bench.plan.size.unwrap_or(bench.options.size);
-    let bundle = bench.plan.bundle.then_some(Allowed::Beside(bench.plan.allowed));
-    let shots = vgeo_measure::capture(&mut bench.stage, &bench.options, &poses, bundle.as_ref(), folder, watcher)?;
-    let mut lines: Vec<(bool, String)> = vec![(false, format!("Wrote {}.", counted(shots.len() as u64, "picture")))];
-    let empty = shots.iter().filter(|shot| shot.empty).take(10);
-    lines.extend(empty.map(|shot| (true, format!("{} is empty, as no surface is in view.", shot.picture))));
-    lines.extend(doubts(shots.iter().map(|shot| &shot.measurement)));
-    Ok(Finding::Outcome(Outcome { path, lines }))
-}
-
-fn report(bench: Bench, side_b: SideB, watcher: Watcher<'_>) -> Result<Finding, MeasureError> {
-    let (poses, (path, folder)) = (bench.poses()?, claim(&bench.results, "compare")?);
-    let stage: Stage = Stage::new(bench.stage.gpu(), side_b.stage.to_scene()?)?;
-    let mut sides: [Side; 2] = [bench.stage, stage].map(|stage| Side { stage, options: bench.options.clone() });
-    sides[1].options.settings = side_b.settings;
-    sides.iter_mut().for_each(|side| side.stage.timing.frames = Timing::COMPARED_FRAMES);
-    let moving: bool = bench.plan.moving && matches!(bench.plan.from, Viewpoints::Path(_));
-    let comparison: Comparison = Comparison::take(&mut sides, &poses, moving, watcher)?;
-    comparison.save(&mut sides, folder)?;
-    let (flip, worst) = (comparison.difference.flip_mean, &comparison.steps[comparison.worst].name);
-    let at: String = if poses.len() > 1 { format!(" at '{worst}', the worst step") } else { String::new() };
-    let mut lines: Vec<(bool, String)> = vec![(false, format!("Wrote report.html. The mean FLIP is {flip:.5}{at}."))];
-    lines.extend(doubts(comparison.steps.iter().flat_map(|step| &step.sides)));
-    Ok(Finding::Outcome(Outcome { path, lines }))
-}
-
-fn replay(gpu: &Gpu, path: PathBuf, watcher: Watcher<'_>) -> Result<Finding, MeasureError> {
-    let replay = Capture::open(&path, watcher)?.replay(gpu, Timing::default(), None, watcher)?;
-    let verdict: &str =
-        if replay.is_same() { "Every pixel is as it was." } else { "The picture is not the one that was captured." };
-    let mut lines: Vec<(bool, String)> = vec![(!replay.is_same(), verdict.to_owned())];
-    lines.extend(replay.differences.iter().take(100).map(|difference| (true, difference.clone())));
-    Ok(Finding::Outcome(Outcome { path, lines }))
+        save(folder).map(|()| Finding::Written(path))
+    });
 }

@@ -4,7 +4,9 @@
 mod actions;
 pub(crate) mod arriving;
 mod browsing;
+mod brushing;
 mod copying;
+mod costing;
 mod delay;
 mod drawing;
 mod editing;
@@ -14,10 +16,13 @@ mod jobs;
 mod loading;
 mod measuring;
 mod pacing;
+mod pinning;
+mod placing;
 mod recovering;
 mod remembering;
 mod reopening;
 mod saving;
+mod tools;
 mod watching;
 
 use std::collections::VecDeque;
@@ -26,6 +31,7 @@ use std::sync::Arc;
 use egui::{CentralPanel, Context, Ui};
 use vgeo_container::Location;
 use vgeo_gpu::Gpu;
+use vgeo_measure::is_panorama;
 use vgeo_scene::{absolute_source, source_of};
 
 use crate::Launch;
@@ -33,15 +39,18 @@ use crate::action::Action;
 use crate::command::{Command, Commands};
 use crate::document::{Document, History};
 use crate::files::{KnownFile, Opened, Orphan, Remembered, Watched, WindowPlace, state_folder};
-use crate::panels::Scratch;
-use crate::render::{Ask, Question};
-use crate::state::{Dialog, Next, Severity, State};
+use crate::measuring::Job;
+use crate::panels::{Pane, Scratch};
+use crate::render::{Ask, Event, Question};
+use crate::state::{Dialog, Next, State};
 use crate::ui::{self, Dock};
+use browsing::Browser;
 use drawing::Drawing;
 use input::Keys;
 use jobs::{Jobs, Message};
 use loading::Loader;
 use measuring::Measuring;
+use placing::Placer;
 use recovering::Recovering;
 use remembering::Remembering;
 use saving::Saving;
@@ -57,11 +66,13 @@ pub struct Editor {
     launch: Launch,
     context: Context,
     keys: Keys,
+    browser: Browser,
     /// What is done once the dialog has closed and the saves have ended.
     waiting: VecDeque<Command>,
     drawing: Drawing,
     watching: Watching,
     measuring: Measuring,
+    placer: Placer,
     saving: Saving,
     recovering: Recovering,
     remembering: Remembering,
@@ -73,6 +84,7 @@ impl Editor {
         let (mut state, jobs) = (State::default(), Jobs::new(context));
         let remembering = Remembering::start(launch.state.clone().unwrap_or_else(state_folder), &mut state, &jobs);
         state.dialog = Orphan::find(remembering.folder()).map(|orphan| Dialog::Recover(Arc::new(orphan)));
+        state.viewing.samples = launch.samples.unwrap_or(state.viewing.samples);
         ui::dress(context);
         context.add_plugin(pacing::Pacer::default());
         context.set_zoom_factor(remembering.written().zoom);
@@ -81,13 +93,15 @@ impl Editor {
             window: remembering.written().window,
             closed: false,
             scratch: Scratch::default(),
-            dock: Dock::new(&remembering.written().layout),
+            dock: Dock::with_newer_panes(&remembering.written().layout, remembering.written().panes),
             context: context.clone(),
             keys: Keys::default(),
+            browser: Browser::default(),
             waiting: VecDeque::new(),
             drawing: Drawing::new(&launch, context),
             watching: Watching::start(launch.shaders.clone(), &jobs),
             measuring: Measuring::default(),
+            placer: Placer::default(),
             saving: Saving::default(),
             recovering: Recovering::new(remembering.folder()),
             remembering,
@@ -101,28 +115,37 @@ impl Editor {
 
     /// Draws the panels, and does what they ask.
     pub fn frame(&mut self, ui: &mut Ui) {
-        self.state.dragging = self.context.input(|input| input.pointer.any_down());
+        self.state.dragging = self.context.input(|input| input.pointer.any_down()) || self.placer.is_waiting();
         self.read_messages();
         let mut out = Commands::default();
         let keyed = self.keys.hear(&self.context, self.state.dialog.is_some());
         ui::menu_bar(ui, &self.state, &mut self.dock, &mut out);
         ui::status_bar(ui, &self.state, &mut out);
         CentralPanel::no_frame().show(ui, |ui| self.dock.show(ui, &self.state, &mut self.scratch, &mut out));
-        ui::dialog(&self.context, &self.state, &mut out);
-        if !self.dock.shows_view() && !self.state.sizes.is_empty() {
+        if !self.browser.show(&self.context, &self.state, &mut out) {
+            ui::dialog(&self.context, &self.state, &mut out);
+        }
+        out.0.extend(ui::take_complaint(&self.context).map(Command::Refuse));
+        if !self.dock.shows(Pane::View) && !self.state.sizes.is_empty() {
             out.push(Command::Resize(Vec::new()));
         }
         out.0.into_iter().chain(keyed.0).for_each(|command| self.run(command));
         self.run_what_waits();
-        if !self.state.dragging {
+        if !self.state.dragging && !self.placer.is_waiting() {
             self.state.history.end_drag();
         }
+        self.state.inspection.take_if(|it| !self.state.viewing.selection.contains(&it.subject.key));
         self.keys.note_focus(&self.context);
         let is_held = self.scratch.view.surface.take_awaited();
         self.context.with_plugin(|pacer: &mut pacing::Pacer| pacer.is_held = is_held);
         self.follow_sources();
         self.drawing.let_time_pass(&mut self.state);
+        self.state.plan.costs.is_in_sight = self.dock.shows(Pane::Costs);
         self.drawing.request_frame(&mut self.state, &mut self.scratch, &mut self.jobs);
+        costing::follow(&mut self.state, &self.context);
+        if self.state.lacks_deviation() {
+            self.run(Command::Measure(Job::Deviation));
+        }
         self.keep_files();
     }
 
@@ -140,10 +163,16 @@ impl Editor {
         let (state, mut out) = (&mut self.state, Commands::default());
         match command {
             Command::Edit(label, edit) => _ = editing::edit(state, &label, edit),
+            Command::EditMember(label, member, edit) => editing::edit_member(state, label, member, edit),
+            Command::Rescale(gauge, length) => editing::rescale(state, gauge, length),
+            Command::CloseArea => pinning::close(state),
+            Command::WriteNote => self.scratch.writes_note = true,
+            Command::Place(placement) => self.placer.ask(state, &self.drawing, placement),
             Command::View(change) => change(&mut state.viewing),
             Command::Act(action) if action.is_enabled(state) => actions::perform(state, action, &mut out),
             Command::Act(_) => {}
             Command::Open(inputs) | Command::Add(inputs) if inputs.is_empty() => {}
+            Command::Open(inputs) if inputs.iter().all(|input| is_panorama(input)) => self.loader().add(inputs),
             Command::Open(inputs) => self.loader().open(inputs, None),
             Command::Add(inputs) => self.loader().add(inputs),
             Command::OpenSideB(input) => self.loader().open_side_b(input),
@@ -159,16 +188,21 @@ impl Editor {
                 self.saving.start(state, &self.jobs, found.path.clone(), Some(found), next)
             }
             Command::OnceSaved(Next::Nothing) | Command::Proceed(Next::Nothing) => {}
+            Command::Abandon(next) => {
+                state.tasks.iter().filter(|task| task.writes).for_each(|task| task.cancel());
+                out.push(Command::OnceSaved(next));
+            }
+            Command::OnceSaved(next) if state.writer().is_some() => self.show_dialog(Some(Dialog::Working(next))),
             Command::OnceSaved(next) if state.is_unsaved() => self.show_dialog(Some(Dialog::Unsaved(next))),
             Command::OnceSaved(next) => out.push(Command::Proceed(next)),
             Command::Proceed(Next::Show(opened)) => self.show(&opened, &mut out),
             Command::Proceed(Next::Quit) => self.quit(),
             Command::WhenFree(command) if is_free => out.push(*command),
             Command::WhenFree(command) => self.waiting.push_back(*command),
-            Command::Refuse(why) => state.say(Severity::Error, why),
+            Command::Refuse(why) => state.refuse(why),
             Command::Dialog(dialog) => self.show_dialog(dialog),
             Command::Type(text) => state.typed = text,
-            Command::Browse => browsing::browse(state, &mut self.jobs),
+            Command::Browse => self.browser = Browser::open(state),
             Command::Recover(orphan) => self.loader().open(vec![source_of(&orphan.scene)], Some(orphan)),
             Command::DiscardRecovery(orphan) => self.jobs.write(move || {
                 orphan.discard();
@@ -176,7 +210,7 @@ impl Editor {
             }),
             Command::Rescue(why) => self.rescue(why),
             Command::Copy => copying::copy_command(state, &self.jobs, self.remembering.folder(), &self.context),
-            Command::Pick { half, at, extend } => self.drawing.ask(Ask::Pick { half, at, extend }),
+            Command::Pick { half, at, aim } => self.drawing.ask(Ask::Pick { half, at, aim }),
             Command::Probe { half, at } => self.drawing.ask(Ask::Probe { half, at }),
             Command::Explain(about) => {
                 state.findings.asked_at = if let Question::At(at) = about { Some(at) } else { None };
@@ -188,7 +222,10 @@ impl Editor {
             }
             Command::Inspect(subject) => inspecting::inspect(state, &mut self.jobs, subject),
             Command::Validate(container) => inspecting::validate(state, &mut self.jobs, container),
-            Command::Plan(change) => change(&mut state.plan),
+            Command::Plan(change) => {
+                state.forget_refusal();
+                change(&mut state.plan);
+            }
             Command::Measure(job) => {
                 let device = self.drawing.device(state);
                 self.measuring.start(state, &mut self.jobs, device, job, &mut out);
@@ -230,6 +267,13 @@ impl Editor {
     }
 
     fn run_what_waits(&mut self) {
+        if let Some(Dialog::Working(next)) = self.state.dialog.clone().filter(|_| self.state.writer().is_none()) {
+            self.show_dialog(None);
+            // A job that failed, or has a question, must be heard.
+            if self.state.banner.is_none() && self.waiting.is_empty() {
+                self.run(Command::OnceSaved(next));
+            }
+        }
         while self.is_free()
             && !self.closed
             && let Some(command) = self.waiting.pop_front()
@@ -249,7 +293,19 @@ impl Editor {
         let (state, mut out) = (&mut self.state, Commands::default());
         match message {
             Message::Say(severity, text) => state.say(severity, text),
-            Message::Renderer { generation, event } => self.drawing.hear(state, generation, event, &mut out),
+            Message::Renderer { event: Event::Placed(placed), .. } => self.placer.take(state, &self.drawing, placed),
+            Message::Renderer { event: Event::Touched(brush, touched), .. } => {
+                if self.placer.is_waiting() {
+                    brushing::apply(state, &mut self.jobs, brush, touched);
+                }
+                self.placer.take(state, &self.drawing, Ok(Default::default()));
+            }
+            Message::Renderer { generation, event } => {
+                if matches!(event, Event::Started(_) | Event::Stopped(_)) {
+                    self.placer = Placer::default();
+                }
+                self.drawing.hear(state, &mut self.jobs, generation, event, &mut out)
+            }
             Message::FileChanged(Watched::Scene(scene)) => {
                 if state.inputs.iter().any(|input| input.public() == scene) {
                     out.push(Command::ReloadScene);
@@ -257,6 +313,9 @@ impl Editor {
                 if state.plan.b_input.as_ref().is_some_and(|other| other.name.public() == scene) {
                     out.push(Command::OpenSideB(scene));
                 }
+            }
+            Message::FileChanged(Watched::Source(source)) if state.document().is_lit_by(&source) => {
+                self.loader().reload_panorama(source)
             }
             Message::FileChanged(Watched::Source(source)) => self.loader().reload_source(source, true),
             Message::FileChanged(Watched::Beside(source)) => self.loader().reload_source(source, false),
@@ -271,9 +330,9 @@ impl Editor {
             Message::Measured(ended) => measuring::take(state, *ended, &self.context, &mut out),
             Message::Saved(saved) => self.saving.finish(state, saved, &mut out),
             Message::Recovered(recovered) => self.recovering.finish(state, recovered),
-            Message::Browsed(browsed) => browsing::browsed(state, browsed, &mut out),
             Message::Copied(line) => copying::copy(state, line, &self.context),
             Message::Inspected(inspection) => state.inspection = inspection,
+            Message::Pinned { subject, seconds } => pinning::take(state, &subject, seconds, &mut out),
             Message::Validated(subject, findings) => inspecting::validated(state, &subject, findings),
         }
         out.0.into_iter().for_each(|command| self.run(command));
@@ -285,6 +344,8 @@ impl Editor {
 
     fn follow_sources(&mut self) {
         arriving::go_on(&mut self.state, &mut self.jobs);
+        let State { plan, history, sources, .. } = &mut self.state;
+        plan.b_input.iter_mut().for_each(|other| other.follow(history.present(), sources));
         self.watching.follow(&self.state);
     }
 
@@ -294,18 +355,21 @@ impl Editor {
     }
 
     fn show_dialog(&mut self, dialog: Option<Dialog>) {
+        // An error from before would be taken for the job's.
+        self.state.banner.take_if(|_| matches!(dialog, Some(Dialog::Working(_))));
         self.state.typed = match &dialog {
             Some(Dialog::SaveAgain { path, .. }) => source_of(path),
             Some(Dialog::SaveAs(_)) => source_of(&saving::suggested_path(&self.state)),
             _ => String::new(),
         };
-        self.state.dialog = dialog;
+        (self.state.dialog, self.browser) = (dialog, Browser::default());
         self.keys.wait_for_dialog();
     }
 
     fn show(&mut self, opened: &Opened, out: &mut Commands) {
         loading::show(&mut self.state, opened);
-        self.scratch = Scratch::default();
+        self.state.viewing.samples = self.launch.samples.unwrap_or(self.state.viewing.samples);
+        (self.scratch, self.placer) = (Scratch::default(), Placer::default());
         self.saving.known = KnownFile::new(opened.stamp.clone());
         reopening::reopen(&mut self.state, opened.capture.clone(), out);
         match opened.orphan.clone() {

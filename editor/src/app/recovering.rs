@@ -4,18 +4,19 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use egui::Context;
+use vgeo_scene::Camera;
 
 use super::delay::Delay;
 use super::jobs::{Jobs, Message};
 use super::saving::Saving;
 use crate::document::Document;
-use crate::files::{Orphan, Recovery};
+use crate::files::{Orphan, Recovery, Unsaved};
 use crate::state::{Severity, State};
 
 pub struct Recovering {
     file: Arc<Mutex<Recovery>>,
-    /// The unsaved document that the file holds.
-    held: Option<Arc<Document>>,
+    /// The unsaved document that the file holds, and the camera.
+    held: Option<(Arc<Document>, Camera)>,
     /// Writes that are under way. A large scene takes longer to write than to edit again.
     writes: usize,
     delay: Delay,
@@ -43,7 +44,7 @@ impl Recovering {
 
     /// Writes or removes the file, a moment after it falls behind.
     pub fn follow(&mut self, state: &State, saving: &Saving, jobs: &Jobs, context: &Context) {
-        let unsaved = state.unsaved();
+        let unsaved = to_hold(state);
         if self.delay.has_passed(unsaved != self.held, context) {
             match unsaved {
                 None => self.clear(jobs),
@@ -65,7 +66,9 @@ impl Recovering {
     /// Makes a dead editor's work, which is on show, this one's. It is still unsaved.
     pub fn adopt(&mut self, state: &mut State, saving: &Saving, jobs: &Jobs, orphan: Arc<Orphan>) {
         (state.saved, state.file) = (Arc::default(), orphan.file.clone());
-        state.inputs = orphan.file.iter().map(|file| vgeo_scene::source_of(file).into()).collect();
+        let own_file = orphan.file.as_deref().map(|file| vec![vgeo_scene::source_of(file)]);
+        state.inputs = own_file.unwrap_or_else(|| orphan.inputs.clone()).into_iter().map(Into::into).collect();
+        orphan.camera.into_iter().for_each(|camera| state.viewing.look_through(camera));
         state.say(Severity::Note, "Recovered the scene. It is not saved yet.");
         saving.known.set(orphan.stamp.clone());
         self.write(state, saving, jobs, Reason::Adoption(orphan));
@@ -83,7 +86,7 @@ impl Recovering {
     pub fn rescue_and_wait(&self, state: &State, saving: &Saving, jobs: &mut Jobs, why: &str) -> String {
         jobs.wait_for_writes();
         let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-        rescued(why, file.write(state.document(), state.file.clone(), saving.known.get()))
+        rescued(why, file.write(to_write(state, saving)))
     }
 
     pub fn finish(&mut self, state: &mut State, Recovered { reason, written }: Recovered) {
@@ -97,14 +100,27 @@ impl Recovering {
     }
 
     fn write(&mut self, state: &State, saving: &Saving, jobs: &Jobs, reason: Reason) {
-        let (document, own_file, stamp) = (state.document().clone(), state.file.clone(), saving.known.get());
-        let file = self.file.clone();
-        self.held = state.unsaved();
+        let (unsaved, file) = (to_write(state, saving), self.file.clone());
+        self.held = to_hold(state);
         self.writes += 1;
         jobs.write(move || {
-            let written = file.lock().unwrap_or_else(PoisonError::into_inner).write(&document, own_file, stamp);
+            let written = file.lock().unwrap_or_else(PoisonError::into_inner).write(unsaved);
             Some(Message::Recovered(Recovered { reason, written }))
         });
+    }
+}
+
+fn to_hold(state: &State) -> Option<(Arc<Document>, Camera)> {
+    Some((state.unsaved()?, state.viewing.camera()))
+}
+
+fn to_write(state: &State, saving: &Saving) -> Unsaved {
+    Unsaved {
+        document: state.document().clone(),
+        file: state.file.clone(),
+        stamp: saving.known.get(),
+        inputs: state.inputs.iter().map(|input| input.public().to_owned()).collect(),
+        camera: state.viewing.camera(),
     }
 }
 

@@ -13,8 +13,8 @@ use crate::state::{Severity, State};
 pub struct Watching {
     watcher: Watcher,
     shaders: Option<PathBuf>,
-    /// The inputs and the sources, side b's among them, that are being watched.
-    open: Option<(Vec<Location>, Vec<Sources>)>,
+    /// The inputs, the sources with side b's among them, and the environment that are being watched.
+    open: Option<(Vec<Location>, Vec<Sources>, Option<String>)>,
 }
 
 impl Watching {
@@ -30,16 +30,18 @@ impl Watching {
         let other = state.plan.b_input.as_ref();
         let inputs = state.inputs.iter().chain(other.map(|other| &other.name)).cloned();
         let sources = [&state.sources].into_iter().chain(other.map(|other| &other.sources)).cloned();
-        let open = (inputs.collect(), sources.collect());
+        let panorama = state.document().panorama.as_ref().map(|it| it.source.clone());
+        let open = (inputs.collect(), sources.collect(), panorama);
         if self.open.as_ref() == Some(&open) {
             return;
         }
-        let (inputs, sources) = &*self.open.insert(open);
+        let (inputs, sources, panorama) = &*self.open.insert(open);
         let names: BTreeSet<_> = sources.iter().flat_map(Sources::names).collect();
         // A recipe is a source.
         let is_scene = |input: &&str| vgeo_measure::is_toml(input) && !names.contains(input);
         let scenes = inputs.iter().map(Location::public).filter(is_scene).map(|scene| Watched::Scene(scene.into()));
         let sources = names.iter().flat_map(|&name| [Watched::Source(name.into()), Watched::Beside(name.into())]);
+        let sources = sources.chain(panorama.clone().map(Watched::Source));
         self.watcher.watch(scenes.chain(sources).chain(self.shaders.clone().map(Watched::Shaders)).collect());
     }
 }

@@ -21,6 +21,8 @@ pub struct History {
     future: Vec<Step>,
     /// The last step is a drag that still goes on.
     dragging: bool,
+    /// A drag was taken back, and its button is still down.
+    is_cancelled: bool,
 }
 
 impl History {
@@ -34,6 +36,9 @@ impl History {
 
     /// Makes a document the present one. All the edits of one label in one drag are one step.
     pub fn push(&mut self, label: &str, document: Arc<Document>, dragging: bool) {
+        if self.is_cancelled {
+            return;
+        }
         let before: Arc<Document> = std::mem::replace(&mut self.present, document);
         if !(self.dragging && self.undo_label() == Some(label)) {
             self.past.push_back(Step { label: label.to_owned(), document: before });
@@ -46,7 +51,14 @@ impl History {
     }
 
     pub fn end_drag(&mut self) {
-        self.dragging = false;
+        (self.dragging, self.is_cancelled) = (false, false);
+    }
+
+    /// Takes back the drag that is under way, and ignores the rest of it. Says whether there was one.
+    pub fn cancel_drag(&mut self) -> bool {
+        let Some(step) = self.past.pop_back_if(|_| self.dragging) else { return false };
+        (self.present, self.dragging, self.is_cancelled) = (step.document, false, true);
+        true
     }
 
     pub fn undo_label(&self) -> Option<&str> {

@@ -1,6 +1,6 @@
 //! The models that objects' sources have led to, and where they put an object's geometry.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
@@ -139,7 +139,7 @@ impl Sources {
     /// In all its copies.
     pub fn parts(&self, object: &Object) -> u128 {
         let container = self.get(&object.source).and_then(Model::container);
-        object.grid.copies() * container.map_or(0, |container| u128::from(container.part_count()))
+        object.copies() * container.map_or(0, |container| u128::from(container.part_count()))
     }
 
     /// The box round them all. It is tighter than the world's, which joins the boxes of turned meshes.
@@ -155,6 +155,20 @@ impl Sources {
     }
 }
 
+/// Where one of an object's copies is in its grid, from 0 along each axis.
+pub fn grid_step(object: &Object, copy: usize) -> [u32; 3] {
+    let [across, up, _] = object.grid.count.map(|count| count as usize);
+    [copy % across, copy / across % up, copy / across / up].map(|step| step as u32)
+}
+
+/// The number of the nth of an object's copies, among all the places of its grid.
+pub fn nth_copy(object: &Object, nth: usize) -> usize {
+    let [across, up, _] = object.grid.count.map(|count| count as usize);
+    let gaps = object.gaps.iter().filter(|&&gap| object.grid.has(gap));
+    let gaps: BTreeSet<_> = gaps.map(|&[x, y, z]| (z as usize * up + y as usize) * across + x as usize).collect();
+    gaps.into_iter().fold(nth, |copy, gap| copy + usize::from(gap <= copy))
+}
+
 /// `world_from_mesh` of a part in one of an object's copies.
 pub fn part_transform(
     object: &Object,
@@ -162,9 +176,7 @@ pub fn part_transform(
     (copy, part): (usize, u32),
     seconds: f64,
 ) -> Option<DAffine3> {
-    let [across, up, _] = object.grid.count.map(|count| count as usize);
-    let step = DVec3::from_array([copy % across, copy / across % up, copy / across / up].map(|step| step as f64));
-    let offset = object.grid.offsets().next()? + step * object.grid.spacing;
+    let offset = object.grid.offset(grid_step(object, copy));
     let placed = DAffine3::from_translation(offset) * object.world_from_model(seconds);
     ((copy as u128) < object.grid.copies()).then(|| placed * object.part(container, part).placed(container, part))
 }

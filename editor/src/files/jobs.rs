@@ -37,6 +37,8 @@ pub enum Purpose {
 pub struct Task {
     /// A later task with the same purpose cancels this one.
     pub purpose: Option<Purpose>,
+    /// It makes files that the user is waiting for.
+    pub writes: bool,
     progress: Mutex<(String, f32)>,
     cancelled: AtomicBool,
     replaced: AtomicBool,
@@ -46,10 +48,15 @@ impl Task {
     pub fn new(purpose: Option<Purpose>, input: &str) -> Self {
         Self {
             purpose,
+            writes: false,
             progress: Mutex::new((format!("{}: opening", file_name(input)), 0.0)),
             cancelled: false.into(),
             replaced: false.into(),
         }
+    }
+
+    pub fn writing(name: &str) -> Self {
+        Self { writes: true, ..Self::new(None, name) }
     }
 
     /// What it is doing, and how much of that is done.

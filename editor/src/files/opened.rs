@@ -6,8 +6,11 @@ use std::time::{Duration, Instant};
 
 use glam::DVec3;
 use vgeo_container::Location;
-use vgeo_measure::{Capture, Loaded, MeasureError, Scene, Sewn, is_toml, may_wait, open_source, preview_source};
-use vgeo_scene::{Model, absolute_source, path_of};
+use vgeo_frame::ViewOptions;
+use vgeo_measure::{
+    Capture, Loaded, MeasureError, Scene, Sewn, is_toml, may_wait, open_source, planes_of, preview_source,
+};
+use vgeo_scene::{Model, Plane, Sections, absolute_source, path_of};
 
 use super::{Orphan, Stamp, Task};
 use crate::document::{Document, Sources};
@@ -82,11 +85,12 @@ impl Opened {
         let Capture { mut scenes, views, is_comparison, was_moving, differences, .. } =
             Capture::open(&path_of(&inputs[0]), &|progress| task.hear(progress))?;
         scenes[0].settings = views[0].options.settings;
+        cut_as(&mut scenes[0].annotations.sections, &views[0].options);
         let mut opened: Self = Self::of_scene(inputs, &scenes[0], &[]);
         let second: Option<Self> = scenes.get(1).map(|scene| Self::of_scene(inputs, scene, &[]));
         let other: Option<OtherInput> = second.filter(|it| !it.document.has_same_world(&opened.document)).map(|it| {
             let names: Vec<_> = it.sources.names().map(|name| Location::new(name).to_string()).collect();
-            OtherInput { name: names.join(", ").into(), document: it.document, sources: it.sources }
+            OtherInput::scene(names.join(", ").into(), it.document, it.sources)
         });
         let at_rest: &str =
             "This comparison was taken in motion. Its worst step is shown at rest, so its FLIP differs.";
@@ -98,7 +102,7 @@ impl Opened {
     }
 
     fn of_scene(inputs: &[String], scene: &Scene, previews: &[u64]) -> Self {
-        let mut document: Document = scene.to_file().into();
+        let mut document = Document { panorama: scene.panorama(), ..scene.to_file().into() };
         // A layer that objects only name has a row in the outliner too.
         for (_, object) in document.objects.iter().filter(|(_, object)| !object.layer.is_empty()) {
             if !document.layers.contains_key(&object.layer) {
@@ -118,5 +122,13 @@ impl Opened {
             orphan: None,
             capture: None,
         }
+    }
+}
+
+/// Makes a scene's sections those of a captured view. A clip box that gave them stays a box.
+pub fn cut_as(sections: &mut Sections, view: &ViewOptions) {
+    if planes_of(sections) != view.sections {
+        let planes = view.sections.iter().map(|it| Plane { point: it.point, normal: it.normal }).collect();
+        *sections = Sections { planes, clip_box: None };
     }
 }

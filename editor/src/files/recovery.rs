@@ -1,16 +1,19 @@
 //! A copy of unsaved work, which outlives a crash.
 //!
-//! It is a scene file, with a note beside it that names the scene's own file. A running editor holds a lock on its note,
+//! It is a scene file, with a note beside it that names the scene's own file, and has the camera.
+//! A running editor holds a lock on its note,
 //! so a note that can be locked was left by one that died.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 use vgeo_container::output::replace_private_file;
-use vgeo_scene::{path_of, source_of};
+use vgeo_measure::StoredCamera;
+use vgeo_scene::{Camera, path_of, source_of};
 
 use super::Stamp;
 use super::folder::RECOVERY;
@@ -24,6 +27,19 @@ struct Note {
     file: Option<String>,
     /// Of that file, as the editor knew it.
     hash: Option<u64>,
+    #[serde(default)]
+    inputs: Vec<String>,
+    camera: Option<StoredCamera>,
+}
+
+/// Work, with how it was opened and looked at.
+pub struct Unsaved {
+    pub document: Arc<Document>,
+    pub file: Option<PathBuf>,
+    pub stamp: Option<Stamp>,
+    /// Without the secrets of URLs.
+    pub inputs: Vec<String>,
+    pub camera: Camera,
 }
 
 /// This editor's recovery file.
@@ -31,6 +47,8 @@ pub struct Recovery {
     scene: PathBuf,
     /// What its note says, and the lock on that.
     note: Option<(Note, File)>,
+    /// What the scene file holds.
+    written: Option<Arc<Document>>,
 }
 
 /// The recovery file of an editor that died. No other editor offers it while this is held.
@@ -39,6 +57,10 @@ pub struct Orphan {
     /// Where the scene was to be saved.
     pub file: Option<PathBuf>,
     pub stamp: Option<Stamp>,
+    pub inputs: Vec<String>,
+    pub camera: Option<Camera>,
+    /// When the scene was last changed.
+    pub time: Option<SystemTime>,
     _note: File,
 }
 
@@ -50,20 +72,23 @@ fn remove(scene: &Path) {
 impl Recovery {
     pub fn new(state: &Path) -> Self {
         let now: u128 = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros();
-        Self { scene: state.join(RECOVERY).join(format!("{now}-{}.toml", std::process::id())), note: None }
+        Self {
+            scene: state.join(RECOVERY).join(format!("{now}-{}.toml", std::process::id())),
+            note: None,
+            written: None,
+        }
     }
 
     /// Writes the copy, and says where it is.
-    pub fn write(
-        &mut self,
-        document: &Document,
-        file: Option<PathBuf>,
-        stamp: Option<Stamp>,
-    ) -> Result<PathBuf, String> {
-        let file = file.as_deref().map(source_of);
-        let noted: io::Result<()> = self.write_note(Note { version: VERSION, file, hash: stamp.map(|it| it.hash) });
+    pub fn write(&mut self, Unsaved { document, file, stamp, inputs, camera }: Unsaved) -> Result<PathBuf, String> {
+        let (file, hash) = (file.as_deref().map(source_of), stamp.map(|it| it.hash));
+        let noted = self.write_note(Note { version: VERSION, file, hash, inputs, camera: Some(camera.into()) });
         noted.map_err(|cause| format!("{}: the recovery file cannot be written: {cause}", self.scene.display()))?;
-        document.to_file().save(&self.scene).map_err(|error| error.to_string())?;
+        // A move of the camera changes only the note.
+        if !(self.written.as_ref().is_some_and(|written| Arc::ptr_eq(written, &document)) && self.scene.exists()) {
+            document.to_file().save(&self.scene).map_err(|error| error.to_string())?;
+            self.written = Some(document);
+        }
         Ok(self.scene.clone())
     }
 
@@ -100,14 +125,18 @@ impl Orphan {
             entries.filter(|path| path.extension().is_some_and(|end| end == "toml")).collect();
         scenes.sort();
         scenes.into_iter().rev().find_map(|scene| {
-            let mut held: File = File::open(scene.with_extension("json")).ok()?;
+            // NFS gives an exclusive lock only on a file that is open for writing.
+            let path = scene.with_extension("json");
+            let mut held = File::options().read(true).write(true).open(&path).or_else(|_| File::open(&path)).ok()?;
             held.try_lock().ok()?;
             let mut text: String = String::new();
             let note: Option<Note> = held.read_to_string(&mut text).ok().and_then(|_| serde_json::from_str(&text).ok());
-            let Note { file, hash, .. } = note.filter(|note| note.version == VERSION).unwrap_or_default();
+            let Note { file, hash, inputs, camera, .. } =
+                note.filter(|note| note.version == VERSION).unwrap_or_default();
             let file = file.as_deref().map(path_of);
             let stamp: Option<Stamp> = file.clone().zip(hash).map(|(path, hash)| Stamp { path, hash });
-            Some(Self { scene, file, stamp, _note: held })
+            let time = scene.metadata().and_then(|it| it.modified()).ok();
+            Some(Self { scene, file, stamp, inputs, camera: camera.map(Into::into), time, _note: held })
         })
     }
 

@@ -8,6 +8,7 @@ use vgeo_container::Location;
 use vgeo_container::output::replace_private_file;
 
 use super::folder::REMEMBERED;
+use crate::panels::Pane;
 use crate::ui::Layout;
 
 const VERSION: u32 = 1;
@@ -28,8 +29,15 @@ pub struct Remembered {
     pub window: Option<WindowPlace>,
     pub zoom: f32,
     pub layout: Layout,
+    /// How many kinds of panel there were. Newer ones are missing from the layout, though nobody closed them.
+    #[serde(default = "panes_at_first")]
+    pub panes: usize,
     /// With the secrets of URLs, so that they open again. The file is for its owner alone.
     pub recent: Vec<String>,
+}
+
+fn panes_at_first() -> usize {
+    Pane::Capture as usize + 1
 }
 
 impl Default for Remembered {
@@ -41,7 +49,7 @@ impl Default for Remembered {
 impl Remembered {
     pub fn new(window: Option<WindowPlace>, zoom: f32, layout: Layout, recent: &[Location]) -> Self {
         let recent = recent.iter().map(|input| input.expose_secrets().to_owned()).collect();
-        Self { version: VERSION, window, zoom, layout, recent }
+        Self { version: VERSION, window, zoom, layout, panes: Pane::ALL.len(), recent }
     }
 
     /// The defaults where nothing was kept. The error is a sentence that says why what was kept is of no use.

@@ -15,6 +15,11 @@ pub fn scene_path(input: &str) -> PathBuf {
     if vgeo_measure::is_scene(input) { path_of(input) } else { path_of(&format!("{input}.toml")) }
 }
 
+/// Whether it ends in one of these, in any letter case.
+pub fn is_one_of(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|found| extensions.iter().any(|each| found.eq_ignore_ascii_case(each)))
+}
+
 fn input_of(line: &str) -> String {
     let line: &str =
         ['"', '\''].iter().find_map(|&quote| line.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(line);

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use egui::TextureHandle;
 use vgeo_frame::ViewOptions;
-use vgeo_measure::{Audit, CapturedView, Explanation, Sweep};
+use vgeo_measure::{Audit, CapturedView, Column, Explanation, Profile, Shares, Sweep};
 use vgeo_scene::Settings;
 
-use super::{AuditMap, OtherInput, Viewpoints};
-use crate::render::Stage;
+use super::{AuditMap, Deviated, OtherInput, Scans, Viewpoints};
+use crate::panels::Pane;
+use crate::render::{Priced, Stage};
 use crate::state::State;
 
 /// A capture that was opened as the scene.
@@ -22,6 +23,7 @@ pub struct Reopened {
 }
 
 /// What the view was asked to show when something was measured.
+#[derive(Clone)]
 pub struct Occasion {
     stage: Stage,
     options: ViewOptions,
@@ -30,6 +32,10 @@ pub struct Occasion {
 impl Occasion {
     pub fn now(state: &State) -> Self {
         Self { stage: state.stage(), options: state.options() }
+    }
+
+    pub fn is_now(&self, state: &State) -> bool {
+        self.lasts(state, |_, _| {})
     }
 
     /// Whether the view is the same, apart from the selection and what `overlook` copies from then to now.
@@ -80,6 +86,44 @@ impl Swept {
     }
 }
 
+/// The triangles that each cull removes from a view.
+pub struct Counted {
+    pub shares: Shares,
+    pub of: Occasion,
+}
+
+pub struct Profiled {
+    pub profile: Arc<Profile>,
+    /// Why its figures may not be what was asked, a sentence each.
+    pub doubts: Vec<String>,
+    pub of: Occasion,
+    pub from: Viewpoints,
+}
+
+impl Profiled {
+    pub fn fits(&self, state: &State) -> bool {
+        self.of
+            .lasts(state, |then, now| now.camera = if self.from == Viewpoints::View { now.camera } else { then.camera })
+    }
+}
+
+/// A column of costs as colours.
+pub struct Heat {
+    pub of: Arc<Priced>,
+    /// The table, and the column.
+    pub shows: (usize, Column),
+    pub texture: TextureHandle,
+    pub range: [u64; 2],
+}
+
+impl Heat {
+    /// Whether it is to lie over the picture that is on show.
+    pub fn is_shown(&self, state: &State) -> bool {
+        let priced = state.frame.as_ref().and_then(|frame| frame.priced.as_ref());
+        state.plan.costs.shows_heat && priced.is_some_and(|priced| Arc::ptr_eq(priced, &self.of))
+    }
+}
+
 pub struct Audited {
     pub audit: Arc<Audit>,
     /// In the order of [`AuditMap`].
@@ -100,7 +144,7 @@ impl Audited {
     /// Whether the heat map lies pixel for pixel on the view as it is now.
     pub fn fits(&self, state: &State) -> bool {
         let is_of_this_camera: bool = self.of.options.camera == self.audit.shot.options.camera;
-        self.of.lasts(state, |_, _| {}) && is_of_this_camera && !state.viewing.comparing
+        self.of.is_now(state) && is_of_this_camera && !state.viewing.comparing
     }
 }
 
@@ -109,6 +153,16 @@ pub struct Outcome {
     pub path: PathBuf,
     /// A sentence each, with whether it is bad news.
     pub lines: Vec<(bool, String)>,
+    /// The panel that shows it.
+    pub pane: Pane,
+    /// A comparison's summary.
+    pub markdown: Option<String>,
+}
+
+impl Outcome {
+    pub fn of_capture(path: PathBuf, lines: Vec<(bool, String)>) -> Self {
+        Self { path, lines, pane: Pane::Capture, markdown: None }
+    }
 }
 
 #[derive(Default)]
@@ -118,6 +172,14 @@ pub struct Findings {
     pub asked_at: Option<[f32; 2]>,
     pub audited: Option<Audited>,
     pub swept: Option<Swept>,
+    /// What the tables of costs show.
+    pub priced: Option<Arc<Priced>>,
+    pub heat: Option<Heat>,
+    pub counted: Option<Counted>,
+    pub profiled: Option<Profiled>,
+    /// What a deviation was last asked of, so that one that fails or is cancelled is not asked for again.
+    pub deviation_asked: Option<(Occasion, Scans)>,
+    pub deviated: Option<Deviated>,
     pub outcome: Option<Outcome>,
     /// With the index of the picture that was last shown.
     pub reopened: Option<(Arc<Reopened>, usize)>,

@@ -9,7 +9,7 @@ use crate::command::Commands;
 use crate::measuring::{AuditMap, Job};
 use crate::render::Question;
 use crate::state::State;
-use crate::ui::{ERROR, GOOD, WARNING, action_button, fact, hint, ramp, sentence, swatch, thousands};
+use crate::ui::{ERROR, GOOD, WARNING, action_button, fact, hint, opaque, ramp, sentence, swatch, thousands};
 
 pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
     form_and_findings(ui, state, out, [&form, &findings]);
@@ -42,10 +42,7 @@ fn form(ui: &mut Ui, state: &State, out: &mut Commands) {
             }
         }
     });
-    let colour = |part: f32| {
-        let [red, green, blue, _]: [u8; 4] = heat(part);
-        Color32::from_rgb(red, green, blue)
-    };
+    let colour = |part: f32| opaque(heat(part));
     let worst = if state.plan.audit_map == AuditMap::Picture {
         ramp(ui, |part| colour(0.55 + 0.45 * part), "off by 16", "by 64 of 255");
         audit.picture.worst_pixel

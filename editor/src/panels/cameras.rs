@@ -8,7 +8,7 @@ use super::paths;
 use crate::action::Action;
 use crate::command::Commands;
 use crate::state::State;
-use crate::ui::{action_button, drag, icon, row, section, text_field, vector};
+use crate::ui::{action_button, bits, drag, icon, row, section, text_field, vector};
 
 pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
     ui.horizontal_wrapped(|ui| [Action::SaveCamera, Action::Split].map(|action| action_button(ui, action, state, out)));
@@ -31,21 +31,10 @@ pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
         pose(ui, state.viewing.camera())
             .into_iter()
             .for_each(|camera| out.view(move |viewing| viewing.look_through(camera)));
-        row(
-            ui,
-            "Categories",
-            "Bits, in hexadecimal. The view draws the objects whose category shares one.",
-            |ui, label| {
-                let mut mask: u32 = state.viewing.categories;
-                if ui
-                    .add(egui::DragValue::new(&mut mask).hexadecimal(1, false, false).speed(0.05))
-                    .labelled_by(label.id)
-                    .changed()
-                {
-                    out.view(move |viewing| viewing.categories = mask);
-                }
-            },
-        );
+        let meaning = "Bits, in hexadecimal. The view draws the objects whose category shares one.";
+        if let Some(mask) = bits(ui, "Categories", meaning, state.viewing.categories) {
+            out.view(move |viewing| viewing.categories = mask);
+        }
     });
 }
 

@@ -5,14 +5,13 @@ use std::path::Path;
 use egui::{Id, Slider, Ui};
 use vgeo_scene::source_of;
 
-use super::planning::{form_and_findings, job_button, sentence_in, switch, viewpoints};
+use super::Pane;
+use super::planning::{form_and_findings, job_button, outcome, sentence_in, size, switch, viewpoints};
 use crate::action::Action;
 use crate::command::{Command, Commands};
 use crate::measuring::Job;
 use crate::state::State;
-use crate::ui::{WARNING, action_button, drag, hint, row, text_field};
-
-const MOST_SIDE: f64 = 16_384.0;
+use crate::ui::{WARNING, action_button, hint, text_field};
 
 pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
     form_and_findings(ui, state, out, [&form, &findings]);
@@ -36,37 +35,25 @@ fn form(ui: &mut Ui, state: &State, out: &mut Commands) {
         });
     }
     viewpoints(ui, state, out);
-    row(ui, "Size", "In pixels. It may be larger than the window.", |ui, _| {
-        let size: [u32; 2] = state.plan.size.unwrap_or(state.size());
-        for (axis, name) in ["Width", "Height"].into_iter().enumerate() {
-            if let Some(side) = drag(ui, name, size[axis].into(), 4.0) {
-                let mut size: [u32; 2] = size;
-                size[axis] = side.round().clamp(1.0, MOST_SIDE) as u32;
-                out.plan(move |plan| plan.size = Some(size));
-            }
-        }
-        if state.plan.size.is_some() && ui.button("The view's").clicked() {
-            out.plan(|plan| plan.size = None);
-        }
-    });
+    size(ui, state, out);
     let folder: String = source_of(&state.results_folder());
-    let meaning: &str = "Each capture, report, audit and sweep gets a new, numbered folder in this one.";
+    let meaning: &str = "All that a panel saves gets a new, numbered folder in this one.";
     if let Some(folder) = text_field(ui, "Folder", meaning, Id::new("results"), &folder) {
         out.plan(move |plan| plan.folder = folder);
     }
 }
 
 fn findings(ui: &mut Ui, state: &State, out: &mut Commands) {
-    let (outcome, reopened) = (&state.findings.outcome, &state.findings.reopened);
+    outcome(ui, Pane::Capture, state);
+    let (outcome, reopened) =
+        (state.findings.outcome.as_ref().filter(|it| it.pane == Pane::Capture), &state.findings.reopened);
     if let Some(outcome) = outcome {
-        folder(ui, &outcome.path, out);
-        for (is_bad, line) in &outcome.lines {
-            sentence_in(ui, if *is_bad { WARNING } else { ui.visuals().text_color() }, line);
-        }
+        folder(ui, &outcome.path, outcome.markdown.as_ref(), out);
     }
     if let Some((capture, shown)) = reopened {
-        if outcome.as_ref().is_none_or(|outcome| outcome.path != capture.path) {
-            folder(ui, &capture.path, out);
+        if outcome.is_none_or(|outcome| outcome.path != capture.path) {
+            sentence_in(ui, ui.visuals().strong_text_color(), &capture.path.display().to_string());
+            folder(ui, &capture.path, None, out);
         }
         let count: usize = if capture.is_comparison { 1 } else { capture.views.len() };
         ui.horizontal_wrapped(|ui| {
@@ -87,8 +74,7 @@ fn findings(ui: &mut Ui, state: &State, out: &mut Commands) {
     }
 }
 
-fn folder(ui: &mut Ui, path: &Path, out: &mut Commands) {
-    sentence_in(ui, ui.visuals().strong_text_color(), &path.display().to_string());
+fn folder(ui: &mut Ui, path: &Path, markdown: Option<&String>, out: &mut Commands) {
     ui.horizontal_wrapped(|ui| {
         job_button(
             ui,
@@ -101,6 +87,10 @@ fn folder(ui: &mut Ui, path: &Path, out: &mut Commands) {
         }
         if ui.button("Copy the path").clicked() {
             ui.ctx().copy_text(path.display().to_string());
+        }
+        let meaning = "Copies summary.md, for a pull request. Drop summary.png in beside it.";
+        if let Some(text) = markdown.filter(|_| ui.button("Copy the summary").on_hover_text(meaning).clicked()) {
+            ui.ctx().copy_text(text.clone());
         }
     });
 }

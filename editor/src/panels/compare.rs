@@ -6,13 +6,15 @@ use vgeo_measure::Change;
 use vgeo_scene::Settings;
 
 use super::planning::{choose_setting, form_and_findings, job_button, switch, viewpoints};
+use super::presets;
 use super::settings::control;
 use crate::action::Action;
 use crate::command::Commands;
 use crate::files::inputs_of;
 use crate::measuring::{Display, Job, Viewpoints};
 use crate::state::State;
-use crate::ui::{action_button, choice, counted, hint, icon, row, text_field};
+use crate::ui::{action_button, cells, choice, counted, hint, icon, pixel_size, row, text_field};
+use crate::view::magnify;
 
 const DISPLAYS: [(Display, &str); 5] = [
     (Display::SideBySide, "side by side"),
@@ -22,7 +24,13 @@ const DISPLAYS: [(Display, &str); 5] = [
     (Display::Flip, "the FLIP heat map"),
 ];
 
-pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
+pub fn show(ui: &mut Ui, state: &State, pointed: Option<[f32; 2]>, out: &mut Commands) {
+    // The form is not in use while the pointer is in the view, so the magnifier takes its place.
+    let form = |ui: &mut Ui, state: &State, out: &mut Commands| {
+        form(ui, state, out);
+        let room = ui.clip_rect().intersect(ui.max_rect().union(ui.min_rect()));
+        pointed.into_iter().for_each(|at| magnify(ui, room, at, state));
+    };
     form_and_findings(ui, state, out, [&form, &findings]);
 }
 
@@ -30,9 +38,9 @@ fn form(ui: &mut Ui, state: &State, out: &mut Commands) {
     let plan = &state.plan;
     ui.horizontal_wrapped(|ui| {
         action_button(ui, Action::Compare, state, out);
-        let label = ("Magnifier", "Shows both sides' pixels round the pointer.");
+        let label = ("Magnifier", "Shows both sides' pixels here, while the pointer is in the view.");
         switch(ui, label, plan.magnifier, |plan, on| plan.magnifier = on, out);
-        let meaning: &str = "Writes both pictures, the heat map and report.html into the Capture panel's folder.";
+        let meaning: &str = "Writes both pictures, the heat map, report.html and a summary for a pull request into the Capture panel's folder.";
         job_button(ui, ("Save a report", meaning), Action::Compare.is_enabled(state).then_some(Job::Report), out);
     });
     let (shown, words) = (DISPLAYS[plan.display as usize].1, DISPLAYS.map(|(_, word)| word));
@@ -41,12 +49,21 @@ fn form(ui: &mut Ui, state: &State, out: &mut Commands) {
         out.plan(move |plan| plan.display = DISPLAYS[index].0);
     }
     b_settings(ui, state, out);
+    if let Some(preset) = presets::choose(ui, "Preset for b", "a preset…", state) {
+        let (of_a, of_b) = (state.document().settings, preset.over(state.document().defaults));
+        out.plan(move |plan| plan.b_settings = of_b.chosen(&of_a).map(|it| (it.key, it.get(&of_b))).collect());
+    }
     let input: &str = plan.b_input.as_ref().map_or("", |other| other.name.public());
-    let meaning: &str = "A path or URL for side b to draw, such as another build of the model. Empty is this scene.";
+    let meaning: &str =
+        "A path or URL for side b: another build of a model, which takes its place, or a scene. Empty is this scene.";
     match text_field(ui, "Input of b", meaning, Id::new("side b"), input).map(|text| inputs_of(&text).pop()) {
         Some(Some(input)) => out.measure(Job::CompareWith(input)),
         Some(None) => out.plan(|plan| plan.b_input = None),
         None => {}
+    }
+    let meaning = "The size of a report's summary.png, in pixels.";
+    if let Some(size) = row(ui, "Summary", meaning, |ui, _| pixel_size(ui, "Summary ", plan.summary_size, 320..=8192)) {
+        out.plan(move |plan| plan.summary_size = size);
     }
     viewpoints(ui, state, out);
     if matches!(plan.from, Viewpoints::Path(_)) {
@@ -112,19 +129,12 @@ fn findings(ui: &mut Ui, state: &State, _: &mut Commands) {
         let percent: String = percent.map(|percent| format!("{percent:+.1}%")).unwrap_or_default();
         line(ui, [name, a, b, &percent].map(RichText::new));
     }
+    hint(ui, "Fetches, uploads and the pool depend on what was drawn before. A report has them, from two empty pools.");
 }
 
-fn line(ui: &mut Ui, cells: [RichText; 4]) {
-    let width: f32 = ui.available_width().min(560.0);
+fn line(ui: &mut Ui, texts: [RichText; 4]) {
     ui.spacing_mut().interact_size.y = 15.0;
-    ui.horizontal(|ui| {
-        for (nth, (cell, share)) in cells.into_iter().zip([0.33, 0.26, 0.26, 0.15]).enumerate() {
-            let layout: Layout =
-                if nth == 0 { Layout::left_to_right(Align::Center) } else { Layout::right_to_left(Align::Center) };
-            ui.allocate_ui_with_layout(vec2(width * share, 15.0), layout, |ui| {
-                ui.set_min_width(width * share);
-                ui.add(Label::new(cell.size(12.0)).truncate());
-            });
-        }
+    cells(ui, (ui.available_width().min(560.0), 15.0), &[0.33, 0.26, 0.26, 0.15], 1, |ui, nth| {
+        ui.add(Label::new(texts[nth].clone().size(12.0)).truncate());
     });
 }

@@ -35,6 +35,20 @@ pub fn show(ui: &mut Ui, state: &State) {
         clusters(ui, counters, report.threshold_used);
     }
     ui.spacing_mut().item_spacing.x = 6.0;
+    if !report.shadow_views.is_empty() {
+        section(ui, "Shadow views", |ui| {
+            for (nth, view) in (1..).zip(report.shadow_views.iter().rev()) {
+                let ([width, height], counters) = (view.size, &view.counters);
+                let drawn = format!(
+                    "{} clusters, {} triangles",
+                    thousands(counters.clusters_drawn),
+                    thousands(counters.triangles_drawn)
+                );
+                let meaning = format!("Its texels are {} wide. overlay.shadow_view={nth} shows its cut.", view.texel);
+                total(ui, &format!("{nth}: {width}×{height}"), &meaning, drawn);
+            }
+        });
+    }
     section(ui, "All counters", |ui| {
         let all: Vec<(&str, u64)> = counters.entries().collect();
         let columns: usize = ((ui.available_width() / 220.0) as usize).clamp(1, 6);

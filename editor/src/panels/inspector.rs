@@ -4,7 +4,9 @@ use egui::{Color32, RichText, Ui};
 use glam::{DAffine3, Vec3};
 use vgeo_container::{Aabb, ROOT_ERROR, Sphere};
 
+use super::{material, part};
 use crate::command::{Command, Commands};
+use crate::document::part_name;
 use crate::inspect::{Cluster, Inspection, error_px};
 use crate::state::State;
 use crate::ui::{CHILD, PARENT, counted, fact, hint, number, point, section, thousands};
@@ -19,10 +21,18 @@ pub enum Relative {
 pub fn show(ui: &mut Ui, state: &State, lit: &mut Option<Relative>, out: &mut Commands) {
     let was_lit: Option<Relative> = lit.take();
     let Some((inspection, placed)) = state.inspection.as_ref().and_then(|it| Some((it, it.transform(state)?))) else {
-        return hint(ui, "Click a pixel for its instance, cluster, group, page, level, errors and bounds.");
+        let container = state.primary().and_then(|(key, it)| Some((key, state.sources.get(&it.source)?.container()?)));
+        if let Some(((key, container), index)) = container.zip(state.viewing.material) {
+            return material::show(ui, key, container, index.into(), state, out);
+        }
+        return hint(ui, "Click a pixel for its material, instance, cluster, group, page, level, errors and bounds.");
     };
     ui.spacing_mut().item_spacing.y = 3.0;
-    super::part::show(ui, &inspection.subject, state, out);
+    let subject = &inspection.subject;
+    if subject.in_terrain.is_none() {
+        material::show(ui, subject.key, &subject.container, inspection.cluster.record.material.into(), state, out);
+    }
+    subject.member().into_iter().for_each(|member| part::show(ui, member, state, out));
     identity(ui, inspection, state);
     relatives(
         ui,
@@ -61,7 +71,7 @@ pub fn show(ui: &mut Ui, state: &State, lit: &mut Option<Relative>, out: &mut Co
 
 fn identity(ui: &mut Ui, Inspection { subject, cluster, group_clusters, .. }: &Inspection, state: &State) {
     let object: &str = state.document().objects.get(subject.key).map_or("", |object| &object.name);
-    let part: &str = subject.part.map_or(subject.container.name(), |part| subject.container.part(part).name);
+    let part: &str = subject.part.map_or(subject.container.name(), |part| part_name(&subject.container, part));
     let names: Vec<&str> = [object, part].into_iter().filter(|name| !name.is_empty()).collect();
     fact(
         ui,

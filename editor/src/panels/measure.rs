@@ -1,94 +1,96 @@
-//! Tools for reading a scan: the ruler, section planes, the clip box and the raking light.
+//! Tools for reading a scan: its unit, the ruler and the raking light.
 
-use egui::{Button, Checkbox, Slider, Ui};
+use egui::{Button, Id, Ui};
 use egui_phosphor::regular as icons;
-use glam::{DVec3, Vec3};
-use vgeo_frame::Section;
+use vgeo_scene::{Gauge, Quantity, Unit};
 
-use super::settings;
+use super::planning::job_button;
+use super::{remove, settings};
 use crate::action::Action;
-use crate::command::Commands;
+use crate::command::{Command, Commands};
+use crate::measuring::Job;
 use crate::state::State;
-use crate::ui::{action_button, fact, hint, icon, number, point, section, vector};
+use crate::ui::{action_button, choice, drag, fact, hint, icon, point, row, section, sentence, text_field};
+use crate::viewing::Tool;
 
-const LIMIT: &str = "A view takes eight planes, and the clip box is six of them.";
+const NO_UNIT: &str = "not known";
 
 pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
+    let (viewing, annotations) = (&state.viewing, &state.document().annotations);
     ui.horizontal_wrapped(|ui| {
-        [Action::MeasureTool, Action::LightTool].map(|action| action_button(ui, action, state, out))
-    });
-    if let &[from, to] = &state.viewing.ruler[..] {
-        fact(ui, "Distance", "Between the two points, in the world's units.", number(from.distance(to)));
-        fact(ui, "Along X, Y, Z", "From the first point to the second.", point(to - from));
-        if ui.button("Clear the ruler").clicked() {
-            out.view(|viewing| viewing.ruler.clear());
-        }
-    } else {
-        hint(ui, "With Measure on, click two points of the surface.");
-    }
-    ["shade.light_azimuth", "shade.light_elevation"].into_iter().for_each(|key| settings::by_key(ui, key, state, out));
-    let Some(bounds) = state.bounds() else { return };
-    section(ui, "Section planes", |ui| planes(ui, bounds, state, out));
-    clip_box(ui, bounds, state, out);
-}
-
-fn planes(ui: &mut Ui, [min, max]: [DVec3; 2], state: &State, out: &mut Commands) {
-    let middle: DVec3 = min.midpoint(max);
-    ui.horizontal_wrapped(|ui| {
-        ui.weak("Cut across");
-        let back: Vec3 = state.viewing.camera().basis().z_axis.as_vec3();
-        for (name, axis) in [("X", Vec3::X), ("Y", Vec3::Y), ("Z", Vec3::Z), ("the view", back)] {
+        for kind in Quantity::ALL {
             let button =
-                ui.add_enabled(state.viewing.spare_planes() > 0, Button::new(name)).on_disabled_hover_text(LIMIT);
-            if button.on_hover_text("Adds a plane through the middle, and removes the side nearer the eye.").clicked() {
+                Button::new(sentence(kind.word())).selected(viewing.tool == Tool::Measure && viewing.quantity == kind);
+            if ui.add(button).on_hover_text(how(kind)).clicked() {
                 out.view(move |viewing| {
-                    viewing.planes.push(Section { point: middle, normal: -axis * axis.dot(back).signum() })
+                    (viewing.tool, viewing.quantity, viewing.draft) = (Tool::Measure, kind, Vec::new())
                 });
             }
         }
+        action_button(ui, Action::LightTool, state, out);
     });
-    for (index, plane) in state.viewing.planes.iter().enumerate() {
-        ui.horizontal(|ui| {
-            let normal: DVec3 = plane.normal.as_dvec3();
-            let (mut offset, reach): (f64, f64) = (normal.dot(plane.point - middle), normal.abs().dot(max - min) / 2.0);
-            let label = ui.weak(format!("Plane {}", index + 1));
-            ui.spacing_mut().slider_width = (ui.available_width() - 66.0).max(10.0);
-            let slider = ui.add(
-                Slider::new(&mut offset, -reach..=reach)
-                    .show_value(false)
-                    .smart_aim(false)
-                    .clamping(egui::SliderClamping::Edits),
-            );
-            let flip: bool = icon(ui, icons::SWAP, &format!("Keep the other side of plane {}", index + 1)).clicked();
-            if slider.labelled_by(label.id).on_hover_text("Slides the plane through the scene.").changed() || flip {
-                let moved = Section {
-                    point: middle + normal * offset,
-                    normal: if flip { -plane.normal } else { plane.normal },
-                };
-                out.view(move |viewing| _ = viewing.planes.get_mut(index).map(|plane| *plane = moved));
+    if viewing.tool == Tool::Measure {
+        hint(ui, how(viewing.quantity));
+    }
+    let words: Vec<_> = [NO_UNIT].into_iter().chain(Unit::all().map(Unit::symbol)).collect();
+    let (shown, meaning) =
+        (annotations.unit.map_or(NO_UNIT, Unit::symbol), "What one unit of the world is. It scales nothing.");
+    if let Some(nth) = row(ui, "Unit", meaning, |ui, label| choice(ui, label, shown, &words)) {
+        let unit = Unit::from_symbol(words[nth]);
+        out.edit("Set the unit", move |document| document.annotations.unit = unit);
+    }
+    if !annotations.gauges.is_empty() {
+        section(ui, "Measurements", |ui| {
+            for (index, it) in annotations.gauges.iter().enumerate().rev() {
+                ui.push_id(index, |ui| gauge(ui, index, it, state, out));
             }
-            if icon(ui, icons::TRASH, &format!("Remove plane {}", index + 1)).clicked() {
-                out.view(move |viewing| _ = viewing.planes.remove(index));
-            }
+            save_button(ui, state, out);
         });
+    }
+    ["shade.light_azimuth", "shade.light_elevation"].into_iter().for_each(|key| settings::by_key(ui, key, state, out));
+}
+
+pub fn save_button(ui: &mut Ui, state: &State, out: &mut Commands) {
+    let meaning = "Writes the measurements and the notes as CSV into the Capture panel's folder.";
+    job_button(
+        ui,
+        ("Save as a table", meaning),
+        state.document().annotations.has_pins().then_some(Job::SaveGauges),
+        out,
+    );
+}
+
+fn how(kind: Quantity) -> &'static str {
+    match kind {
+        Quantity::Length => "Click two points of the surface.",
+        Quantity::Angle => "Click three points. The angle is at the second.",
+        _ => "Click each corner, and then the first again.",
     }
 }
 
-fn clip_box(ui: &mut Ui, [least, most]: [DVec3; 2], state: &State, out: &mut Commands) {
-    let mut on: bool = state.viewing.clip_box.is_some();
-    let switch = ui
-        .add_enabled(on || state.viewing.spare_planes() >= 6, Checkbox::new(&mut on, "Clip box"))
-        .on_disabled_hover_text(LIMIT);
-    if switch.on_hover_text("Draws only what lies inside a box.").changed() {
-        out.view(move |viewing| viewing.clip_box = on.then(|| [least.lerp(most, 0.15), most.lerp(least, 0.15)]));
+fn gauge(ui: &mut Ui, index: usize, Gauge { name, kind, points }: &Gauge, state: &State, out: &mut Commands) {
+    let document = state.document();
+    let places = points.iter().map(|pin| document.place_of(pin, &state.sources, state.viewing.seconds));
+    let Some(places) = places.collect::<Option<Vec<_>>>() else { return };
+    if let Some(name) = text_field(ui, "Called", "Its name in the scene file.", Id::new(("gauge", index)), name) {
+        out.edit("Rename a measurement", move |it| _ = it.annotations.gauges.get_mut(index).map(|it| it.name = name));
     }
-    if let Some([min, max]) = state.viewing.clip_box {
-        let speed: f64 = least.distance(most) / 400.0;
-        let from: DVec3 =
-            vector(ui, "Clip from", "The box's least corner.", min, speed).map_or(min, |from| from.min(max));
-        let to: DVec3 = vector(ui, "Clip to", "The box's greatest corner.", max, speed).map_or(max, |to| to.max(min));
-        if [from, to] != [min, max] {
-            out.view(move |viewing| viewing.clip_box = Some([from, to]));
+    let (title, value) =
+        (if *kind == Quantity::Length { "Distance".to_owned() } else { sentence(kind.word()) }, kind.of(&places));
+    row(ui, &title, "Of the points as they now lie.", |ui, _| {
+        ui.strong(document.annotations.text_of(*kind, value));
+        if icon(ui, icons::TRASH, &format!("Remove {name}")).clicked() {
+            out.edit("Remove a measurement", move |document| remove(&mut document.annotations.gauges, index));
         }
+    });
+    if *kind == Quantity::Area {
+        let round = places.iter().zip(places.iter().cycle().skip(1)).map(|(from, to)| from.distance(*to)).sum();
+        fact(ui, "Perimeter", "The length of all its sides.", document.annotations.text_of(Quantity::Length, round));
+    } else if *kind == Quantity::Length {
+        fact(ui, "Along X, Y, Z", "From the first point to the second.", point(places[1] - places[0]));
+        let meaning = "Type what it really is, to scale the selection, or else everything, so that it measures that.";
+        let typed = row(ui, "True length", meaning, |ui, _| drag(ui, &format!("True length of {name}"), value, 0.0));
+        out.0.extend(typed.map(|length| Command::Rescale(index, length)));
     }
+    ui.add_space(4.0);
 }

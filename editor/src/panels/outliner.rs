@@ -1,20 +1,18 @@
 //! Layers, objects and instances. Only the rows in sight are drawn, and instances have no rows in memory.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use egui::{Align, Button, Id, Layout, Response, RichText, ScrollArea, TextEdit, Ui, vec2};
+use egui::{Align, Button, Id, Layout, Response, RichText, ScrollArea, TextEdit, Ui, WidgetInfo, WidgetType, vec2};
 use egui_phosphor::regular as icons;
-use glam::DVec3;
 use vgeo_container::Location;
-use vgeo_scene::{Layer, Model, Object, PartEdit, transformed};
+use vgeo_scene::{Layer, Model, Object};
 
 use crate::action::Action;
-use crate::command::Commands;
-use crate::document::{Document, Key, Sources, part_transform, unused_name};
-use crate::state::{State, file_name};
-use crate::ui::{ERROR, action_button, action_icon, counted, hint, icon, text_field, thousands};
+use crate::command::{Command, Commands};
+use crate::document::{Document, Key, Member, Sources, name_of, nth_copy, part_name, unused_name};
+use crate::state::State;
+use crate::ui::{ERROR, action_button, action_icon, counted, elided, hint, icon, text_field, thousands};
 
 const ROW_HEIGHT: f32 = 20.0;
 
@@ -39,10 +37,6 @@ pub struct Outliner {
     listed: Option<(String, Arc<Document>, Sources)>,
 }
 
-fn name_of(object: &Object) -> Cow<'_, str> {
-    if object.name.is_empty() { file_name(&object.source) } else { Cow::Borrowed(&object.name) }
-}
-
 fn contains(text: &str, lower: &str) -> bool {
     match text.is_ascii() {
         true => text.as_bytes().windows(lower.len()).any(|part| part.eq_ignore_ascii_case(lower.as_bytes())),
@@ -57,8 +51,9 @@ fn is_named(object: &Object, lower: &str) -> bool {
 
 fn parts_named(sources: &Sources, lower: &str) -> BTreeMap<String, Vec<usize>> {
     let in_source = |source: &str| {
-        let parts = sources.get(source)?.container()?.parts().enumerate();
-        let found: Vec<usize> = parts.filter(|(_, it)| contains(it.name, lower)).map(|(index, _)| index).collect();
+        let container = sources.get(source)?.container()?;
+        let parts = (0..container.part_count()).filter(|&part| contains(part_name(container, part), lower));
+        let found: Vec<_> = parts.map(|part| part as usize).collect();
         (!found.is_empty()).then(|| (source.to_owned(), found))
     };
     sources.names().filter(|_| !lower.is_empty()).filter_map(in_source).collect()
@@ -127,7 +122,7 @@ impl Outliner {
     }
 
     fn listed_instances(&self, object: &Object, state: &State) -> usize {
-        let some: Option<u128> = self.found_in(object).map(|found| found.len() as u128 * object.grid.copies());
+        let some: Option<u128> = self.found_in(object).map(|found| found.len() as u128 * object.copies());
         some.unwrap_or_else(|| state.sources.parts(object)) as usize
     }
 
@@ -200,6 +195,9 @@ impl Outliner {
                 document.objects.get_mut(key).into_iter().for_each(|object| object.hidden ^= true)
             });
         }
+        if object.locked && icon(ui, icons::LOCK_SIMPLE, &format!("Unlock {}", name_of(object))).clicked() {
+            out.edit("Unlock", move |document| _ = document.objects.get_mut(key).map(|object| object.locked = false));
+        }
         let instances: u64 = state.sources.parts(object) as u64;
         let missing: Option<&str> = state.sources.why_missing(&object.source);
         let is_unfolded: bool = self.unfolded.is_some_and(|(other, _)| other == key);
@@ -214,18 +212,24 @@ impl Outliner {
                 }
                 let is_shown: bool =
                     state.viewing.isolated.as_ref().map_or(!object.hidden, |shown| shown.contains(&key));
-                let name: RichText = match RichText::new(name_of(object)) {
+                let count = if instances > 1 { thousands(instances) } else { String::new() };
+                let is_selected = state.viewing.selection.contains(&key) && state.viewing.member.is_none();
+                named(ui, (&name_of(object), &count), is_selected, |name| match name {
                     name if missing.is_some() => name.color(ERROR),
                     name if !is_shown => name.weak(),
                     name => name,
-                };
-                let count: egui::Atom<'_> =
-                    if instances > 1 { RichText::new(thousands(instances)).small().into() } else { Default::default() };
-                wide(ui, Button::selectable(state.viewing.selection.contains(&key), name).right_text(count))
+                })
             })
             .inner
             .on_hover_text(missing.map_or_else(
-                || format!("{}\n{}", Location::new(&object.source), counted(instances, "instance")),
+                || {
+                    format!(
+                        "{}\n{}\n{}",
+                        name_of(object),
+                        Location::new(&object.source),
+                        counted(instances, "instance")
+                    )
+                },
                 str::to_owned,
             ));
         let modifiers = ui.input(|input| input.modifiers);
@@ -234,7 +238,10 @@ impl Outliner {
             let keys: Vec<Key> =
                 run.filter_map(|row| if let Row::Object(key) = row { Some(*key) } else { None }).collect();
             out.view(|viewing| viewing.select(keys));
-        } else if response.clicked() || response.secondary_clicked() && !state.viewing.selection.contains(&key) {
+        } else if response.clicked()
+            || response.secondary_clicked()
+                && (!state.viewing.selection.contains(&key) || state.viewing.member.is_some())
+        {
             self.anchor = Some(index);
             out.view(
                 move |viewing| if modifiers.command { viewing.toggle_selected(key) } else { viewing.select([key]) },
@@ -250,11 +257,29 @@ impl Outliner {
                 Action::Duplicate,
                 Action::MakeGrid,
                 Action::Upright,
+                Action::Drop,
+                Action::Lock,
                 Action::Delete,
             ];
             actions.into_iter().for_each(|action| action_button(ui, action, state, out));
         });
     }
+}
+
+/// A row's button, with as much of its name as fits beside a count.
+fn named(
+    ui: &mut Ui,
+    (name, count): (&str, &str),
+    is_selected: bool,
+    style: impl Fn(RichText) -> RichText,
+) -> Response {
+    let shown = elided(ui, name, ui.available_width() - 14.0 - 6.5 * count.len() as f32);
+    let button = Button::selectable(is_selected, style(shown.into())).right_text(RichText::new(count).small());
+    let response = wide(ui, button);
+    response.widget_info(|| {
+        WidgetInfo::selected(WidgetType::Button, true, is_selected, format!("{name} {count}").trim_end())
+    });
+    response
 }
 
 fn wide(ui: &mut Ui, button: Button<'_>) -> Response {
@@ -302,24 +327,23 @@ fn layer(ui: &mut Ui, name: &str, layer: &Layer, state: &State, out: &mut Comman
 
 fn instance(ui: &mut Ui, key: Key, object: &Object, nth: usize, state: &State, out: &mut Commands) {
     let Some(container) = state.sources.get(&object.source).and_then(|model| model.container()) else { return };
-    let (copy, index) = (nth / container.part_count() as usize, nth as u32 % container.part_count());
-    let (part, edit) = (container.part(index), object.part(container, index));
-    let subject = state.inspection.as_ref().map(|it| &it.subject);
-    let inspected = subject.is_some_and(|it| (it.key, it.copy, it.part) == (key, copy, Some(index)));
-    let name: String = format!("#{} {}", thousands(nth as u64), part.name);
-    if container.part_count() > 1 && eye(ui, edit.hidden, name.trim_end()) {
-        super::part::set(out, "Hide a part", key, PartEdit { hidden: !edit.hidden, ..edit });
+    let parts = container.part_count() as usize;
+    let (copy, index) = (nth_copy(object, nth / parts), (nth % parts) as u32);
+    let (member, nth) = (Member { key, copy, part: index }, copy * parts + index as usize);
+    let hidden = member.is_hidden(object, container);
+    let inspected = state.inspection.as_ref().and_then(|it| it.subject.member());
+    let is_lit = state.viewing.member.or(inspected) == Some(member);
+    let name: String = format!("#{} {}", thousands(nth as u64), part_name(container, index));
+    if eye(ui, hidden, name.trim_end()) {
+        out.hide_member(member, !hidden);
     }
     let inner = ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
         ui.add_space(34.0);
-        wide(ui, Button::selectable(inspected, RichText::new(name.trim_end()).weak()).right_text(egui::Atom::default()))
+        named(ui, (name.trim_end(), ""), is_lit, RichText::weak)
     });
-    if inner.inner.on_hover_text("Click to frame this instance.").clicked()
-        && let Some(placed) = part_transform(object, container, (copy, index), state.viewing.seconds)
-    {
-        let own: [DVec3; 2] = [part.aabb.min, part.aabb.max].map(|corner| corner.map(f64::from).into());
-        let (bounds, aspect) =
-            (transformed(placed.matrix3, own).map(|corner| corner + placed.translation), state.aspect());
-        out.view(move |viewing| viewing.look_through(viewing.camera().framed(bounds, aspect)));
+    if inner.inner.on_hover_text(format!("{name}\nClick to select and frame it.")).clicked() {
+        out.view(move |viewing| viewing.select_member(member));
+        out.push(Command::Inspect(None));
+        out.act(Action::FrameSelection);
     }
 }

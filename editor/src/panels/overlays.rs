@@ -26,6 +26,7 @@ pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
             }
         });
         settings::by_key(ui, "overlay.opacity", state, out);
+        settings::by_key(ui, "overlay.shadow_view", state, out);
         if viewing.mode == Mode::Hzb {
             settings::by_key(ui, "overlay.hzb_mip", state, out);
         }

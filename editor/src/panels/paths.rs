@@ -1,12 +1,13 @@
 //! Flights through the scene's cameras.
 
-use egui::{Button, CollapsingHeader, Id, Slider, Ui};
+use egui::{Align, Button, CollapsingHeader, Id, Layout, Slider, Ui};
 use egui_phosphor::regular as icons;
 use vgeo_scene::CameraPath;
 
 use crate::command::Commands;
+use crate::measuring::Viewpoints;
 use crate::state::State;
-use crate::ui::{counted, drag, icon, row, text_field};
+use crate::ui::{amount, counted, drag, icon, text_field};
 use crate::view::navigate;
 use crate::viewing::Playhead;
 
@@ -27,8 +28,7 @@ pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
     {
         out.edit("New path", |document| {
             let cameras: Vec<String> = document.cameras.iter().map(|named| named.name.clone()).collect();
-            let seconds: f64 = cameras.len().saturating_sub(1).max(1) as f64 * CameraPath::SECONDS_PER_LEG;
-            document.add_path(CameraPath { name: "path 1".to_owned(), cameras, seconds });
+            document.add_path(CameraPath::through("path 1".to_owned(), cameras, false));
         });
     }
 }
@@ -40,12 +40,12 @@ fn transport(ui: &mut Ui, index: usize, path: &CameraPath, state: &State, out: &
         let (glyph, verb): (&str, &str) = if head.playing { (icons::PAUSE, "Pause") } else { (icons::PLAY, "Play") };
         let pressed: bool = icon(ui, glyph, &format!("{verb} {}", path.name)).clicked();
         ui.spacing_mut().slider_width = (ui.available_width() - 46.0).max(10.0);
-        let slider = ui.add(Slider::new(&mut head.seconds, 0.0..=path.seconds).show_value(false).smart_aim(false));
+        let slider = ui.add(Slider::new(&mut head.seconds, 0.0..=path.seconds()).show_value(false).smart_aim(false));
         slider.widget_info(|| egui::WidgetInfo::slider(true, head.seconds, format!("Scrub {}", path.name)));
         ui.weak(format!("{:.1} s", head.seconds));
         if pressed || slider.on_hover_text("Drag to scrub along the path.").changed() {
             head.playing = pressed && !head.playing;
-            head.seconds = if head.playing && head.seconds >= path.seconds { 0.0 } else { head.seconds };
+            head.seconds = if head.playing && head.seconds >= path.seconds() { 0.0 } else { head.seconds };
             let camera = navigate::on_path(state.document(), head);
             out.view(move |viewing| {
                 viewing.playhead = Some(head);
@@ -59,9 +59,13 @@ fn edit(ui: &mut Ui, index: usize, old: &CameraPath, state: &State, out: &mut Co
     let mut path: CameraPath = old.clone();
     path.name = text_field(ui, "Path name", "What `vgeo tour --path` calls it.", Id::new(("path", index)), &old.name)
         .unwrap_or(path.name);
-    let seconds: Option<f64> =
-        row(ui, "Seconds", "From the first stop to the last.", |ui, _| drag(ui, "Seconds", old.seconds, 0.05));
-    path.seconds = seconds.map_or(old.seconds, |seconds| seconds.clamp(0.01, 1e6));
+    if let Some(seconds) =
+        amount(ui, ("Seconds", "Of all its legs, which keep their shares."), old.seconds(), 0.05, 0.01..=1e6)
+    {
+        path.legs.iter_mut().for_each(|leg| *leg = *leg / old.seconds() * seconds);
+    }
+    ui.checkbox(&mut path.is_loop, "Loop")
+        .on_hover_text("Flies on from the last stop to the first, so that a film repeats smoothly.");
     for (stop, name) in old.cameras.iter().enumerate() {
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
@@ -73,9 +77,16 @@ fn edit(ui: &mut Ui, index: usize, old: &CameraPath, state: &State, out: &mut Co
                 path.cameras.swap(stop - 1, stop);
             }
             if icon(ui, icons::X, &format!("Leave {name} out")).clicked() {
-                path.cameras.remove(stop);
+                path.leave_out(stop);
             }
-            ui.add(egui::Label::new(name).truncate());
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                if let Some(leg) = path.legs.get_mut(stop) {
+                    ui.weak(" s").on_hover_text("Seconds from this stop to the next.");
+                    *leg = drag(ui, &format!("Seconds of leg {}", stop + 1), *leg, 0.02)
+                        .map_or(*leg, |it| it.clamp(0.01, 1e6));
+                }
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(egui::Label::new(name).truncate()));
+            });
         });
     }
     ui.horizontal_wrapped(|ui| {
@@ -87,6 +98,17 @@ fn edit(ui: &mut Ui, index: usize, old: &CameraPath, state: &State, out: &mut Co
             path.cameras.clear();
         }
     });
+    path.fit_legs();
+    if path.name != old.name {
+        let (old, new) = (old.name.clone(), path.name.clone());
+        out.plan(move |plan| {
+            let from = if let Viewpoints::Path(name) = &mut plan.from { Some(name) } else { None };
+            from.into_iter()
+                .chain(&mut plan.present.path)
+                .filter(|name| **name == old)
+                .for_each(|it| it.clone_from(&new));
+        });
+    }
     if path != *old {
         out.edit("Change a path", move |document| {
             document.paths.get_mut(index).into_iter().for_each(|old| old.clone_from(&path));

@@ -4,10 +4,11 @@ use egui::{Button, Checkbox, Color32, Label, RichText, ScrollArea, Ui};
 use vgeo_measure::Pose;
 use vgeo_scene::{Setting, Settings};
 
+use super::Pane;
 use crate::command::Commands;
 use crate::measuring::{Job, Plan, Viewpoints};
 use crate::state::State;
-use crate::ui::{choice, drag, row};
+use crate::ui::{WARNING, choice, drag, pixel_size, row};
 
 pub const STALE: &str = "This is not of the view as it is now.";
 
@@ -47,6 +48,27 @@ pub fn sentence_in(ui: &mut Ui, colour: Color32, text: &str) {
     ui.add(Label::new(RichText::new(text).color(colour)).wrap().selectable(true));
 }
 
+/// What a panel's last job wrote.
+pub fn outcome(ui: &mut Ui, pane: Pane, state: &State) {
+    let Some(outcome) = state.findings.outcome.as_ref().filter(|outcome| outcome.pane == pane) else { return };
+    sentence_in(ui, ui.visuals().strong_text_color(), &outcome.path.display().to_string());
+    for (is_bad, line) in &outcome.lines {
+        sentence_in(ui, if *is_bad { WARNING } else { ui.visuals().text_color() }, line);
+    }
+}
+
+/// The size of captures, stills and films.
+pub fn size(ui: &mut Ui, state: &State, out: &mut Commands) {
+    row(ui, "Size", "Of captures, stills and films, in pixels. It may be larger than the window.", |ui, _| {
+        if let Some(size) = pixel_size(ui, "", state.plan.size.unwrap_or(state.size()), 1..=16_384) {
+            out.plan(move |plan| plan.size = Some(size));
+        }
+        if state.plan.size.is_some() && ui.button("The view's").clicked() {
+            out.plan(|plan| plan.size = None);
+        }
+    });
+}
+
 /// A list of the settings that are not `taken`, and the one that was chosen from it.
 pub fn choose_setting(ui: &mut Ui, name: &str, shown: &str, taken: &[&str]) -> Option<&'static Setting> {
     let free: Vec<&Setting> = Settings::TABLE.iter().filter(|setting| !taken.contains(&setting.key)).collect();
@@ -66,7 +88,7 @@ pub fn viewpoints(ui: &mut Ui, state: &State, out: &mut Commands) {
     };
     let names: Vec<String> = all.iter().map(name).collect();
     let words: Vec<&str> = names.iter().map(String::as_str).collect();
-    let meaning: &str = "Where captures, reports and sweeps look from.";
+    let meaning: &str = "Where captures, reports, sweeps and profiles look from.";
     if let Some(index) = row(ui, "From", meaning, |ui, label| choice(ui, label, &name(&state.plan.from), &words)) {
         let from: Viewpoints = all[index].clone();
         out.plan(move |plan| plan.from = from);

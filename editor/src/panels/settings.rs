@@ -1,17 +1,23 @@
 //! A row for each entry of the settings table.
 
-use egui::{Align, Button, Checkbox, Layout, Response, Ui};
+use egui::{Align, Button, Checkbox, Label, Layout, Response, RichText, Ui};
 use egui_phosphor::regular as icons;
-use vgeo_frame::Counters;
+use vgeo_frame::ViewOptions;
+use vgeo_measure::Shares;
 use vgeo_scene::{Kind, Setting, Settings};
 
+use super::planning::job_button;
+use super::presets;
 use crate::action::Action;
 use crate::command::Commands;
-use crate::state::State;
-use crate::ui::{action_button, choice, icon, row, section, sentence, slider, thousands};
+use crate::measuring::Job;
+use crate::state::{State, file_name};
+use crate::ui::{action_button, choice, counted, hint, icon, row, section, sentence, signed, slider};
 
 /// The groups that are used most come first; the rest follow in the table's order.
 const FIRST: [&str; 2] = ["lod", "cull"];
+const REMOVED: &str =
+    "Draws the view with no cull, and then with one more each time. The triangles that each removes add up.";
 const RESET_WIDTH: f32 = 26.0;
 
 fn group_of(setting: &Setting) -> &'static str {
@@ -48,6 +54,16 @@ fn name_of(key: &str) -> String {
         "shade.light_azimuth" => "Light azimuth (°)",
         "shade.light_elevation" => "Light elevation (°)",
         "shade.exposure" => "Exposure (stops)",
+        "shade.ambient_occlusion" => "Occlusion",
+        "shade.occlusion_radius" => "Its radius (ratio)",
+        "shade.environment_turn" => "Panorama turn (°)",
+        "shade.ground" => "Ground shadow",
+        "shade.caps" => "Cap solids",
+        "shade.panorama" => "Show panorama",
+        "shadow.texel" => "Texel (px)",
+        "shadow.threshold" => "Error (texels)",
+        "shadow.size" => "Side at most",
+        "shadow.cache" => "Keep views",
         "overlay.hzb_mip" => "HZB mip",
         _ => key.split_once('.').map_or(key, |(_, word)| word),
     };
@@ -63,10 +79,16 @@ pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
             out.edit("Reset the settings", |document| document.settings = document.defaults);
         }
     });
+    presets::show(ui, state, out);
     let mut groups: Vec<&[Setting]> = Settings::TABLE.chunk_by(|one, other| group_of(one) == group_of(other)).collect();
     groups.sort_by_key(|group| !FIRST.contains(&group_of(&group[0])));
     for group in groups {
         section(ui, &sentence(group_of(&group[0])), |ui| {
+            match group_of(&group[0]) {
+                "shade" => environment(ui, state, out),
+                "cull" => count_culls(ui, state, out),
+                _ => {}
+            }
             group.iter().for_each(|setting| field(ui, setting, state, out))
         });
     }
@@ -77,6 +99,28 @@ pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
         if ui.checkbox(&mut adaptive, "Lower the resolution while moving").on_hover_text(tip).changed() {
             out.view(move |viewing| viewing.adaptive = adaptive);
         }
+        let (tip, most) =
+            ("Of each pixel, with shade.temporal, once the camera rests.\n--samples", ViewOptions::MAX_SAMPLES.into());
+        if let Some(new) =
+            row(ui, "Samples", tip, |ui, _| slider(ui, "Samples", tip, state.viewing.samples.into(), 1.0..=most))
+        {
+            out.view(move |viewing| viewing.samples = new.round().clamp(1.0, most) as u32);
+        }
+    });
+}
+
+fn environment(ui: &mut Ui, state: &State, out: &mut Commands) {
+    let tip = "An HDR or EXR panorama that lights the scene. Drop one on the window, or add it.\n--environment";
+    row(ui, "Environment", tip, |ui, _| match &state.document().panorama {
+        Some(panorama) => {
+            if icon(ui, icons::X, "Remove the environment").clicked() {
+                out.edit("Remove the environment", |document| document.panorama = None);
+            }
+            let name = Label::new(file_name(&panorama.source)).truncate();
+            ui.add_enabled(panorama.light.is_ok(), name).on_disabled_hover_text("It could not be read.");
+        }
+        None if ui.button("Choose…").on_hover_text(tip).clicked() => out.act(Action::Add),
+        None => {}
     });
 }
 
@@ -101,9 +145,10 @@ fn field(ui: &mut Ui, setting: &Setting, state: &State, out: &mut Commands) {
             });
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                 control(ui, setting, &value, label, &tip).into_iter().for_each(|new| out.set(key, new));
-                if let Some(count) = state.report().and_then(|report| removed(key, &report.counters)) {
-                    ui.weak(format!("{} removed", thousands(count)))
-                        .on_hover_text("What this removed from the last frame.");
+                let is_cull = matches!(setting.kind, Kind::Switch) && ["cull", "far"].contains(&group_of(setting));
+                if let Some(count) = is_cull.then(|| shares(state)?.of(key)).flatten() {
+                    ui.label(RichText::new(format!("{} triangles", signed(-count))).small().weak())
+                        .on_hover_text(REMOVED);
                 }
             });
         });
@@ -133,11 +178,19 @@ pub(super) fn control(ui: &mut Ui, setting: &Setting, value: &str, label: &Respo
     Some(if whole { new.round().to_string() } else { (new as f32).to_string() })
 }
 
-/// The count beside a cull's switch.
-fn removed(key: &str, counters: &Counters) -> Option<u64> {
-    let mut culls = counters.entries().filter_map(|(name, count)| Some((name.strip_prefix("culled_")?, count)));
-    match key.strip_prefix("cull.")? {
-        "enabled" => Some(culls.map(|(_, count)| count).sum::<u64>() + counters.instances_outside),
-        cull => culls.find(|(name, _)| *name == cull).map(|(_, count)| count),
+/// Those that the culls remove from the view, if they have been counted since it last changed.
+fn shares(state: &State) -> Option<&Shares> {
+    state.findings.counted.as_ref().filter(|counted| counted.of.is_now(state)).map(|counted| &counted.shares)
+}
+
+fn count_culls(ui: &mut Ui, state: &State, out: &mut Commands) {
+    match shares(state) {
+        Some(shares) => hint(ui, &format!("With no cull: {}", counted(shares.unculled, "triangle"))),
+        None => job_button(
+            ui,
+            ("Count what each removes", REMOVED),
+            Action::Audit.is_enabled(state).then_some(Job::CountCulls),
+            out,
+        ),
     }
 }

@@ -85,13 +85,13 @@ fn is_applied(point: &SweepPoint, settings: &Settings) -> bool {
 }
 
 fn describe(point: &SweepPoint, cost: Cost) -> String {
-    let unit: &str = ["ms", "triangles", "pages"][cost as usize];
-    format!(
-        "{}: FLIP {:.5}, {} {unit}",
-        point.label(),
-        point.flip_mean,
-        number((point.cost(cost) * 100.0).round() / 100.0)
-    )
+    let rounded = |value: f64| number((value * 100.0).round() / 100.0);
+    let unit = match cost {
+        Cost::Time => format!("ms ({})", point.spread(cost).map(rounded).join(" to ")),
+        Cost::Triangles => "triangles".to_owned(),
+        Cost::Pages => "pages".to_owned(),
+    };
+    format!("{}: FLIP {:.5}, {} {unit}", point.label(), point.flip_mean, rounded(point.cost(cost)))
 }
 
 fn findings(ui: &mut Ui, state: &State, out: &mut Commands) {
@@ -108,8 +108,9 @@ fn findings(ui: &mut Ui, state: &State, out: &mut Commands) {
         hint(ui, STALE);
     }
     swept.doubts().for_each(|doubt| sentence_in(ui, WARNING, &doubt));
-    match sweep.recommend(state.plan.max_flip, cost) {
-        Some(point) => sentence_in(ui, GOOD, &format!("Cheapest within that FLIP: {}", point.label())),
+    let colour = if sweep.recommend(state.plan.max_flip, cost).is_some() { GOOD } else { WARNING };
+    match sweep.verdict(state.plan.max_flip, cost) {
+        Some(verdict) => sentence_in(ui, colour, &format!("Cheapest within that FLIP: {verdict}")),
         None => sentence_in(ui, WARNING, "No point is within that FLIP."),
     }
     plot(ui, sweep, state, out);
@@ -148,6 +149,10 @@ fn plot(ui: &mut Ui, sweep: &Sweep, state: &State, out: &mut Commands) {
     let plot = plot.y_axis_formatter(|mark, _| format!("{:.4}", mark.value));
     let shown = plot.allow_axis_zoom_drag(false).grid_color(Color32::from_gray(56)).show(ui, |plot| {
         plot.hline(HLine::new("", max_flip).color(GOOD).width(0.7));
+        for point in sweep.points.iter().filter(|_| cost == Cost::Time) {
+            let ends = point.spread(cost).map(|end| [end, point.flip_mean]);
+            plot.line(Line::new("", ends.to_vec()).color(Color32::GRAY));
+        }
         plot.line(Line::new("", best.clone()).color(ACCENT));
         plot.points(dots(sweep.points.iter().map(place).collect(), Color32::GRAY));
         plot.points(dots(best, ACCENT));

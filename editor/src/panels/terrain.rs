@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use egui::Ui;
+use glam::DVec3;
 use vgeo_scene::{Object, Survey, Terrain, TerrainReport};
 
 use crate::action::Action;
-use crate::command::Commands;
+use crate::command::{Command, Commands};
 use crate::document::Key;
 use crate::state::State;
 use crate::ui::{action_button, counted, drag, fact, number, row, section};
@@ -15,20 +16,28 @@ pub fn show(ui: &mut Ui, (key, object): (Key, &Object), terrain: &Terrain, state
     let given: Survey = object.terrain.unwrap_or_default();
     match terrain.surveyed(&given) {
         Some(used) => {
-            let [low, high] = terrain.bounds(&given);
-            if let Some(survey) = raster(ui, given, used, low.y.midpoint(high.y)) {
+            let ground = |survey: Survey| terrain.bounds(&Survey { sea_level: None, ..survey });
+            if let Some(survey) = raster(ui, given, used, ground(given).map(|corner| corner.y), out) {
                 // Another spacing makes it another size altogether, and would leave the camera under it or far off.
                 if survey.spacing != given.spacing {
                     let (bounds, aspect) =
                         (terrain.bounds(&survey).map(|corner| corner + object.position), state.aspect());
                     out.view(move |viewing| viewing.look_through(viewing.camera().framed(bounds, aspect)));
                 }
+                let ([from, to], [new_from, new_to]) = (ground(given), ground(survey));
+                let stretch = DVec3::select(to.cmpgt(from), (new_to - new_from) / (to - from), DVec3::ONE);
                 out.edit("Set the terrain's scale", move |document| {
+                    document
+                        .annotations
+                        .pins_mut()
+                        .filter(|pin| pin.object == key.0)
+                        .for_each(|pin| pin.at = new_from + (pin.at - from) * stretch);
                     document.objects.get_mut(key).into_iter().for_each(|object| object.terrain = Some(survey));
                 });
             }
         }
-        None => action_button(ui, Action::WalkRoute, state, out),
+        None if terrain.is_recipe() => action_button(ui, Action::WalkRoute, state, out),
+        None => {}
     }
     let reports = state.frame.iter().flat_map(|frame| &frame.terrains);
     if let Some((_, report)) = reports.into_iter().find(|(known, _)| *known == key) {
@@ -36,33 +45,33 @@ pub fn show(ui: &mut Ui, (key, object): (Key, &Object), terrain: &Terrain, state
     }
 }
 
-/// `used` is `given` with what the file supplies filled in.
-fn raster(ui: &mut Ui, given: Survey, used: Survey, middle: f64) -> Option<Survey> {
-    let (spacing, [low, high]): (f64, [f64; 2]) = (used.spacing?, used.height_range?);
-    let (speed, mut survey): (f64, Survey) = ((high - low).abs() / 500.0, given);
+/// `used` is `given` with what the file supplies filled in, and `foot` and `top` are the heights that the ground spans.
+fn raster(ui: &mut Ui, given: Survey, used: Survey, [foot, top]: [f64; 2], out: &mut Commands) -> Option<Survey> {
+    let (spacing, range) = (used.spacing?, used.height_range?);
+    let (speed, mut survey): (f64, Survey) = ((top - foot).max(1.0) / 500.0, given);
     let mut field = |name: &str, meaning: &str, value: f64, speed: f64| {
         row(ui, name, meaning, |ui, _| drag(ui, name, value, speed))
     };
     survey.spacing = field("Spacing", "World units between samples.", spacing, spacing / 200.0).or(given.spacing);
-    let new_low: Option<f64> = field(
-        "Height of 0",
-        "The y of an unsigned image's 0; for signed or float data, of its least sample.",
-        low,
-        speed,
-    );
-    let new_high: Option<f64> = field(
-        "Height of top",
-        "The y of the greatest value that it could hold, such as 65535; or of its greatest sample.",
-        high,
-        speed,
-    );
-    survey.height_range =
-        new_low.or(new_high).map(|_| [new_low.unwrap_or(low), new_high.unwrap_or(high)]).or(given.height_range);
+    let new_foot = field("Height of foot", "The y of its lowest point.", foot, speed);
+    let new_top = field("Height of top", "The y of its summit.", top, speed);
+    let moved = |from: f64, to: f64| {
+        let stretch = if top > foot { (to - from) / (top - foot) } else { 1.0 };
+        Some(range.map(|end| from + (end - foot) * stretch))
+    };
+    match (new_foot, new_top) {
+        (Some(new), _) if new < top => survey.height_range = moved(new, top),
+        (Some(new), _) => survey.height_range = moved(new, new + top - foot),
+        (_, Some(new)) if top == foot => survey.height_range = moved(new, new),
+        (_, Some(new)) if new > foot => survey.height_range = moved(foot, new),
+        (_, Some(_)) => out.push(Command::Refuse(format!("The top must be above the foot, at {}.", number(foot)))),
+        (None, None) => {}
+    }
     let sea_level: Option<f64> =
         given.sea_level.and_then(|level| field("Sea level", "The height of the water.", level, speed));
     let mut has_sea: bool = given.sea_level.is_some();
     ui.checkbox(&mut has_sea, "Flood it").on_hover_text("Lays flat water over all that is under a sea level.");
-    survey.sea_level = has_sea.then(|| sea_level.or(given.sea_level).unwrap_or(middle));
+    survey.sea_level = has_sea.then(|| sea_level.or(given.sea_level).unwrap_or(foot.midpoint(top)));
     (survey != given).then_some(survey)
 }
 

@@ -6,7 +6,7 @@ use vgeo_frame::{Pick, Target, View, ViewOptions};
 use vgeo_gpu::ash::vk::{Format, ImageLayout, ImageUsageFlags as Usage};
 use vgeo_gpu::{Gpu, GpuError, Image};
 
-use super::pixel_at;
+use super::{Aim, pixel_at};
 
 /// The one on show, and those of the frames in flight. All is on one queue, so reuse needs no wait.
 const RING: usize = 3;
@@ -16,9 +16,7 @@ const NOWHERE: [u32; 2] = [u32::MAX; 2];
 /// Why a pick was asked for.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
-    Select {
-        extend: bool,
-    },
+    Click(Aim),
     /// For the surface under the pointer, at this fraction of the width and height.
     Probe([f32; 2]),
     /// Its answer says that its frame has finished.

@@ -16,7 +16,7 @@ pub struct Mirror {
     /// By key.
     ids: Vec<Option<ObjectId>>,
     /// By id.
-    keys: Vec<Key>,
+    pub keys: Vec<Key>,
     /// How many objects show each model, by id.
     users: Vec<usize>,
     models: HashMap<Model, ModelId>,
@@ -48,8 +48,14 @@ impl Mirror {
         if before.overrides != now.overrides {
             refused.extend(self.world.set_scene_overrides(now.overrides.clone()).err().map(|why| why.to_string()));
         }
+        if before.panorama != now.panorama {
+            self.world.set_environment(now.panorama.clone().and_then(|panorama| panorama.light.ok()));
+        }
         let mut changed: BTreeSet<Key> = now.objects.differences(&before.objects).collect();
-        if old.sources != stage.sources || old.isolated != stage.isolated {
+        if old.sources != stage.sources
+            || old.isolated != stage.isolated
+            || old.isolated_member != stage.isolated_member
+        {
             changed.extend(now.objects.iter().map(|(key, _)| key));
         }
         // What goes makes room for what comes.
@@ -70,8 +76,7 @@ impl Mirror {
 
     fn place(&mut self, key: Key, object: &Object) -> Result<(), SceneError> {
         let model: Option<ModelId> = self.stage.sources.get(&object.source).cloned().map(|source| self.model(source));
-        let hidden: bool = self.stage.isolated.as_ref().map_or(object.hidden, |shown| !shown.contains(&key));
-        let object = Object { model, hidden, ..object.clone() };
+        let object = Object { model, ..self.stage.shown(key, object) };
         match self.id(key) {
             Some(id) if self.world.object(id) == Some(&object) => return Ok(()),
             Some(id) => self.world.replace(id, object).map(|old| self.release(&old))?,

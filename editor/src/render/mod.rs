@@ -18,10 +18,10 @@ use egui::ColorImage;
 use glam::DVec3;
 use vgeo_frame::{Report, ResidentPage, ViewOptions};
 use vgeo_gpu::{Gpu, GpuError, GpuOptions, Image};
-use vgeo_measure::{ClusterOfInstance, Explanation, Loaded, MeasureError, Scene};
-use vgeo_scene::{SceneFile, TerrainReport};
+use vgeo_measure::{ClusterOfInstance, Costs, Explanation, Loaded, MeasureError, Scene};
+use vgeo_scene::{Object, SceneFile, TerrainReport};
 
-use crate::document::{Document, Key, Sources};
+use crate::document::{Brush, Document, Key, Member, Placed, Placing, Sources, Touch};
 use crate::files::yield_to_panels;
 use crate::inspect::Subject;
 pub use lines::{Figure, Figures, Lines};
@@ -59,15 +59,25 @@ pub struct Stage {
     pub document: Arc<Document>,
     pub sources: Sources,
     pub isolated: Option<Arc<BTreeSet<Key>>>,
+    pub isolated_member: Option<Member>,
     pub seconds: f64,
 }
 
 impl Stage {
+    /// One of the document's objects, as isolation leaves it.
+    pub fn shown(&self, key: Key, object: &Object) -> Object {
+        let alone = self.isolated_member.filter(|only| only.key == key);
+        alone.and_then(|only| only.alone(&self.document, &self.sources)).unwrap_or_else(|| Object {
+            hidden: self.isolated.as_ref().map_or(object.hidden, |shown| !shown.contains(&key)),
+            ..object.clone()
+        })
+    }
+
     /// The document, with whatever isolation leaves out hidden.
     pub fn to_file(&self) -> SceneFile {
         let mut file: SceneFile = self.document.to_file();
-        for (object, (key, _)) in file.objects.iter_mut().zip(self.document.objects.iter()) {
-            object.hidden = self.isolated.as_ref().map_or(object.hidden, |shown| !shown.contains(&key));
+        if self.isolated.is_some() {
+            file.objects = self.document.objects.iter().map(|(key, object)| self.shown(key, object)).collect();
         }
         file
     }
@@ -75,9 +85,10 @@ impl Stage {
     /// The same as a scene of its own, for a job that draws beside the view.
     pub fn to_scene(&self) -> Result<Scene, MeasureError> {
         let missing = |source: &str| self.sources.why_missing(source).unwrap_or(source).to_owned();
-        let mut scene: Scene = Scene::of(Loaded::of(self.to_file(), |source| {
-            self.sources.get(source).cloned().ok_or_else(|| missing(source))
-        }))?;
+        let mut loaded =
+            Loaded::of(self.to_file(), |source| self.sources.get(source).cloned().ok_or_else(|| missing(source)));
+        loaded.panorama.clone_from(&self.document.panorama);
+        let mut scene = Scene::of(loaded)?;
         scene.world.set_time(self.seconds);
         Ok(scene)
     }
@@ -87,6 +98,8 @@ impl PartialEq for Stage {
     fn eq(&self, other: &Self) -> bool {
         self.document.objects.is_same(&other.document.objects)
             && self.document.has_same_world(&other.document)
+            && self.document.panorama == other.document.panorama
+            && self.isolated_member == other.isolated_member
             && (&self.sources, &self.isolated, self.seconds) == (&other.sources, &other.isolated, other.seconds)
     }
 }
@@ -99,6 +112,8 @@ pub struct Request {
     pub side_b: Option<SideB>,
     pub selection: Arc<BTreeSet<Key>>,
     pub lines: BTreeSet<Lines>,
+    /// The half whose costs are counted once it rests.
+    pub priced_half: Option<usize>,
     pub frozen_streaming: bool,
     pub adaptive: bool,
     /// A drag or a flight is under way, so more changes are coming.
@@ -106,8 +121,9 @@ pub struct Request {
 }
 
 impl Request {
-    fn has_traced_lines(&self) -> bool {
-        self.lines.iter().any(|lines| lines.is_traced())
+    /// Whether a frame that rests is read back for more than its picture.
+    fn reads_the_cut(&self) -> bool {
+        self.priced_half.is_some() || self.lines.iter().any(|lines| lines.is_traced())
     }
 }
 
@@ -127,12 +143,24 @@ pub enum Question {
     Cluster(ClusterOfInstance),
 }
 
+/// What a click in the view is for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Aim {
+    Select,
+    /// Adds to the selection, or takes from it.
+    Extend,
+    /// Pins a point of a ruler, or a note.
+    Pin,
+    /// Puts a section plane there.
+    Cut,
+}
+
 pub enum Ask {
     Draw(Box<Request>),
     Pick {
         half: usize,
         at: [f32; 2],
-        extend: bool,
+        aim: Aim,
     },
     /// Asks for the surface at a place, in the last frame and in each after it.
     Probe {
@@ -142,6 +170,13 @@ pub enum Ask {
     Explain {
         half: usize,
         about: Question,
+    },
+    Place(Placing),
+    /// Asks where a ray meets a terrain.
+    Touch {
+        origin: glam::DVec3,
+        direction: glam::DVec3,
+        brush: Brush,
     },
     ReloadShaders(PathBuf),
 }
@@ -187,11 +222,20 @@ pub fn pixel_at(size: [u32; 2], at: [f32; 2]) -> Option<[u32; 2]> {
     at.iter().all(|part| (0.0..=1.0).contains(part)).then(|| [0, 1].map(pixel))
 }
 
+/// What the parts, meshes and materials cost in a frame.
+pub struct Priced {
+    pub costs: Costs,
+    /// By the index of an object's id.
+    pub keys: Vec<Key>,
+    pub size: [u32; 2],
+}
+
 pub struct Frame {
     request: Request,
     /// Of each half, or of sides a and b.
     pub pictures: Vec<Picture>,
     pub compared: Option<Compared>,
+    pub priced: Option<Arc<Priced>>,
     /// Each side of a picture was divided by this, to keep up.
     pub reduction: u32,
     /// By the clock, with the GPU's work finished. A picture that stays on the device is not waited for, and has none.
@@ -229,9 +273,13 @@ pub enum Event {
     Probed(Probed),
     Picked {
         subject: Option<Subject>,
-        extend: bool,
+        aim: Aim,
+        /// The world's time in the frame that was clicked.
+        seconds: f64,
     },
     Explained(Explanation),
+    Placed(Result<Placed, String>),
+    Touched(Brush, Option<(Key, Touch)>),
     /// The compiler's error, if there was one.
     Shaders(Option<String>),
     Warning(String),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use egui::ColorImage;
 use vgeo_frame::{RenderError, Renderer, View, ViewOptions};
 use vgeo_gpu::Gpu;
-use vgeo_measure::{Change, Comparison, Difference, MeasureError, Measurement, Stopwatch, Timing};
+use vgeo_measure::{Change, Comparison, Difference, MeasureError, Measurement, OF_HISTORY, Stopwatch, Timing};
 use vgeo_scene::{Settings, World};
 
 use super::mirror::Mirror;
@@ -110,11 +110,14 @@ impl Rival {
         if mapped && self.maps.is_none() {
             self.maps = Some(Arc::new(Maps::between(view.options.size, images)?));
         }
-        Ok(Compared {
-            table: Comparison::changes([&view.options.settings, &self.view.options.settings], [&a, &b]),
-            rounds: self.settled_frames.max(2) - 1,
-            maps: self.maps.clone(),
-        })
+        let mut table = Comparison::changes([&view.options.settings, &self.view.options.settings], [&a, &b]);
+        // Side a's renderer has drawn all that came before, and side b's has not. A report starts both afresh.
+        table.retain(|change| !OF_HISTORY.contains(&change.name.as_str()));
+        let rounds = self.settled_frames.max(2) - 1;
+        // So few frames have no spread to hold a change against.
+        let times = table.iter_mut().filter(|change| change.name.ends_with("ms"));
+        times.filter(|_| rounds < Timing::COMPARED_FRAMES).for_each(|change| change.percent = None);
+        Ok(Compared { table, rounds, maps: self.maps.clone() })
     }
 }
 

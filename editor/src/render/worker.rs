@@ -1,21 +1,26 @@
 //! The render thread's loop.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use egui::ColorImage;
+use glam::DVec3;
 use vgeo_frame::{Pick, RenderError, Renderer, View};
 use vgeo_gpu::Gpu;
-use vgeo_measure::{Explanation, MeasureError, explain};
-use vgeo_scene::Mode;
+use vgeo_measure::{Costs, Explanation, Ground, MeasureError, explain};
+use vgeo_scene::{Mode, ObjectId};
 
 use super::canvas::{Canvas, Purpose};
 use super::lines::Tracer;
 use super::mirror::Mirror;
 use super::pace::Pace;
 use super::rival::Rival;
-use super::{Ask, Compared, Device, Event, Figures, Frame, Picture, Pixels, Probed, Question, Request, pixel_at};
+use super::{
+    Ask, Compared, Device, Event, Figures, Frame, Picture, Pixels, Priced, Probed, Question, Request, pixel_at,
+};
+use crate::document::{Key, Placed, Placing, Touch, nth_copy};
 use crate::inspect::Subject;
 
 /// The least time between frames that nothing new has asked for.
@@ -116,17 +121,21 @@ impl Worker<'_> {
                 // The start of a drag changes nothing by itself, and nor does its end if the picture is already sharp.
                 let only_the_drag = Request { moving: self.request.moving, ..old } == self.request;
                 self.rival.iter_mut().filter(|_| !only_the_drag || !is_full).for_each(Rival::time_afresh);
-                if !(only_the_drag && (self.request.moving || is_full && !self.request.has_traced_lines())) {
+                if !(only_the_drag && (self.request.moving || is_full && !self.request.reads_the_cut())) {
                     self.due = Some(Instant::now());
                 }
             }
-            Ask::Pick { half, at, extend } => self.pick(half, Purpose::Select { extend }, at)?,
+            Ask::Pick { half, at, aim } => self.pick(half, Purpose::Click(aim), at)?,
             Ask::Probe { half, at } => {
                 self.halves.iter_mut().enumerate().for_each(|(nth, it)| it.probe = (nth == half).then_some(at));
                 self.pick(half, Purpose::Probe(at), at)?;
             }
             Ask::Explain { half, about } => {
                 self.explain(half, about)?.map(Event::Explained).into_iter().for_each(self.tell)
+            }
+            Ask::Place(placing) => (self.tell)(Event::Placed(self.place(placing).map_err(|error| error.to_string()))),
+            Ask::Touch { origin, direction, brush } => {
+                (self.tell)(Event::Touched(brush, self.touch(origin, direction)))
             }
             Ask::ReloadShaders(folder) => {
                 (self.tell)(Event::Shaders(self.renderer.reload_shaders(&folder).err().map(|error| error.to_string())));
@@ -143,7 +152,7 @@ impl Worker<'_> {
             self.pass_on_answers();
         }
         // A click is of the world that was drawn, so that stays until the click is answered.
-        let is_selecting = self.asked().any(|purpose| matches!(purpose, Purpose::Select { .. }));
+        let is_selecting = self.asked().any(|purpose| matches!(purpose, Purpose::Click(_)));
         if self.due.take_if(|due| *due <= Instant::now() && !is_selecting).is_some() {
             self.draw()?;
         }
@@ -180,8 +189,9 @@ impl Worker<'_> {
 
     fn answer(&self, half: usize, purpose: Purpose, pick: Option<Pick>) {
         match purpose {
-            Purpose::Select { extend } => {
-                (self.tell)(Event::Picked { subject: pick.and_then(|pick| self.subject(pick)), extend });
+            Purpose::Click(aim) => {
+                let (subject, seconds) = (pick.and_then(|pick| self.subject(pick)), self.mirror.world.time());
+                (self.tell)(Event::Picked { subject, aim, seconds });
             }
             Purpose::Probe(at) => (self.tell)(Event::Probed(Probed { half, at, point: pick.map(|it| it.position) })),
             Purpose::FrameEnd => {}
@@ -191,11 +201,12 @@ impl Worker<'_> {
     fn subject(&self, pick: Pick) -> Option<Subject> {
         let (world, drawn) = (&self.mirror.world, pick.cluster);
         let instance = world.instances().get(drawn.instance as usize)?.as_ref()?;
-        let (all, copies) =
-            (world.instances_of(instance.object), world.object(instance.object)?.grid.copies() as usize);
+        let (all, object) = (world.instances_of(instance.object), world.object(instance.object)?);
+        let (key, nth) = (self.mirror.key(instance.object), all.iter().position(|&index| index == drawn.instance)?);
+        let only = self.request.stage.isolated_member.filter(|only| only.key == key);
         Some(Subject {
-            key: self.mirror.key(instance.object),
-            copy: all.iter().position(|&index| index == drawn.instance)? * copies / all.len(),
+            key,
+            copy: only.map_or_else(|| nth_copy(object, nth * object.copies() as usize / all.len()), |only| only.copy),
             placement: instance.placement,
             part: None,
             instance: drawn.instance,
@@ -205,6 +216,38 @@ impl Worker<'_> {
             cluster: drawn.cluster,
             pick: Some(pick),
         })
+    }
+
+    fn place(&self, placing: Placing) -> Result<Placed, MeasureError> {
+        let own: BTreeSet<_> = placing.objects.iter().filter_map(|it| self.mirror.id(it.key)).collect();
+        placing.on(&self.ground(&|id| !own.contains(&id)))
+    }
+
+    fn ground<'a>(&'a self, counts: &'a dyn Fn(ObjectId) -> bool) -> Ground<'a> {
+        let view = self.request.views.first();
+        let (sections, categories) = view.map_or((&[][..], u32::MAX), |view| (&view.sections, view.category_mask));
+        Ground { world: &self.mirror.world, sections, categories, counts }
+    }
+
+    /// A tile is in memory, so reading it cannot fail.
+    fn touch(&self, origin: DVec3, direction: DVec3) -> Option<(Key, Touch)> {
+        let world = &self.mirror.world;
+        let landing = self
+            .ground(&|id| world.object(id).is_some_and(|it| it.terrain.is_some()))
+            .along(origin, direction)
+            .ok()??;
+        let point = landing.point - world.object(landing.object)?.position;
+        Some((
+            self.mirror.key(landing.object),
+            Touch { point, normal: landing.normal, direction: direction.normalize() },
+        ))
+    }
+
+    /// Of a frame that has settled. Should that fail, the picture still stands.
+    fn price(&mut self, half: usize) -> Result<Arc<Priced>, String> {
+        let view = &self.halves[half].view;
+        let costs = Costs::of(&mut self.renderer, &self.mirror.world, view).map_err(|error| error.to_string())?;
+        Ok(Arc::new(Priced { costs, keys: self.mirror.keys.clone(), size: view.options.size }))
     }
 
     fn explain(&mut self, half: usize, about: Question) -> Result<Option<Explanation>, MeasureError> {
@@ -254,7 +297,7 @@ impl Worker<'_> {
         let stays = self.set_up(reduction)?;
         let request = &self.request;
         // Traced lines need the cut, and the depth to fade behind.
-        let waits = !stays || !request.moving && request.has_traced_lines();
+        let waits = !stays || !request.moving && request.reads_the_cut();
 
         let began = Instant::now();
         if let Some(side_b) = &request.side_b {
@@ -296,6 +339,8 @@ impl Worker<'_> {
         }
         let settled = pictures.iter().all(|picture| picture.report.settled);
         let is_timing = !request.moving && compared.as_ref().is_some_and(|compared| !compared.is_timed());
+        let priced_half = request.priced_half.filter(|&half| half < self.halves.len() && settled && !request.moving);
+        let priced = priced_half.and_then(|half| self.price(half).map_err(|why| warnings.push(why)).ok());
         for complaint in self.gpu.validation_messages().iter().skip(self.complaints) {
             warnings.push(format!("validation: {complaint}"));
             self.complaints += 1;
@@ -303,7 +348,8 @@ impl Worker<'_> {
         warnings.into_iter().take(20).for_each(|warning| (self.tell)(Event::Warning(warning)));
         let terrains = self.mirror.world.terrain_reports().map(|(id, report)| (self.mirror.key(id), report.clone()));
         (self.tell)(Event::Frame(Box::new(Frame {
-            request: request.clone(),
+            request: self.request.clone(),
+            priced,
             is_reported: waits,
             wall_ms: (!stays).then_some(wall_ms),
             pictures,

@@ -107,3 +107,26 @@ fn a_double_click_takes_one_frame_though_the_hand_shakes_and_the_modifiers_are_r
     rig.harness.step();
     assert!((rig.state().viewing.camera().target.x + 3.0).abs() < 1e-3);
 }
+
+#[test]
+fn a_press_and_release_in_one_frame_moves_a_slider() {
+    let mut rig = Rig::open(&["row.toml"]);
+    let events = click(rig.node("lod.threshold slider").rect().lerp_inside([0.8, 0.5]));
+    rig.harness.input_mut().events.extend(events);
+    rig.steps();
+    assert!(rig.state().document().settings.lod_threshold > 8.0);
+}
+
+#[test]
+fn a_turn_of_the_wheel_acts_whole_and_where_it_was_made_though_the_pointer_has_left() {
+    let mut rig = Rig::open(&["row.toml"]);
+    let (unit, modifiers) = (egui::MouseWheelUnit::Point, Modifiers::NONE);
+    let wheel = |delta, phase| Event::MouseWheel { unit, delta: vec2(0.0, delta), phase, modifiers };
+    let (over, away) =
+        (Event::PointerMoved(rig.view().center()), Event::PointerMoved(rig.node("left").rect().center()));
+    let events = [over, wheel(280.0, egui::TouchPhase::Move), wheel(0.0, egui::TouchPhase::End), away];
+    rig.harness.input_mut().events.extend(events);
+    rig.harness.run_steps(15);
+    let eye = rig.state().viewing.camera().eye;
+    assert!((eye.z - 1.0 - 7.0 / std::f64::consts::E).abs() < 0.03, "{eye}");
+}

@@ -84,7 +84,7 @@ fn cameras_are_saved_renamed_moved_and_flown_through() {
 
     rig.click_at(rig.node("Scrub path 1").rect().center());
     let halfway = rig.state().viewing.camera().eye;
-    assert!(halfway.abs_diff_eq(DVec3::new(0.0, 4.0, 4.0), 0.3), "{halfway}");
+    assert!(halfway.abs_diff_eq(DVec3::new(0.0, 1.0, 1.0).normalize() * 8.0, 0.3), "{halfway}");
     rig.click("Play path 1");
     rig.until(|rig| !rig.state().viewing.playhead.unwrap().playing);
     assert_eq!(rig.state().viewing.camera(), above);
@@ -134,4 +134,16 @@ fn each_freeze_holds_only_its_own_part() {
     assert!(
         kept.instances_drawn == 1 && kept.triangles_drawn < close_up.triangles_drawn && rig.shows("Frozen: culling")
     );
+}
+
+#[test]
+fn a_target_that_zooming_left_just_ahead_is_moved_out_to_what_is_seen() {
+    for (modifiers, key) in [(Modifiers::NONE, Key::Num5), (Modifiers::SHIFT, Key::F)] {
+        let mut rig = Rig::open(&["row.toml"]);
+        rig.look_from([0.0, 0.0, 8.0], [0.0, 0.0, 7.998]);
+        rig.press(modifiers, key);
+        assert_eq!(rig.sees([-3.0, -1.5, 0.0, 1.5, 3.0]), [true, false, true, false, true]);
+        let camera = rig.state().viewing.frozen_culling.unwrap_or(rig.state().viewing.camera());
+        assert!((6.9..8.0).contains(&camera.eye.distance(camera.target)), "{camera:?}");
+    }
 }

@@ -7,11 +7,6 @@ use crate::command::Command;
 use crate::files::Orphan;
 use crate::panels::Pane;
 
-fn recovery_files(rig: &Rig) -> usize {
-    let entries = std::fs::read_dir(rig.path("state/recovery")).into_iter().flatten().flatten();
-    entries.filter(|entry| entry.path().extension().is_some_and(|end| end == "toml")).count()
-}
-
 #[test]
 fn a_bad_file_gives_a_message_that_names_it_and_the_model_stays() {
     let mut rig = Rig::open(&["row.toml"]);
@@ -43,14 +38,14 @@ fn unsaved_work_is_recovered_after_a_crash() {
     let mut rig = Rig::open(&["row.toml"]);
     rig.click("Hide left");
     let edited = rig.state().document().clone();
-    rig.until(|rig| recovery_files(rig) == 1);
+    rig.until(|rig| rig.recovery_files() == 1);
     assert!(Orphan::find(&rig.path("state")).is_none(), "a running editor's file is not offered");
     let mut rig = rig.restart(&[]);
     rig.click("Recover");
     rig.settle();
     assert!(*rig.state().document() == edited && rig.state().title() == "row.toml* - vgeo");
     rig.press(Modifiers::COMMAND, Key::S);
-    rig.until(|rig| !rig.state().is_unsaved() && recovery_files(rig) == 0);
+    rig.until(|rig| !rig.state().is_unsaved() && rig.recovery_files() == 0);
     assert!(SceneFile::load(&rig.path("row.toml")).unwrap().objects[1].hidden);
 }
 
@@ -60,7 +55,7 @@ fn a_recovery_file_can_be_discarded() {
     rig::copy(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/fixtures/version-1").as_ref(), folder.path());
     let mut rig = Rig::start(folder, &[], |_| {});
     rig.click("Discard");
-    rig.until(|rig| recovery_files(rig) == 0);
+    rig.until(|rig| rig.recovery_files() == 0);
 }
 
 #[test]

@@ -31,25 +31,16 @@ fn a_click_finds_the_cluster_there_and_steps_to_its_relatives() {
 }
 
 #[test]
-fn the_ruler_measures_between_two_points_of_the_surface() {
+fn a_section_plane_and_the_clip_box_cut_the_model() {
     let mut rig = Rig::open(&["row.toml"]);
-    rig.key(Key::M);
-    [[0.0, 0.0, 1.0], [3.0, 0.0, 1.0]].into_iter().for_each(|point| rig.click_at(rig.place_of(point)));
-    rig.reveal(Pane::Measure);
-    let distance = rig.state().viewing.ruler[0].distance(rig.state().viewing.ruler[1]);
-    assert!((distance - 3.0).abs() < 0.03 && rig.shows(&crate::ui::number(distance)), "{distance}");
-}
-
-#[test]
-fn a_section_plane_and_the_clip_box_cut_the_model_open() {
-    let mut rig = Rig::open(&["row.toml"]);
-    rig.reveal(Pane::Measure);
+    rig.reveal(Pane::Sections);
     let depth = |rig: &mut Rig, label: &str| {
         rig.click(label);
         rig.settle();
         rig.picture().depth_at([0.5, 0.5]).map(f64::round)
     };
-    assert_eq!(depth(&mut rig, "Z"), Some(9.0));
+    assert_eq!(depth(&mut rig, "Z"), Some(8.0));
+    assert_eq!(depth(&mut rig, "shade.caps"), Some(9.0));
     assert_eq!(depth(&mut rig, "Keep the other side of plane 1"), Some(7.0));
     assert_eq!(depth(&mut rig, "Clip box"), None);
     assert_eq!(depth(&mut rig, "Clip box"), Some(7.0));
@@ -57,7 +48,9 @@ fn a_section_plane_and_the_clip_box_cut_the_model_open() {
 
 #[test]
 fn the_raking_light_follows_a_drag() {
-    let mut rig = Rig::open(&["row.toml"]);
+    // In the row, its neighbours would shade it.
+    let mut rig = Rig::open(&["ball.vgeo"]);
+    rig.look_from([0.0, 0.0, 8.0], [0.0; 3]);
     rig.key(Key::L);
     let centre = rig.view().center();
     for side in [-1.0, 1.0] {

@@ -1,43 +1,15 @@
 use std::path::Path;
 
 use egui::{Event, Key, Modifiers, PointerButton, vec2};
-use serde_json::Value;
 use vgeo_scene::Mode;
 
-use super::rig::{self, Rig};
+use super::rig::{self, Rig, json};
 use crate::command::Command;
 use crate::measuring::{Display, Job};
 use crate::panels::Pane;
 
-fn json(path: &Path) -> Value {
-    serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap()
-}
-
 fn png(path: &Path) -> Vec<u8> {
     image::open(path).unwrap().into_rgba8().into_raw()
-}
-
-impl Rig {
-    fn pixels(&self, side: usize) -> Vec<u8> {
-        self.state().frame.as_ref().unwrap().pictures[side]
-            .image()
-            .unwrap()
-            .pixels
-            .iter()
-            .flat_map(|it| it.to_array())
-            .collect()
-    }
-
-    fn choose(&mut self, list: &str, word: &str) {
-        self.click(list);
-        self.click(word);
-    }
-
-    fn run_job(&mut self, button: &str) {
-        self.click(button);
-        self.settle();
-        assert_eq!(self.state().banner, None);
-    }
 }
 
 #[test]
@@ -120,7 +92,7 @@ fn each_side_of_a_comparison_is_what_its_settings_draw_alone() {
     let long = "A refusal that is as wide as the view. ".repeat(4);
     rig.run(Command::Refuse(long.clone()));
     let magnifier = egui_kittest::kittest::Queryable::get_by_label_contains(&rig.harness, "; b: ").rect();
-    assert!(!magnifier.intersects(rig.node(&long).rect()) && rig.view().contains_rect(magnifier));
+    assert!(!magnifier.intersects(rig.view()) && rig.view().contains_rect(rig.node(&long).rect()));
     rig.run(Command::DismissBanner);
     let camera = rig.state().viewing.camera();
     rig.drag(PointerButton::Primary, rig.view().center(), rig.view().lerp_inside([0.25, 0.5]));

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use egui::Key;
 use vgeo_scene::SceneFile;
 
 use super::rig::{self, Rig};
@@ -13,8 +14,8 @@ fn square(x: f32, y: f32, side: f32) -> String {
     corners.map(|[x, y]| format!("v {x} {y} 0\n")).concat() + "f -4 -3 -2 -1\n"
 }
 
-#[test]
-fn a_merged_part_is_picked_moved_hidden_and_saved() {
+/// Two squares that are merged into one mesh, at x = -1.5 and 1.5.
+fn doors() -> Rig {
     let folder = rig::folder();
     let doors = [("west", -2.0), ("east", 1.0)].map(|(name, x)| {
         let path = folder.path().join(name).with_extension("obj");
@@ -23,14 +24,45 @@ fn a_merged_part_is_picked_moved_hidden_and_saved() {
     vgeo_builder::build_files(&doors, &folder.path().join("doors.vgeo"), &Default::default(), &|_| true).unwrap();
     let scene = "[[object]]\nsource = 'doors.vgeo'\n[[camera]]\nname = 'front'\neye = [0, 0, 8]\ntarget = [0, 0, 0]";
     fs::write(folder.path().join("doors.toml"), scene).unwrap();
-    let mut rig = Rig::start(folder, &["doors.toml"], |_| {});
-    let seen = |rig: &mut Rig| {
-        rig.settle();
-        [-1.5, 0.0, 1.5].map(|x| {
-            let at = (rig.place_of([x, 0.0, 0.0]) - rig.view().min) / rig.view().size();
-            rig.picture().depth_at(at.into()).is_some()
-        })
-    };
+    Rig::start(folder, &["doors.toml"], |_| {})
+}
+
+fn seen(rig: &mut Rig) -> [bool; 3] {
+    rig.sees([-1.5, 0.0, 1.5])
+}
+
+#[test]
+fn the_row_of_an_instance_selects_it_alone_for_hiding_and_isolating() {
+    let mut rig = doors();
+    rig.click_at(rig.place_of([1.5, 0.0, 0.0]));
+    rig.until(|rig| rig.state().inspection.is_some());
+    rig.click("Instances of doors.vgeo");
+    rig.click("#0 west");
+    assert!(rig.state().inspection.is_none() && rig.state().viewing.camera().target.x == -1.5);
+    rig.look_from([0.0, 0.0, 8.0], [0.0; 3]);
+    for (key, shown) in
+        [(Key::H, [false, false, true]), (Key::I, [true, false, false]), (Key::Delete, [true, false, true])]
+    {
+        rig.key(key);
+        assert_eq!(seen(&mut rig), shown, "{key:?}");
+        rig.key(key);
+        assert_eq!(seen(&mut rig), [true, false, true], "{key:?}");
+    }
+}
+
+#[test]
+fn a_ruler_follows_the_part_that_it_is_on() {
+    let mut rig = doors();
+    rig.measure([[-1.5, 0.0, 0.0], [1.5, 0.0, 0.0]]);
+    rig.click("Instances of doors.vgeo");
+    rig.click("#1 east");
+    rig.enter("Offset Y", "4");
+    assert!((rig.lengths()[0] - 5.0).abs() < 0.03, "{:?}", rig.lengths());
+}
+
+#[test]
+fn a_merged_part_is_picked_moved_hidden_and_saved() {
+    let mut rig = doors();
     rig.click_at(rig.place_of([1.5, 0.0, 0.0]));
     rig.until(|rig| rig.shows("#1 east"));
     rig.enter("Offset X", "-1.5");

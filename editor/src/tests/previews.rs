@@ -66,7 +66,7 @@ fn with_an_empty_cache() {
     rig.key(Key::M);
     rig.click_at(rig.view().center());
     rig.reveal(Pane::Container);
-    assert!(rig.state().viewing.ruler.is_empty() && rig.shows("still being built"));
+    assert!(rig.state().viewing.draft.is_empty() && rig.shows("still being built"));
     rig.run(Command::SaveAs(rig.path("saved.toml"), crate::state::Next::Nothing));
     rig.until(|rig| rig.state().file.is_some());
     assert!(SceneFile::load(&rig.path("saved.toml")).unwrap().objects[0].source.ends_with("large.obj"));

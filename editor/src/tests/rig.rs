@@ -12,8 +12,10 @@ use egui_kittest::{Harness, Node};
 use tempfile::TempDir;
 use vgeo_frame::Counters;
 use vgeo_gpu::GpuOptions;
+use vgeo_scene::{Object, SceneFile};
 
 use crate::Launch;
+use crate::action::Action;
 use crate::app::Editor;
 use crate::command::Command;
 use crate::panels::Pane;
@@ -78,6 +80,10 @@ pub fn folder() -> TempDir {
     folder
 }
 
+pub fn json(path: &Path) -> serde_json::Value {
+    serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap()
+}
+
 /// Copies a folder, with all that is in it.
 pub fn copy(from: &Path, to: &Path) {
     std::fs::create_dir_all(to).unwrap();
@@ -98,6 +104,7 @@ pub fn launch(folder: &Path, inputs: &[&str]) -> Launch {
         inputs: inputs.iter().map(|name| folder.join(name).display().to_string()).collect(),
         gpu,
         state: Some(folder.join("state")),
+        samples: Some(1),
         ..Default::default()
     }
 }
@@ -110,6 +117,16 @@ pub struct Rig {
 impl Rig {
     pub fn open(inputs: &[&str]) -> Self {
         Self::start(folder(), inputs, |_| {})
+    }
+
+    /// On `scene.toml`, which has these objects and `ROW`'s camera. Each mesh is an OBJ's name and text.
+    pub fn with(meshes: &[(&str, &str)], objects: &str) -> Self {
+        let (folder, camera) = (folder(), &ROW[ROW.find("[[camera]]").unwrap()..]);
+        for (name, obj) in meshes {
+            std::fs::write(folder.path().join(name).with_extension("vgeo"), container_of(obj)).unwrap();
+        }
+        std::fs::write(folder.path().join("scene.toml"), format!("{objects}\n{camera}")).unwrap();
+        Self::start(folder, &["scene.toml"], |_| {})
     }
 
     pub fn start(folder: TempDir, inputs: &[&str], change: impl FnOnce(&mut Launch)) -> Self {
@@ -153,6 +170,10 @@ impl Rig {
 
     pub fn state(&self) -> &State {
         &self.harness.state().as_ref().unwrap().state
+    }
+
+    pub fn object(&self, name: &str) -> &Object {
+        self.state().document().objects.iter().map(|(_, object)| object).find(|object| object.name == name).unwrap()
     }
 
     pub fn picture(&self) -> &Picture {
@@ -223,11 +244,118 @@ impl Rig {
 
     #[track_caller]
     pub fn enter(&mut self, label: &str, text: &str) {
+        self.type_in(label, text);
+        self.key(Key::Enter);
+    }
+
+    /// Types, and stays in the field.
+    #[track_caller]
+    pub fn type_in(&mut self, label: &str, text: &str) {
         self.node(label).focus();
         self.steps();
         self.press(Modifiers::COMMAND, Key::A);
         self.send(Event::Text(text.to_owned()));
-        self.key(Key::Enter);
+    }
+
+    pub fn choose(&mut self, list: &str, word: &str) {
+        self.click(list);
+        self.harness.get_all_by_role_and_label(egui::accesskit::Role::Button, word).last().unwrap().click_accesskit();
+        self.steps();
+    }
+
+    pub fn run_job(&mut self, button: &str) {
+        self.click(button);
+        self.settle();
+        assert_eq!(self.state().banner, None);
+    }
+
+    pub fn look_from(&mut self, eye: [f64; 3], target: [f64; 3]) {
+        let camera = vgeo_scene::Camera::looking_at(eye.into(), target.into());
+        self.run(Command::View(Box::new(move |viewing| viewing.look_through(camera))));
+        self.settle();
+    }
+
+    pub fn pixels(&self, side: usize) -> Vec<u8> {
+        let image = self.state().frame.as_ref().unwrap().pictures[side].image().unwrap();
+        image.pixels.iter().flat_map(|it| it.to_array()).collect()
+    }
+
+    /// Whether `ROW`'s camera sees a surface where it would see each of these points of the X axis.
+    pub fn sees<const N: usize>(&mut self, along: [f32; N]) -> [bool; N] {
+        self.settle();
+        along.map(|x| {
+            let at = (self.place_of([x, 0.0, 0.0]) - self.view().min) / self.view().size();
+            self.picture().depth_at(at.into()).is_some()
+        })
+    }
+
+    /// Clicks two points with the ruler.
+    pub fn measure(&mut self, ends: [[f32; 3]; 2]) {
+        self.key(Key::M);
+        self.pin(&ends);
+    }
+
+    /// Clicks points, each once the one before has been taken.
+    pub fn pin(&mut self, points: &[[f32; 3]]) {
+        for &point in points {
+            let count = self.state().viewing.draft.len();
+            self.click_at(self.place_of(point));
+            self.until(|rig| rig.state().viewing.draft.len() != count);
+        }
+    }
+
+    /// Of each ruler.
+    pub fn lengths(&self) -> Vec<f64> {
+        let State { history, sources, viewing, .. } = self.state();
+        let place = |pin| history.present().place_of(pin, sources, viewing.seconds).unwrap();
+        history
+            .present()
+            .annotations
+            .gauges
+            .iter()
+            .map(|it| place(&it.points[0]).distance(place(&it.points[1])))
+            .collect()
+    }
+
+    /// Each edit changes the document, and is one step to undo and to redo. Then all of them survive a crash, and saving.
+    #[track_caller]
+    pub fn keeps(mut self, scene: &str, edits: &[&dyn Fn(&mut Self)]) -> Self {
+        let text = |rig: &Self| rig.state().document().to_file().to_text(&rig.path(scene));
+        for (nth, edit) in edits.iter().enumerate() {
+            let before = text(&self);
+            edit(&mut self);
+            self.until(|rig| text(rig) != before);
+            self.settle();
+            let after = text(&self);
+            for (action, wanted) in [(Action::Undo, before), (Action::Redo, after)] {
+                self.run(Command::Act(action));
+                self.settle();
+                assert_eq!(text(&self), wanted, "edit {nth}");
+            }
+        }
+        let kept = text(&self);
+        self.until(|rig| {
+            let mut files = std::fs::read_dir(rig.path("state/recovery")).into_iter().flatten();
+            files.any(|it| SceneFile::load(&it.unwrap().path()).is_ok_and(|it| it.to_text(&rig.path(scene)) == kept))
+        });
+        self = self.restart(&[scene]);
+        self.run_job("Recover");
+        assert_eq!(text(&self), kept);
+        self.press(Modifiers::COMMAND, Key::S);
+        self.until(|rig| !rig.state().is_unsaved());
+        assert_eq!(std::fs::read_to_string(self.path(scene)).unwrap(), kept);
+        self
+    }
+
+    /// A file that a panel has saved.
+    #[track_caller]
+    pub fn saved(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path("vgeo-captures").join(name)).unwrap()
+    }
+
+    pub fn recovery_files(&self) -> usize {
+        let entries = std::fs::read_dir(self.path("state/recovery")).into_iter().flatten().flatten();
+        entries.filter(|entry| entry.path().extension().is_some_and(|end| end == "toml")).count()
     }
 
     pub fn press(&mut self, modifiers: Modifiers, key: Key) {

@@ -146,8 +146,8 @@ fn the_uniform_scale_keeps_the_proportions() {
 fn the_search_finds_instances_by_name() {
     let folder = rig::folder();
     let gltf = r#"{"asset": {"version": "2.0"}, "scenes": [{"nodes": [0, 1]}],
-        "nodes": [{"name": "door", "mesh": 0}, {"name": "window", "mesh": 0, "translation": [2, 0, 0]}],
-        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "nodes": [{"mesh": 0}, {"name": "window", "mesh": 0, "translation": [2, 0, 0]}],
+        "meshes": [{"name": "door", "primitives": [{"attributes": {"POSITION": 0}}]}],
         "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3",
             "min": [0, 0, 0], "max": [1, 1, 0]}],
         "bufferViews": [{"buffer": 0, "byteLength": 36}], "buffers": [{"uri": "house.bin", "byteLength": 36}]}"#;
@@ -160,6 +160,8 @@ fn the_search_finds_instances_by_name() {
     rig.enter("Copies X", "2");
     rig.enter("Search", "WIND");
     assert!(rig.shows("#1 window") && rig.shows("#3 window") && !rig.shows("door") && !rig.shows("Hide ball"));
+    rig.enter("Search", "DOOR");
+    assert!(rig.shows("#0 door") && !rig.shows("window"), "a node with no name has its mesh's");
 }
 
 #[test]

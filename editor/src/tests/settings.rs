@@ -11,7 +11,7 @@ fn every_setting_has_a_row_that_resets_it() {
     let mut rig = Rig::open(&[]);
     let mut changed = Settings::default();
     for setting in Settings::TABLE {
-        let others = ["off", "7", "0.5", "100", "distance", "descent", "compute", "largest", "sun"];
+        let others = ["off", "on", "7", "0.5", "100", "1024", "distance", "descent", "compute", "largest", "sun"];
         let differs = |value: &&str| {
             changed.set(setting.key, value).is_ok() && setting.get(&changed) != setting.get(&Settings::default())
         };
@@ -29,7 +29,7 @@ fn every_setting_has_a_row_that_resets_it() {
 }
 
 #[test]
-fn the_threshold_and_the_culls_change_the_counters_beside_them() {
+fn the_threshold_and_the_culls_change_the_counters() {
     let mut rig = Rig::open(&["ball.vgeo"]);
     let coarse = rig.counters().triangles_drawn;
     rig.enter("lod.threshold", "0");
@@ -37,7 +37,7 @@ fn the_threshold_and_the_culls_change_the_counters_beside_them() {
     rig.steps();
     rig.settle();
     let removed = rig.counters().culled_sphere;
-    assert!(removed > 0 && rig.shows(&format!("{removed} removed")) && rig.shows(&format!("−{removed}")));
+    assert!(removed > 0 && rig.shows(&format!("−{removed}")));
     rig.click("cull.enabled");
     rig.settle();
     let all = rig.counters();

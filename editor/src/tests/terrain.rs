@@ -1,4 +1,4 @@
-use vgeo_scene::{Lighting, SceneFile, Survey};
+use vgeo_scene::{Gauge, Lighting, Pin, Quantity, SceneFile, Survey};
 
 use super::rig::{self, Rig};
 use crate::action::Action;
@@ -61,10 +61,37 @@ fn a_raster_is_given_its_scale_in_the_object_panel_and_saved_as_terrain() {
     rig.enter("Spacing", "30");
     rig.enter("Height of top", "500");
     rig.settle();
-    assert_eq!(rig.state().frame.as_ref().unwrap().bounds.unwrap()[1].x, 240.0);
+    assert!(rig.state().bounds().unwrap()[1].abs_diff_eq([240.0, 500.0, 240.0].into(), 1e-9), "the summit is at 500");
     rig.state().document().to_file().save(&rig.path("saved.toml")).unwrap();
-    let saved = SceneFile::load(&rig.path("saved.toml")).unwrap().objects[0].terrain;
-    assert_eq!(saved, Some(Survey { spacing: Some(30.0), height_range: Some([0.0, 500.0]), sea_level: None }));
+    let saved = SceneFile::load(&rig.path("saved.toml")).unwrap().objects[0].terrain.unwrap();
+    assert_eq!(saved, Survey { spacing: Some(30.0), sea_level: None, ..saved });
+    assert_eq!(saved.height_range.unwrap().map(f64::round), [0.0, (500.0_f64 * 65_535.0 / 57_600.0).round()]);
+
+    let pin = |at: [f64; 3]| Pin { object: 0, copy: [0; 3], part: None, at: at.into() };
+    let gauge =
+        Gauge { name: String::new(), kind: Quantity::Length, points: vec![pin([0.0; 3]), pin([0.0, 500.0, 0.0])] };
+    rig.run(Command::Edit("Measure".into(), Box::new(|document| document.annotations.gauges.push(gauge))));
+    rig.enter("Height of foot", "100");
+    assert!((rig.lengths()[0] - 400.0).abs() < 1e-6, "a ruler follows the ground");
+    rig.enter("Height of top", "50");
+    assert!(rig.shows("above the foot, at 100"));
+    rig.look_from([0.0, 800.0, 0.0], [120.0, 0.0, 120.0]);
+    assert_eq!(rig.state().bounds().unwrap().map(|corner| corner.y.round()), [100.0, 500.0]);
+}
+
+#[test]
+fn the_order_of_adding_does_not_decide_the_look_and_reset_keeps_the_sky() {
+    let [first, second] = [["ball.vgeo", "plain.toml"], ["plain.toml", "ball.vgeo"]].map(|[opened, added]| {
+        let folder = rig::folder();
+        std::fs::write(folder.path().join("plain.toml"), plain(10.0)).unwrap();
+        let mut rig = Rig::start(folder, &[opened], |_| {});
+        rig.click("Reset all");
+        assert_eq!(rig.state().history.undo_label(), None);
+        rig.run(Command::Add(vec![rig.path(added).display().to_string()]));
+        rig.until(|rig| rig.state().document().objects.len() == 2);
+        rig.state().document().settings
+    });
+    assert!(first == second && first.shade_lighting == Lighting::Sun);
 }
 
 #[test]

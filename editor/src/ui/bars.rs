@@ -11,10 +11,11 @@ use crate::panels::Pane;
 use crate::state::{Severity, State, file_name};
 
 /// Actions that start a new group in their menu.
-const AFTER_A_LINE: [Action; 11] = [
+const AFTER_A_LINE: [Action; 12] = [
     Action::Save,
     Action::Quit,
     Action::Duplicate,
+    Action::Drop,
     Action::Hide,
     Action::Front,
     Action::Orthographic,

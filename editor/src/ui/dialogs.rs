@@ -6,10 +6,10 @@ use std::sync::Arc;
 use egui::text::{CCursor, CCursorRange};
 use egui::{Align, Button, Context, Frame, Id, Key, Layout, Modal, ScrollArea, TextEdit, Ui};
 
-use super::{ERROR, hint};
+use super::{ERROR, ago, hint};
 use crate::action::Action;
 use crate::command::{Command, Commands};
-use crate::files::{Opened, Stamp, inputs_of, scene_path};
+use crate::files::{Opened, Orphan, Stamp, inputs_of, scene_path};
 use crate::measuring::Job;
 use crate::state::{Dialog, Next, State, file_name};
 
@@ -50,17 +50,8 @@ pub fn dialog(context: &Context, state: &State, out: &mut Commands) {
                     out,
                 );
             }
-            Dialog::Recover(orphan) => {
-                ui.heading("Recover unsaved work?");
-                let scene: String =
-                    orphan.file.as_ref().map_or("a scene with no file".into(), |file| file.display().to_string());
-                ui.label(format!("The editor stopped without saving {scene}."));
-                let all = [
-                    ("Recover", Command::Recover(orphan.clone())),
-                    ("Discard", Command::DiscardRecovery(orphan.clone())),
-                ];
-                answers(ui, all, "Later", out);
-            }
+            Dialog::Working(next) => working(ui, next, state, out),
+            Dialog::Recover(orphan) => recover(ui, orphan, out),
             Dialog::Outside { mesh, file } => outside(ui, mesh, file, out),
             Dialog::Help => help(ui, out),
         }
@@ -110,7 +101,7 @@ fn path_field(ui: &mut Ui, state: &State, out: &mut Commands) -> String {
             field.state.store(ui.ctx(), field.response.id);
         }
         field.response.response.clone().labelled_by(label.id);
-        if ui.button("Browse…").on_hover_text("Asks the desktop's own file dialog, if it has one.").clicked() {
+        if ui.button("Browse…").on_hover_text("Looks through the folders.").clicked() {
             out.push(Command::Browse);
         }
     });
@@ -150,6 +141,31 @@ fn replace(ui: &mut Ui, found: &Stamp, next: &Next, state: &State, out: &mut Com
         ("Choose another name", Command::Dialog(Some(again))),
     ];
     buttons(ui, all, false, "Cancel", out);
+}
+
+fn working(ui: &mut Ui, next: &Next, state: &State, out: &mut Commands) {
+    ui.heading("Wait for the files that are being written?");
+    if let Some((doing, fraction)) = state.writer().map(|task| task.progress()) {
+        ui.add(egui::ProgressBar::new(fraction).text(doing));
+    }
+    let then = if matches!(next, Next::Quit) { "closes" } else { "goes on" };
+    ui.label(format!("The editor {then} once they are done. Giving up throws away what has been drawn so far."));
+    buttons(ui, [("Give them up", Command::Abandon(next.clone()))], false, "Stay in this scene", out);
+}
+
+fn recover(ui: &mut Ui, orphan: &Arc<Orphan>, out: &mut Commands) {
+    ui.heading("Recover unsaved work?");
+    let scene = match (&orphan.file, &orphan.inputs[..]) {
+        (Some(file), _) => file.display().to_string(),
+        (None, []) => "a new scene".to_owned(),
+        (None, [only]) => format!("a scene of {only}"),
+        (None, [first, others @ ..]) => format!("a scene of {first} and {} more", others.len()),
+    };
+    let age = orphan.time.and_then(|time| time.elapsed().ok());
+    let when = age.map(|age| format!(" It was last changed {}.", ago(age))).unwrap_or_default();
+    ui.label(format!("The editor stopped without saving {scene}.{when}"));
+    let all = [("Recover", Command::Recover(orphan.clone())), ("Discard", Command::DiscardRecovery(orphan.clone()))];
+    answers(ui, all, "Later", out);
 }
 
 fn changed(ui: &mut Ui, opened: &Arc<Opened>, out: &mut Commands) {

@@ -25,11 +25,12 @@ pub enum Layout {
 }
 
 const GROUPS: [&[Pane]; 6] = [
-    &[Pane::Outliner, Pane::Cameras],
-    &[Pane::Object, Pane::Overrides],
+    &[Pane::Outliner, Pane::Cameras, Pane::Notes],
+    &[Pane::Object, Pane::Overrides, Pane::Place, Pane::Brush],
     &[Pane::View],
     &[
         Pane::Counters,
+        Pane::Costs,
         Pane::Plots,
         Pane::Pool,
         Pane::Messages,
@@ -37,10 +38,12 @@ const GROUPS: [&[Pane]; 6] = [
         Pane::Audit,
         Pane::Compare,
         Pane::Sweep,
+        Pane::Profile,
+        Pane::Deviation,
         Pane::Capture,
     ],
-    &[Pane::Settings, Pane::Overlays],
-    &[Pane::Inspector, Pane::Container, Pane::Measure],
+    &[Pane::Settings, Pane::Overlays, Pane::Present],
+    &[Pane::Inspector, Pane::Container, Pane::Measure, Pane::Sections],
 ];
 
 impl Default for Layout {
@@ -118,22 +121,30 @@ impl Layout {
 
 pub struct Dock {
     tree: Tree<Pane>,
-    shows_view: bool,
+    /// Those that were in front in the last frame.
+    shown: BTreeSet<Pane>,
 }
 
 impl Dock {
     pub fn new(layout: &Layout) -> Self {
         let mut tiles: Tiles<Pane> = Tiles::default();
         let root: TileId = layout.insert(&mut tiles);
-        Self { tree: Tree::new("dock", root, tiles), shows_view: true }
+        Self { tree: Tree::new("dock", root, tiles), shown: [Pane::View].into() }
+    }
+
+    /// A layout from when there were only so many kinds of panel. The others join their usual neighbours, behind them.
+    pub fn with_newer_panes(layout: &Layout, known: usize) -> Self {
+        let mut dock = Self::new(layout);
+        Pane::ALL.into_iter().skip(known).for_each(|pane| _ = dock.has(pane) || dock.add_to_neighbours(pane));
+        dock
     }
 
     pub fn layout(&self) -> Layout {
         self.tree.root.and_then(|root| Layout::of(&self.tree.tiles, root)).unwrap_or(Layout::Row(Vec::new()))
     }
 
-    pub fn shows_view(&self) -> bool {
-        self.shows_view
+    pub fn shows(&self, pane: Pane) -> bool {
+        self.shown.contains(&pane)
     }
 
     pub fn has(&self, pane: Pane) -> bool {
@@ -146,26 +157,29 @@ impl Dock {
 
     /// Brings a panel to the front. One that was closed joins its usual neighbours, or else stands at the right.
     pub fn reveal(&mut self, pane: Pane) {
-        if !self.has(pane) {
-            let tiles: &mut Tiles<Pane> = &mut self.tree.tiles;
-            let neighbours = GROUPS.into_iter().filter(|group| group.contains(&pane)).flatten();
-            let tabs: Option<TileId> = neighbours.filter_map(|other| tiles.parent_of(tiles.find_pane(other)?)).next();
-            match tabs {
-                Some(tabs) => {
-                    let id: TileId = tiles.insert_pane(pane);
-                    self.tree.move_tile_to_container(id, tabs, usize::MAX, false);
-                }
-                None => *self = Self::new(&Layout::Row(vec![(0.78, self.layout()), (0.22, Layout::Pane(pane))])),
-            }
+        if !self.has(pane) && !self.add_to_neighbours(pane) {
+            *self = Self::new(&Layout::Row(vec![(0.78, self.layout()), (0.22, Layout::Pane(pane))]));
         }
         self.tree.make_active(|_, tile| *tile == Tile::Pane(pane));
+    }
+
+    /// False if none of them is open.
+    fn add_to_neighbours(&mut self, pane: Pane) -> bool {
+        let tiles = &mut self.tree.tiles;
+        let mut neighbours = GROUPS.into_iter().filter(|group| group.contains(&pane)).flatten();
+        let Some(parent) = neighbours.find_map(|other| tiles.parent_of(tiles.find_pane(other)?)) else { return false };
+        let id = tiles.insert_pane(pane);
+        if let Some(Tile::Container(container)) = tiles.get_mut(parent) {
+            container.add_child(id);
+        }
+        true
     }
 
     pub fn show(&mut self, ui: &mut Ui, state: &State, scratch: &mut Scratch, out: &mut Commands) {
         let mut panes = Panes { state, scratch, out, shown: BTreeSet::new() };
         self.tree.ui(&mut panes, ui);
-        self.shows_view = panes.shown.contains(&Pane::View);
         panes.scratch.lit.take_if(|_| !panes.shown.contains(&Pane::Inspector));
+        self.shown = panes.shown;
     }
 }
 
@@ -201,6 +215,10 @@ impl Behavior<Pane> for Panes<'_> {
 
     fn min_size(&self) -> f32 {
         80.0
+    }
+
+    fn tab_title_spacing(&self, _: &Visuals) -> f32 {
+        6.0
     }
 
     fn gap_width(&self, _: &Style) -> f32 {

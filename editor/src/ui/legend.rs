@@ -20,6 +20,10 @@ pub fn heat(part: f32) -> Color32 {
     HEAT[below].lerp_to_gamma(HEAT[below + 1], at - below as f32)
 }
 
+pub fn opaque([red, green, blue, _]: [u8; 4]) -> Color32 {
+    Color32::from_rgb(red, green, blue)
+}
+
 pub fn legend(ui: &mut Ui, mode: Mode, settings: &Settings) {
     let swatches =
         |ui: &mut Ui, all: &[(Color32, &str)]| all.iter().for_each(|(colour, name)| swatch(ui, *colour, name));

@@ -33,8 +33,45 @@ pub fn fact(ui: &mut Ui, name: &str, meaning: &str, value: impl Into<String>) {
     });
 }
 
+/// A row of a table, with a cell for each share of the width. All but the first `texts` are aligned to the right.
+pub fn cells(
+    ui: &mut Ui,
+    (width, height): (f32, f32),
+    shares: &[f32],
+    texts: usize,
+    mut cell: impl FnMut(&mut Ui, usize),
+) {
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 0.0;
+        for (nth, share) in shares.iter().enumerate() {
+            let layout =
+                if nth < texts { Layout::left_to_right(Align::Center) } else { Layout::right_to_left(Align::Center) };
+            ui.allocate_ui_with_layout(vec2(width * share, height), layout, |ui| {
+                ui.set_min_size(vec2(width * share, height));
+                cell(ui, nth);
+            });
+        }
+    });
+}
+
 pub fn hint(ui: &mut Ui, text: &str) {
     ui.add(Label::new(RichText::new(text).weak()).wrap());
+}
+
+/// A name that fits a width. It loses its middle, as names that are alike mostly differ at the end.
+pub fn elided(ui: &Ui, name: &str, width: f32) -> String {
+    let (font, letters) = (egui::TextStyle::Button.resolve(ui.style()), name.chars().collect::<Vec<_>>());
+    let fits =
+        |text: &str| ui.painter().layout_no_wrap(text.into(), font.clone(), Default::default()).size().x <= width;
+    if fits(name) {
+        return name.to_owned();
+    }
+    let cut = |kept: usize| {
+        let (head, tail) = (&letters[..kept / 3], &letters[letters.len() - (kept - kept / 3)..]);
+        String::from_iter(head.iter().chain(&['…']).chain(tail))
+    };
+    let counts: Vec<_> = (1..letters.len()).collect();
+    cut(counts.partition_point(|&kept| fits(&cut(kept))))
 }
 
 /// A button that shows a glyph, and gives its name to tooltips and screen readers.

@@ -93,20 +93,16 @@ fn wipe(ui: &Ui, shown: Rect, b: TextureId, part: f32, out: &mut Commands) {
     }
 }
 
-/// Shows both sides' pixels round a fraction of the width and height, in a corner of `half` that is away from there,
-/// and clear of the `notices`.
-pub fn magnify(ui: &Ui, half: Rect, notices: Rect, at: [f32; 2], state: &State) {
+/// Shows both sides' pixels round a fraction of the width and height, over all of `room`.
+pub fn magnify(ui: &Ui, room: Rect, at: [f32; 2], state: &State) {
     let is_still: bool = !ui.input(|input| input.pointer.any_down());
     let Some((frame, compared)) = comparison(state).filter(|_| state.plan.magnifier && is_still) else { return };
     let Some([x, y]) = pixel_at(frame.pictures[0].options.size, at) else { return };
     let side: f32 = (2 * REACH + 1) as f32 * CELL;
-    let corner: Align2 = if at[0] > 0.5 && at[1] < 0.5 { Align2::RIGHT_BOTTOM } else { Align2::RIGHT_TOP };
-    let card: Rect = corner.align_size_within_rect(vec2(2.0 * side + 18.0, side + 46.0), half.shrink(8.0));
-    let drop: f32 = if card.intersects(notices) { notices.max.y + 8.0 - card.min.y } else { 0.0 };
-    let card: Rect = card.translate(vec2(0.0, drop));
+    let card = Rect::from_min_size(room.min, vec2(2.0 * side + 18.0, side + 46.0));
     let (painter, font, ink): (Painter, FontId, Color32) =
         (ui.painter().clone(), FontId::proportional(11.0), ui.visuals().text_color());
-    painter.rect_filled(card, 5.0, ui.visuals().panel_fill);
+    painter.rect_filled(room.union(card).expand(3.0), 0.0, ui.visuals().panel_fill);
     let mut said: Vec<String> = Vec::new();
     for (nth, (name, picture)) in ["a", "b"].into_iter().zip(&frame.pictures).enumerate() {
         let middle: Pos2 = card.min + vec2(6.0 + (side + 6.0) * nth as f32, 6.0) + Vec2::splat(side / 2.0);

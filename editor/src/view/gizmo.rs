@@ -22,25 +22,29 @@ pub enum Handle {
     Middle,
 }
 
+#[derive(Clone, Copy)]
 pub struct Gizmo {
     lens: Lens,
     tool: Tool,
-    pivot: DVec3,
+    pub pivot: DVec3,
     centre: Pos2,
     axes: [DVec3; 3],
 }
 
 impl Gizmo {
-    /// At the selected camera's eye, or the middle of the first selected object.
+    /// At the selected camera's eye, or the pivot of the first selected object. What is locked has none.
     pub fn of_selection(state: &State, lens: Lens) -> Option<Self> {
         let tool: Tool =
             Some(state.viewing.tool).filter(|tool| matches!(tool, Tool::Move | Tool::Turn | Tool::Scale))?;
         let (pivot, rotation): (DVec3, DQuat) = match state.viewing.selected_camera {
             Some(index) => (state.document().cameras.get(index)?.camera.eye, DQuat::IDENTITY),
             None => {
-                let (_, object) = state.primary()?;
-                let bounds: Option<[DVec3; 2]> = state.sources.bounds(object, state.viewing.seconds);
-                (bounds.map_or(object.position, |[min, max]| min.midpoint(max)), object.rotation.normalize())
+                let (_, object) = state.primary().filter(|_| state.selected().all(|(_, object)| !object.locked))?;
+                let member = state.viewing.member.and_then(|member| member.find(state.document(), &state.sources));
+                if tool == Tool::Scale && member.is_some_and(|(_, container)| container.part_count() > 1) {
+                    return None;
+                }
+                (state.shared_pivot().unwrap_or_else(|| state.pivot_of(object)), object.rotation.normalize())
             }
         };
         let axes: [DVec3; 3] = DVec3::AXES.map(|axis| if tool == Tool::Scale { rotation * axis } else { axis });
@@ -84,15 +88,15 @@ impl Gizmo {
             (Tool::Move, Handle::Axis(axis)) => {
                 Change::Move(self.axes[axis] * (self.along(axis, to)? - self.along(axis, from)?))
             }
-            (Tool::Scale, Handle::Middle) => Change::Scale { about, by: DVec3::splat(growth(moved.x - moved.y)) },
+            (Tool::Scale, Handle::Middle) => Change::Scale(DVec3::splat(growth(moved.x - moved.y))),
             (Tool::Scale, Handle::Axis(axis)) => {
                 let outwards: Vec2 = (*self.outline(axis).last()? - self.centre).normalized();
-                Change::Scale { about, by: DVec3::ONE + DVec3::AXES[axis] * (growth(moved.dot(outwards)) - 1.0) }
+                Change::Scale(DVec3::ONE + DVec3::AXES[axis] * (growth(moved.dot(outwards)) - 1.0))
             }
             (Tool::Turn, Handle::Axis(axis)) => {
                 let clockwise: f64 = f64::from((to - self.centre).angle() - (from - self.centre).angle());
                 let away: f64 = self.axes[axis].dot(lens.ray(self.centre).1).signum();
-                Change::Turn { about, by: DQuat::from_axis_angle(self.axes[axis], clockwise * away) }
+                Change::Turn(self.axes[axis] * clockwise * away)
             }
             _ => return None,
         })

@@ -6,10 +6,12 @@ use egui::{
 use vgeo_scene::Mode;
 
 use super::lens::Lens;
+use super::{Half, maps};
 use crate::action::Action;
 use crate::command::{Command, Commands};
 use crate::state::{State, file_name};
 use crate::ui::{self, AXES, ERROR, FROZEN, WARNING, sentence};
+use crate::viewing::Tool;
 
 fn card(ui: &mut Ui, edge: Color32, contents: impl FnOnce(&mut Ui)) {
     let frame: Frame = Frame::new().fill(ui.visuals().panel_fill).stroke(Stroke::new(1.0, edge)).corner_radius(5);
@@ -20,8 +22,7 @@ fn badge(ui: &mut Ui, colour: Color32, text: impl Into<String>) {
     card(ui, Color32::TRANSPARENT, |ui| _ = ui.add(Label::new(RichText::new(text).color(colour)).wrap()));
 }
 
-/// Returns the room that they took.
-pub fn notices(ui: &mut Ui, rect: Rect, state: &State, out: &mut Commands) -> Rect {
+pub fn notices(ui: &mut Ui, rect: Rect, state: &State, out: &mut Commands) {
     let ui: &mut Ui = &mut ui.new_child(UiBuilder::new().id_salt("notices").max_rect(rect.shrink(8.0)));
     if let Some(why) = &state.stopped {
         card(ui, ERROR, |ui| {
@@ -74,6 +75,7 @@ pub fn notices(ui: &mut Ui, rect: Rect, state: &State, out: &mut Commands) -> Re
             });
         });
     }
+    state.guide().into_iter().for_each(|[width, height]| badge(ui, FROZEN, format!("Shaped as {width}×{height}")));
     let frozen =
         [(Action::FreezeCulling, "culling"), (Action::FreezeLod, "LOD"), (Action::FreezeStreaming, "streaming")];
     let frozen: Vec<&str> =
@@ -81,11 +83,10 @@ pub fn notices(ui: &mut Ui, rect: Rect, state: &State, out: &mut Commands) -> Re
     if !frozen.is_empty() {
         badge(ui, FROZEN, format!("Frozen: {}", frozen.join(", ")));
     }
-    viewing
-        .isolated
-        .iter()
-        .for_each(|shown| badge(ui, FROZEN, format!("Isolated: {}", ui::counted(shown.len() as u64, "object"))));
-    ui.min_rect()
+    viewing.isolated.iter().for_each(|shown| {
+        let noun = if viewing.isolated_member.is_some() { "instance" } else { "object" };
+        badge(ui, FROZEN, format!("Isolated: {}", ui::counted(shown.len() as u64, noun)))
+    });
 }
 
 fn previews(ui: &mut Ui, state: &State) {
@@ -118,11 +119,11 @@ fn missing_sources(ui: &mut Ui, state: &State) {
     });
 }
 
-pub fn legends(ui: &mut Ui, rect: Rect, state: &State) {
+pub fn legends(ui: &mut Ui, rect: Rect, pointed: Option<[f32; 2]>, state: &State) {
     const WIDTH: f32 = 190.0;
     let traced = state.frame.iter().flat_map(|frame| frame.figures.iter());
     let traced: Vec<_> = traced.filter(|figures| state.viewing.lines.contains(&figures.kind)).collect();
-    if state.viewing.mode == Mode::Shaded && traced.is_empty() || rect.width() < WIDTH {
+    if state.viewing.mode == Mode::Shaded && traced.is_empty() && !maps::has_legend(state) || rect.width() < WIDTH {
         return;
     }
     // It stands on the corner, so it is placed by the height that it had last time.
@@ -137,6 +138,7 @@ pub fn legends(ui: &mut Ui, rect: Rect, state: &State) {
             ui.strong(sentence(state.viewing.mode.word()));
             ui::legend(ui, state.viewing.mode, &state.document().settings);
         }
+        maps::legend(ui, pointed, state);
         for figures in traced {
             let count: String = match figures.shown.len() {
                 all if all == figures.total => ui::thousands(all as u64),
@@ -159,6 +161,28 @@ pub fn axes(ui: &Ui, lens: &Lens) {
         ui.painter().line_segment([centre, centre + way * 20.0], Stroke::new(2.0, AXES[axis]));
         ui.painter().text(centre + way * 28.0, Align2::CENTER_CENTER, name, FontId::proportional(11.0), AXES[axis]);
     }
+}
+
+/// It shows once the scene has a unit, and while measuring. In perspective it holds for the surface at the centre.
+pub fn scale_bar(ui: &Ui, Half { picture, drawn, .. }: &Half<'_>, state: &State) {
+    let annotations = &state.document().annotations;
+    let Some(picture) = picture.filter(|_| annotations.unit.is_some() || state.viewing.tool == Tool::Measure) else {
+        return;
+    };
+    let (centre, name) = picture.point_at([0.5; 2]).map_or((drawn.camera.target, "target"), |point| (point, "centre"));
+    let (length, words) = annotations.scale_bar(drawn.unit_at(centre) * 150.0);
+    let words = if drawn.camera.is_orthographic() { words } else { format!("{words} at the {name}") };
+    let left = ui.max_rect().left_bottom() + vec2(84.0, -14.0);
+    let right = left + vec2((length / drawn.unit_at(centre)) as f32, 0.0);
+    let galley = ui.painter().layout_no_wrap(words.clone(), FontId::proportional(12.0), Color32::WHITE);
+    let text = Align2::LEFT_BOTTOM.anchor_size(left - vec2(0.0, 6.0), galley.size());
+    let whole = text.union(Rect::from_two_pos(left, right)).expand(5.0);
+    ui.painter().rect_filled(whole, 4.0, ui.visuals().panel_fill);
+    ui.painter()
+        .line(vec![left - vec2(0.0, 4.0), left, right, right - vec2(0.0, 4.0)], Stroke::new(1.5, Color32::WHITE));
+    ui.painter().galley(text.min, galley, Color32::WHITE);
+    let described = ui.interact(whole, ui.id().with("scale bar"), egui::Sense::hover());
+    described.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Label, true, format!("Scale bar: {words}")));
 }
 
 /// What an empty scene shows.

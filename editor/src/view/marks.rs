@@ -4,19 +4,23 @@ use std::cell::RefCell;
 
 use egui::{Align2, Color32, FontId, Mesh, Painter, Pos2, Rect, Shape, Stroke, vec2};
 use glam::{DAffine3, DVec3, Vec3};
-use vgeo_frame::Section;
-use vgeo_scene::{Camera, fly};
+use vgeo_scene::{Camera, Label, Plane};
 
 use super::Half;
+use crate::document::{Key, name_of};
 use crate::inspect::{Cluster, Inspection};
 use crate::panels::Relative;
 use crate::render::{Figure, Lines};
 use crate::state::State;
-use crate::ui::{ACCENT, CHILD, FROZEN, PARENT, SELECTED, line_colour, number, translucent};
+use crate::ui::{ACCENT, CHILD, FROZEN, PARENT, SELECTED, line_colour, translucent};
 
 /// How strong a line is where a surface hides it.
 const HIDDEN: f32 = 0.1;
+/// A cluster that spans more of the view's height than this is only outlined, as its fill would hide the picture.
+const MOST_FILLED: f32 = 0.4;
 const PATH_STEPS: usize = 96;
+/// Of the selected objects.
+const MOST_BOXES: usize = 32;
 
 pub struct Marks<'a> {
     pub half: &'a Half<'a>,
@@ -34,12 +38,19 @@ impl Marks<'_> {
             let stroke: Stroke = Stroke::new(1.0, translucent(line_colour(figures.kind), viewing.line_opacity));
             figures.shown.iter().for_each(|figure| self.figure(figure, stroke));
         }
-        self.ruler();
+        self.rulers();
         if viewing.lines.contains(&Lines::Frusta) {
             self.cameras();
         }
-        viewing.clip_box.iter().for_each(|&corners| self.figure(&Figure::between(corners), Stroke::new(1.0, ACCENT)));
-        viewing.planes.iter().for_each(|plane| self.plane(plane));
+        let sections = &self.state.document().annotations.sections;
+        sections.clip_box.iter().for_each(|&corners| self.figure(&Figure::between(corners), Stroke::new(1.0, ACCENT)));
+        sections.planes.iter().for_each(|plane| self.plane(plane));
+        match viewing.member.and_then(|_| self.state.selection_bounds()).map(Figure::between) {
+            Some(Figure::Box(corners)) => {
+                edges(corners).for_each(|ends| self.segment(ends, Stroke::new(1.5, SELECTED)))
+            }
+            _ => self.buried(),
+        }
         self.state.inspection.iter().for_each(|inspection| self.inspection(inspection, lit));
     }
 
@@ -58,9 +69,7 @@ impl Marks<'_> {
     fn figure(&self, figure: &Figure, stroke: Stroke) {
         match *figure {
             Figure::Box(corners) => {
-                let edges =
-                    (0..8).flat_map(|from| [1, 2, 4].map(|bit| [from, from | bit])).filter(|[from, to]| from != to);
-                for [from, to] in edges.map(|edge| edge.map(|corner| corners[corner])) {
+                for [from, to] in edges(corners) {
                     self.segment([from, to], self.faded_at(from.midpoint(to), from.distance(to) / 8.0, stroke));
                 }
             }
@@ -106,9 +115,11 @@ impl Marks<'_> {
             let colour: Color32 = if viewing.selected_camera == Some(index) { SELECTED } else { colour };
             self.frustum(&named.camera, 0.2, &named.name, colour);
         }
-        for stops in document.paths.iter().filter_map(|path| path.stops(&document.cameras).ok()) {
-            let along = |step: usize| step as f64 / PATH_STEPS as f64 * stops.len().saturating_sub(1) as f64;
-            let eyes: Vec<DVec3> = (0..=PATH_STEPS).filter_map(|step| Some(fly(&stops, along(step))?.eye)).collect();
+        for (path, flight) in
+            document.paths.iter().filter_map(|path| Some((path, path.flight(&document.cameras).ok()?)))
+        {
+            let along = |step: usize| step as f64 / PATH_STEPS as f64 * path.seconds();
+            let eyes: Vec<DVec3> = (0..=PATH_STEPS).filter_map(|step| Some(flight.at(along(step))?.eye)).collect();
             if !eyes.iter().any(|eye| self.is_here(*eye)) && viewing.playhead.is_none_or(|head| !head.playing) {
                 eyes.chunks_exact(2).for_each(|dash| self.segment([dash[0], dash[1]], Stroke::new(1.0, colour)));
             }
@@ -140,8 +151,9 @@ impl Marks<'_> {
         }
     }
 
-    fn plane(&self, plane: &Section) {
-        let (Some([min, max]), Some(normal)) = (self.state.bounds(), plane.normal.as_dvec3().try_normalize()) else {
+    fn plane(&self, plane: &Plane) {
+        let (Some([min, max]), Some(normal)) = (self.state.focus_bounds(), plane.normal.as_dvec3().try_normalize())
+        else {
             return;
         };
         let centre: DVec3 = min.midpoint(max) - normal * normal.dot(min.midpoint(max) - plane.point);
@@ -153,8 +165,15 @@ impl Marks<'_> {
             .for_each(|ends| self.segment([centre + ends[0], centre + ends[1]], Stroke::new(1.0, ACCENT)));
     }
 
+    fn shows(&self, key: Key) -> bool {
+        self.state.document().objects.get(key).is_some_and(|object| self.state.shows(key, object))
+    }
+
     fn inspection(&self, inspection: &Inspection, lit: Option<Relative>) {
-        let Some(placed) = inspection.transform(self.state) else { return };
+        let subject = &inspection.subject;
+        let is_shown =
+            subject.member().map_or_else(|| self.shows(subject.key), |member| self.state.shows_member(member));
+        let Some(placed) = inspection.transform(self.state).filter(|_| is_shown) else { return };
         let (relatives, colour, only): (&[Cluster], Color32, Option<usize>) = match lit {
             Some(Relative::Parents(only)) => (&inspection.parents, PARENT, only),
             Some(Relative::Children(only)) => (&inspection.children, CHILD, only),
@@ -180,23 +199,61 @@ impl Marks<'_> {
                 mesh.add_triangle(first, first + 1, first + 2);
             }
         }
-        self.painter.add(Shape::mesh(mesh));
+        let is_whole = mesh.indices.len() == 3 * cluster.triangles.len();
+        if is_whole && mesh.calc_bounds().size().max_elem() < MOST_FILLED * self.half.drawn.rect.height() {
+            self.painter.add(Shape::mesh(mesh));
+        }
         cluster.border.iter().for_each(|edge| self.segment(edge.map(placed), Stroke::new(1.5, colour)));
     }
 
-    fn ruler(&self) {
-        let ends: &[DVec3] = &self.state.viewing.ruler;
-        if let &[from, to] = ends {
-            self.segment([from, to], Stroke::new(3.5, Color32::BLACK));
-            self.segment([from, to], Stroke::new(1.5, SELECTED));
+    fn rulers(&self) {
+        let mut labels = self.state.document().annotations.labels(|pin| self.state.shown_place(pin));
+        let points: Vec<_> = self.state.viewing.draft.iter().filter_map(|pin| self.state.shown_place(pin)).collect();
+        labels.push(Label { points, at: DVec3::ZERO, text: String::new() });
+        for Label { points, at, text } in &labels {
+            for stroke in [Stroke::new(3.5, Color32::BLACK), Stroke::new(1.5, SELECTED)] {
+                points.windows(2).for_each(|ends| self.segment([ends[0], ends[1]], stroke));
+            }
+            for dot in points.iter().filter_map(|&point| self.half.drawn.point(point)) {
+                self.painter.circle(dot, 3.5, SELECTED, Stroke::new(1.0, Color32::BLACK));
+            }
             self.half
                 .drawn
-                .point(from.midpoint(to))
+                .point(*at)
+                .filter(|_| !text.is_empty())
                 .into_iter()
-                .for_each(|at| self.label(at, &number(from.distance(to)), SELECTED));
-        }
-        for at in ends.iter().filter_map(|&end| self.half.drawn.point(end)) {
-            self.painter.circle(at, 3.5, SELECTED, Stroke::new(1.0, Color32::BLACK));
+                .for_each(|at| self.label(at, text, SELECTED));
         }
     }
+
+    /// The outline shows only what is seen of an object, so one that is hidden gets its box and its name.
+    fn buried(&self) {
+        let (State { sources, viewing, .. }, lens) = (self.state, &self.half.drawn);
+        let models =
+            self.state.selected().filter(|&(key, object)| object.terrain.is_none() && self.state.shows(key, object));
+        for (_, object) in models.take(MOST_BOXES) {
+            let Some(corners @ [min, max]) = sources.bounds(object, viewing.seconds) else { continue };
+            let Some(at) = lens.point(min.midpoint(max)) else { continue };
+            let is_hidden = |point: DVec3| {
+                let seen = lens.point(point).and_then(|at| self.half.picture?.point_at(lens.fraction(at)));
+                let is_own = |seen: DVec3| seen.clamp(min, max).distance(seen) <= 3.0 * lens.unit_at(seen);
+                seen.is_some_and(|seen| !is_own(seen) && lens.depth(seen) < lens.depth(point))
+            };
+            // A picture that stays on the device has no depth here, so the box is always drawn.
+            let is_buried =
+                is_hidden(min.midpoint(max)) && is_hidden(min.midpoint(max).with_y(min.y + (max.y - min.y) * 0.8));
+            if is_buried || self.half.picture.is_some_and(|picture| picture.depth.is_empty()) {
+                let Figure::Box(corners) = Figure::between(corners) else { continue };
+                edges(corners).for_each(|ends| self.segment(ends, Stroke::new(1.0, SELECTED)));
+            }
+            if is_buried {
+                self.label(at, &format!("{}, out of sight", name_of(object)), SELECTED);
+            }
+        }
+    }
+}
+
+fn edges(corners: [DVec3; 8]) -> impl Iterator<Item = [DVec3; 2]> {
+    let edges = (0..8).flat_map(|from| [1, 2, 4].map(|bit| [from, from | bit])).filter(|[from, to]| from != to);
+    edges.map(move |edge| edge.map(|corner| corners[corner]))
 }

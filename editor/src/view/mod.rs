@@ -2,8 +2,10 @@
 
 mod compared;
 mod gizmo;
+mod grip;
 mod hud;
 mod lens;
+mod maps;
 mod marks;
 pub mod navigate;
 mod pointer;
@@ -12,9 +14,11 @@ mod toolbar;
 
 use egui::emath::GuiRounding;
 use egui::{
-    Color32, Frame, Painter, Pos2, Rect, Response, Sense, Stroke, StrokeKind, TextureId, Ui, UiBuilder, WidgetInfo,
-    WidgetType, pos2, vec2,
+    Color32, Frame, Mesh, Painter, Pos2, Rect, Response, Sense, Stroke, StrokeKind, TextureId, Ui, UiBuilder,
+    WidgetInfo, WidgetType, pos2, vec2,
 };
+
+use vgeo_frame::Background;
 
 use crate::command::{Command, Commands};
 use crate::measuring::Display;
@@ -22,7 +26,9 @@ use crate::panels::Scratch;
 use crate::render::Picture;
 use crate::state::State;
 use crate::ui::ACCENT;
+pub use compared::magnify;
 use gizmo::Gizmo;
+use grip::Grip;
 use lens::Lens;
 use marks::Marks;
 use pointer::Gesture;
@@ -32,12 +38,14 @@ use surface::Surface;
 pub struct ViewScratch {
     /// The half that is being dragged in, what the drag does, and where the pointer last was.
     gesture: Option<(usize, Gesture, Pos2)>,
+    /// Of the last handle that was pressed.
+    grip: Option<Grip>,
     /// The wheel has just moved a camera.
     pub zoomed: bool,
     /// The wheel's turn that waits to hear what lies under the pointer, as the logarithm of its factor.
     zoom: f64,
-    /// A click with the ruler that waits for the same, and its half.
-    ruler_click: Option<(usize, Pos2)>,
+    /// Where the pointer is, as a fraction of the picture, until the magnifier has shown that.
+    pub pointed: Option<[f32; 2]>,
     pub surface: Surface,
 }
 
@@ -68,7 +76,9 @@ pub fn show(ui: &mut Ui, state: &State, scratch: &mut Scratch, out: &mut Command
         _ => vec![whole],
     };
     let fixed: Option<[u32; 2]> = state.viewing.fixed_size;
-    let fit = |rect: Rect| fixed.map_or(rect, |size| fitted(size, rect, scale)).round_to_pixels(scale);
+    // A guide has the shape of its size, and is as large as there is room for.
+    let shape = fixed.map(|size| (size, scale)).or(state.guide().map(|size| (size, 1e-4)));
+    let fit = |rect: Rect| shape.map_or(rect, |(size, scale)| fitted(size, rect, scale)).round_to_pixels(scale);
     let rects: Vec<Rect> = rects.into_iter().map(fit).collect();
     let sizes =
         rects.iter().map(|rect| [rect.width(), rect.height()].map(|side| (side * scale).round().max(1.0) as u32));
@@ -80,22 +90,21 @@ pub fn show(ui: &mut Ui, state: &State, scratch: &mut Scratch, out: &mut Command
     if !rects.iter().all(Rect::is_positive) {
         return;
     }
-    if state.document().objects.is_empty() || state.frame.is_none() || fixed.is_some() {
+    if state.document().objects.is_empty() || state.frame.is_none() || shape.is_some() {
         ui.painter().rect_filled(whole, 0.0, ui.visuals().extreme_bg_color);
     }
-    let mut pointed: Option<(Rect, [f32; 2])> = None;
+    scratch.view.pointed = None;
     if state.document().objects.is_empty() {
         hud::welcome(ui, whole, state, out);
     } else {
         for (index, &rect) in rects.iter().enumerate() {
             let ui: &mut Ui = &mut ui.new_child(UiBuilder::new().id_salt(index).max_rect(rect));
             ui.shrink_clip_rect(rect);
-            pointed = show_half(ui, index, state, scratch, out).map(|at| (rect, at)).or(pointed);
+            scratch.view.pointed = show_half(ui, index, state, scratch, out).or(scratch.view.pointed);
         }
-        hud::legends(ui, whole, state);
+        hud::legends(ui, whole, scratch.view.pointed, state);
     }
-    let notices: Rect = hud::notices(ui, whole, state, out);
-    pointed.into_iter().for_each(|(half, at)| compared::magnify(ui, half, notices, at, state));
+    hud::notices(ui, whole, state, out);
     if !ui.input(|input| input.pointer.any_down()) {
         scratch.view.gesture = None;
     }
@@ -120,7 +129,13 @@ fn show_half(ui: &mut Ui, place: usize, state: &State, scratch: &mut Scratch, ou
         // While a resized view waits for its picture, the old one keeps its shape.
         let [width, height]: [f32; 2] = picture.options.size.map(|side| side as f32);
         let shown: Rect = Rect::from_center_size(rect.center(), vec2(rect.height() * width / height, rect.height()));
+        if picture.options.background == Background::Transparent {
+            paint_checks(ui.painter(), shown);
+        }
         paint_picture(ui.painter(), texture, shown);
+        if place == state.viewing.active {
+            maps::cover(ui, shown, state);
+        }
         compared::cover(ui, shown, place, state, out);
         drawn = Lens::new(picture.options.camera, shown);
     }
@@ -139,10 +154,23 @@ fn show_half(ui: &mut Ui, place: usize, state: &State, scratch: &mut Scratch, ou
         drawn.point(about).map(|at| ui.painter().circle(at, 3.0, Color32::WHITE, Stroke::new(1.0, Color32::BLACK)));
     }
     hud::axes(ui, &live);
+    hud::scale_bar(ui, &half, state);
     if state.viewing.split && state.viewing.active == index {
         ui.painter().rect_stroke(rect, 0.0, Stroke::new(1.0, ACCENT), StrokeKind::Inside);
     }
     response.hover_pos().map(|at| drawn.fraction(at))
+}
+
+/// What shows through a transparent background.
+fn paint_checks(painter: &Painter, rect: Rect) {
+    const SIDE: f32 = 16.0;
+    let (mut mesh, [across, down]) =
+        (Mesh::default(), [rect.width(), rect.height()].map(|side| (side / SIDE).ceil() as u16));
+    for (x, y) in (0..down).flat_map(|y| (0..across).map(move |x| (x, y))) {
+        let check = Rect::from_min_size(rect.min + vec2(x.into(), y.into()) * SIDE, vec2(SIDE, SIDE));
+        mesh.add_colored_rect(check.intersect(rect), Color32::from_gray(if (x + y) % 2 == 0 { 205 } else { 180 }));
+    }
+    painter.add(mesh);
 }
 
 fn paint_picture(painter: &Painter, texture: TextureId, rect: Rect) {

@@ -1,9 +1,10 @@
 //! The ways that a camera moves.
 
 use glam::{DMat3, DQuat, DVec3};
-use vgeo_scene::{Camera, Projection, fly};
+use vgeo_scene::{Camera, Projection};
 
 use crate::document::Document;
+use crate::state::State;
 use crate::viewing::Playhead;
 
 /// Short of the poles, where a turntable would flip.
@@ -27,6 +28,29 @@ pub fn focused(camera: Camera, on: DVec3) -> Camera {
     let back: DVec3 = camera.basis().z_axis;
     let depth: f64 = (camera.eye - on).dot(back);
     if depth > 0.0 { Camera { target: camera.eye - back * depth, ..camera } } else { camera }
+}
+
+/// The active camera, with its target moved out to what it shows if it is far short of that. Zooming up to a surface
+/// leaves it so once the camera has turned away or passed through.
+pub fn refocused(state: &State) -> Camera {
+    const SAMPLES: u8 = 9;
+    const FAR_SHORT: f64 = 4.0;
+    let (camera, half) = (state.viewing.camera(), state.viewing.active);
+    let (back, picture) = (camera.basis().z_axis, state.frame.as_ref().and_then(|frame| frame.pictures.get(half)));
+    let places = (0..SAMPLES * SAMPLES)
+        .map(|nth| [nth % SAMPLES, nth / SAMPLES].map(|it| (f32::from(it) + 0.5) / f32::from(SAMPLES)));
+    // A picture that stays on the device has no depth here, but the surface under the pointer is known.
+    let probed = state.probed.filter(|probed| probed.half == half).and_then(|probed| probed.point);
+    let seen = places.filter_map(|at| picture?.point_at(at)).chain(probed);
+    let mut depths: Vec<_> = seen.map(|point| (camera.eye - point).dot(back)).collect();
+    depths.sort_by(f64::total_cmp);
+    let to_middle = || state.bounds().map(|[min, max]| camera.eye.distance(min.midpoint(max)));
+    match depths.get(depths.len() / 2).copied().or_else(to_middle) {
+        Some(depth) if !camera.is_orthographic() && depth > camera.eye.distance(camera.target) * FAR_SHORT => {
+            focused(camera, camera.eye - back * depth)
+        }
+        _ => camera,
+    }
 }
 
 /// Brings a point `factor` times as far, and keeps it where it is in the picture.
@@ -64,8 +88,10 @@ pub fn with_other_lens(camera: Camera) -> Camera {
 
 pub fn on_path(document: &Document, head: Playhead) -> Option<Camera> {
     let path = document.paths.get(head.path)?;
-    let stops: Vec<Camera> = path.stops(&document.cameras).ok()?;
-    let camera: Camera = fly(&stops, head.seconds / path.seconds * stops.len().saturating_sub(1) as f64)?;
+    let camera = path.flight(&document.cameras).ok()?.at(head.seconds)?;
+    let mut ups =
+        document.cameras.iter().filter(|named| path.cameras.contains(&named.name)).map(|named| named.camera.up);
+    let up = ups.next()?;
     // A flight leans its up with the view; orbiting from there should still turn about the vertical.
-    Some(if stops.iter().all(|stop| stop.up == stops[0].up) { Camera { up: stops[0].up, ..camera } } else { camera })
+    Some(if ups.all(|other| other == up) { Camera { up, ..camera } } else { camera })
 }

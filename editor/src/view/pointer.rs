@@ -7,18 +7,21 @@ use glam::DVec3;
 use vgeo_scene::{Camera, Lighting};
 
 use super::gizmo::{Gizmo, Handle};
+use super::grip::Grip;
 use super::lens::Lens;
 use super::{Half, ViewScratch, navigate};
 use crate::command::{Command, Commands};
-use crate::document::Change;
+use crate::document::{Brush, Placement};
 use crate::measuring::Job;
-use crate::render::{Lines, Question};
+use crate::render::{Aim, Lines, Question};
 use crate::state::{NOT_ON_A_PREVIEW, State};
 use crate::viewing::Tool;
 
 /// Points of drag for half a turn, and of scroll for a factor of e.
 const HALF_TURN: f64 = 450.0;
 const ZOOM_SCROLL: f64 = 280.0;
+/// Points of drag from one touch of the brush to the next.
+const BRUSH_SPACING: f32 = 14.0;
 const FLYING_KEYS: [(Key, DVec3); 6] = [
     (Key::W, DVec3::NEG_Z),
     (Key::S, DVec3::Z),
@@ -34,6 +37,9 @@ pub enum Gesture {
     Pan(DVec3),
     Fly,
     Light,
+    Place,
+    /// Where it last touched.
+    Brush(Option<Pos2>),
     Handle(Handle),
 }
 
@@ -68,8 +74,13 @@ impl Half<'_> {
                 _ if pointer.middle_down() || modifiers.shift => Gesture::Pan(self.grasp(at, surface)),
                 Some(handle) => Gesture::Handle(handle),
                 None if state.viewing.tool == Tool::Light => Gesture::Light,
+                None if state.viewing.tool == Tool::Place && state.primary().is_some() => Gesture::Place,
+                None if state.viewing.tool == Tool::Brush => Gesture::Brush(None),
                 None => Gesture::Orbit(surface.unwrap_or(start.target)),
             };
+            if let (Gesture::Handle(handle), Some(gizmo)) = (gesture, gizmo) {
+                scratch.grip = Some(Grip::new(gizmo, handle, at, state));
+            }
             scratch.gesture = Some((index, gesture, at));
             out.view(move |viewing| viewing.active = index);
         }
@@ -99,12 +110,14 @@ impl Half<'_> {
                     camera = navigate::shift(camera, self.live.beside(from, held) - self.live.beside(to, held))
                 }
                 Gesture::Light => self.aim_light(to, state, out),
-                Gesture::Handle(handle) => {
-                    gizmo
-                        .and_then(|gizmo| gizmo.dragged(handle, from, to))
-                        .into_iter()
-                        .for_each(|change| transform(change, state, out));
+                Gesture::Place => self.place(to, out),
+                Gesture::Brush(last) if last.is_some_and(|last| last.distance(to) < BRUSH_SPACING) => {}
+                Gesture::Brush(last) => {
+                    let at = if last.is_some() { to } else { from };
+                    self.brush(at, modifiers.command, state, out);
+                    *gesture = Gesture::Brush(Some(at));
                 }
+                Gesture::Handle(_) => scratch.grip.iter_mut().for_each(|grip| grip.drag_to(to, state, out)),
             }
             scratch.gesture.take_if(|_| !pointer.any_down());
         }
@@ -122,23 +135,19 @@ impl Half<'_> {
         }
         let clicked = response.interact_pointer_pos().filter(|_| response.clicked_by(PointerButton::Primary));
         if let Some(at) = clicked.filter(|_| !on_handle) {
+            let pick = |aim: Aim| Command::Pick { half: index, at: self.drawn.fraction(at), aim };
             match state.viewing.tool {
-                Tool::Measure if state.sources.has_previews() => out.push(Command::Refuse(NOT_ON_A_PREVIEW.to_owned())),
-                Tool::Measure => scratch.ruler_click = Some((index, at)),
+                Tool::Measure | Tool::Note if state.sources.has_previews() => {
+                    out.push(Command::Refuse(NOT_ON_A_PREVIEW.to_owned()))
+                }
+                Tool::Measure if self.closes_area(at, state) => out.push(Command::CloseArea),
+                Tool::Measure | Tool::Note => out.push(pick(Aim::Pin)),
+                Tool::Brush => self.brush(at, modifiers.command, state, out),
+                Tool::Cut => out.push(pick(Aim::Cut)),
+                Tool::Place if state.primary().is_some() => self.place(at, out),
                 _ => self.click(at, modifiers.command || modifiers.shift, state, out),
             }
             out.view(move |viewing| viewing.active = index);
-        }
-        if let Some((_, at)) = scratch.ruler_click.filter(|&(half, _)| half == index)
-            && let Ok(surface) = scratch.surface.at(self, at, ui.ctx(), state, out)
-        {
-            scratch.ruler_click = None;
-            out.view(move |viewing| {
-                if let Some(point) = surface {
-                    viewing.ruler.truncate(viewing.ruler.len() % 2);
-                    viewing.ruler.push(point);
-                }
-            });
         }
         if camera != start {
             out.view(move |viewing| {
@@ -150,6 +159,29 @@ impl Half<'_> {
         }
     }
 
+    fn place(&self, at: Pos2, out: &mut Commands) {
+        let (origin, direction) = self.drawn.ray(at);
+        out.push(Command::Place(Placement::At { origin, direction }));
+    }
+
+    fn brush(&self, at: Pos2, is_reversed: bool, state: &State, out: &mut Commands) {
+        let ((origin, direction), own) = (self.drawn.ray(at), state.viewing.brush);
+        out.push(Command::Place(Placement::Brush {
+            origin,
+            direction,
+            brush: Brush { fills: own.fills != is_reversed, ..own },
+        }));
+    }
+
+    /// Whether a click is on the first or the last of three or more points.
+    fn closes_area(&self, at: Pos2, state: &State) -> bool {
+        let [first, _, .., last] = &state.viewing.draft[..] else { return false };
+        [first, last]
+            .into_iter()
+            .filter_map(|pin| self.drawn.point(state.shown_place(pin)?))
+            .any(|it| it.distance(at) < 8.0)
+    }
+
     fn click(&self, at: Pos2, extend: bool, state: &State, out: &mut Commands) {
         let half: usize = self.index;
         let is_hit = |eye: DVec3| self.drawn.point(eye).is_some_and(|shown| shown.distance(at) < 10.0);
@@ -159,7 +191,8 @@ impl Half<'_> {
             (Tool::Explain, _) => out.measure(Job::Explain(Question::At(self.drawn.fraction(at)))),
             (_, Some(index)) => out.view(move |viewing| viewing.select_camera(index)),
             (_, None) => {
-                out.push(Command::Pick { half, at: self.drawn.fraction(at), extend });
+                let aim = if extend { Aim::Extend } else { Aim::Select };
+                out.push(Command::Pick { half, at: self.drawn.fraction(at), aim });
                 // Culling is frozen, and an audit's map is shown, in order to ask what happened.
                 let is_on_map = state.findings.audited.as_ref().is_some_and(|audited| audited.shown(state).is_some());
                 if is_on_map || state.viewing.frozen_culling.is_some() {
@@ -177,6 +210,11 @@ impl Half<'_> {
             (f64::from(offset.length().min(1.0)) * 88_f64.to_radians(), offset.normalized());
         let seen = DVec3::new(f64::from(towards.x) * tilt.sin(), f64::from(-towards.y) * tilt.sin(), tilt.cos());
         let light: DVec3 = if state.document().settings.shade_lighting == Lighting::Sun { basis * seen } else { seen };
+        if let Some(Ok(panorama)) = state.document().panorama.as_ref().map(|it| &it.light) {
+            let (own, wanted) = (panorama.light.as_dvec3(), basis * seen);
+            let turn = ((wanted.x.atan2(wanted.z) - own.x.atan2(own.z)).to_degrees() + 180.0).rem_euclid(360.0) - 180.0;
+            return out.set("shade.environment_turn", turn.round());
+        }
         out.edit("Move the light", move |document| {
             document.settings.shade_light_azimuth = light.x.atan2(light.z).to_degrees().round() as f32;
             document.settings.shade_light_elevation = light.y.clamp(-1.0, 1.0).asin().to_degrees().round() as f32;
@@ -191,14 +229,4 @@ fn fly(ui: &Ui, camera: Camera) -> Camera {
         way * f64::from(input.stable_dt.min(0.2)) * if input.modifiers.shift { 4.0 } else { 1.0 }
     });
     navigate::shift(camera, camera.basis() * step * camera.eye.distance(camera.target))
-}
-
-fn transform(change: Change, state: &State, out: &mut Commands) {
-    let (keys, camera) = (state.viewing.selection.clone(), state.viewing.selected_camera);
-    out.edit(change.label(), move |document| {
-        document.each(&keys, |object| change.apply(object));
-        if let Some(named) = camera.and_then(|index| document.cameras.get_mut(index)) {
-            change.apply_to_camera(&mut named.camera);
-        }
-    });
 }

@@ -15,7 +15,11 @@ const GROUPS: [&[(Action, &str)]; 3] = [
         (Action::MoveTool, icons::ARROWS_OUT_CARDINAL),
         (Action::TurnTool, icons::ARROW_CLOCKWISE),
         (Action::ScaleTool, icons::RESIZE),
+        (Action::PlaceTool, icons::ARROW_LINE_DOWN),
+        (Action::Snap, icons::MAGNET),
+        (Action::BrushTool, icons::SHOVEL),
         (Action::MeasureTool, icons::RULER),
+        (Action::NoteTool, icons::PUSH_PIN),
         (Action::LightTool, icons::SUN_HORIZON),
         (Action::ExplainTool, icons::QUESTION),
     ],
@@ -54,6 +58,7 @@ pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
             }
         });
         modes.response.labelled_by(label.id).on_hover_text(state.viewing.mode.meaning());
+        ui.spacing_mut().button_padding.x = 3.0;
         for group in GROUPS {
             ui.separator();
             group.iter().for_each(|&(action, icon)| action_icon(ui, action, icon, state, out));

@@ -34,6 +34,9 @@ pub enum RenderError {
     /// A view has too many section planes, or one with no direction.
     #[error("a view takes at most 8 section planes, each with a finite point and a normal that is not zero")]
     Sections,
+    /// A view asks for no samples, or too many.
+    #[error("a pixel takes from 1 to 256 samples, not {0}")]
+    Samples(u32),
     /// The world has more of something than the renderer can index.
     #[error("the scene has too many {what} for one renderer, whose limit is {limit}")]
     TooMany {

@@ -21,8 +21,11 @@ pub use error::RenderError;
 pub use renderer::{Renderer, Settled};
 pub use streaming::residency::ResidentPage;
 pub use streaming::textures::ResidentTile;
+#[doc(hidden)]
+pub use views::Covering;
 pub use views::{
-    Counters, DepthTarget, DrawnCluster, Output, Pick, Picked, Report, Section, Target, View, ViewOptions,
+    Background, Counters, DepthTarget, DrawnCluster, Output, Pick, Picked, Report, Section, ShadowReport, Target, View,
+    ViewOptions,
 };
 #[doc(hidden)]
 pub use {

@@ -11,7 +11,7 @@ use crate::passes::{Pipelines, SceneInputs, Tuning};
 use crate::scene::GpuScene;
 use crate::streaming::Streaming;
 use crate::streaming::textures::TextureOptions;
-use crate::views::{self, Reader, Update};
+use crate::views::{self, Feedback, Reader, Update};
 use crate::{Answer, DrawnCluster, Pick, Question, RenderError, ResidentPage, ResidentTile, View};
 
 /// Draws views of a world, and streams the pages that they need through one pool.
@@ -193,6 +193,18 @@ impl Renderer {
         self.reader().0.impostors(view)
     }
 
+    /// Each triangle that is the nearest at some pixels.
+    #[doc(hidden)]
+    pub fn read_coverage(&mut self, view: &View) -> Result<Vec<crate::Covering>, RenderError> {
+        self.reader().0.coverage(view)
+    }
+
+    /// For each of a view's shadow views, from the nearest: each texel's height over the view's floor, or 0.
+    #[doc(hidden)]
+    pub fn read_shadows(&mut self, view: &View) -> Result<Vec<Vec<f32>>, RenderError> {
+        self.reader().0.shadows(view)
+    }
+
     /// Answers each question as the view's last frame decided it. The world must not have changed since.
     #[doc(hidden)]
     pub fn probe(&mut self, world: &World, view: &View, questions: &[Question]) -> Result<Vec<Answer>, RenderError> {
@@ -251,6 +263,9 @@ impl Renderer {
         }
         let now = self.started.elapsed().as_secs_f64();
         let changes = self.scene.update(&mut self.graph, world)?;
+        if views.iter().any(|view| view.options.has_caps()) {
+            self.scene.models.find_solids(&mut self.graph, world)?;
+        }
         self.streaming.exchange_models(&self.scene.models, &changes);
         let device = self.graph.gpu().info();
         let compresses = Tuning::of(settings.device_tuning, device).compresses_textures(device);
@@ -292,15 +307,20 @@ impl Renderer {
     fn follow_requests(&mut self, views: &[&mut View]) {
         let layout = self.streaming.layout;
         let streaming = || views.iter().filter(|view| view.options.streams).map(|view| view.feedback());
-        let heard = || streaming().filter(|feedback| feedback.record.is_some_and(|record| record.layout == layout));
+        let is_current = |feedback: &&Feedback| feedback.record.is_some_and(|record| record.layout == layout);
+        let heard = || streaming().filter(is_current);
         let records = heard().filter_map(|feedback| feedback.record);
         let lowest = records.min_by(|one, other| one.asked.total_cmp(&other.asked));
         if lowest.is_some() {
-            self.streaming.residency.want(heard().flat_map(|feedback| &feedback.wanted));
+            let shadows = views.iter().filter(|view| view.options.streams).flat_map(|view| view.shadow_feedback());
+            let all = heard().chain(shadows.filter(is_current));
+            self.streaming.residency.want(all.flat_map(|feedback| &feedback.wanted));
         }
-        self.streaming.textures.want(&self.scene.models, views.iter().map(|view| &view.feedback().sampled[..]));
+        let all = views.iter().flat_map(|view| view.shadow_feedback().chain([view.feedback()]));
+        self.streaming.textures.want(&self.scene.models, all.map(|feedback| &feedback.sampled[..]));
         self.streaming.request(&self.scene.models);
-        if let Some(lowest) = lowest {
+        // The few pages that a sample's jitter brings into sight must not change the threshold under the others.
+        if let Some(lowest) = lowest.filter(|lowest| !lowest.is_still_sample) {
             self.streaming.ease_pressure(lowest.asked, lowest.pool_floor);
         }
     }

@@ -5,7 +5,7 @@ use crate::{Buffer, Image, Sampler};
 /// Views that one dispatch can serve, each as one layer of its workgroups.
 pub const MAX_VIEWS: usize = 16;
 /// Buffers that one pipeline can reach by address. Their table is the uniform block at binding 0, a row for each view.
-pub const MAX_ADDRESSES: usize = 24;
+pub const MAX_ADDRESSES: usize = 32;
 /// Words of push constants.
 pub const MAX_PARAMETERS: usize = 8;
 
@@ -62,6 +62,8 @@ pub enum Input<'a> {
     Bytes(&'a [u8]),
     /// For [`Binding::Storage`] and [`Binding::Address`].
     Buffer(&'a Buffer),
+    /// For [`Binding::Address`]: they take its column and those after it.
+    Buffers(&'a [&'a Buffer]),
     /// For [`Binding::StorageImage`].
     Image(&'a Image),
     /// For [`Binding::SampledImage`].

@@ -42,6 +42,8 @@ pub struct DeviceInfo {
     pub max_allocation_bytes: u64,
     /// The most pixels on either side of a picture.
     pub max_picture_side: u32,
+    /// The most pixels on either side of a viewport. It is no less than a picture's.
+    pub max_viewport_side: u32,
     /// The most workgroups in one draw of a mesh shader.
     pub max_mesh_workgroups: u32,
     /// Whether it is Mesa's software driver.
@@ -181,6 +183,7 @@ pub(crate) unsafe fn describe(instance: &ash::Instance, index: usize, raw: vk::P
             .max_framebuffer_width
             .min(limits.max_framebuffer_height)
             .min(limits.max_image_dimension2_d),
+        max_viewport_side: limits.max_viewport_dimensions[0].min(limits.max_viewport_dimensions[1]),
         max_mesh_workgroups: mesh_properties.max_mesh_work_group_total_count,
         is_lavapipe,
         is_portability_subset: has(ash::khr::portability_subset::NAME),

@@ -1,6 +1,6 @@
 //! Where a view looks from, and through what lens.
 
-use glam::{DMat3, DVec3};
+use glam::{DAffine3, DMat3, DVec3};
 use thiserror::Error;
 
 /// How a camera maps the world to its picture.
@@ -138,6 +138,18 @@ impl Camera {
             }
             Projection::Orthographic { height } => f64::from(height_px) / height,
         }
+    }
+
+    /// The camera that sees a world that has been moved, turned and scaled as this one saw it before.
+    pub fn carried(&self, by: DAffine3) -> Self {
+        let (eye, target) = (by.transform_point3(self.eye), by.transform_point3(self.target));
+        let projection = match self.projection {
+            Projection::Orthographic { height } => {
+                Projection::Orthographic { height: height * (eye.distance(target) / self.eye.distance(self.target)) }
+            }
+            perspective => perspective,
+        };
+        Self { eye, target, up: by.transform_vector3(self.up).normalize(), projection }
     }
 
     /// Whether things keep their size with distance.

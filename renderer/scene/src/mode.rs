@@ -55,5 +55,13 @@ choice! {
         Uv = "uv",
         /// The finest mip drawn of each material's first texture, from blue at 0 to red at 8 and above; grey with none.
         TextureMip = "texture-mip",
+        /// White where the main light arrives, black where it is blocked.
+        Shadow = "shadow",
+        /// White where a surface is open to its surroundings, black where it is shut in, by its occlusion map too.
+        AmbientOcclusion = "ambient-occlusion",
+        /// The base colour, with no light.
+        BaseColour = "base-colour",
+        /// Roughness, from black for a mirror to white for a matt surface.
+        Roughness = "roughness",
     }
 }

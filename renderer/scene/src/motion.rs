@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec3};
 
 use crate::SceneError;
-use crate::path::spline;
+use crate::path::cubic;
 use crate::world::error::{require, require_point};
 
 /// How an object leaves its own position and rotation as time passes. Those stay as they were set.
@@ -51,7 +51,8 @@ impl Motion {
         };
         let along: f64 = (seconds / lap).rem_euclid(1.0) * points.len() as f64;
         let before: usize = along as usize + points.len() - 1;
-        spline([0, 1, 2, 3].map(|step| points[(before + step) % points.len()]), along.fract())
+        let [before, from, to, after] = [0, 1, 2, 3].map(|step| points[(before + step) % points.len()]);
+        from + cubic((to - before) / 2.0, to - from, (after - from) / 2.0, along.fract())
     }
 
     pub(crate) fn check(&self) -> Result<(), SceneError> {

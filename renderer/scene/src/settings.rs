@@ -294,20 +294,46 @@ settings! {
     "stream.texture_mib" stream_texture_mib: f32 = 512.0, Number(0.0, 16_000.0);
     /// Smooths edges in the picture; it never changes the depth.
     "shade.antialias" shade_antialias: bool = true, Switch;
-    /// Studio lights that move with the camera, or a fixed sun and sky.
+    /// Lets the main light cast shadows.
+    "shade.shadows" shade_shadows: bool = true, Switch;
+    /// Lets a model cast its shadow on an unseen floor under it.
+    "shade.ground" shade_ground: bool = false, Switch;
+    /// Fills the cut that a section makes through a solid.
+    "shade.caps" shade_caps: bool = true, Switch;
+    /// Darkens creases and contacts, by what the picture shows round each pixel.
+    "shade.ambient_occlusion" shade_ambient_occlusion: bool = true, Switch;
+    /// How far ambient occlusion reaches, as a share of the picture's height.
+    "shade.occlusion_radius" shade_occlusion_radius: f32 = 0.06, Number(0.005, 0.5);
+    /// In the editor, anti-aliases by the frames before, and adds samples while the camera rests.
+    "shade.temporal" shade_temporal: bool = true, Switch;
+    /// Studio lights that move with the camera, or a fixed sun and sky; an environment takes the place of either.
     "shade.lighting" shade_lighting: Lighting = Lighting::Studio, Choice(Lighting::WORDS);
     /// Degrees from the front (+Z for the sun, the eye in the studio) round to the main light, towards the right.
     "shade.light_azimuth" shade_light_azimuth: f32 = -40.0, Number(-180.0, 180.0);
     /// Degrees from the horizontal up to the main light.
     "shade.light_elevation" shade_light_elevation: f32 = 40.0, Number(-90.0, 90.0);
+    /// Degrees by which the environment is turned about +Y.
+    "shade.environment_turn" shade_environment_turn: f32 = 0.0, Number(-180.0, 180.0);
+    /// Shows the environment behind the scene.
+    "shade.panorama" shade_panorama: bool = false, Switch;
     /// Brightens the picture by this many stops, before the tone map.
     "shade.exposure" shade_exposure: f32 = 0.0, Number(-16.0, 16.0);
     /// How thick the haze over terrain is, under the sun; 0 is none.
     "shade.haze" shade_haze: f32 = 1.0, Number(0.0, 16.0);
+    /// The most pixels that a shadow's texel spans; the least is half of that.
+    "shadow.texel" shadow_texel: f32 = 2.0, Number(0.25, 64.0);
+    /// Error allowed in a shadow view, in its texels; 0 casts from the source's own triangles.
+    "shadow.threshold" shadow_threshold: f32 = 1.0, Number(0.0, 64.0);
+    /// The most texels along a side of a shadow view; one that needs more gets larger texels.
+    "shadow.size" shadow_size: u32 = 2048, Count(256, 8192);
+    /// Keeps a shadow view while nothing in it changes; off draws them all in every frame.
+    "shadow.cache" shadow_cache: bool = true, Switch;
     /// How much a mode's overlay covers the shaded picture.
     "overlay.opacity" overlay_opacity: f32 = 1.0, Number(0.0, 1.0);
     /// The mip that the hzb mode shows; a texel of mip 0 is two pixels wide.
     "overlay.hzb_mip" overlay_hzb_mip: u32 = 2, Count(0, 13);
+    /// Shows the cut of this shadow view in place of the camera's own, counted from the farthest; 0 shows none.
+    "overlay.shadow_view" overlay_shadow_view: u32 = 0, Count(0, 20);
     /// Which kind of device the kernels and the editor's way to the screen are chosen for; the depth is the same.
     "device.tuning" device_tuning: DeviceTuning = DeviceTuning::Auto, Choice(DeviceTuning::WORDS);
 }

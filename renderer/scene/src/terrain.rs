@@ -9,7 +9,7 @@ use glam::{DVec2, DVec3, UVec2};
 use vgeo_container::Container;
 
 use crate::world::error::require;
-use crate::{Camera, NamedCamera, SceneError, Settings, TerrainParts};
+use crate::{BlockKind, Camera, Edits, NamedCamera, SceneError, Settings, Stroke, TerrainParts, Voxel};
 
 /// Azimuths round the eye at which the horizon is kept.
 pub const HORIZON_BINS: usize = 256;
@@ -47,7 +47,7 @@ pub enum TerrainPart {
     Tile {
         /// 0 at the finest step, and one more for each doubling.
         level: u8,
-        /// The tile is meshed from the 3D field, and not from heights alone.
+        /// The tile is meshed from the 3D field or from blocks, and not from heights alone.
         is_near: bool,
         /// It is shaded with detail finer than its vertices, which a raster's never is.
         has_grain: bool,
@@ -160,7 +160,7 @@ pub struct Surroundings<'a> {
     pub height_beyond: &'a dyn Fn(DVec2, DVec2) -> Option<f64>,
 }
 
-/// A recipe or a raster, as a [`Model`](crate::Model). `vgeo_terrain` opens them.
+/// A recipe, a raster or a block volume, as a [`Model`](crate::Model). `vgeo_terrain` opens them.
 pub struct Terrain {
     name: String,
     content_hash: u64,
@@ -204,7 +204,7 @@ impl fmt::Debug for Terrain {
 pub trait TerrainSource: Send + Sync {
     /// The box to frame.
     fn bounds(&self, survey: &Survey) -> [DVec3; 2];
-    /// The survey with what the file supplies filled in; `None` for a recipe.
+    /// The survey with what the file supplies filled in; `None` unless it is a raster.
     fn surveyed(&self, survey: &Survey) -> Option<Survey>;
     fn warnings(&self, survey: &Survey) -> Vec<String>;
     /// Why each model that it would scatter is missing.
@@ -219,7 +219,28 @@ pub trait TerrainSource: Send + Sync {
     fn origin(&self) -> std::io::Result<Origin>;
     /// The height of the ground or of the water on it.
     fn surface(&self, survey: &Survey, x: f64, z: f64) -> Option<f64>;
+    /// Whether that is the water's.
+    fn is_water(&self, survey: &Survey, x: f64, z: f64) -> bool;
     fn start(&self, survey: &Survey) -> Box<dyn Tiling>;
+    fn is_recipe(&self) -> bool {
+        false
+    }
+    /// The side of its cells, if it is a block volume.
+    fn cell_size(&self) -> Option<f64> {
+        None
+    }
+    /// What a block volume's [`Voxel`]s from 1 up are.
+    fn palette(&self) -> &[BlockKind] {
+        &[]
+    }
+    /// Puts a voxel in each cell whose centre lies in a stroke, and lets water flow until it rests.
+    fn set_blocks(&self, _edits: &mut Edits, _stroke: &Stroke, _voxel: Voxel) -> Result<(), String> {
+        Err("it is not made of blocks".into())
+    }
+    /// A sentence for each of its routes that some edits close, within a box.
+    fn blocked_routes(&self, _edits: &Edits, _within: [DVec3; 2]) -> Vec<String> {
+        Vec::new()
+    }
     /// Where it lies, if it is a raster that says.
     fn site(&self) -> Option<Site> {
         None
@@ -237,6 +258,8 @@ pub trait TerrainSource: Send + Sync {
 /// The tiles of one terrain in one world.
 #[doc(hidden)]
 pub trait Tiling: Send + Sync {
+    /// Makes again the tiles on show that these edits change, and forgets the other such tiles.
+    fn edit(&mut self, edits: &Arc<Edits>);
     /// Shows the best tiles that are ready, and starts on better ones. With `afresh`, no hysteresis applies.
     fn follow(&mut self, parts: &mut TerrainParts<'_>, viewers: &[Viewer], settings: &Settings, afresh: bool);
     /// Sleeps until the jobs that are under way have ended.

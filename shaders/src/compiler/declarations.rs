@@ -1,7 +1,7 @@
 //! The GLSL that the host writes: the shared layouts, and the declarations of a shader's inputs.
 
 use super::includes::Wishes;
-use crate::constants::{ADDRESS_COLUMNS, CONSTANTS, VIEWS_IN_DISPATCH};
+use crate::constants::{ADDRESS_COLUMNS, CONSTANTS, MAX_SHADOW_VIEWS, VIEWS_IN_DISPATCH};
 use crate::records::{FORMAT, MODES, RECORDS};
 use crate::resources::{Declared, Kind, RESOURCES, Resource, Usage};
 
@@ -13,15 +13,21 @@ pub fn assign(stages: &[Wishes]) -> Vec<Declared> {
     let mut all = Wishes::default();
     stages.iter().flat_map(|wishes| wishes.0.values()).for_each(|wish| all.add(*wish));
     // The first word of the push constants is always 0.
-    let (mut words, mut columns) = (1.., 0..);
+    let (mut words, mut taken) = (1.., 0);
+    let mut column = |count: u32| {
+        taken += count;
+        assert!(taken <= ADDRESS_COLUMNS, "a program reaches too many buffers by address");
+        taken - count
+    };
     let slotted = |wish: &Declared| {
         let Resource { kind, is_of_view, .. } = RESOURCES[wish.resource];
         let varies = is_of_view && all.serves_several_views();
         let slot = match kind {
             Kind::Parameter => words.next(),
-            Kind::Large(_) => columns.next(),
+            Kind::Large(_) => Some(column(1)),
+            Kind::Several(_) => Some(column(MAX_SHADOW_VIEWS)),
             Kind::Single(_) | Kind::Array(_) if wish.is_optional || varies || wish.usage == Usage::Atomics => {
-                columns.next()
+                Some(column(1))
             }
             _ => None,
         };
@@ -71,7 +77,7 @@ fn declaration(input: &Declared) -> String {
             );
         }
         Kind::Single(element) => (element, ""),
-        Kind::Array(element) | Kind::Large(element) => (element, "[]"),
+        Kind::Array(element) | Kind::Large(element) | Kind::Several(element) => (element, "[]"),
     };
     let Some(column) = input.slot else {
         return format!(
@@ -79,9 +85,14 @@ fn declaration(input: &Declared) -> String {
         );
     };
     let alignment = if matches!(element, "uvec2" | "SAMPLE") { 8 } else { 4 };
+    let names = match kind {
+        Kind::Several(_) => format!("#define {name}(nth) {name}_block(addresses[VIEW_INDEX][{column} + (nth)]).at"),
+        _ => format!(
+            "#define {name}_address addresses[VIEW_INDEX][{column}]\n#define {name} {name}_block({name}_address).at"
+        ),
+    };
     format!(
-        "layout(buffer_reference, buffer_reference_align = {alignment}, scalar) {readonly}buffer {name}_block {{ {element} at{brackets}; }};\n\
-         #define {name}_address addresses[VIEW_INDEX][{column}]\n#define {name} {name}_block({name}_address).at\n"
+        "layout(buffer_reference, buffer_reference_align = {alignment}, scalar) {readonly}buffer {name}_block {{ {element} at{brackets}; }};\n{names}\n"
     )
 }
 

@@ -42,6 +42,8 @@ kernels! {
     "raster_compute":
         "Gpu" ["raster/compute.comp"] "ATOMICS_64",
         "Software" ["raster/compute.comp"] "ATOMICS_64 SOFTWARE";
+    "close_caps": "" ["raster/caps.comp"] "";
+    "paint_caps": "" ["shade/caps.comp"] "";
     "write_indices": "" ["raster/indices.comp"] "";
     "raster_hardware":
         "Indexed" ["raster/hardware.vert", "raster/hardware.frag"] "ATOMICS_64",
@@ -56,6 +58,9 @@ kernels! {
     "draw_impostors": "" ["far/instances.comp"] "ATOMICS_64";
     "paint_backdrop": "" ["shade/backdrop.comp"] "";
     "find_tiles": "" ["shade/tiles.comp"] "";
+    "measure_depths": "" ["feedback/depths.comp"] "";
+    "find_occlusion": "" ["shade/occlusion.comp"] "";
+    "blur_occlusion": "" ["shade/occlusion_blur.comp"] "";
     "shade":
         "Plain" ["shade/shade.comp"] "",
         "Tiled" ["shade/shade.comp"] "TILED",
@@ -73,6 +78,9 @@ kernels! {
     "fxaa":
         "Plain" ["post/fxaa.comp"] "",
         "Tiled" ["post/fxaa.comp"] "TILED";
+    "accumulate":
+        "Still" ["post/accumulate.comp"] "",
+        "Moving" ["post/accumulate.comp"] "MOVING";
     "outline": "" ["post/outline.comp"] "";
     "write_colour":
         "Picture" ["post/full_screen.vert", "post/colour.frag"] "",

@@ -57,6 +57,18 @@ pub enum BuildError {
     Cancelled,
 }
 
+/// Names for a sentence, of which only the first few are given.
+pub(crate) fn listed(names: impl IntoIterator<Item = impl ToString>) -> String {
+    const MOST: usize = 4;
+    let mut names = names.into_iter();
+    let mut shown: Vec<_> = names.by_ref().take(MOST).map(|name| name.to_string()).collect();
+    shown.extend(Some(names.count()).filter(|&more| more > 0).map(|more| format!("{more} more")));
+    match shown.split_last() {
+        Some((last, rest @ [_, ..])) => format!("{} and {last}", rest.join(", ")),
+        _ => shown.concat(),
+    }
+}
+
 /// A failure inside the builder, which does not know the names of its files.
 #[derive(Debug)]
 pub(crate) enum Fault {

@@ -5,11 +5,12 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use vgeo_container::Material;
+use vgeo_container::output::refuse_inputs;
 use vgeo_import::{Allowed, Cause, IMPORT_REVISION, ImportError, Model, Placement, is_mesh_path, locate};
 use walkdir::WalkDir;
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::error::{BuildError, Fault, Result};
+use crate::error::{BuildError, Fault, Result, listed};
 use crate::source::sink::Sink;
 use crate::{BuildOptions, cache};
 
@@ -18,10 +19,18 @@ pub(crate) fn is_container_path(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("vgeo"))
 }
 
-/// The files that paths stand for, each once. A folder stands for the meshes in it and below it, by name, or if it has none
-/// for its containers. Hidden files and folders are left out.
-pub(crate) fn expand(paths: &[PathBuf]) -> std::result::Result<Vec<PathBuf>, BuildError> {
-    let mut files = Vec::new();
+/// What the paths of a build stand for.
+pub(crate) struct Expanded {
+    /// Each once.
+    pub files: Vec<PathBuf>,
+    /// Names the containers that lie among a folder's meshes, unless there is none but the output.
+    pub warning: Option<String>,
+}
+
+/// A folder stands for the meshes in it and below it, by name, or if it has none for its containers. Those beside meshes
+/// are mostly builds of them, which nothing tells for sure. Hidden files and folders are left out.
+pub(crate) fn expand(paths: &[PathBuf], output: &Path) -> std::result::Result<Expanded, BuildError> {
+    let (mut files, mut left_out) = (Vec::new(), Vec::new());
     for path in paths {
         if !path.is_dir() {
             files.push(path.clone());
@@ -32,20 +41,30 @@ pub(crate) fn expand(paths: &[PathBuf]) -> std::result::Result<Vec<PathBuf>, Bui
             |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
         let entries = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_seen);
         let entries = entries.collect::<walkdir::Result<Vec<_>>>().map_err(|error| refusal(error.to_string()))?;
-        let mut found: Vec<_> =
-            entries.into_iter().map(walkdir::DirEntry::into_path).filter(|it| !it.is_dir()).collect();
-        match found.iter().any(|file| is_mesh_path(file)) {
-            true => found.retain(|file| is_mesh_path(file)),
-            false => found.retain(|file| is_container_path(file)),
-        }
-        if found.is_empty() {
+        let found = entries.into_iter().map(walkdir::DirEntry::into_path).filter(|it| !it.is_dir());
+        let (containers, meshes): (Vec<_>, Vec<_>) =
+            found.filter(|it| is_mesh_path(it) || is_container_path(it)).partition(|it| is_container_path(it));
+        if meshes.is_empty() && containers.is_empty() {
             return Err(refusal("the folder holds no glTF, GLB, OBJ, PLY or STL file, and no container".into()));
         }
-        files.extend(found);
+        if meshes.is_empty() {
+            files.extend(containers);
+            continue;
+        }
+        files.extend(meshes);
+        let others = containers.iter().filter(|container| refuse_inputs(output, [container]).is_ok());
+        left_out.extend(others.map(|other| other.strip_prefix(path).unwrap_or(other).display().to_string()));
     }
     let mut seen = BTreeSet::new();
     files.retain(|file| seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())));
-    Ok(files)
+    let warning = (!left_out.is_empty()).then(|| {
+        format!(
+            "the containers that lie among the meshes are left out ({}): to add one, give it to `vgeo build` with this \
+             build's output",
+            listed(left_out)
+        )
+    });
+    Ok(Expanded { files, warning })
 }
 
 /// What errors call a build of these paths.

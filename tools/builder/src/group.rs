@@ -18,6 +18,12 @@ use crate::sphere::{GROWTH, enclose, in_mesh_units};
 /// A group that keeps more than this share of its triangles is reported as stuck.
 const STUCK: f32 = 0.7;
 
+/// The least error, in steps, of a group that has let go of a seam: 65,536 times the width of a grid.
+///
+/// A root has to fit a page, and a long seam does not. With this error, every cut passes such groups by, and draws them only
+/// while the pages below are on their way.
+const UNSEWN_ERROR: f32 = (1_u64 << 40) as f32;
+
 /// What becomes of a group.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Fate {
@@ -80,16 +86,19 @@ pub(crate) fn process(
         children.iter().flatten().map(|&child| of(&assembler.lod(child)) / step).fold(0.0, f32::max)
     };
     let bound = surface.triangles.iter().map(|triangle| triangle.bound.two_sided()).fold(0.0, f32::max);
-    let distance = (bound + front.grid.rounding()).max(below(|lod| lod.distance)).max(1.0);
+    let least = if job.fate == Fate::Tear && front.root == Root::Sewn { UNSEWN_ERROR } else { 1.0 };
+    let distance = (bound + front.grid.rounding()).max(below(|lod| lod.distance)).max(least);
     let error = simplified.error.max(below(|lod| lod.error)).max(distance);
     let lod =
         Lod { sphere: in_mesh_units(ball, step), error: error * GROWTH * step, distance: distance * GROWTH * step };
 
     let kept = surface.triangles.len();
-    let stuck = if job.fate == Fate::Tear {
+    let stuck = if front.root == Root::Sewn {
+        None
+    } else if job.fate == Fate::Tear {
         Some("nearly every point was shared with other groups, so its border was unlocked and may crack".into())
     } else {
-        (kept as f32 > STUCK * triangles as f32 && front.root == Root::Usual).then(|| {
+        (kept as f32 > STUCK * triangles as f32).then(|| {
             format!("it kept {kept} triangles, as {locked} of its {points} points are shared with other groups")
         })
     };

@@ -44,7 +44,7 @@ mod wedge;
 use std::path::{Path, PathBuf};
 
 #[doc(hidden)]
-pub use cache::{cached, cached_demo, cached_prop, cached_sewn, preview, preview_demo};
+pub use cache::{Copies, cached, cached_demo, cached_prop, cached_sewn, preview, preview_demo};
 #[doc(hidden)]
 pub use demo::PROPS;
 pub use error::BuildError;
@@ -110,7 +110,7 @@ pub fn build_files(
     options: &BuildOptions,
     watcher: Watcher,
 ) -> Result<Built, BuildError> {
-    let (name, files) = (&files::name_of(paths), &files::expand(paths)?);
+    let (name, files::Expanded { ref files, warning }) = (&files::name_of(paths), files::expand(paths, output)?);
     let refused = |cause| BuildError::Io { path: output.into(), cause };
     // Listing the named files can take a pass over the mesh, and a new output needs none.
     if output.exists() {
@@ -128,7 +128,9 @@ pub fn build_files(
     }
     limits::check_disk_for(files, output).map_err(refused)?;
     let read = |sink: &mut Sink| {
-        let model = files::read(files, &options.allowed, sink)?;
+        let mut model = files::read(files, &options.allowed, sink)?;
+        // It comes first, and is not lost among very many.
+        model.warnings.splice(..0, warning);
         limits::check_cap(options.memory_bytes, sink.meshes.iter().map(|mesh| mesh.triangles).sum())?;
         Ok(model)
     };

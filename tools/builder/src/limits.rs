@@ -49,7 +49,8 @@ pub(crate) fn check_disk_for(files: &[PathBuf], output: &Path) -> io::Result<()>
 /// Refuses a folder whose disk lacks the room for `needed` bytes, of which the build `holds` some already.
 pub(crate) fn check_disk(folder: &Path, needed: u64, holds: u64) -> io::Result<()> {
     // A file system that cannot say is left to fail when it is full.
-    let free = fs4::available_space(folder).map_or(u64::MAX, |free| free.saturating_add(holds));
+    let free = fs4::available_space(folder).unwrap_or(u64::MAX);
+    let needed = needed.saturating_sub(holds);
     if needed <= free {
         return Ok(());
     }

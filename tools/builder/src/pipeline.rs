@@ -18,6 +18,7 @@ use crate::plan::{Plan, Source};
 use crate::progress::{Reporter, Tally, Watcher};
 use crate::source::sink::{self, Sink, SourceMesh};
 use crate::store::Store;
+use crate::textures::Added;
 use crate::{BuildOptions, Built, files, limits, textures};
 
 /// What a build keeps to when it is given no cap.
@@ -43,6 +44,26 @@ pub(crate) struct Context<'a> {
     pub uv_step: f32,
     /// Of each material.
     pub looks: Vec<Look>,
+    materials: Vec<Material>,
+    /// How many of those, from the last, the builder has added.
+    spare_materials: usize,
+}
+
+impl<'a> Context<'a> {
+    /// For a model that has these materials and textures, and no source triangles to go through.
+    pub fn new(store: Store, reporter: &'a Reporter<'a>, mut materials: Vec<Material>, textures: &Added) -> Self {
+        let (own_materials, uv_step) = (materials.len(), textures::uv_step(&materials, &textures.sides));
+        let looks = look::looks(&mut materials, &textures.means);
+        let (tally, spare_materials) = (Tally::default(), materials.len() - own_materials);
+        Self { store, reporter, tally, batch_bytes: 0, precision: None, uv_step, looks, materials, spare_materials }
+    }
+
+    /// Writes the container, once the assembler has all its groups.
+    pub fn finish(self, assembler: Assembler, contents: Contents) -> Result<Built> {
+        let (Self { materials, spare_materials, reporter, .. }, warnings) = (self, contents.warnings.clone());
+        assembler.finish(Contents { materials, spare_materials, ..contents }, reporter)?;
+        Ok(Built { warnings, ..Built::default() })
+    }
 }
 
 /// Where a build's model comes from.
@@ -119,19 +140,20 @@ fn run(
         let mut sink = textures::Sink::new(assembler.writer(), journal)?;
         textures::add(&mut model, &coordinates, options, scratch, &mut sink, reporter)?;
         drop(coordinates);
-        let (added, mut materials) = (sink.finish(), std::mem::take(&mut model.materials));
-        let (own_materials, uv_step) = (materials.len(), textures::uv_step(&materials, &added.sides));
-        let looks = look::looks(&mut materials, &added.means);
-        let (tally, batch_bytes) = (Tally::of(triangles), memory_bytes / 4 / rayon::current_num_threads() as u64);
-        let context = Context { store, reporter, tally, batch_bytes, precision: options.precision, uv_step, looks };
+        let (added, materials) = (sink.finish(), std::mem::take(&mut model.materials));
+        let context = Context {
+            tally: Tally::of(triangles),
+            batch_bytes: memory_bytes / 4 / rayon::current_num_threads() as u64,
+            precision: options.precision,
+            ..Context::new(store, reporter, materials, &added)
+        };
 
         let (plan, sources) = Plan::new(&context, meshes, model)?;
         let start = start(&context, plan, sources, &mut assembler, journal)?;
         hierarchy::build(&context, start.fronts, start.level, &mut assembler, journal)?;
         let built_with = BuiltWith { codec: options.codec, textures: options.textures, precision: options.precision };
-        let (warnings, spare_materials) = (start.contents.warnings.clone(), materials.len() - own_materials);
-        assembler.finish(Contents { materials, spare_materials, built_with, ..start.contents }, reporter)?;
-        Ok(Built { warnings, companions, files: 0, resumed: start.is_resumed || added.is_resumed })
+        let built = context.finish(assembler, Contents { built_with, ..start.contents })?;
+        Ok(Built { companions, resumed: start.is_resumed || added.is_resumed, ..built })
     })
 }
 

@@ -1,15 +1,18 @@
 //! Decides what the container's meshes and placements are: some of the source's meshes are divided, and many merged.
 
+use std::collections::BTreeSet;
+
 use glam::DAffine3;
 use rayon::prelude::*;
 use vgeo_container::{MAX_PARTS, MergedPart, Placement};
 
-use crate::error::{Fault, Result};
+use crate::error::{Fault, Result, listed};
 use crate::focus::{Body, focus};
-use crate::gather::{Candidate, gather};
+use crate::gather::{Candidate, Gathered, IsNear, gather, warning_of_apart};
 use crate::pages::{Contents, MeshDraft};
 use crate::pipeline::Context;
 use crate::source::apart;
+use crate::source::border::border;
 use crate::source::grid::Grid;
 use crate::source::merge::{self, Member};
 use crate::source::sink::SourceMesh;
@@ -34,6 +37,8 @@ struct Part {
 /// One of the container's meshes, unless nothing is left of it on its grid.
 struct Planned {
     name: String,
+    /// The name of the first of the source's instances that has one.
+    node: String,
     triangles: u64,
     /// If it is merged, its one transform.
     frame: Option<DAffine3>,
@@ -51,10 +56,13 @@ impl Plan {
     /// Returns the source of each of its meshes too.
     pub fn new(context: &Context, meshes: Vec<SourceMesh>, model: vgeo_import::Model) -> Result<(Self, Vec<Source>)> {
         let mut contents = Contents { warnings: model.warnings, ..Contents::default() };
-        let mut transforms = vec![Vec::new(); meshes.len()];
+        let (mut transforms, mut nodes) = (vec![Vec::new(); meshes.len()], vec![""; meshes.len()]);
         for placement in &model.placements {
             let cause = || Fault::Unbuildable(format!("it places mesh {}, which it does not have", placement.mesh));
             transforms.get_mut(placement.mesh as usize).ok_or_else(cause)?.push(placement.world_from_mesh);
+            if let node @ &mut "" = &mut nodes[placement.mesh as usize] {
+                *node = &placement.name;
+            }
         }
         let divided = meshes.into_par_iter().zip(&transforms).map(|(mesh, placed)| {
             let surveyed = survey(context, &mesh, placed)?;
@@ -70,7 +78,7 @@ impl Plan {
             contents.non_finite_triangles += non_finite;
             world = world.union(bounds);
             if own.is_empty() {
-                contents.warn_of_no_area(&name);
+                contents.warn_of_no_area(&name, nodes[of_meshes.len()]);
             }
             of_meshes.push(pieces.len()..pieces.len() + own.len());
             pieces.extend(own);
@@ -86,7 +94,8 @@ impl Plan {
                 let bounds = surveyed.bounds.placed(&world_from_source);
                 if is_alone && colour == [u8::MAX; 4] && scale.is_normal() && bounds.diagonal().is_normal() {
                     let edge = surveyed.typical_edge.unwrap_or(0.0) * scale;
-                    candidates.push(Candidate::new(parts.len(), bounds, edge, context.precision.map(|it| it * scale)));
+                    let exact_step = context.precision.map(|precision| precision * scale / 2.0);
+                    candidates.push((parts.len(), Candidate::new(mesh as usize, bounds, edge, exact_step)));
                 }
                 bodies.push(Body { bounds, triangles, area: surveyed.area * scale * scale });
                 parts.push(Part { name: name.clone(), triangles, mesh: piece, world_from_source, colour });
@@ -98,39 +107,65 @@ impl Plan {
         contents.focus = focus(&mut bodies, world);
         candidates.retain(|_| parts.len() <= MAX_PARTS);
         let mut plan = Self { contents, meshes: Vec::new(), parts };
-        let sources = plan.arrange(pieces, &candidates);
+        let sets = plan.gather(context, &pieces, &candidates)?;
+        let sources = plan.arrange(pieces, sets);
         Ok((plan, sources))
     }
 
+    /// The sets of candidates, each with its part, that are merged. Warns of the borders that lie between two.
+    fn gather(
+        &mut self,
+        context: &Context,
+        pieces: &[(SourceMesh, Survey)],
+        candidates: &[(usize, Candidate)],
+    ) -> Result<Vec<Vec<(usize, Candidate)>>> {
+        let (bare, part) =
+            (Vec::from_iter(candidates.iter().map(|it| it.1)), |nth: usize| &self.parts[candidates[nth].0]);
+        let mesh = |nth: usize| &pieces[part(nth).mesh].0;
+        let border = |nth: usize, is_near: IsNear| border(context, mesh(nth), &part(nth).world_from_source, is_near);
+        let Gathered { sets, apart } = gather(&bare, bare.iter().map(|it| it.step).fold(f64::MAX, f64::min), border)?;
+        if !apart.is_empty() {
+            let names = BTreeSet::from_iter(apart.into_flattened())
+                .into_iter()
+                .map(|it| called(&mesh(it).name, &part(it).name));
+            self.contents.warn(warning_of_apart(&listed(names)));
+        }
+        Ok(sets.into_iter().map(|set| set.into_iter().map(|nth| candidates[nth]).collect()).collect())
+    }
+
     /// Lists the meshes, and points each part at its own, in place of its piece.
-    fn arrange(&mut self, pieces: Vec<(SourceMesh, Survey)>, candidates: &[Candidate]) -> Vec<Source> {
+    fn arrange(&mut self, pieces: Vec<(SourceMesh, Survey)>, sets: Vec<Vec<(usize, Candidate)>>) -> Vec<Source> {
         let (mut sources, mut mesh_of) = (Vec::new(), vec![0; pieces.len()]);
         let mut pieces: Vec<_> = pieces.into_iter().map(Some).collect();
-        for set in gather(candidates.to_vec()) {
-            let member = |index: usize| {
-                let Part { mesh: piece, world_from_source, .. } = self.parts[index];
+        for set in sets {
+            let member = |(index, Candidate { step, .. }): (usize, Candidate)| {
+                let Part { mesh: piece, world_from_source, ref mut name, .. } = self.parts[index];
                 let (mesh, Survey { bounds, .. }) = pieces[piece].take().expect("a candidate is placed once");
                 mesh_of[piece] = sources.len();
-                let step = candidates[candidates.partition_point(|it| it.index < index)].step;
+                if name.is_empty() {
+                    name.clone_from(&mesh.name);
+                }
                 Member { mesh, part: index as u32, world_from_mesh: world_from_source, bounds, step }
             };
             let members: Vec<_> = set.into_iter().map(member).collect();
             let (frame, triangles) = (merge::frame(&members), members.iter().map(|it| it.mesh.triangles).sum());
-            for member in
-                members.iter().filter(|member| self.parts[member.part as usize].name.is_empty()).collect::<Vec<_>>()
-            {
-                self.parts[member.part as usize].name.clone_from(&member.mesh.name);
-            }
-            self.meshes.push(Planned { name: String::new(), triangles, frame: Some(frame) });
+            self.meshes.push(Planned { name: String::new(), node: String::new(), triangles, frame: Some(frame) });
             sources.push(Source::Merged { members, frame });
         }
         for (piece, mesh) in pieces.into_iter().zip(&mut mesh_of) {
             let Some(piece) = piece else { continue };
             *mesh = sources.len();
-            self.meshes.push(Planned { name: piece.0.name.clone(), triangles: piece.0.triangles, frame: None });
+            let (name, triangles) = (piece.0.name.clone(), piece.0.triangles);
+            self.meshes.push(Planned { name, node: String::new(), triangles, frame: None });
             sources.push(Source::One(piece.into()));
         }
-        self.parts.iter_mut().for_each(|part| part.mesh = mesh_of[part.mesh]);
+        for part in &mut self.parts {
+            part.mesh = mesh_of[part.mesh];
+            let Planned { node, frame, .. } = &mut self.meshes[part.mesh];
+            if node.is_empty() && frame.is_none() {
+                node.clone_from(&part.name);
+            }
+        }
         sources
     }
 
@@ -142,17 +177,17 @@ impl Plan {
             world_from_mesh: world_from_source * DAffine3::from_translation(grid.origin),
             ..Placement::default()
         };
-        for (Planned { name, triangles, frame }, grid) in meshes.iter().zip(grids) {
+        for (Planned { name, node, triangles, frame }, grid) in meshes.iter().zip(grids) {
             let number = contents.meshes.len() as u32;
             numbers.push(number);
             let Some(grid) = grid else {
-                contents.warn_of_no_area(name);
+                contents.warn_of_no_area(name, node);
                 continue;
             };
             if grid.coarsened {
                 contents.warn(format!(
                     "{} is too wide for its detail, and lies on a grid of {:e} units",
-                    called(name),
+                    called(name, node),
                     grid.step
                 ));
             }
@@ -196,23 +231,23 @@ impl Plan {
     }
 }
 
-fn called(name: &str) -> String {
-    if name.is_empty() { "a mesh".into() } else { format!("mesh \"{name}\"") }
+/// What a warning calls a mesh, given its name and that of an instance.
+fn called(name: &str, node: &str) -> String {
+    match (name, node) {
+        ("", "") => "a mesh".into(),
+        ("", _) => format!("the mesh of \"{node}\""),
+        _ if node.is_empty() || node == name => format!("mesh \"{name}\""),
+        _ => format!("mesh \"{name}\" of \"{node}\""),
+    }
 }
 
 impl Contents {
-    /// Only the first of very many are kept.
     pub fn warn(&mut self, warning: String) {
-        const MOST: usize = 200;
-        match self.warnings.len() {
-            ..MOST => self.warnings.push(warning),
-            MOST => self.warnings.push("further warnings are not shown".into()),
-            _ => {}
-        }
+        vgeo_import::add_warning(&mut self.warnings, warning);
     }
 
-    fn warn_of_no_area(&mut self, name: &str) {
-        self.warn(format!("{} is left out, as none of its triangles has any area", called(name)));
+    fn warn_of_no_area(&mut self, name: &str, node: &str) {
+        self.warn(format!("{} is left out, as none of its triangles has any area", called(name, node)));
     }
 }
 

@@ -14,6 +14,9 @@ const MATERIAL_RUN: usize = 1024;
 const OWN_PATCH: usize = 64;
 /// A part with fewer triangles than this in a surface shares its runs with others.
 const OWN_RUNS: usize = 64;
+/// So does one that meets others at over one corner in so many. It lies in scraps among them, as the groups of a scan's
+/// atlases do, and runs of its own would be all border.
+const CORNERS_FOR_A_MEETING: usize = 4;
 
 #[derive(Clone, Copy)]
 struct Item {
@@ -46,9 +49,23 @@ pub(crate) fn split(surface: &Surface) -> Vec<Vec<u32>> {
 pub(crate) fn split_by_part(surface: &Surface) -> Vec<Vec<u32>> {
     let (mut splitter, mut items) = splitter(surface);
     let part = |item: &Item| surface.wedges[surface.triangles[item.triangle as usize].wedges[0] as usize].part;
+    if items.iter().all(|item| part(item) == part(&items[0])) {
+        splitter.by_space(&mut items, true);
+        return splitter.runs;
+    }
+    let points = |item: &Item| surface.triangles[item.triangle as usize].points.map(|point| point as usize);
+    // The least and the greatest part at each point.
+    let mut parts_at = vec![(NONE, 0); surface.points.len()];
+    for item in &items {
+        for point in points(item) {
+            parts_at[point] = (parts_at[point].0.min(part(item)), parts_at[point].1.max(part(item)));
+        }
+    }
     let mut small = Vec::new();
     for same in items.chunk_by_mut(|a, b| part(a) == part(b)) {
-        if same.len() >= OWN_RUNS { splitter.by_space(same, true) } else { small.extend_from_slice(same) }
+        let meetings = same.iter().flat_map(points).filter(|&point| parts_at[point].0 != parts_at[point].1).count();
+        let is_whole = same.len() >= OWN_RUNS && CORNERS_FOR_A_MEETING * meetings <= 3 * same.len();
+        if is_whole { splitter.by_space(same, true) } else { small.extend_from_slice(same) }
     }
     splitter.by_space(&mut small, true);
     splitter.runs

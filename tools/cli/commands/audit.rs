@@ -51,8 +51,13 @@ impl Audit {
             (true, true) => "passed, but only at the raised threshold",
             (false, _) => "failed",
         };
-        let rows: [(&str, String); 7] = [
+        let in_shadows = audit.shadows.map_or("no shadows".into(), |shadows| {
+            let texels = shadows.wrongly_culled_texels.map_or("unknown".into(), |texels| count(texels as u64));
+            format!("{texels}, in {}", counted(shadows.views as u64, "view"))
+        });
+        let rows: [(&str, String); 8] = [
             ("Wrongly culled pixels", pixels(audit.wrongly_culled_pixels)),
+            ("Wrongly culled shadow texels", in_shadows),
             ("Lost to distances, as asked", pixels(audit.lossy_pixels)),
             ("Slivers that face away", pixels(audit.sliver_pixels)),
             (

@@ -11,7 +11,7 @@ use vgeo_container::Location;
 use vgeo_gpu::{Gpu, GpuOptions};
 use vgeo_measure::{BenchReport, BenchRun, BenchScene, Folder, Measurement};
 
-use crate::options::values;
+use crate::options::{LightArgs, values};
 use crate::output::{Outcome, WrongCall};
 use crate::peak;
 use crate::progress::watched;
@@ -37,6 +37,8 @@ pub struct Bench {
     /// Change a setting, as often as needed; `vgeo settings` lists them
     #[arg(long, value_name = "KEY=VALUE", value_parser = values::setting)]
     set: Vec<(String, String)>,
+    #[command(flatten)]
+    light: LightArgs,
     /// Frames in a lap of the camera's path
     #[arg(long, value_name = "N", default_value_t = usual().frames, value_parser = clap::value_parser!(u32).range(1..=100_000))]
     frames: u32,
@@ -70,6 +72,7 @@ impl Bench {
         bench.scenes.retain(|scene| self.scene.is_empty() || self.scene.contains(scene));
         bench.least_time = self.seconds.unwrap_or(bench.least_time);
         (bench.size, bench.settings, bench.model) = (self.size, self.set, self.model);
+        (bench.environment, bench.samples) = (self.light.open()?, self.light.samples.unwrap_or(1));
         (bench.frames, bench.triangles) = (self.frames, self.triangles);
         if bench.model.is_some() && !bench.scenes.iter().any(|it| matches!(it, BenchScene::Crowd | BenchScene::Million))
         {

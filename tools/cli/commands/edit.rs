@@ -8,7 +8,7 @@ use vgeo_container::Location;
 use vgeo_gpu::GpuOptions;
 use vgeo_scene::{DEMO, nearest};
 
-use crate::options::{INPUT, values};
+use crate::options::{INPUT, LightArgs, values};
 use crate::output::{Outcome, WrongCall};
 
 #[derive(Args, Default, PartialEq)]
@@ -18,6 +18,8 @@ pub struct Edit {
     /// Start the editor with a setting changed, as often as needed
     #[arg(long, value_name = "KEY=VALUE", value_parser = values::setting)]
     set: Vec<(String, String)>,
+    #[command(flatten)]
+    light: LightArgs,
     /// Have the editor compile its shaders from this folder, and again whenever one changes
     #[arg(long, value_name = "DIR", value_parser = values::path())]
     shaders: Option<PathBuf>,
@@ -42,10 +44,11 @@ impl Edit {
 
     #[cfg(feature = "editor")]
     fn open(self, gpu: GpuOptions) -> anyhow::Result<Outcome> {
-        let Self { inputs, set: settings, shaders } = self;
+        let Self { inputs, set: settings, shaders, light: LightArgs { environment, samples } } = self;
         let inputs: Vec<String> = inputs.iter().map(|input| input.expose_secrets().to_owned()).collect();
-        let inputs: Vec<String> = if inputs.is_empty() { vec![vgeo_measure::DEMO_SCENE.into()] } else { inputs };
-        vgeo_editor::run(vgeo_editor::Launch { inputs, gpu, shaders, settings, ..Default::default() })?;
+        let mut inputs = if inputs.is_empty() { vec![vgeo_measure::DEMO_SCENE.into()] } else { inputs };
+        inputs.extend(environment.as_deref().map(vgeo_scene::source_of));
+        vgeo_editor::run(vgeo_editor::Launch { inputs, gpu, shaders, settings, samples, ..Default::default() })?;
         Ok(Outcome::new(serde_json::json!({}), String::new()))
     }
 

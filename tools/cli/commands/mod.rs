@@ -11,6 +11,8 @@ pub mod edit;
 pub mod explain;
 pub mod export;
 pub mod info;
+pub mod parts;
+pub mod profile;
 pub mod render;
 pub mod replay;
 pub mod settings;

@@ -25,6 +25,9 @@ pub struct Render {
     /// Also write the distance along the view axis at each pixel, 0 where nothing is, as the f32 channel Z
     #[arg(long, value_name = "OUT.exr", value_parser = values::file("exr"))]
     depth: Option<PathBuf>,
+    /// Draw the scene's measurements and notes into it, and a scale bar
+    #[arg(long)]
+    measurements: bool,
     #[command(flatten)]
     camera: CameraArgs,
     #[command(flatten)]
@@ -33,8 +36,8 @@ pub struct Render {
 
 impl Render {
     pub fn run(self, gpu: &GpuOptions) -> anyhow::Result<Outcome> {
-        check_output(&self.output, FileKind::Png, &self.picture.inputs.each)?;
-        self.depth.iter().try_for_each(|depth| check_output(depth, FileKind::Exr, &self.picture.inputs.each))?;
+        check_output(&self.output, FileKind::Png, &self.picture.files())?;
+        self.depth.iter().try_for_each(|depth| check_output(depth, FileKind::Exr, &self.picture.files()))?;
         let (mut stage, options) = open_view(&self.camera, &self.picture, gpu)?;
         let (_, mut shot) = stage.shoot(&options)?;
         let (name, size) = (self.output.display(), options.size);
@@ -44,6 +47,9 @@ impl Render {
         }
         let outcome: Outcome =
             describe(&format!("Wrote {name}, {}x{}", size[0], size[1]), &shot.measurement, shot.json());
+        if self.measurements {
+            shot.label(&stage.scene);
+        }
         save_png(&self.output, size, &shot.picture)?;
         if let Some(path) = &self.depth {
             save_depth(path, size, shot.depth)?;

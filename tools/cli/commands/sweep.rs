@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use vgeo_gpu::GpuOptions;
-use vgeo_measure::{Cost, Folder, Pose, SweepPoint, Variation};
+use vgeo_measure::{Cost, Folder, Pose, Variation};
 
 use crate::options::{PictureArgs, PoseArgs, TIMED_FRAMES, values};
 use crate::output::{Outcome, WrongCall, warn};
@@ -61,8 +61,8 @@ impl Sweep {
         sweep.save(self.max_flip, cost, folder)?;
         sweep.warnings.iter().for_each(|warning| warn(warning));
 
-        let mut rows: Vec<[String; 7]> =
-            vec![["Settings", "FLIP", "Of covered", "Time, ms", "Triangles", "Pages", ""].map(String::from)];
+        let mut rows: Vec<[String; 8]> =
+            vec![["Settings", "FLIP", "Of covered", "Time, ms", "Spread", "Triangles", "Pages", ""].map(String::from)];
         rows.extend(sweep.points.iter().map(|point| {
             let [triangles, pages] = [Cost::Triangles, Cost::Pages].map(|cost| count(point.cost(cost) as u64));
             let (flip, ms) = (format!("{:.5}", point.flip_mean), format!("{:.2}", point.cost(Cost::Time)));
@@ -71,6 +71,7 @@ impl Sweep {
                 flip,
                 format!("{:.5}", point.flip_covered),
                 ms,
+                point.spread(Cost::Time).map(|ms| format!("{ms:.2}")).join(" to "),
                 triangles,
                 pages,
                 if sweep.is_best(point, cost) { "best trade-off" } else { "" }.into(),
@@ -83,7 +84,7 @@ impl Sweep {
                 point.flip_mean,
                 point.flip_covered
             ),
-            None => sweep.recommend(self.max_flip, cost).map(SweepPoint::label).unwrap_or_default(),
+            None => sweep.verdict(self.max_flip, cost).unwrap_or_default(),
         };
         let name: String = plain(&self.output.display().to_string());
         let covered = self.max_flip_covered.map(|most| format!(", and {most} of covered pixels")).unwrap_or_default();

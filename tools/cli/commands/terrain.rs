@@ -1,17 +1,22 @@
 //! `vgeo terrain`.
 
+use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::anyhow;
 use clap::{Args, Subcommand};
 use glam::{DVec2, DVec3};
 use serde_json::{Map, Value, json};
-use vgeo_terrain::survey::{self, Audit, CAPSULE_HEIGHT, CAPSULE_RADIUS, Route, Sweep, Tally};
+use vgeo_container::Location;
+use vgeo_container::output::{FileKind, replace_file};
+use vgeo_measure::{check_output, is_scene, recipe_of_plan};
+use vgeo_scene::{Object, SceneFile, absolute_source, path_of, source_of};
+use vgeo_terrain::survey::{self, Audit, CAPSULE_HEIGHT, CAPSULE_RADIUS, Plan, Route, Sweep, Tally};
 use vgeo_terrain::{Column, Feature, Field, Recipe};
 
 use crate::options::values;
 use crate::output::Outcome;
-use crate::text::{count, table};
+use crate::text::{count, plain, table};
 
 /// Check or ask about the field of a terrain recipe, with no GPU
 #[derive(Args)]
@@ -20,7 +25,8 @@ Examples:
   vgeo terrain audit demo:island
   vgeo terrain hash demo:island --threads 8 --json
   vgeo terrain query demo:island --at -1062,1872 --at 0,300,0
-  vgeo terrain route demo:island --from -800,1700 --to -600,1200 --max-slope 25")]
+  vgeo terrain route demo:island --from -800,1700 --to -600,1200 --max-slope 25
+  vgeo terrain plan demo:caves -o caves.plan")]
 pub struct Terrain {
     #[command(subcommand)]
     job: Job,
@@ -31,7 +37,7 @@ pub struct Terrain {
 
 #[derive(Args)]
 struct Source {
-    /// A recipe, or `demo:island`
+    /// A recipe, its plan, `demo:island`, `demo:caves` or `demo:blocks`; for `route`, also a scene with edits of one
     #[arg(value_name = "RECIPE.toml", value_parser = values::path())]
     recipe: PathBuf,
 }
@@ -56,7 +62,7 @@ enum Job {
         #[arg(long = "box", value_name = "X,Y,Z:X,Y,Z", allow_hyphen_values = true, value_parser = values::corners)]
         boxes: Vec<[DVec3; 2]>,
     },
-    /// Plan a walk, and sweep a capsule along it for clearance and support
+    /// Sweep a capsule along each route, through the field and the drawn mesh, for clearance and support
     #[command(after_help = "Example:\n  vgeo terrain route demo:island --from -800,1700 --to -600,1200 --max-slope 25")]
     Route {
         #[command(flatten)]
@@ -70,6 +76,15 @@ enum Job {
         /// The steepest ground to walk on, from 1 to 60 [default: the recipe's]
         #[arg(long, value_name = "DEGREES", allow_hyphen_values = true, value_parser = slope)]
         max_slope: Option<f64>,
+    },
+    /// Save the features, caves, water and routes with their hashes, as a file that opens as this world
+    #[command(after_help = "Example:\n  vgeo terrain plan demo:caves -o caves.plan")]
+    Plan {
+        #[command(flatten)]
+        source: Source,
+        /// The file to write
+        #[arg(short, long, value_name = "OUT.plan", value_parser = values::file("plan"))]
+        output: PathBuf,
     },
 }
 
@@ -92,20 +107,42 @@ fn slope(text: &str) -> Result<f64, String> {
 
 impl Terrain {
     pub fn run(self) -> anyhow::Result<Outcome> {
-        let (Job::Audit(source) | Job::Hash(source) | Job::Query { source, .. } | Job::Route { source, .. }) =
-            &self.job;
+        let (Job::Audit(source)
+        | Job::Hash(source)
+        | Job::Query { source, .. }
+        | Job::Route { source, .. }
+        | Job::Plan { source, .. }) = &self.job;
         if vgeo_terrain::is_raster_path(&source.recipe) {
             anyhow::bail!("{}: `vgeo terrain` takes a recipe; `vgeo info` describes a raster", source.recipe.display());
         }
-        let is_island: bool = source.recipe.as_os_str() == Recipe::ISLAND;
-        let recipe: Recipe = if is_island { Recipe::island() } else { Recipe::load(&source.recipe)? };
+        let mut terrain = Object { source: absolute_source(&source_of(&source.recipe)), ..Object::default() };
+        let is_edited = matches!(self.job, Job::Route { .. }) && is_scene(&terrain.source);
+        if let Some(scene) = is_edited.then(|| SceneFile::load(&source.recipe)).transpose()? {
+            let first = scene.objects.into_iter().find(|object| object.terrain.is_some());
+            terrain = first.ok_or_else(|| anyhow!("{}: the scene has no [[terrain]]", source.recipe.display()))?;
+        }
+        if let Job::Plan { output, .. } = &self.job {
+            check_output(output, FileKind::Plan, &[Location::new(&terrain.source)])?;
+        }
+        let recipe = Recipe::open(&if is_edited { path_of(&terrain.source) } else { source.recipe.clone() })?;
         let field: Field = Field::new(&recipe);
         let work = || match &self.job {
             Job::Audit(_) => Ok(audit(&survey::audit(&field, &recipe))),
             Job::Hash(_) => Ok(hash(&survey::hashes(&field, &recipe))),
             Job::Query { at, boxes, .. } => Ok(query(&field, &recipe, at, boxes)),
             Job::Route { from, to, max_slope, .. } => {
-                survey::route(&field, &recipe, from.zip(*to).map(Into::into), *max_slope).map(|found| route(&found))
+                let edits = terrain.edits.clone().unwrap_or_default();
+                survey::routes(&recipe, &edits, from.zip(*to).map(Into::into), *max_slope).map(|found| routes(&found))
+            }
+            Job::Plan { output, .. } => {
+                let text =
+                    Plan::text(&recipe, &recipe_of_plan(&terrain.source).unwrap_or(terrain.source.clone()), output)?;
+                replace_file(output, |out| out.write_all(text.as_bytes()))
+                    .map_err(|why| format!("{}: {why}", output.display()))?;
+                Ok(Outcome::new(
+                    json!({ "bytes": text.len() }),
+                    format!("Wrote {}\n", plain(&output.display().to_string())),
+                ))
             }
         };
         let outcome: Result<Outcome, String> = survey::with_threads(self.threads.map(usize::from), work).flatten();
@@ -122,6 +159,7 @@ fn audit(audit: &Audit) -> Outcome {
     json["control"] = object(&audit.control);
     json["control"]["caught"] = (audit.control.violations > 0).into();
     json["passed"] = audit.failure().is_none().into();
+    json["thin"] = audit.thin.iter().map(|(name, thickness)| json!({ "name": name, "thickness": thickness })).collect();
 
     let mut rows: Vec<Vec<String>> = vec![[""].into_iter().chain(HEADINGS).map(str::to_owned).collect()];
     for (name, tally) in audit.categories.iter().chain(&[("all", audit.total())]) {
@@ -130,7 +168,12 @@ fn audit(audit: &Audit) -> Outcome {
     let (caught, samples) = (count(audit.control.violations), count(audit.control.samples));
     let text: String =
         format!("{}\nThe control, a false bound, is broken by {caught} of {samples} samples.\n", table(&rows));
-    Outcome::new(json, text).failing(audit.failure())
+    let thin = audit
+        .thin
+        .iter()
+        .take(20)
+        .map(|(name, thickness)| format!("Thinner than the step: {name}, at {thickness:.2} m\n"));
+    Outcome::new(json, text + &thin.collect::<String>()).failing(audit.failure())
 }
 
 fn hash(hashes: &[(&str, u64)]) -> Outcome {
@@ -175,7 +218,15 @@ fn query(field: &Field, recipe: &Recipe, spots: &[(DVec2, Option<f64>)], boxes: 
     Outcome::new(json!({ "points": points, "boxes": intervals }), text)
 }
 
-fn route(route: &Route) -> Outcome {
+/// The first one's keys are also at the top.
+fn routes(routes: &[Route]) -> Outcome {
+    let (each, texts): (Vec<_>, Vec<_>) = routes.iter().map(route).unzip();
+    let (mut json, failure) = (each[0].clone(), routes.iter().find_map(Route::failure));
+    (json["routes"], json["passed"]) = (each.into(), failure.is_none().into());
+    Outcome::new(json, texts.join("\n")).failing(failure)
+}
+
+fn route(route: &Route) -> (Value, String) {
     let object = |it: &Sweep| json!({ "stations": it.stations, "blocked": it.blocked, "unsupported": it.unsupported });
     let (from, to): (DVec3, DVec3) = (route.feet[0], route.feet[route.feet.len() - 1]);
     let (length, climb, steepest, max_slope) = (route.length(), route.climb(), route.steepest(), route.max_slope);
@@ -183,7 +234,7 @@ fn route(route: &Route) -> Outcome {
         "passed": route.failure().is_none(), "from": from.to_array(), "to": to.to_array(), "length": length,
         "climb": climb, "steepest": steepest, "max_slope": max_slope,
         "capsule": { "radius": CAPSULE_RADIUS, "height": CAPSULE_HEIGHT },
-        "sweep": object(&route.sweep), "control": object(&route.control),
+        "name": route.name, "drawn": object(&route.drawn), "sweep": object(&route.sweep), "control": object(&route.control),
         "points": route.feet.iter().map(|foot| json!(foot.to_array())).collect::<Value>(),
     });
     json["control"]["caught"] = (route.control.unsupported > 0).into();
@@ -191,14 +242,15 @@ fn route(route: &Route) -> Outcome {
         let [stations, blocked, unsupported] = [it.stations, it.blocked, it.unsupported].map(|it| count(it as u64));
         [name.to_owned(), stations, blocked, unsupported]
     };
-    let rows: [[String; 4]; 3] = [
-        ["", "stations", "blocked", "unsupported"].map(str::to_owned),
+    let rows: [[String; 4]; 4] = [
+        [&route.name, "stations", "blocked", "unsupported"].map(str::to_owned),
         row("the walk", &route.sweep),
+        row("in the drawn mesh", &route.drawn),
         row("the control, in the air", &route.control),
     ];
     let text: String = format!(
         "From {from:.1} to {to:.1}: {length:.0} m long, climbing {climb:.0} m, at most {steepest:.1}° of {max_slope}°.\n\n{}",
         table(&rows)
     );
-    Outcome::new(json, text).failing(route.failure())
+    (json, text)
 }

@@ -5,11 +5,12 @@ use std::time::Duration;
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use glam::DVec3;
-use vgeo_frame::{Section, ViewOptions};
-use vgeo_measure::{Scene, Timing};
-use vgeo_scene::{Camera, Mode, SettingError, Settings};
+use vgeo_container::Location;
+use vgeo_frame::{Background, Section, ViewOptions};
+use vgeo_measure::{Scene, Timing, planes_of};
+use vgeo_scene::{Camera, Mode, Settings, source_of};
 
-use super::{CameraArgs, Inputs, values};
+use super::{CameraArgs, Inputs, LightArgs, values};
 use crate::output::WrongCall;
 
 /// The most planes that a view cuts by.
@@ -26,12 +27,20 @@ pub struct PictureArgs {
     /// The picture's size in pixels
     #[arg(long, value_name = "WxH", default_value = "1258x646", value_parser = values::size)]
     pub size: [u32; 2],
+    /// Start from one of the scene's presets, in place of its settings
+    #[arg(long, value_name = "NAME")]
+    preset: Option<String>,
     /// Change a setting, as often as needed; `vgeo settings` lists them
     #[arg(long, value_name = "KEY=VALUE", value_parser = values::setting)]
     set: Vec<(String, String)>,
     /// The shaded picture, or an overlay
     #[arg(long, value_name = "NAME", default_value = "shaded", value_parser = modes(), ignore_case = true)]
     mode: Mode,
+    #[command(flatten)]
+    pub light: LightArgs,
+    /// What lies behind the scene: `transparent`, or a colour as in '#ffffff' [default: the studio or the sky]
+    #[arg(long, value_name = "COLOUR")]
+    background: Option<Background>,
     /// Cull as from another camera: its name, or `eye=X,Y,Z:target=X,Y,Z[:up=X,Y,Z][:fov=50|:ortho=HEIGHT]`
     #[arg(long, value_name = "CAMERA", value_parser = CameraArgs::parse_word)]
     cull_camera: Option<CameraArgs>,
@@ -75,14 +84,25 @@ impl PictureArgs {
         }
     }
 
+    /// All that it reads by name, which no output may replace.
+    pub fn files(&self) -> Vec<Location> {
+        self.inputs
+            .each
+            .iter()
+            .cloned()
+            .chain(self.light.environment.as_deref().map(|path| source_of(path).into()))
+            .collect()
+    }
+
     pub fn timing(&self, usual_frames: u32) -> Timing {
         Timing { timeout: self.timeout, frames: self.frames.unwrap_or(usual_frames) }
     }
 
     /// A scene's settings, with those of the flags over them.
-    pub fn settings(&self, scene: &Scene) -> Result<Settings, SettingError> {
-        let mut settings: Settings = scene.settings;
-        self.set.iter().try_for_each(|(key, value)| settings.set(key, value)).map(|()| settings)
+    pub fn settings(&self, scene: &Scene) -> anyhow::Result<Settings> {
+        let mut settings = self.preset.as_ref().map_or(Ok(scene.settings), |name| scene.preset(name))?;
+        self.set.iter().try_for_each(|(key, value)| settings.set(key, value))?;
+        Ok(settings)
     }
 
     /// The view of a scene from a camera.
@@ -90,10 +110,12 @@ impl PictureArgs {
         let other = |args: &Option<CameraArgs>| args.as_ref().map(|args| args.camera(scene, self.size)).transpose();
         let mut options: ViewOptions = ViewOptions::new(camera, self.size);
         options.settings = self.settings(scene)?;
-        options.mode = self.mode;
+        (options.mode, options.samples) = (self.mode, self.light.samples.unwrap_or(1));
         options.cull_camera = other(&self.cull_camera)?;
         options.lod_camera = other(&self.lod_camera)?;
-        options.sections = self.sections();
+        options.background = self.background.unwrap_or_default();
+        let given = Some(self.sections()).filter(|planes| !planes.is_empty());
+        options.sections = given.unwrap_or_else(|| planes_of(&scene.annotations.sections));
         options.category_mask = self.categories.unwrap_or(u32::MAX);
         for name in &self.outline {
             options.outlined.extend(scene.objects_named(name)?);

@@ -45,6 +45,8 @@ const TARGETS: &[Target] = &[
     Target { name: "scene", seeds: scene::seeds, run: scene::run, expansion: 0 },
     Target { name: "recipe", seeds: terrain::recipe_seeds, run: terrain::run_recipe, expansion: 0 },
     Target { name: "raster", seeds: terrain::raster_seeds, run: terrain::run_raster, expansion: 1 << 17 },
+    Target { name: "vox", seeds: terrain::vox_seeds, run: terrain::run_vox, expansion: 1 << 15 },
+    Target { name: "plan", seeds: terrain::plan_seeds, run: terrain::run_plan, expansion: 0 },
     Target { name: "ply", seeds: mesh::ply_seeds, run: mesh::run_ply, expansion: 0 },
     Target { name: "obj", seeds: mesh::obj_seeds, run: mesh::run_obj, expansion: 1 << 15 },
     Target { name: "stl", seeds: mesh::stl_seeds, run: mesh::run_stl, expansion: 0 },

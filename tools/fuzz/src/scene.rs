@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use vgeo_container::Container;
-use vgeo_scene::{Object, SceneFile, World, fly};
+use vgeo_scene::{Object, SceneFile, World};
 
 use crate::input::toml_text;
 
@@ -27,7 +27,7 @@ pub fn run(input: &[u8]) {
     assert_eq!((&scene.cameras, &scene.paths, &scene.layers), (&again.cameras, &again.paths, &again.layers));
     assert_eq!((scene.settings, scene.objects.len()), (again.settings, again.objects.len()));
     for path in &scene.paths {
-        let camera = fly(&path.stops(&scene.cameras).unwrap(), 0.4).unwrap();
+        let camera = path.flight(&scene.cameras).unwrap().at(0.4 * path.seconds()).unwrap();
         assert!(camera.eye.is_finite() && camera.basis().is_finite());
     }
 

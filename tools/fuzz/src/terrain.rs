@@ -1,22 +1,57 @@
 //! Recipes and elevation rasters, and some of the ground that they make.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use glam::DVec3;
 use png::{BitDepth, ColorType};
-use vgeo_container::{Container, PageId};
+use vgeo_container::PageId;
 use vgeo_scene::{Camera, Object, Settings, Survey, Terrain, Viewer, World};
-use vgeo_terrain::{Field, Raster, Recipe, open_raster, open_recipe};
+use vgeo_terrain::survey::Plan;
+use vgeo_terrain::{Field, Raster, Recipe, open_raster, open_recipe, open_vox};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::input::{file, toml_text};
 use crate::write::{FLOAT, SIGNED, Tiff, UNSIGNED};
 
 pub fn recipe_seeds() -> Vec<Vec<u8>> {
-    [include_str!("../../../assets/island.toml"), include_str!("../seeds/recipe.toml"), "[world]\n"]
-        .map(Vec::from)
-        .into()
+    let built_in = Recipe::BUILT_IN.map(|(_, text)| text);
+    built_in.into_iter().chain([include_str!("../seeds/recipe.toml"), "[world]\n"]).map(Vec::from).collect()
+}
+
+pub fn vox_seeds() -> Vec<Vec<u8>> {
+    let words = |numbers: &[u32]| numbers.iter().flat_map(|number| number.to_le_bytes()).collect::<Vec<_>>();
+    let chunk = |name: &str, content: Vec<u8>| [name.into(), words(&[content.len() as u32, 0]), content].concat();
+    let pair = |key: &str, value: &str| [key, value].map(|it| [words(&[it.len() as u32]), it.into()].concat()).concat();
+    let chunks = [
+        chunk("SIZE", words(&[3, 3, 3])),
+        chunk("XYZI", words(&[2, 0x0100_0000, 0x0202_0101])),
+        chunk("nTRN", [words(&[0, 0, 1, 0, 0, 1, 2]), pair("_t", "1 -20 3"), pair("_r", "22")].concat()),
+        chunk("nGRP", words(&[1, 0, 2, 2, 2])),
+        chunk("nSHP", words(&[2, 0, 1, 0, 0])),
+        chunk("LAYR", [words(&[1, 1]), pair("_hidden", "1")].concat()),
+        chunk("MATL", [words(&[2, 2]), pair("_type", "_emit"), pair("_emit", "0.5")].concat()),
+        chunk("RGBA", vec![9; 1024]),
+    ];
+    let whole = |chunks: &[Vec<u8>]| [b"VOX \x96\0\0\0MAIN".to_vec(), words(&[0, chunks.concat().len() as u32]), chunks.concat()].concat();
+    [2, 7, 8].map(|count| whole(&chunks[..count])).into()
+}
+
+pub fn run_vox(input: &[u8]) {
+    if let Ok(terrain) = open_vox(&file("model.vox", input))
+        && xxh3_64(input).is_multiple_of(16)
+    {
+        make_tiles(terrain, Survey::default());
+    }
+}
+
+pub fn plan_seeds() -> Vec<Vec<u8>> {
+    let text = "world = {}\nroute = { from = [0, 0], to = [2, 0] }\nlake = [{ position = [900, 0] }]";
+    let recipe = Recipe::parse(text, Path::new("recipe.toml")).unwrap();
+    vec![Plan::text(&recipe, Recipe::ISLAND, Path::new("world.plan")).unwrap().into()]
+}
+
+pub fn run_plan(input: &[u8]) {
+    _ = Plan::load(&file("world.plan", toml_text(input).as_bytes()));
 }
 
 pub fn run_recipe(input: &[u8]) {

@@ -41,14 +41,14 @@ pub use listing::locate;
 pub use model::{MeshSink, Model, Placement, Smoothing, Vertices};
 pub use texture::Texture;
 #[doc(hidden)]
-pub use {colour::unit_to_byte, texture::Content};
+pub use {colour::unit_to_byte, model::add_warning, texture::Content};
 
 /// The endings of the files that [`read`] takes, in lower case and with no dot.
 pub const EXTENSIONS: &[&str] = &["glb", "gltf", "obj", "ply", "stl"];
 
 /// Goes up whenever a file comes to be read differently, so that a cache can tell its older builds.
 #[doc(hidden)]
-pub const IMPORT_REVISION: u32 = 3;
+pub const IMPORT_REVISION: u32 = 4;
 
 /// Whether a file's name ends in one of [`EXTENSIONS`], in any letter case.
 pub fn is_mesh_path(path: &Path) -> bool {

@@ -32,8 +32,10 @@ pub(crate) const MESHOPT_RATIO: u64 = 1024;
 pub(crate) const DRACO_TRIANGLES: u64 = 512_000_000;
 /// Of its attributes, likewise.
 pub(crate) const DRACO_BYTES: u64 = 2 << 30;
-/// Each instance of a node has a copy of its name, so a longer one is cut.
+/// Each instance of a node has a copy of its name, so a longer one is cut. So is that of an OBJ's part.
 pub(crate) const NODE_NAME_BYTES: usize = 256;
+/// Each part takes about 3 KB of a build's memory, and some programs give every face a group.
+pub(crate) const OBJ_PARTS: usize = 1 << 18;
 
 impl Limit {
     #[inline]

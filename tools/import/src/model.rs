@@ -90,13 +90,17 @@ impl Model {
     /// Adds a warning, once.
     #[doc(hidden)]
     pub fn warn(&mut self, warning: String) {
-        /// More than anyone reads, and each is stored in the container.
-        const MOST: usize = 100;
-        if self.warnings.len() < MOST && !self.warnings.contains(&warning) {
-            self.warnings.push(warning);
-        } else if self.warnings.len() == MOST {
-            self.warnings.push("further warnings are not shown".into());
-        }
+        add_warning(&mut self.warnings, warning);
+    }
+}
+
+/// Adds a warning to a list that lacks it. Only the first of very many are kept.
+#[doc(hidden)]
+pub fn add_warning(warnings: &mut Vec<String>, warning: String) {
+    /// More than anyone reads, and each is stored in the container.
+    const MOST: usize = 100;
+    if warnings.len() <= MOST && !warnings.contains(&warning) {
+        warnings.push(if warnings.len() < MOST { warning } else { "further warnings are not shown".into() });
     }
 }
 

@@ -28,10 +28,13 @@ pub(crate) struct Vertex {
     pub colour: [u8; 4],
 }
 
-/// The one mesh of a PLY, OBJ or STL file, on its way to the sink.
+/// The meshes of a PLY, OBJ or STL file, on their way to the sink. Vertices are numbered through all of them.
 pub(crate) struct Output<'a> {
     sink: &'a mut dyn MeshSink,
-    name: String,
+    /// Of the present mesh, as the next two are.
+    placement: Placement,
+    first_vertex: u32,
+    smoothing: Smoothing,
     layout: Layout,
     positions: Vec<[f64; 3]>,
     normals: Vec<[f32; 3]>,
@@ -50,7 +53,9 @@ impl<'a> Output<'a> {
         sink.begin_mesh(&name).map_err(Fault::stopped)?;
         Ok(Self {
             sink,
-            name,
+            placement: Placement { name, ..Placement::default() },
+            first_vertex: 0,
+            smoothing: Smoothing::Group(0),
             layout: Layout::default(),
             positions: Vec::new(),
             normals: Vec::new(),
@@ -84,26 +89,33 @@ impl<'a> Output<'a> {
         Ok(number as u32)
     }
 
+    pub fn is_of_this_mesh(&self, vertex: u32) -> bool {
+        vertex >= self.first_vertex
+    }
+
     #[inline]
     pub fn triangle(&mut self, material: u16, corners: [u32; 3]) -> Result<()> {
         if material != self.material || self.triangles.len() == BATCH {
             self.send_triangles()?;
             self.material = material;
         }
-        self.triangles.push(corners);
+        self.triangles.push(corners.map(|vertex| vertex - self.first_vertex));
         Ok(())
     }
 
     /// Applies to the triangles that follow.
     pub fn smoothing(&mut self, smoothing: Smoothing) -> Result<()> {
-        self.send_triangles()?;
-        self.sink.smoothing(smoothing);
+        if smoothing != self.smoothing {
+            self.send_triangles()?;
+            self.sink.smoothing(smoothing);
+            self.smoothing = smoothing;
+        }
         Ok(())
     }
 
     pub fn position(&mut self, vertex: u32) -> Result<[f64; 3]> {
         self.send_vertices()?;
-        self.sink.position(vertex).map_err(Fault::stopped)
+        self.sink.position(vertex - self.first_vertex).map_err(Fault::stopped)
     }
 
     /// Reports progress once for each batch of `step`s.
@@ -117,10 +129,18 @@ impl<'a> Output<'a> {
     }
 
     /// Ends the mesh and places it at the origin.
-    pub fn end(mut self) -> Result<Placement> {
+    pub fn end(&mut self) -> Result<Placement> {
         self.send_triangles()?;
         self.sink.end_mesh().map_err(Fault::stopped)?;
-        Ok(Placement { name: self.name, ..Placement::default() })
+        Ok(self.placement.clone())
+    }
+
+    /// Begins another mesh, after the end of one.
+    pub fn begin_next(&mut self, name: String) -> Result<()> {
+        self.sink.begin_mesh(&name).map_err(Fault::stopped)?;
+        self.placement = Placement { name, mesh: self.placement.mesh + 1, ..Placement::default() };
+        (self.first_vertex, self.smoothing) = (self.vertices_sent as u32, Smoothing::Group(0));
+        Ok(())
     }
 
     fn send_vertices(&mut self) -> Result<()> {

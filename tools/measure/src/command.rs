@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use vgeo_container::Location;
-use vgeo_frame::ViewOptions;
+use vgeo_frame::{Background, ViewOptions};
 use vgeo_scene::{Camera, Mode, Projection, Settings};
 
 /// The `vgeo render` line, for a POSIX shell, that draws `view` of `inputs` at a time in seconds into `output`.
@@ -18,6 +18,14 @@ pub fn render_command(
 ) -> String {
     let mut words: Vec<String> = vec!["vgeo render".into()];
     words.extend(inputs.iter().map(|input| path(Location::new(input.as_ref()).public())));
+    words.extend(view_flags(of_inputs, view, seconds));
+    words.push(format!("-o {}", path(output)));
+    words.join(" ")
+}
+
+/// The flags of a view.
+pub(crate) fn view_flags(of_inputs: &Settings, view: &ViewOptions, seconds: f64) -> Vec<String> {
+    let mut words = Vec::new();
     words.extend(pose(&view.camera).map(|(key, value)| format!("--{key} {value}")));
     words.push(format!("--size {}x{}", view.size[0], view.size[1]));
     if view.mode != Mode::default() {
@@ -42,17 +50,37 @@ pub fn render_command(
     if view.category_mask != u32::MAX {
         words.push(format!("--categories {:#x}", view.category_mask));
     }
+    if view.background != Background::default() {
+        words.push(format!("--background '{}'", view.background));
+    }
+    if view.samples > 1 {
+        words.push(format!("--samples {}", view.samples));
+    }
     if seconds != 0.0 {
         words.push(format!("--time {}", number(seconds)));
     }
-    words.push(format!("-o {}", path(output)));
-    words.join(" ")
+    words
 }
 
 /// Quoted for the shell, and kept from being read as a flag.
-fn path(text: &str) -> String {
+pub(crate) fn path(text: &str) -> String {
     let text: String = if text.starts_with('-') { format!("./{text}") } else { text.to_owned() };
     shlex::Quoter::new().allow_nul(true).quote(&text).expect("only NUL is ever refused").into_owned()
+}
+
+/// [`render_command`] for `vgeo compare`, where `view` is side a, and side b has the settings `of_b`.
+pub fn compare_command(
+    inputs: &[impl AsRef<str>],
+    of_inputs: &Settings,
+    view: &ViewOptions,
+    of_b: &Settings,
+    seconds: f64,
+    output: &str,
+) -> String {
+    let inputs = inputs.iter().map(|input| path(Location::new(input.as_ref()).public()));
+    let own = of_b.chosen(&view.settings).map(|setting| format!("--b {}={}", setting.key, setting.get(of_b)));
+    let words: Vec<_> = inputs.chain(view_flags(of_inputs, view, seconds)).chain(own).collect();
+    format!("vgeo compare {} -o {}", words.join(" "), path(output))
 }
 
 fn pose(camera: &Camera) -> impl Iterator<Item = (&'static str, String)> {

@@ -27,8 +27,16 @@ pub enum MeasureError {
     /// A recipe or a raster could not be read.
     #[error(transparent)]
     Terrain(#[from] vgeo_terrain::TerrainError),
+    /// An HDR or EXR file could not be read.
+    #[error("{name}: the panorama cannot be read: {cause}")]
+    Panorama {
+        /// The file.
+        name: String,
+        /// What is wrong with it.
+        cause: String,
+    },
     /// A source starts with `demo:`, and names nothing that is built in.
-    #[error("{0}: what is built in is demo, demo:scene, demo:island and demo:{props}", props = vgeo_builder::PROPS.join(", demo:"))]
+    #[error("{0}: what is built in is demo, demo:scene, demo:island, demo:caves, demo:blocks and demo:{props}", props = vgeo_builder::PROPS.join(", demo:"))]
     UnknownDemo(String),
     /// The GPU could not draw.
     #[error(transparent)]
@@ -58,10 +66,10 @@ pub enum MeasureError {
     /// An object's source is a scene.
     #[error("{0}: a scene cannot be the source of an object")]
     NestedScene(String),
-    /// The scene has no camera, path or object of this name.
+    /// The scene has no camera, path, preset or object of this name.
     #[error("there is no {kind} '{name}'; {hint}")]
     UnknownName {
-        /// `camera`, `path` or `object`.
+        /// `camera`, `path`, `preset` or `object`.
         kind: &'static str,
         /// What was asked for.
         name: String,

@@ -10,7 +10,7 @@ use vgeo_container::output::{FileKind, refuse_inputs};
 use vgeo_scene::{SceneFile, folder_of, path_of};
 use vgeo_terrain::Recipe;
 
-use crate::{MeasureError, is_scene, is_toml};
+use crate::{MeasureError, is_scene, is_toml, recipe_of_plan};
 
 /// Refuses, before any work is done, an output that has no folder to go in or would harm a file: one that `inputs`
 /// lead to, one of another kind, or one that is read-only.
@@ -38,12 +38,14 @@ fn files_of(mut waiting: Vec<String>) -> BTreeSet<PathBuf> {
         }
         files.insert(path.to_owned());
         if is_scene(&source) {
-            waiting.extend(SceneFile::load(path).into_iter().flat_map(|scene| scene.objects).map(|it| it.source));
+            let named = |scene: SceneFile| scene.objects.into_iter().map(|it| it.source).chain(scene.environment);
+            waiting.extend(SceneFile::load(path).into_iter().flat_map(named));
         } else if is_toml(&source) {
             waiting.extend(Recipe::load(path).iter().flat_map(Recipe::scattered_sources).map(str::to_owned));
         } else if is_mesh_path(path) {
             files.extend(named_files(path));
         }
+        waiting.extend(recipe_of_plan(&source));
     }
     files
 }

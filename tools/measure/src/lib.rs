@@ -10,52 +10,69 @@ mod bench;
 mod capture;
 mod command;
 mod compare;
+mod costs;
 mod difference;
 mod error;
 mod explain;
 mod export;
+mod film;
 mod folder;
+mod gauges;
+mod ground;
 mod guard;
+mod labels;
 mod load;
 mod measurement;
 mod mosaic;
+mod outline;
+mod panorama;
 mod picture;
+mod profile;
 mod progress;
 mod scene;
+mod sheet;
 mod source;
 mod stage;
 mod stops;
 mod summary;
-mod surface;
 mod sweep;
 mod terrain;
 mod tiles;
 mod tour;
 
 pub use error::MeasureError;
+pub use panorama::open_environment;
 pub use progress::{Progress, Watcher};
 pub use scene::Scene;
 
 #[doc(hidden)]
 pub use {
-    audit::{Audit, BoundCheck, PictureError, TrueError},
+    audit::{Alignment, Audit, BoundCheck, Deviation, PictureError, ShadowCheck, TrueError},
     bench::{Bench, BenchReport, BenchRun, BenchScene},
-    capture::{Capture, Captured, CapturedView, Replay, ReplayedShot, capture},
-    command::render_command,
+    capture::{Capture, Captured, CapturedView, Replay, ReplayedShot, StoredCamera, capture},
+    command::{compare_command, render_command},
     compare::{Change, Comparison, Side, Step},
+    costs::{Column, CostMap, Costed, Costs, Example, save_costs, write_costs},
     difference::{Difference, heat},
     explain::{Chain, Decision, Explanation, Subject, explain},
     export::{ClusterOfInstance, MeshFormat, export_cut},
+    film::{FILM, Reel, film},
     folder::Folder,
+    ground::{Ground, Landing},
     guard::check_output,
     load::{Loaded, WAITING},
-    measurement::{Measurement, Stopwatch, Timing, drawn_cut},
+    measurement::{Measurement, OF_HISTORY, Stopwatch, Timing, drawn_cut},
+    outline::{DrawingFormat, Outline, Outlines},
+    panorama::{PANORAMA_EXTENSIONS, Panorama, is_panorama},
     picture::{save_depth, save_png},
+    profile::{Profile, Saving, Shares},
+    progress::tell,
+    scene::planes_of,
     source::{DEMO_SCENE, is_scene, is_toml, may_wait, open_source, preview_source},
     stage::{Pose, Shot, Stage},
     summary::{summarise, summary_json},
     sweep::{Cost, Sweep, SweepPoint, Variation},
-    terrain::route_path,
+    terrain::{recipe_of_plan, route_path},
     tiles::{Sewn, Tiles},
     tour::{Route, Tour},
     vgeo_builder::Allowed,

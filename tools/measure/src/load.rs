@@ -7,7 +7,7 @@ use vgeo_container::Location;
 use vgeo_scene::{Model, Object, SceneFile, Settings, Survey, absolute_source, path_of};
 
 use crate::source::identity;
-use crate::{DEMO_SCENE, MeasureError, Sewn, Tiles, Watcher, is_scene};
+use crate::{DEMO_SCENE, MeasureError, Panorama, Sewn, Tiles, Watcher, is_panorama, is_scene, open_environment};
 
 /// Stands for the cause of a source that is missing only because [`Loaded::open_some`] left it for later.
 pub const WAITING: &str = "it has not been opened yet";
@@ -21,13 +21,15 @@ pub struct Loaded {
     /// The only input, if that was a scene file.
     pub(crate) file: Option<PathBuf>,
     pub(crate) warnings: Vec<String>,
+    /// The last that an input is or names.
+    pub panorama: Option<Panorama>,
 }
 
 impl Loaded {
     /// A scene whose sources are open already. `open` gives each one's model, or why it is missing.
     pub fn of(scene: SceneFile, open: impl Fn(&str) -> Result<Model, String>) -> Self {
         let sources = scene.objects.iter().map(|object| (object.source.clone(), open(&object.source))).collect();
-        Self { inputs: vec![("the scene".into(), scene)], sources, file: None, warnings: Vec::new() }
+        Self { inputs: vec![("the scene".into(), scene)], sources, file: None, warnings: Vec::new(), panorama: None }
     }
 
     /// Puts copies that meet without cracks in the place of tiles that share borders.
@@ -55,14 +57,22 @@ impl Loaded {
         // Scenes are read first, so that a slip in one does not wait for a build.
         let read = |input: &str| match input {
             DEMO_SCENE => SceneFile::parse(vgeo_assets::DEMO_SCENE, Path::new(input)).map(Some),
+            _ if is_panorama(input) => Ok(Some(SceneFile::default())),
             _ => is_scene(input).then(|| SceneFile::load(&path_of(input))).transpose(),
         };
         let scenes: Vec<Option<SceneFile>> =
             inputs.iter().map(|input| read(input.as_ref())).collect::<Result<_, _>>()?;
         let file: Option<PathBuf> = match (inputs, &scenes[..]) {
-            ([only], [Some(_)]) if only.as_ref() != DEMO_SCENE => std::path::absolute(path_of(only.as_ref())).ok(),
+            ([only], [Some(_)]) if only.as_ref() != DEMO_SCENE && !is_panorama(only.as_ref()) => {
+                std::path::absolute(path_of(only.as_ref())).ok()
+            }
             _ => None,
         };
+        let mut panoramas = inputs.iter().map(AsRef::as_ref).zip(&scenes).rev().filter_map(|(input, scene)| {
+            let named = || Some(Ok(Panorama::open(scene.as_ref()?.environment.as_ref()?)));
+            if is_panorama(input) { Some(open_environment(input).map(Panorama::from)) } else { named() }
+        });
+        let panorama = panoramas.next().transpose()?;
         let mut opened: BTreeMap<PathBuf, Option<Model>> = BTreeMap::new();
         let mut open = |source: &str| match opened.get(&identity(source)) {
             Some(model) => Ok(model.clone()),
@@ -92,7 +102,7 @@ impl Loaded {
                 };
             }
         }
-        Ok(Self { inputs, sources, file, warnings: Vec::new() })
+        Ok(Self { inputs, sources, file, warnings: Vec::new(), panorama })
     }
 }
 

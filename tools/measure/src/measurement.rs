@@ -3,14 +3,14 @@
 use std::time::{Duration, Instant};
 
 use serde_json::{Map, Value, json};
-use vgeo_frame::{Renderer, Report, Settled, View};
+use vgeo_frame::{Renderer, Report, Settled, ShadowReport, View};
 use vgeo_scene::{Camera, World};
 
 use crate::capture::StoredCamera;
 use crate::{ClusterOfInstance, MeasureError};
 
 /// Counters that tell of the pool or of uploads, or count from the renderer's start, and so depend on what was drawn before.
-pub(crate) const OF_HISTORY: &[&str] = &[
+pub const OF_HISTORY: &[&str] = &[
     "dispatches",
     "barriers",
     "bytes_read_back",
@@ -33,6 +33,27 @@ pub(crate) const OF_HISTORY: &[&str] = &[
     "tiles_built",
     "tiles_cancelled",
     "terrain_bytes",
+    "shadow_views_drawn",
+    "shadow_clusters",
+    "shadow_triangles",
+];
+
+/// The counters that are given for each shadow view.
+const OF_A_CUT: &[&str] = &[
+    "clusters_drawn",
+    "triangles_drawn",
+    "instances_drawn",
+    "clamped",
+    "culled_sphere",
+    "culled_box",
+    "culled_occlusion",
+    "culled_distance",
+    "instances_outside",
+    "instances_far",
+    "clusters_compute",
+    "clusters_hardware",
+    "pages_needed",
+    "rescues",
 ];
 
 const UNFINISHED: &str =
@@ -71,6 +92,8 @@ pub struct Measurement {
     pub threshold_used: f32,
     /// The counters of the last frame, by name.
     pub counters: Vec<(&'static str, u64)>,
+    /// Its shadow views, from the nearest.
+    pub shadow_views: Vec<ShadowReport>,
     /// Median milliseconds: `frame`, by the wall clock with the GPU's work finished, then each pass.
     pub ms: Vec<(&'static str, f64)>,
     /// The fastest and the slowest of the frames that were timed.
@@ -105,6 +128,7 @@ impl Stopwatch {
             frames_to_settle,
             threshold_used: report.threshold_used,
             counters: report.counters.entries().collect(),
+            shadow_views: report.shadow_views.clone(),
             ms: self.0.iter().map(|(name, times)| (*name, median(times.clone()))).collect(),
             frame_spread_ms: [f64::min, f64::max].map(|pick| frames.iter().copied().fold(frames[0], pick)),
             warnings: renderer
@@ -163,6 +187,10 @@ impl Measurement {
 
     /// The object that `vgeo render --json` prints.
     pub fn json(&self, device: &str) -> Value {
+        let shadow = |&ShadowReport { size, texel, threshold_used, counters, .. }: &ShadowReport| {
+            let counters: Vec<_> = counters.entries().filter(|(name, _)| OF_A_CUT.contains(name)).collect();
+            json!({ "size": size, "texel": texel, "threshold_used": shortest(threshold_used), "counters": object(&counters) })
+        };
         json!({
             "device": device,
             "settled": self.settled,
@@ -170,6 +198,7 @@ impl Measurement {
             "threshold_used": shortest(self.threshold_used),
             "camera": StoredCamera::from(self.camera),
             "counters": object(&self.counters),
+            "shadow_views": self.shadow_views.iter().map(shadow).collect::<Value>(),
             "ms": object(&self.ms),
             "frame_spread_ms": { "min": self.frame_spread_ms[0], "max": self.frame_spread_ms[1] },
             "warnings": self.warnings,
@@ -206,7 +235,7 @@ pub(crate) fn rounded_to(number: f32, digits: usize) -> String {
     if rounded == 0.0 || (1e-4..1e9).contains(&rounded.abs()) { rounded.to_string() } else { format!("{rounded:e}") }
 }
 
-fn median(mut times: Vec<f64>) -> f64 {
+pub(crate) fn median(mut times: Vec<f64>) -> f64 {
     times.sort_by(f64::total_cmp);
     (times[times.len() / 2] + times[(times.len() - 1) / 2]) / 2.0
 }

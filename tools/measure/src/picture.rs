@@ -10,7 +10,7 @@ use vgeo_container::output::replace_file;
 
 use crate::MeasureError;
 
-/// Writes RGBA8 in sRGB, top row first, as a PNG with no alpha.
+/// Writes RGBA8 in sRGB, multiplied by its alpha and top row first, as a PNG. That has no alpha if it needs none.
 pub fn save_png(path: &Path, size: [u32; 2], rgba: &[u8]) -> Result<(), MeasureError> {
     replace_file(path, |out| write_png(out, size, rgba)).map_err(MeasureError::writing(path))
 }
@@ -26,8 +26,16 @@ pub(crate) fn without_alpha(rgba: &[u8]) -> Vec<u8> {
 
 pub(crate) fn write_png(out: impl Write, size: [u32; 2], rgba: &[u8]) -> io::Result<()> {
     check_size(size, rgba.len() / 4)?;
-    let written = PngEncoder::new(out).write_image(&without_alpha(rgba), size[0], size[1], ExtendedColorType::Rgb8);
-    written.map_err(io::Error::other)
+    let pixels = rgba.as_chunks::<4>().0;
+    let divided = |&[red, green, blue, alpha]: &[u8; 4]| {
+        let [red, green, blue] = [red, green, blue].map(|it| (255.0 * f32::from(it) / f32::from(alpha)).round() as u8);
+        [red, green, blue, alpha]
+    };
+    let (bytes, kind) = match pixels.iter().all(|pixel| pixel[3] == u8::MAX) {
+        true => (without_alpha(rgba), ExtendedColorType::Rgb8),
+        false => (pixels.iter().flat_map(divided).collect(), ExtendedColorType::Rgba8),
+    };
+    PngEncoder::new(out).write_image(&bytes, size[0], size[1], kind).map_err(io::Error::other)
 }
 
 pub(crate) fn write_depth(mut out: impl Write, size: [u32; 2], depth: Vec<f32>) -> io::Result<()> {
@@ -40,12 +48,16 @@ pub(crate) fn write_depth(mut out: impl Write, size: [u32; 2], depth: Vec<f32>) 
     out.write_all(encoded.get_ref())
 }
 
-/// Reads a capture's picture as RGBA8. One of another size is refused before it is decoded.
+/// Reads a capture's picture as RGBA8, multiplied by its alpha. One of another size is refused before it is decoded.
 pub(crate) fn read_png(path: &Path, size: [u32; 2]) -> Result<Vec<u8>, MeasureError> {
     expect_size(path, image::image_dimensions(path).map_err(MeasureError::unreadable(path))?.into(), size)?;
     let mut reader = ImageReader::open(path).map_err(MeasureError::unreadable(path))?;
     reader.no_limits();
-    Ok(reader.decode().map_err(MeasureError::unreadable(path))?.into_rgba8().into_raw())
+    let mut image = reader.decode().map_err(MeasureError::unreadable(path))?.into_rgba8();
+    for image::Rgba([colour @ .., alpha]) in image.pixels_mut() {
+        *colour = colour.map(|it| (f32::from(it) * f32::from(*alpha) / 255.0).round() as u8);
+    }
+    Ok(image.into_raw())
 }
 
 /// The same for its depth.

@@ -18,7 +18,7 @@ pub struct Progress<'a> {
 pub type Watcher<'a> = &'a (dyn Fn(Progress<'_>) -> bool + Sync);
 
 /// Tells a watcher that the next of `count` steps begins, and gives its wish to cancel as an error.
-pub(crate) fn tell(
+pub fn tell(
     watcher: Watcher<'_>,
     stage: &'static str,
     source: &str,

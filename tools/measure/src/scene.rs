@@ -5,14 +5,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use glam::{DAffine3, DVec3};
 use vgeo_container::{Container, Location};
+use vgeo_frame::Section;
+use vgeo_scene::{Annotations, Model, PartEdit, Preset, SceneFile, Sections, Settings, Survey, Terrain, World};
 use vgeo_scene::{Camera, CameraPath, MAX_INSTANCES, ModelId, NamedCamera, Object, ObjectId, Overrides, SceneError};
-use vgeo_scene::{Model, PartEdit, SceneFile, Settings, Survey, Terrain, World};
 use vgeo_terrain::is_raster_path;
 
 use crate::mosaic::{joins, position_on_map};
 use crate::source::{identity, is_mesh, open_within};
-use crate::{Loaded, MeasureError, WAITING, Watcher, open_source, terrain};
+use crate::{Loaded, MeasureError, Panorama, WAITING, Watcher, open_source, terrain};
 
 struct Source {
     identity: PathBuf,
@@ -29,13 +31,19 @@ pub struct Scene {
     pub cameras: Vec<NamedCamera>,
     /// Flights through those cameras.
     pub paths: Vec<CameraPath>,
+    /// Its measurements, whose pins hold the [index](ObjectId::index) of an object, and its sections.
+    pub annotations: Annotations,
     /// The defaults, with what its files set.
     pub settings: Settings,
+    /// Other settings that it keeps, by name.
+    pub presets: BTreeMap<String, Preset>,
     /// The scene file that it was last saved to, or opened from if that was its only input.
     pub file: Option<PathBuf>,
     sources: BTreeMap<String, Source>,
     /// Why tiles could not be sewn.
     unsewn: Vec<String>,
+    /// The environment that it names, if that would not open.
+    missing_panorama: Option<Panorama>,
 }
 
 impl Scene {
@@ -67,7 +75,7 @@ impl Scene {
 
     /// Adds inputs, and returns their objects. After an error it has added none of them.
     ///
-    /// Cameras and paths whose names are taken get a number. Layers and scene overrides that are already set stay,
+    /// Cameras and paths whose names are taken get a number. Layers, presets, scene overrides and sections that are set stay,
     /// and settings that an input changes replace those here.
     #[doc(hidden)]
     pub fn add(&mut self, mut loaded: Loaded) -> Result<Vec<ObjectId>, MeasureError> {
@@ -87,7 +95,9 @@ impl Scene {
         let mut added: Vec<ObjectId> = Vec::new();
         let input_defaults: Vec<_> =
             loaded.inputs.iter().map(|(_, file)| Settings::defaults_for(&file.objects)).collect();
+        let mut annotations = self.annotations.clone();
         for (input, file) in &mut loaded.inputs {
+            let first = added.len();
             for (nth, object) in std::mem::take(&mut file.objects).into_iter().enumerate() {
                 let model: Option<ModelId> = self.model_of(&object.source);
                 let is_terrain: bool = model.and_then(|model| self.world.kind(model)?.terrain()).is_some();
@@ -107,8 +117,11 @@ impl Scene {
                     }
                 }
             }
+            annotations.append(std::mem::take(&mut file.annotations), |nth| Some(added.get(first + nth)?.index()));
         }
+        self.annotations = annotations;
         self.set_sources(joins(&self.world))?;
+        loaded.panorama.into_iter().for_each(|panorama| self.set_panorama(panorama));
         self.unsewn.append(&mut loaded.warnings);
         self.settings = self.default_settings().with_choices(&self.settings, &defaults);
         for ((_, file), defaults) in loaded.inputs.into_iter().zip(input_defaults) {
@@ -116,6 +129,19 @@ impl Scene {
             self.merge(file);
         }
         Ok(added)
+    }
+
+    /// Its environment, even one that is missing.
+    #[doc(hidden)]
+    pub fn panorama(&self) -> Option<Panorama> {
+        self.world.environment().cloned().map(Panorama::from).or_else(|| self.missing_panorama.clone())
+    }
+
+    /// Gives it another.
+    #[doc(hidden)]
+    pub fn set_panorama(&mut self, panorama: Panorama) {
+        self.world.set_environment(panorama.light.clone().ok());
+        self.missing_panorama = panorama.light.is_err().then_some(panorama);
     }
 
     /// Its settings if nobody chose any.
@@ -144,7 +170,10 @@ impl Scene {
             self.sources.insert(source, Source { identity, model: Ok(model) });
             Ok(())
         };
-        let outcome: Result<(), MeasureError> = models.into_iter().try_for_each(&mut set);
+        // The modes' colours follow the order of the models, which must not follow where their files lie.
+        let mut models: Vec<_> = models.into_iter().collect();
+        models.sort_by_key(|(_, model)| model.content_hash());
+        let outcome = models.into_iter().try_for_each(&mut set);
         for model in self.sources.values_mut().filter_map(|known| known.model.as_mut().ok()) {
             while let Some(&new) = renewed.get(model) {
                 *model = new;
@@ -176,7 +205,9 @@ impl Scene {
     /// A sentence for each source that is missing.
     pub fn missing(&self) -> Vec<String> {
         let causes = self.sources().filter_map(|(_, model)| model.err()).filter(|&why| why != WAITING);
-        causes.map(|why| format!("a source is missing, and its objects are not drawn: {why}")).collect()
+        let unlit = self.panorama().and_then(|it| it.light.err());
+        let unlit = unlit.map(|why| format!("the environment is missing, so shade.lighting lights the scene: {why}"));
+        causes.map(|why| format!("a source is missing, and its objects are not drawn: {why}")).chain(unlit).collect()
     }
 
     /// Why each source, and each model of a recipe, is missing that a picture would show. Hidden objects lack nothing.
@@ -188,7 +219,7 @@ impl Scene {
             Ok(model) => self.world.kind(model).and_then(Model::terrain).map(|it| it.missing()).unwrap_or_default(),
             Err(why) => vec![why.to_owned()],
         });
-        causes.collect()
+        causes.chain(self.panorama().and_then(|it| it.light.err())).collect()
     }
 
     /// Each container that is open, and each that a recipe scatters, by its source.
@@ -212,6 +243,7 @@ impl Scene {
             .chain(self.unsewn.clone())
             .chain(warnings)
             .chain(self.part_warnings())
+            .chain(self.material_warnings())
             .chain(self.terrain_warnings())
             .collect()
     }
@@ -227,6 +259,14 @@ impl Scene {
         })
     }
 
+    fn material_warnings(&self) -> impl Iterator<Item = String> {
+        self.world.objects().filter_map(|(_, object)| {
+            let container = self.world.model(object.model?)?;
+            let lost = object.materials.iter().find(|edit| edit.material_in(container).is_none())?;
+            Some(format!("{} has no material '{}'", Location::new(&object.source), lost.name.escape_debug()))
+        })
+    }
+
     /// A sentence for each terrain, which says what it is.
     #[doc(hidden)]
     pub fn describe_terrains(&self) -> Vec<String> {
@@ -237,10 +277,10 @@ impl Scene {
 
     fn terrain_warnings(&self) -> Vec<String> {
         let each = self.terrains().flat_map(|(object, terrain, survey)| {
-            terrain.warnings(&survey).into_iter().map(|warning| format!("{}: {warning}", object.source))
+            let blocked = object.edits.iter().flat_map(|edits| terrain.blocked_routes(edits, [DVec3::MIN, DVec3::MAX]));
+            terrain.warnings(&survey).into_iter().chain(blocked).map(|warning| format!("{}: {warning}", object.source))
         });
-        let recipes =
-            self.terrains().filter(|(object, terrain, survey)| !object.hidden && terrain.surveyed(survey).is_none());
+        let recipes = self.terrains().filter(|(object, terrain, _)| !object.hidden && terrain.is_recipe());
         let overlap: &str =
             "a recipe has no bounds, so those of this scene run through each other, and seas of one level flicker";
         each.chain((recipes.count() > 1).then(|| overlap.to_owned())).collect()
@@ -267,6 +307,24 @@ impl Scene {
             .ok_or_else(|| MeasureError::unknown_name("path", name, &known()))
     }
 
+    /// The settings of the preset of this name.
+    pub fn preset(&self, name: &str) -> Result<Settings, MeasureError> {
+        let known = || self.presets.keys().map(String::as_str).collect::<Vec<_>>();
+        let preset = self.presets.get(name).ok_or_else(|| MeasureError::unknown_name("preset", name, &known()))?;
+        Ok(preset.over(self.default_settings()))
+    }
+
+    /// Moves and turns all its objects as one.
+    #[doc(hidden)]
+    pub fn carry(&mut self, by: DAffine3) -> Result<(), MeasureError> {
+        for (id, mut object) in self.world.objects().map(|(id, it)| (id, it.clone())).collect::<Vec<_>>() {
+            let place = object.name.clone();
+            let moved = object.carry(by).and_then(|()| self.world.replace(id, object));
+            moved.map_err(|cause| MeasureError::Refused { place, cause })?;
+        }
+        Ok(())
+    }
+
     /// The objects of this name, at least one.
     pub fn objects_named(&self, name: &str) -> Result<Vec<ObjectId>, MeasureError> {
         let named =
@@ -290,6 +348,8 @@ impl Scene {
         let mut file: SceneFile = self.to_file();
         let mut kept = self.world.objects().map(|(_, object)| keeps(object));
         file.objects.retain(|_| kept.next() == Some(true));
+        let indices = self.world.objects().filter(|(_, object)| keeps(object)).map(|(id, _)| id.index());
+        file.annotations = self.annotations.among(indices);
         let source = |((_, object), saved): ((ObjectId, &Object), &Object)| {
             let why = || self.sources.get(&saved.source).and_then(|source| source.model.clone().err());
             let container = object.model.and_then(|model| self.world.kind(model));
@@ -304,6 +364,7 @@ impl Scene {
             sources,
             file: self.file.clone(),
             warnings: Vec::new(),
+            panorama: self.panorama(),
         })?;
         copy.world.set_time(self.world.time());
         Ok(copy)
@@ -312,7 +373,17 @@ impl Scene {
     /// A copy of all that a scene file keeps, missing objects included, which another thread can save.
     pub fn to_file(&self) -> SceneFile {
         let (cameras, paths) = (self.cameras.clone(), self.paths.clone());
-        SceneFile { cameras, paths, settings: self.settings, ..SceneFile::of_world(&self.world) }
+        let environment = self.panorama().map(|panorama| panorama.source);
+        let annotations = self.annotations.among(self.world.objects().map(|(id, _)| id.index()));
+        SceneFile {
+            cameras,
+            paths,
+            annotations,
+            environment,
+            settings: self.settings,
+            presets: self.presets.clone(),
+            ..SceneFile::of_world(&self.world)
+        }
     }
 
     /// Writes a scene file, through a temporary one, and remembers it as [`Self::file`].
@@ -346,6 +417,7 @@ impl Scene {
         if *self.world.scene_overrides() == Overrides::default() && file.overrides != Overrides::default() {
             self.world.set_scene_overrides(file.overrides).expect(CHECKED);
         }
+        file.presets.into_iter().for_each(|(name, preset)| _ = self.presets.entry(name).or_insert(preset));
         let mut taken: Taken = self.cameras.iter().map(|named| (named.name.clone(), 1)).collect();
         let mut renamed: BTreeMap<String, String> = BTreeMap::new();
         for NamedCamera { name: old, camera } in file.cameras {
@@ -359,6 +431,11 @@ impl Scene {
             self.paths.push(CameraPath { name: take_name(&path.name, &mut taken), cameras, ..path });
         }
     }
+}
+
+/// A scene's sections as a view takes them.
+pub fn planes_of(sections: &Sections) -> Vec<Section> {
+    sections.all().map(|plane| Section { point: plane.point, normal: plane.normal }).collect()
 }
 
 /// Names, each with the last number that was tried after it.

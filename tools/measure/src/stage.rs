@@ -3,7 +3,7 @@
 use serde_json::Value;
 use vgeo_frame::{Renderer, View, ViewOptions};
 use vgeo_gpu::Gpu;
-use vgeo_scene::{Camera, CameraPath, fly};
+use vgeo_scene::Camera;
 
 use crate::{MeasureError, Measurement, Scene, Timing};
 
@@ -116,18 +116,32 @@ impl Pose {
     }
 
     /// Poses at even times along a scene's path, from its first camera to its last, starting at the present time.
+    /// In a loop the last stops a step short of the first.
     pub fn along(scene: &Scene, path: &str, steps: Option<u32>) -> Result<Vec<Self>, MeasureError> {
-        let CameraPath { cameras, seconds, .. } = scene.path(path)?;
-        let stops: Vec<Camera> = cameras.iter().map(|name| scene.camera(name)).collect::<Result<_, _>>()?;
-        let legs: usize = stops.len().saturating_sub(1);
-        let steps: usize = steps.map_or(legs * Self::STEPS_PER_LEG + 1, |steps| steps as usize);
-        let steps: usize = steps.min(Self::MAX_STEPS as usize);
+        let path = scene.path(path)?;
+        let flight = path.flight(&scene.cameras).map_err(|name| MeasureError::unknown_name("camera", name, &[]))?;
+        let (legs, last) = (path.cameras.len().saturating_sub((!path.is_loop).into()), usize::from(!path.is_loop));
+        let steps =
+            steps.map_or(legs * Self::STEPS_PER_LEG + last, |steps| steps as usize).min(Self::MAX_STEPS as usize);
         let pose = |step: usize| {
-            let part = |whole: f64| whole * step as f64 / (steps - 1).max(1) as f64;
-            let camera: Camera = fly(&stops, part(legs as f64))?;
-            Some(Self { name: format!("{step:05}"), camera, seconds: scene.world.time() + part(*seconds) })
+            let seconds = path.seconds() * step as f64 / (steps - last).max(1) as f64;
+            Some(Self {
+                name: format!("{step:05}"),
+                camera: flight.at(seconds)?,
+                seconds: scene.world.time() + seconds,
+            })
         };
         Ok((0..steps).filter_map(pose).collect())
+    }
+
+    /// The frames of a film that lasts so long.
+    pub fn frames_in(seconds: f64, fps: u32) -> Result<u32, MeasureError> {
+        match ((seconds * f64::from(fps)).round() as u32).max(1) {
+            frames @ ..=Self::MAX_STEPS => Ok(frames),
+            frames => {
+                Err(MeasureError::Impossible(format!("a film has at most {} frames, not {frames}", Self::MAX_STEPS)))
+            }
+        }
     }
 }
 

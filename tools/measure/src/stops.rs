@@ -4,7 +4,7 @@ use glam::{DAffine3, DVec3};
 use vgeo_scene::{Camera, Instance, NamedCamera, Object, ObjectId, World};
 
 use crate::MeasureError;
-use crate::surface::{Triangle, cast_ray, finest_groups, finest_triangles, placed};
+use vgeo_scene::surface::{Triangle, finest_groups, finest_triangles, placed};
 
 const PLACES: usize = 8;
 const LAPS: usize = 2;
@@ -30,7 +30,7 @@ pub(crate) fn standard_stops(world: &World) -> Result<Vec<NamedCamera>, MeasureE
     // The first surface met on coming from outside, towards a point and against a direction.
     let approach = |point: DVec3, outward: DVec3| -> Result<DVec3, MeasureError> {
         let start: DVec3 = point + outward * 2.0 * radius;
-        Ok(cast_ray(world, start, -outward)?.map_or(point, |range| start - outward * range))
+        Ok(world.query(u32::MAX).cast_ray(start, -outward)?.map_or(point, |hit| start - outward * hit.steps))
     };
 
     let (mut open, mut covered): (Vec<Spot>, Vec<Spot>) = (Vec::new(), Vec::new());

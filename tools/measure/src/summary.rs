@@ -8,7 +8,7 @@ use vgeo_container::{Container, Level, Summary};
 use vgeo_scene::{ModelId, ObjectId, World, transformed, union};
 
 use crate::MeasureError;
-use crate::surface::{Triangle, least};
+use vgeo_scene::surface::{Triangle, least};
 
 /// Sums the containers that a world's objects show. Source triangles and instances count every copy; all else counts
 /// each container once. Stuck groups keep their own container's mesh numbers. A terrain adds only its bounds. With no geometry, the bounds are zero.
@@ -23,8 +23,8 @@ pub fn summarise(world: &World) -> Result<Summary, MeasureError> {
             continue;
         };
         let own: &Summary = container.summary();
-        add(&mut total.source_triangles, own.source_triangles.saturating_mul(object.grid.copies() as u64));
-        add(&mut total.instances, own.instances.saturating_mul(object.grid.copies() as u64));
+        add(&mut total.source_triangles, own.source_triangles.saturating_mul(object.copies() as u64));
+        add(&mut total.instances, own.instances.saturating_mul(object.copies() as u64));
         bounds = widen(bounds, container, world, id)?;
         if !counted.insert(model) {
             continue;
@@ -112,7 +112,7 @@ fn widen(
     }
     // A turned box is larger than what it holds, so the farthest vertex on each side is looked up.
     let all = world.instances_of(id);
-    let of_one_copy = all[..all.len() / object.grid.copies() as usize].iter();
+    let of_one_copy = all[..all.len() / object.copies() as usize].iter();
     for instance in of_one_copy.flat_map(|&index| &world.instances()[index as usize]) {
         let world_from_mesh = world_from_model * world.model_from_mesh(instance).expect("it is of a container");
         let shows = &|part| world.shows(instance, part);

@@ -1,4 +1,4 @@
-//! Opening recipes and rasters, and what the tools say of terrain.
+//! Opening recipes, plans, rasters and `.vox` files, and what the tools say of terrain.
 
 use std::fs::File;
 use std::io::Read;
@@ -9,10 +9,11 @@ use std::time::Duration;
 use glam::DVec3;
 use serde_json::{Value, json};
 use vgeo_container::{Container, is_url};
-use vgeo_scene::{Camera, Origin, Survey, Terrain, World, path_of};
-use vgeo_terrain::{Recipe, is_raster_path, open_raster, open_recipe};
+use vgeo_scene::{Camera, Origin, Terrain, World, path_of};
+use vgeo_terrain::survey::Plan;
+use vgeo_terrain::{Recipe, is_raster_path, open_raster, open_recipe, open_vox};
 
-use crate::source::open_within;
+use crate::source::{has_extension, open_within};
 use crate::{MeasureError, Watcher, is_toml};
 
 /// More than the largest recipe.
@@ -30,7 +31,10 @@ pub(crate) fn is_recipe(path: &Path) -> bool {
 
 /// Whether a source can only be a terrain, if it is anything.
 pub(crate) fn is_terrain(source: &str) -> bool {
-    source == Recipe::ISLAND || is_toml(source) || !is_url(source) && is_raster_path(Path::new(source))
+    let (path, is_built_in) = (Path::new(source), Recipe::BUILT_IN.iter().any(|(name, _)| *name == source));
+    is_built_in
+        || is_toml(source)
+        || !is_url(source) && (is_raster_path(path) || Plan::is_path(path) || has_extension(path, "vox"))
 }
 
 /// Opens a recipe, with the models that it scatters, or a raster.
@@ -62,16 +66,22 @@ pub(crate) fn open_with(
 ) -> Result<Terrain, MeasureError> {
     let path = &path_of(source);
     Ok(match source {
-        Recipe::ISLAND => open_recipe(source, Recipe::island(), model),
         _ if is_raster_path(path) => open_raster(path)?,
-        _ => open_recipe(source, Recipe::load(path)?, model),
+        _ if has_extension(path, "vox") => open_vox(path)?,
+        _ => open_recipe(source, Recipe::open(path)?, model),
     })
 }
 
-/// The recipe of a terrain that was opened from `source`, with all else that it was read from. Nothing for a raster.
+/// The recipe of a terrain that was opened from `source`, with all else that it was read from. Nothing for another kind.
 pub(crate) fn recipe_of(source: &str, terrain: &Terrain) -> Option<(Recipe, Origin)> {
-    let origin = terrain.surveyed(&Survey::default()).is_none().then(|| terrain.origin())?.ok()?;
-    Some((Recipe::parse(&String::from_utf8_lossy(&origin.bytes), &path_of(source)).ok()?, origin))
+    let origin = terrain.is_recipe().then(|| terrain.origin())?.ok()?;
+    let path = path_of(&recipe_of_plan(source).unwrap_or_else(|| source.to_owned()));
+    Some((Recipe::parse(&String::from_utf8_lossy(&origin.bytes), &path).ok()?, origin))
+}
+
+/// The source of the recipe that a plan names; nothing for any other source.
+pub fn recipe_of_plan(source: &str) -> Option<String> {
+    Plan::is_path(Path::new(source)).then(|| Plan::load(&path_of(source)).ok().map(|plan| plan.source))?
 }
 
 /// Each model that a terrain scatters, with its source.

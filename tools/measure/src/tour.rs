@@ -19,6 +19,8 @@ const GAUGES: &[&str] = &[
     "texture_tiles_resident",
     "tiles_shown",
     "tiles_pending",
+    "shadow_views",
+    "shadow_texels",
 ];
 
 /// Where a tour goes.
@@ -26,8 +28,8 @@ const GAUGES: &[&str] = &[
 pub struct Route {
     /// In order.
     pub stops: Vec<NamedCamera>,
-    /// The world's time that passes from one stop to the next.
-    pub seconds_per_leg: f64,
+    /// The world's time that passes from each stop to the next.
+    pub legs: Vec<f64>,
     /// Frames drawn on the way from one stop to the next, with no wait for pages.
     pub frames_per_leg: u32,
 }
@@ -38,14 +40,15 @@ impl Route {
 
     /// A scene's path of this name, or else the standard tour.
     pub fn of(scene: &Scene, path: Option<&str>) -> Result<Self, MeasureError> {
-        let (stops, seconds_per_leg) = match path.map(|name| scene.path(name)).transpose()? {
-            None => (standard_stops(&scene.world)?, CameraPath::SECONDS_PER_LEG),
-            Some(CameraPath { cameras, seconds, .. }) => {
+        let (stops, legs) = match path.map(|name| scene.path(name)).transpose()? {
+            None => standard_stops(&scene.world).map(|it| (it.clone(), vec![CameraPath::SECONDS_PER_LEG; it.len()]))?,
+            Some(CameraPath { cameras, legs, is_loop, .. }) => {
                 let stop = |name: &String| scene.camera(name).map(|camera| NamedCamera { name: name.clone(), camera });
-                (cameras.iter().map(stop).collect::<Result<_, _>>()?, seconds / (cameras.len().max(2) - 1) as f64)
+                let names = cameras.iter().chain(cameras.first().filter(|_| *is_loop));
+                (names.map(stop).collect::<Result<_, _>>()?, legs.clone())
             }
         };
-        Ok(Self { stops, seconds_per_leg, frames_per_leg: Self::FRAMES_PER_LEG })
+        Ok(Self { stops, legs, frames_per_leg: Self::FRAMES_PER_LEG })
     }
 }
 
@@ -67,17 +70,19 @@ impl Tour {
         mut arrived: impl FnMut(&str, &Measurement) -> bool,
     ) -> Result<Self, MeasureError> {
         let cameras: Vec<Camera> = route.stops.iter().map(|stop| stop.camera).collect();
-        let start: f64 = world.time();
+        let mut arrival = world.time();
         let mut stops: Vec<(String, Measurement)> = Vec::new();
         for (nth, stop) in route.stops.iter().enumerate() {
+            let leg = if nth == 0 { 0.0 } else { route.legs[nth - 1] };
+            arrival += leg;
             for frames_left in (1..=if nth == 0 { 0 } else { route.frames_per_leg }).rev() {
                 let along: f64 = nth as f64 - f64::from(frames_left) / (f64::from(route.frames_per_leg) + 1.0);
                 view.options.camera = fly(&cameras, along).unwrap_or(stop.camera);
-                world.set_time(start + along * route.seconds_per_leg);
+                world.set_time(arrival - (nth as f64 - along) * leg);
                 renderer.render(world, &mut [&mut *view])?;
             }
             view.options.camera = stop.camera;
-            world.set_time(start + nth as f64 * route.seconds_per_leg);
+            world.set_time(arrival);
             let measurement: Measurement = Measurement::take(renderer, world, view, timing)?;
             if !arrived(&stop.name, &measurement) {
                 return Err(MeasureError::Cancelled);

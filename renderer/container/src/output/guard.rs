@@ -17,6 +17,14 @@ pub enum FileKind {
     Ply,
     /// A mesh.
     Glb,
+    /// A table of what parts, meshes or materials cost.
+    Costs,
+    /// A trace in Chrome's format.
+    Trace,
+    /// A drawing of sections, as SVG or DXF.
+    Outlines,
+    /// A world's plan.
+    Plan,
 }
 
 impl FileKind {
@@ -29,6 +37,10 @@ impl FileKind {
             Self::Exr => (&[b"\x76\x2f\x31\x01"], "an OpenEXR picture"),
             Self::Ply => (&[b"ply\n", b"ply\r"], "a PLY mesh"),
             Self::Glb => (&[b"glTF"], "a GLB model"),
+            Self::Costs => (&[b"name,of,"], "a table of vgeo's"),
+            Self::Trace => (&[b"{\"traceE"], "a trace"),
+            Self::Outlines => (&[b"<!--vgeo", b"999\nvgeo"], "a drawing of vgeo's"),
+            Self::Plan => (&[b"# vgeo p"], "a plan"),
         };
         let mut start = Vec::new();
         if output.exists() {

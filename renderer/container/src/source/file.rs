@@ -68,7 +68,7 @@ impl FileSource {
 
     /// Whether this process has a source that would fail if the file were removed.
     pub fn is_needed(path: &Path) -> bool {
-        std::path::absolute(path).is_ok_and(|path| by_path().get(&path).is_some_and(|&readers| readers > 0))
+        std::path::absolute(path).is_ok_and(|path| by_path().contains_key(&path))
     }
 
     /// A file that is held open in any case, and so may lose its name.
@@ -84,7 +84,13 @@ impl Drop for FileSource {
     fn drop(&mut self) {
         match &self.access {
             Access::Held(_) => _ = HELD.fetch_sub(1, Ordering::Relaxed),
-            Access::ByPath(path) => by_path().get_mut(path).into_iter().for_each(|readers| *readers -= 1),
+            Access::ByPath(path) => {
+                let mut all = by_path();
+                match all.get_mut(path) {
+                    Some(readers @ 2..) => *readers -= 1,
+                    _ => _ = all.remove(path),
+                }
+            }
         }
     }
 }

@@ -5,7 +5,7 @@ use vgeo_gpu::{Gpu, GpuError, Graph, Image, Location};
 use vgeo_scene::{Mode, Traversal};
 use vgeo_shaders::constants::*;
 use vgeo_shaders::layout::{
-    CullCounts, CutCounts, Demand, DispatchArgs, Fragment, IndexArgs, VisibleInstance, WalkCounts,
+    Accumulated, CullCounts, CutCounts, Demand, DispatchArgs, Fragment, IndexArgs, VisibleInstance, WalkCounts,
 };
 
 use super::{HDR_FORMAT, Setup};
@@ -68,8 +68,10 @@ pub(crate) struct RasterBuffers {
     pub fragment_args: Store,
     pub culled: Store,
     pub overdraw: Store,
+    pub windings: Store,
     pub hzb: Store,
     pub texture_demand: Store,
+    pub depth_range: Store,
 }
 
 #[derive(Default)]
@@ -83,6 +85,10 @@ pub(crate) struct ColourBuffers {
     /// Of all layers, and of the blended one at hand.
     pub tiles: [TileList; 2],
     pub outlined: Store,
+    pub noisy_ambient: Store,
+    pub ambient: Store,
+    pub past: Store,
+    pub accumulated: Store,
     pub backdrop: Option<Image>,
     pub hdr: Option<Image>,
     pub aliased: Option<Image>,
@@ -110,7 +116,7 @@ impl CullBuffers {
         self.horizon_culled.reserve::<u32>(graph, "the horizon's bits", setup.instances.div_ceil(32) as usize)?;
         self.vetoed.reserve::<u32>(graph, "vetoed objects", setup.objects.div_ceil(32) as usize)?;
         let (gpu, is_far) = (graph.gpu(), setup.has_impostors());
-        let [blocks, instances] = [setup.blocks, setup.instances].map(|count| room_for(count as usize) as u64);
+        let [blocks, instances] = [setup.blocks, setup.instance_room].map(|count| room_for(count as usize) as u64);
         fit::<CullCounts>(gpu, &mut self.counts, "counters", true, 1)?;
         fit::<u32>(gpu, &mut self.live_blocks, "live blocks", true, blocks)?;
         fit::<VisibleInstance>(gpu, &mut self.visible_instances, "visible instances", true, instances)?;
@@ -157,16 +163,19 @@ impl RasterBuffers {
         let indices = setup.hardware_bins().count() as u64 * u64::from(self.indices_in_bin());
         fit::<IndexArgs>(gpu, &mut self.index_args, "indirect arguments", is_indexed, ARGS_CLEAR.into())?;
         fit::<u32>(gpu, &mut self.indices, "indices", is_indexed, indices)?;
-        fit::<u64>(gpu, &mut self.opaque, "the visibility buffer", true, pixels)?;
+        let roomy = Setup { cut_size: [0, 1].map(|axis| setup.cut_size[axis].max(setup.room_size[axis])), ..*setup };
+        fit::<u64>(gpu, &mut self.opaque, "the visibility buffer", true, roomy.samples())?;
+        fit::<u32>(gpu, &mut self.depth_range, "counters", setup.has_shadows, 2)?;
         fit::<u64>(gpu, &mut self.blended, "the blended layer", setup.has_blending, pixels)?;
         fit::<Fragment>(gpu, &mut self.fragments, "blended fragments", true, setup.fragment_room.into())?;
         fit::<u64>(gpu, &mut self.fragment_lists, "blended fragments", setup.fragment_room > 0, pixels)?;
         fit::<DispatchArgs>(gpu, &mut self.fragment_args, "indirect arguments", setup.fragment_room > 0, 1)?;
         fit::<u64>(gpu, &mut self.culled, "the culled layer", setup.has_culled_layer(), pixels)?;
-        fit::<u32>(gpu, &mut self.overdraw, "overdraw counts", setup.mode == Mode::Overdraw, pixels)?;
+        fit::<u32>(gpu, &mut self.overdraw, "overdraw counts", setup.mode == Mode::Overdraw, setup.samples())?;
+        fit::<[u32; 2]>(gpu, &mut self.windings, "the caps' windings", setup.has_caps, pixels)?;
         let words = room_for(setup.texture_tiles.div_ceil(32) as usize) as u64;
         fit::<u32>(gpu, &mut self.texture_demand, "texture demand", setup.has_textures, words)?;
-        fit::<f32>(gpu, &mut self.hzb, "the HZB", setup.has_hzb(), setup.texels_before(setup.mips()).into())
+        fit::<f32>(gpu, &mut self.hzb, "the HZB", setup.has_hzb(), roomy.texels_before(roomy.mips()).into())
     }
 
     pub fn indices_in_bin(&self) -> u32 {
@@ -182,11 +191,19 @@ impl ColourBuffers {
             fit::<DispatchArgs>(gpu, &mut list.args, "indirect arguments", setup.is_tiled(), 1)?;
             fit::<u32>(gpu, &mut list.tiles, "tiles", setup.is_tiled(), setup.tiles().iter().product::<u32>().into())?;
         }
+        let squares = setup.size.map(|side| u64::from(side.div_ceil(2))).iter().product();
+        for store in [&mut self.noisy_ambient, &mut self.ambient] {
+            fit::<u32>(gpu, store, "ambient occlusion", setup.has_ambient_occlusion, squares)?;
+        }
+        for store in [&mut self.past, &mut self.accumulated] {
+            fit::<Accumulated>(gpu, store, "accumulated samples", setup.accumulates, setup.pixels())?;
+        }
+        let is_filtered = setup.has_picture() && (setup.antialiases || setup.accumulates);
         let usage = Usage::STORAGE | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
         for (image, label, format, is_used) in [
             (&mut self.hdr, "linear light", HDR_FORMAT, setup.has_hdr()),
             (&mut self.backdrop, "the backdrop", Format::R8G8B8A8_UNORM, setup.is_tiled()),
-            (&mut self.aliased, "the picture", Format::R8G8B8A8_UNORM, setup.has_picture() && setup.antialiases),
+            (&mut self.aliased, "the picture", Format::R8G8B8A8_UNORM, is_filtered),
             (&mut self.picture, "the picture", Format::R8G8B8A8_UNORM, setup.has_picture()),
         ] {
             image.take_if(|image| !is_used || image.size() != setup.size);

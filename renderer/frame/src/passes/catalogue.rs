@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use vgeo_gpu::ash::vk::Format;
 use vgeo_gpu::{Gpu, GpuError, Statistic};
 use vgeo_scene::{DeviceTuning, Mode, Traversal};
-use vgeo_shaders::constants::{SKY_HAZY, SKY_NONE, SKY_PLAIN};
+use vgeo_shaders::constants::{SKY_HAZY, SKY_NONE, SKY_PANORAMA, SKY_PLAIN};
 use vgeo_shaders::constants::{
     TEXTURING_BLOCKS, TEXTURING_DATA_MAPS, TEXTURING_NORMAL_MAPS, TEXTURING_PROBES, TEXTURING_SECOND_SET,
 };
@@ -29,7 +29,7 @@ const CHOICES: &[&[fn(&mut Setup)]] = &[
     &[|it| it.traversal = Traversal::Descent, |it| it.traversal = Traversal::Frontier],
     &[|it| it.is_one_of_several = true],
     &[|it| it.mode = Mode::Overdraw, |it| it.mode = Mode::Culled],
-    &[|it| it.has_sections = true],
+    &[|it| (it.has_sections, it.has_caps) = (true, true)],
     &[
         |it| it.has_textures = true,
         |it| (it.has_textures, it.texturing) = (true, ALL_MAPS),
@@ -37,7 +37,13 @@ const CHOICES: &[&[fn(&mut Setup)]] = &[
     ],
     &[|it| (it.has_blending, it.fragment_room) = (true, 1)],
     &[|it| it.has_mesh_shaders = false],
-    &[|it| it.sky = SKY_PLAIN, |it| it.sky = SKY_HAZY],
+    &[
+        |it| it.sky = SKY_PLAIN,
+        |it| it.sky = SKY_HAZY,
+        |it| it.sky = SKY_PANORAMA,
+        |it| it.sky = SKY_HAZY | SKY_PANORAMA,
+    ],
+    &[|it| (it.has_shadows, it.has_ambient_occlusion, it.accumulates) = (true, true, true)],
     &[
         |it| it.colour_target = Some(Format::B8G8R8A8_UNORM),
         |it| it.colour_target = Some(Format::B8G8R8A8_SRGB),
@@ -50,6 +56,9 @@ pub fn compile_kernels(gpu: &Gpu, tuning: DeviceTuning) -> Result<Vec<CompiledKe
     let (device, tuning) = (gpu.info(), Tuning::of(tuning, gpu.info()));
     let plainest = Setup {
         size: [1, 1],
+        cut_size: [1, 1],
+        room_size: [0; 2],
+        casts: false,
         mode: Mode::Shaded,
         tuning,
         is_one_of_several: false,
@@ -59,6 +68,7 @@ pub fn compile_kernels(gpu: &Gpu, tuning: DeviceTuning) -> Result<Vec<CompiledKe
         has_occlusion: true,
         has_masks: true,
         has_sections: false,
+        has_caps: false,
         has_textures: false,
         texturing: 0,
         has_one_sided: true,
@@ -74,11 +84,16 @@ pub fn compile_kernels(gpu: &Gpu, tuning: DeviceTuning) -> Result<Vec<CompiledKe
         has_colour: true,
         has_backdrop: true,
         sky: SKY_NONE,
+        has_shadows: false,
+        has_ground: false,
+        has_ambient_occlusion: false,
+        accumulates: false,
         antialiases: true,
         outlines: true,
         colour_target: None,
         depth_target: None,
         instances: 0,
+        instance_room: 0,
         blocks: 0,
         objects: 0,
         pages: 0,

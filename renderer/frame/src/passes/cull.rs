@@ -60,7 +60,7 @@ pub(super) fn cull_instances<'a>(
     }
 
     graph.pass(c"instances");
-    let &SceneInputs { blocks, members, instances, objects, meshes, impostors, page_table, .. } = scene;
+    let &SceneInputs { blocks, members, instances, objects, meshes, solids, impostors, page_table, .. } = scene;
     let of_views = visible.iter().map(|VisibleInstances { view, counts, .. }| cull_cells::ViewInputs {
         cut: &view.uniforms.cut,
         view: &view.uniforms.culling,
@@ -87,7 +87,7 @@ pub(super) fn cull_instances<'a>(
         far_instances: view.buffers.cull.far_instances.get(),
     });
     let shared =
-        cull_instances::Inputs { blocks, members, instances, objects, meshes, impostors, page_table, cut_args };
+        cull_instances::Inputs { blocks, members, instances, objects, meshes, solids, impostors, page_table, cut_args };
     kernels.instances.dispatch_views(graph, indirect(cut_args, ARGS_BLOCKS), shared, of_views)?;
     Ok(visible)
 }

@@ -56,7 +56,7 @@ pub(super) fn draw_impostors(
     cut: &Clusters<'_>,
     Visibility(visibility): Visibility<'_>,
 ) -> Result<(), GpuError> {
-    let &SceneInputs { blocks, members, instances, meshes, impostors, sprites, page_table, .. } = scene;
+    let &SceneInputs { blocks, members, instances, objects, meshes, impostors, sprites, page_table, .. } = scene;
     let (view, lists) = (cut.view(), &cut.view().buffers.cull);
     let Some((kernels, sprites)) = view.kernels.far.as_ref().zip(sprites) else { return Ok(()) };
     macro_rules! inputs {
@@ -66,6 +66,7 @@ pub(super) fn draw_impostors(
                 blocks,
                 members,
                 instances,
+                objects,
                 meshes,
                 impostors,
                 sprites,

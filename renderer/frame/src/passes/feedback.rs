@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use vgeo_gpu::{Buffer, Gpu, GpuError, Graph, Groups, Location};
-use vgeo_shaders::kernels::{list_requests, pick, probe};
+use vgeo_shaders::kernels::{list_requests, measure_depths, pick, probe};
 use vgeo_shaders::layout::{CullCounts, CutCounts, DispatchArgs, WalkCounts, Wanted};
 
 use super::cut::Clusters;
@@ -13,6 +13,7 @@ use crate::scene::store::{Store, room_for};
 pub(crate) struct Kernels {
     requests: Compiled<list_requests::Variant>,
     pick: Compiled<pick::Variant>,
+    depths: Option<Compiled<measure_depths::Variant>>,
 }
 
 impl Kernels {
@@ -20,6 +21,7 @@ impl Kernels {
         Ok(Self {
             requests: pipelines.get(list_requests::Variant { several_views: setup.is_one_of_several })?,
             pick: pipelines.get(pick::Variant {})?,
+            depths: pipelines.get_if(setup.has_shadows, measure_depths::Variant {})?,
         })
     }
 }
@@ -33,6 +35,8 @@ pub(crate) struct Counts {
     pub cut: CutCounts,
     /// Stale unless the frame listed any.
     pub fragments: DispatchArgs,
+    /// Stale unless the frame measured it.
+    pub depth_range: [u32; 2],
 }
 
 /// The host buffers that one frame of a view writes.
@@ -72,6 +76,26 @@ pub(super) fn list_requests(graph: &mut Graph, views: &[ViewInputs<'_>]) -> Resu
     )
 }
 
+/// Finds the range of the depths that have been drawn. In a frame that is not shown, those are the first phase's.
+pub(super) fn measure_depths(graph: &mut Graph, view: &ViewInputs<'_>) -> Result<(), GpuError> {
+    let Some(kernel) = view.kernels.feedback.depths.as_ref().filter(|_| view.steps.measures_depths) else {
+        return Ok(());
+    };
+    let layers = &view.buffers.raster;
+    let inputs = measure_depths::Inputs {
+        view: &view.uniforms.seeing,
+        visibility: layers.opaque.buffer(),
+        nearer: layers.blended.get().filter(|_| view.steps.is_shown),
+        depth_range: layers.depth_range.buffer(),
+    };
+    graph.pass(c"requests");
+    graph.fill(inputs.depth_range, 0);
+    kernel.dispatch(graph, over(view.setup.tiles().iter().product()), inputs)?;
+    let to = (view.read_back.counts.buffer(), std::mem::offset_of!(Counts, depth_range) as u64);
+    graph.copy((inputs.depth_range, 0), to, size_of::<[u32; 2]>() as u64);
+    Ok(())
+}
+
 pub(super) fn read_back(graph: &mut Graph, cut: &Clusters<'_>) {
     let (lists, to) = (&cut.view().buffers.cut, cut.view().read_back);
     graph.pass(c"requests");
@@ -84,10 +108,10 @@ pub(super) fn read_back(graph: &mut Graph, cut: &Clusters<'_>) {
         graph.copy((from, 0), (to.counts.buffer(), offset), bytes);
         offset += bytes;
     }
-    if let Some(from) = cut.view().buffers.raster.fragment_args.get().filter(|_| cut.view().is_shown) {
+    if let Some(from) = cut.view().buffers.raster.fragment_args.get().filter(|_| cut.view().steps.is_shown) {
         graph.copy((from, 0), (to.counts.buffer(), offset), size_of::<DispatchArgs>() as u64);
     }
-    let sampled = cut.view().buffers.raster.texture_demand.get().filter(|_| cut.view().is_shown);
+    let sampled = cut.view().buffers.raster.texture_demand.get().filter(|_| cut.view().steps.is_shown);
     for (from, to) in lists.seen.get().zip(to.seen.get()).into_iter().chain(sampled.zip(to.sampled.get())) {
         graph.copy((from, 0), (to, 0), to.size());
     }

@@ -2,14 +2,18 @@
 
 use arrayvec::ArrayVec;
 use vgeo_gpu::{Buffer, GpuError, Image, MAX_VIEWS, Sampler};
-use vgeo_shaders::layout::{CutUniforms, ShadingUniforms, ViewUniforms};
+use vgeo_shaders::constants::MAX_SHADOW_VIEWS;
+use vgeo_shaders::layout::{CutUniforms, ShadingUniforms, ShadowUniforms, TemporalUniforms, ViewUniforms};
 
-use super::{Pipelines, Setup, ViewBuffers, cull, cut, far, feedback, hzb, post, raster, rescue, shade};
+use super::{Pipelines, Setup, ViewBuffers, cull, cut, far, feedback, hzb, occlusion, post, raster, rescue, shade};
 use crate::scene::GpuScene;
 use crate::streaming::Streaming;
 
 /// One for each of the views whose cuts share their dispatches.
 pub(crate) type PerView<T> = ArrayVec<T, MAX_VIEWS>;
+
+/// One for each shadow view of a picture, from the finest.
+pub(crate) type PerShadow<T> = ArrayVec<T, { MAX_SHADOW_VIEWS as usize }>;
 
 /// What the GPU holds of the world. `shaders/src/resources.rs` says what each of these is.
 pub(crate) struct SceneInputs<'a> {
@@ -18,6 +22,7 @@ pub(crate) struct SceneInputs<'a> {
     pub slot_times: &'a Buffer,
     pub nodes: &'a Buffer,
     pub meshes: &'a Buffer,
+    pub solids: Option<&'a Buffer>,
     pub materials: &'a Buffer,
     pub instances: &'a Buffer,
     pub members: &'a Buffer,
@@ -31,18 +36,22 @@ pub(crate) struct SceneInputs<'a> {
     pub byte_pool: (&'a Image, &'a Sampler),
     pub block_pool: (&'a Image, &'a Sampler),
     pub data_pool: (&'a Image, &'a Sampler),
+    pub radiance: (&'a Image, &'a Sampler),
+    pub panorama: (&'a Image, &'a Sampler),
 }
 
 impl<'a> SceneInputs<'a> {
     /// Both have been updated.
     pub fn new(scene: &'a GpuScene, streaming: &'a Streaming) -> Self {
         let [byte_pool, block_pool, data_pool] = streaming.textures.images();
+        let environment = scene.environment.as_ref().expect("it has been updated");
         Self {
             pool: streaming.residency.pool().buffer(),
             page_table: streaming.residency.page_table.buffer(),
             slot_times: streaming.residency.slot_times.buffer(),
             nodes: scene.models.nodes.buffer(),
             meshes: scene.models.meshes.buffer(),
+            solids: scene.models.solids.get(),
             materials: scene.models.materials.buffer(),
             instances: scene.instances.instances.buffer(),
             members: scene.instances.members.buffer(),
@@ -56,6 +65,8 @@ impl<'a> SceneInputs<'a> {
             byte_pool,
             block_pool,
             data_pool,
+            radiance: (&environment.radiance, &environment.sampler),
+            panorama: (&environment.panorama, &environment.sampler),
         }
     }
 }
@@ -68,6 +79,20 @@ pub(crate) struct Uniforms {
     /// Of the camera that it is seen through.
     pub seeing: ViewUniforms,
     pub shading: ShadingUniforms,
+    pub shadows: ShadowUniforms,
+    pub temporal: TemporalUniforms,
+}
+
+/// The passes that come and go from one frame to the next.
+#[derive(Clone, Copy)]
+pub(crate) struct Steps {
+    /// False if only the cut's requests are wanted.
+    pub is_shown: bool,
+    pub paints_backdrop: bool,
+    pub measures_depths: bool,
+    /// The samples before this one were taken through another camera.
+    pub reprojects: bool,
+    pub has_fxaa: bool,
 }
 
 /// One view's part of a frame.
@@ -79,9 +104,8 @@ pub(crate) struct ViewInputs<'a> {
     pub read_back: &'a feedback::ReadBack,
     pub colour_target: Option<&'a Image>,
     pub depth_target: Option<(&'a Image, &'a Sampler)>,
-    /// False if only the cut's requests are wanted.
-    pub is_shown: bool,
-    pub is_backdrop_stale: bool,
+    pub shadow_maps: PerShadow<&'a Buffer>,
+    pub steps: Steps,
 }
 
 /// Every pipeline that a view's frame runs. Recording has these and no compiler, so it cannot wait for one.
@@ -90,8 +114,10 @@ pub(crate) struct Kernels {
     pub cut: cut::Kernels,
     pub rescue: rescue::Kernels,
     pub raster: raster::Kernels,
+    pub caps: Option<super::caps::Kernels>,
     pub hzb: hzb::Kernels,
     pub far: Option<far::Kernels>,
+    pub occlusion: Option<occlusion::Kernels>,
     pub shade: Option<shade::Kernels>,
     pub post: post::Kernels,
     pub feedback: feedback::Kernels,
@@ -104,8 +130,10 @@ impl Kernels {
             cut: cut::Kernels::new(pipelines, setup)?,
             rescue: rescue::Kernels::new(pipelines, setup)?,
             raster: raster::Kernels::new(pipelines, setup)?,
+            caps: setup.has_caps.then(|| super::caps::Kernels::new(pipelines)).transpose()?,
             hzb: hzb::Kernels::new(pipelines, setup)?,
             far: setup.has_impostors().then(|| far::Kernels::new(pipelines, setup)).transpose()?,
+            occlusion: setup.has_ambient_occlusion.then(|| occlusion::Kernels::new(pipelines)).transpose()?,
             shade: setup.has_colour.then(|| shade::Kernels::new(pipelines, setup)).transpose()?,
             post: post::Kernels::new(pipelines, setup)?,
             feedback: feedback::Kernels::new(pipelines, setup)?,

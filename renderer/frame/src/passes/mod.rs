@@ -2,6 +2,7 @@
 //! barriers, and lets passes that do not depend on each other share one.
 
 mod buffers;
+mod caps;
 mod catalogue;
 mod cull;
 mod cut;
@@ -9,6 +10,7 @@ mod far;
 pub(crate) mod feedback;
 mod hzb;
 mod inputs;
+mod occlusion;
 mod pipelines;
 mod post;
 mod raster;
@@ -17,12 +19,14 @@ mod setup;
 mod shade;
 mod tuning;
 
+use std::ffi::CStr;
+
 use vgeo_gpu::{GpuError, Graph};
 
 pub(crate) use buffers::ViewBuffers;
 pub use catalogue::{CompiledKernel, compile_kernels};
 use cut::{Clusters, Phase};
-pub(crate) use inputs::{Kernels, PerView, SceneInputs, Uniforms, ViewInputs};
+pub(crate) use inputs::{Kernels, PerShadow, PerView, SceneInputs, Steps, Uniforms, ViewInputs};
 pub(crate) use pipelines::Pipelines;
 use raster::Layers;
 pub(crate) use setup::{HDR_FORMAT, Setup};
@@ -45,16 +49,28 @@ pub(crate) fn frame(graph: &mut Graph, scene: &SceneInputs<'_>, views: &[ViewInp
     feedback::list_requests(graph, views)?;
     for cut in &cuts {
         far::sort_far_cells(graph, scene, cut)?;
-        shade::paint_backdrop(graph, cut.view())?;
-        if cut.view().is_shown {
+        shade::paint_backdrop(graph, scene, cut.view())?;
+        if cut.view().steps.is_shown {
             let layers = visibility(graph, scene, cut)?;
-            let light = shade::shade(graph, scene, &layers)?;
+            let ambient = occlusion::ambient_occlusion(graph, &layers)?;
+            let light = shade::shade(graph, scene, &layers, ambient)?;
             let picture = post::picture(graph, &layers, &light)?;
             post::write_targets(graph, &layers, &light, picture)?;
         }
+        feedback::measure_depths(graph, cut.view())?;
         feedback::read_back(graph, cut);
     }
     Ok(())
+}
+
+/// The same for shadow views, whose passes are timed apart. They share the barriers of the frame that reads them.
+pub(crate) fn shadows(graph: &mut Graph, scene: &SceneInputs<'_>, views: &[ViewInputs<'_>]) -> Result<(), GpuError> {
+    let rename = |pass: &'static CStr| match pass.to_bytes() {
+        b"clear" | b"raster" | b"far" => c"shadow_raster",
+        b"hzb" => c"shadow_hzb",
+        _ => c"shadow_cut",
+    };
+    graph.renamed(rename, |graph| frame(graph, scene, views))
 }
 
 /// Draws what is left of a finished cut, and all that goes over it.
@@ -67,6 +83,7 @@ fn visibility<'a>(graph: &mut Graph, scene: &SceneInputs<'_>, cut: &Clusters<'a>
     };
     raster::raster(graph, scene, &cut, opaque)?;
     far::draw_impostors(graph, scene, &cut, opaque)?;
+    caps::close(graph, view, opaque)?;
     if setup.has_hzb() && !setup.has_occlusion {
         hzb::build_hzb(graph, view, opaque)?;
     }

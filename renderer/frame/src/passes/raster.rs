@@ -14,6 +14,7 @@ use vgeo_shaders::layout::{DispatchArgs, IndexArgs};
 use super::cut::Clusters;
 use super::pipelines::{Compiled, NO_WORK, indirect};
 use super::{Pipelines, SceneInputs, Setup, Tuning, ViewInputs};
+use crate::scene::store::Store;
 
 pub(crate) struct Kernels {
     clear: Compiled<clear::Variant>,
@@ -104,7 +105,9 @@ pub(super) fn clear_culled<'a>(graph: &mut Graph, view: &ViewInputs<'a>) -> Opti
 
 fn emptied<'a>(graph: &mut Graph, view: &ViewInputs<'_>, layer: &'a Buffer) -> Visibility<'a> {
     graph.pass(c"clear");
-    [layer].into_iter().chain(view.buffers.raster.overdraw.get()).for_each(|buffer| graph.fill(buffer, 0));
+    graph.fill_start(layer, layer.size().min(view.setup.samples() * size_of::<u64>() as u64), 0);
+    let counts = [&view.buffers.raster.overdraw, &view.buffers.raster.windings];
+    counts.into_iter().filter_map(Store::get).for_each(|counts| graph.fill(counts, 0));
     Visibility(layer)
 }
 
@@ -115,7 +118,8 @@ fn clear_by_kernel<'a>(
 ) -> Result<Visibility<'a>, GpuError> {
     let (visibility, overdraw) = (view.buffers.raster.opaque.buffer(), view.buffers.raster.overdraw.get());
     graph.pass(c"clear");
-    let inputs = clear::Inputs { view: &view.uniforms.seeing, occluders: view.depth_target, visibility, overdraw };
+    let (occluders, windings) = (view.depth_target, view.buffers.raster.windings.get());
+    let inputs = clear::Inputs { view: &view.uniforms.seeing, occluders, visibility, overdraw, windings };
     view.kernels.raster.clear.dispatch(graph, groups, inputs).map(|()| Visibility(visibility))
 }
 
@@ -241,17 +245,21 @@ fn draw_class(
             fragment_args,
             visibility,
             overdraw: buffers.overdraw.get(),
+            windings: buffers.windings.get(),
         };
         kernel.dispatch(graph, indirect(cut.draw_args, cut.set * BINS + bin), inputs)?;
     }
     let Some(kernel) = &kernels.hardware[class as usize] else { return Ok(()) };
-    for names_triangles in 0..=u32::from(!view.setup.has_atomics_64) {
+    let spare = graph.gpu().info().max_viewport_side.saturating_sub(cut.camera.size[0].max(cut.camera.size[1]));
+    let guard_band = MAX_COMPUTE_EDGE.min(spare / 2);
+    for names_triangles in 0..=u32::from(!view.setup.has_atomics_64 && !view.setup.is_shadow()) {
         for bin in view.setup.hardware_bins().filter(|bin| bin / BINS_IN_CLASS == class) {
             for (primitives, first_unindexed) in draws_of(cut, bin) {
                 let inputs = raster_hardware::Inputs {
                     draw_set: cut.set,
                     bin,
                     first_unindexed,
+                    guard_band,
                     names_triangles,
                     pool,
                     materials,
@@ -274,10 +282,11 @@ fn draw_class(
                     fragment_args,
                     visibility,
                     overdraw: buffers.overdraw.get(),
+                    windings: buffers.windings.get(),
                 };
                 let (attachments, culls_back_faces) =
-                    (Attachments::None(view.setup.size), bin % BINS_IN_CLASS == BIN_ONE_SIDED);
-                kernel.draw(graph, Draw { primitives, attachments, culls_back_faces }, inputs)?;
+                    (Attachments::None(cut.camera.size), bin % BINS_IN_CLASS == BIN_ONE_SIDED);
+                kernel.draw(graph, Draw { primitives, attachments, guard_band, culls_back_faces }, inputs)?;
             }
         }
     }

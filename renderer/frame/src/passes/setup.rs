@@ -12,6 +12,12 @@ pub(crate) const HDR_FORMAT: Format = Format::R16G16B16A16_SFLOAT;
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Setup {
     pub size: [u32; 2],
+    /// Of the picture that the cut is made for, and its HZB is of.
+    pub cut_size: [u32; 2],
+    /// Its buffers have room for this size, so that a shadow view changes size with no new ones; or 0.
+    pub room_size: [u32; 2],
+    /// The cut is a shadow view's.
+    pub casts: bool,
     pub mode: Mode,
     pub tuning: Tuning,
     /// Its cut may share its dispatches with other views'.
@@ -24,6 +30,8 @@ pub(crate) struct Setup {
     pub has_masks: bool,
     /// Section planes, or parts that are hidden or moved, leave out some of what is in the cut.
     pub has_sections: bool,
+    /// The planes leave a cap in each solid that they cut.
+    pub has_caps: bool,
     pub has_textures: bool,
     /// `TEXTURING_` bits.
     pub texturing: u32,
@@ -43,14 +51,22 @@ pub(crate) struct Setup {
     pub compute_edge_px: f64,
     pub has_colour: bool,
     pub has_backdrop: bool,
-    /// One of the `SKY_` constants.
+    /// `SKY_` bits.
     pub sky: u32,
+    pub has_shadows: bool,
+    /// The backdrop takes shadows, as if it were a floor.
+    pub has_ground: bool,
+    pub has_ambient_occlusion: bool,
+    /// Each frame is a sample, which is added to those before it.
+    pub accumulates: bool,
     pub antialiases: bool,
     pub outlines: bool,
     /// The formats of the caller's images.
     pub colour_target: Option<Format>,
     pub depth_target: Option<Format>,
     pub instances: u32,
+    /// The most of them that can pass the culls.
+    pub instance_room: u32,
     pub blocks: u32,
     pub objects: u32,
     pub pages: u32,
@@ -68,8 +84,27 @@ impl Setup {
         u64::from(self.size[0]) * u64::from(self.size[1])
     }
 
-    pub fn is_outdoors(&self) -> bool {
-        self.sky != SKY_NONE
+    /// The samples that the opaque layer holds while it is drawn, through either camera.
+    pub fn samples(&self) -> u64 {
+        self.pixels().max(self.cut_size.map(u64::from).iter().product())
+    }
+
+    /// Whether the mode is a term of the shading, which the shading itself shows.
+    fn shows_term(&self) -> bool {
+        matches!(self.mode, Mode::Shadow | Mode::AmbientOcclusion | Mode::BaseColour | Mode::Roughness)
+    }
+
+    /// Whether it is a shadow view itself, and not a picture of one's cut. Nothing reads which triangle a sample is of.
+    pub fn is_shadow(&self) -> bool {
+        self.casts && !self.has_colour
+    }
+
+    pub fn has_overlay(&self) -> bool {
+        self.mode != Mode::Shaded && !self.shows_term()
+    }
+
+    pub fn has_effects(&self) -> bool {
+        self.has_shadows || self.has_ambient_occlusion || self.shows_term()
     }
 
     pub fn has_impostors(&self) -> bool {
@@ -120,21 +155,21 @@ impl Setup {
 
     /// Whether light passes through the HDR image. With one plain layer, lavapipe is spared that.
     pub fn has_hdr(&self) -> bool {
-        self.has_colour && !(self.is_tiled() && self.mode == Mode::Shaded && !self.has_blending)
+        self.has_colour && !(self.is_tiled() && !self.has_overlay() && !self.has_blending && !self.has_caps)
     }
 
     /// Whether the tiles with nothing opaque or blended in them must be visited too.
     pub fn covers_all_tiles(&self) -> bool {
-        matches!(self.mode, Mode::Hzb | Mode::Horizon) || self.has_culled_layer()
+        matches!(self.mode, Mode::Hzb | Mode::Horizon) || self.has_culled_layer() || self.has_ground
     }
 
     /// An even number, since they are built in pairs.
     pub fn mips(&self) -> u32 {
-        self.size[0].max(self.size[1]).next_power_of_two().ilog2().max(1).next_multiple_of(2)
+        self.cut_size[0].max(self.cut_size[1]).next_power_of_two().ilog2().max(1).next_multiple_of(2)
     }
 
     pub fn mip_size(&self, mip: u32) -> [u32; 2] {
-        self.size.map(|side| ((side - 1) >> (mip + 1)) + 1)
+        self.cut_size.map(|side| ((side - 1) >> (mip + 1)) + 1)
     }
 
     pub fn texels_before(&self, mip: u32) -> u32 {

@@ -1,13 +1,12 @@
 //! From the visibility buffers to linear light.
 
 use vgeo_gpu::{Buffer, GpuError, Graph, Groups, Image};
-use vgeo_scene::Mode;
 use vgeo_shaders::kernels::{blend_fragments, find_tiles, overlay, paint_backdrop, shade, shade_fragments};
 
 use super::buffers::TileList;
 use super::pipelines::{Compiled, NO_WORK, indirect, over};
 use super::raster::{Layers, Visibility};
-use super::{Pipelines, SceneInputs, Setup, ViewInputs};
+use super::{Pipelines, SceneInputs, Setup, ViewInputs, caps};
 
 pub(crate) struct Kernels {
     opaque: LayerKernels,
@@ -39,10 +38,18 @@ impl Kernels {
             (true, false) => (shade::Source::TiledToneMapped, overlay::Source::Tiled),
             (false, _) => (shade::Source::Plain, overlay::Source::Plain),
         };
-        let (&Setup { has_textures, texturing, sky, .. }, has_overlay) = (setup, setup.mode != Mode::Shaded);
+        let &Setup { has_textures, texturing, sky, .. } = setup;
+        let (has_overlay, has_effects) = (setup.has_overlay(), setup.has_effects());
         let mut layer = |is_opaque| -> Result<_, GpuError> {
             Ok(LayerKernels {
-                shade: pipelines.get(shade::Variant { source, is_opaque, has_textures, texturing, sky })?,
+                shade: pipelines.get(shade::Variant {
+                    source,
+                    is_opaque,
+                    has_textures,
+                    texturing,
+                    sky,
+                    has_effects,
+                })?,
                 overlay: pipelines.get_if(
                     has_overlay,
                     overlay::Variant { source: overlay_source, is_opaque, has_textures, texturing },
@@ -52,7 +59,7 @@ impl Kernels {
         let has_layers = setup.has_blending || setup.has_culled_layer();
         let (opaque, blended) = (layer(true)?, has_layers.then(|| layer(false)).transpose()?);
         let mut fragments = || -> Result<_, GpuError> {
-            let shade = shade_fragments::Variant { is_opaque: false, has_textures, texturing, sky };
+            let shade = shade_fragments::Variant { is_opaque: false, has_textures, texturing, sky, has_effects };
             let source = if setup.is_tiled() { blend_fragments::Source::Tiled } else { blend_fragments::Source::Plain };
             Ok(FragmentKernels {
                 shade: pipelines.get(shade)?,
@@ -91,6 +98,7 @@ pub(super) fn shade<'a>(
     graph: &mut Graph,
     scene: &SceneInputs<'_>,
     layers: &Layers<'a>,
+    ambient: Option<&Buffer>,
 ) -> Result<Light<'a>, GpuError> {
     let (view, images) = (layers.cut.view(), &layers.cut.view().buffers.colour);
     let [x, y] = view.setup.tiles();
@@ -107,7 +115,8 @@ pub(super) fn shade<'a>(
         };
         light.pixels = list_tiles(graph, view, &tiled.of_all_layers, wanted)?;
     }
-    shade_layer(graph, scene, layers, &kernels.opaque, layers.opaque, light.pixels)?;
+    shade_layer(graph, scene, layers, &kernels.opaque, layers.opaque, ambient, light.pixels)?;
+    caps::paint(graph, view)?;
     let Some(kernel) = &kernels.blended else { return Ok(light) };
     let blended = layers.blended.map(|layer| (layer, kernels.fragments.as_ref()));
     for (layer, behind) in blended.into_iter().chain(layers.culled.map(|layer| (layer, None))) {
@@ -116,7 +125,7 @@ pub(super) fn shade<'a>(
             None => all,
         };
         behind.map_or(Ok(()), |behind| blend_behind(graph, scene, layers, behind, layer, pixels))?;
-        shade_layer(graph, scene, layers, kernel, layer, pixels)?;
+        shade_layer(graph, scene, layers, kernel, layer, None, pixels)?;
     }
     Ok(light)
 }
@@ -127,6 +136,7 @@ fn shade_layer(
     layers: &Layers<'_>,
     kernels: &LayerKernels,
     Visibility(visibility): Visibility<'_>,
+    ambient: Option<&Buffer>,
     Pixels { groups, tile_args, tiles }: Pixels<'_>,
 ) -> Result<(), GpuError> {
     let &SceneInputs {
@@ -146,6 +156,11 @@ fn shade_layer(
         (layers.cut.instances.list, layers.cut.list, buffers.colour.hdr.as_ref());
     let texture_demand = buffers.raster.texture_demand.get();
     let inputs = shade::Inputs {
+        radiance: scene.radiance,
+        panorama: scene.panorama,
+        shadows: &uniforms.shadows,
+        shadow_maps: &layers.cut.view().shadow_maps,
+        ambient,
         pool,
         materials,
         textures,
@@ -209,6 +224,11 @@ fn blend_behind(
     let (fragments, fragment_lists) = (buffers.fragments.buffer(), buffers.fragment_lists.buffer());
     let texture_demand = buffers.texture_demand.get();
     let inputs = shade_fragments::Inputs {
+        radiance: scene.radiance,
+        panorama: scene.panorama,
+        shadows: &view.uniforms.shadows,
+        shadow_maps: &view.shadow_maps,
+        ambient: None,
         fragment_room: view.setup.fragment_room,
         pool,
         materials,
@@ -237,14 +257,20 @@ fn blend_behind(
 }
 
 /// Paints the image that a tiled view's pictures start from, if it is out of date.
-pub(super) fn paint_backdrop(graph: &mut Graph, view: &ViewInputs<'_>) -> Result<(), GpuError> {
+pub(super) fn paint_backdrop(
+    graph: &mut Graph,
+    scene: &SceneInputs<'_>,
+    view: &ViewInputs<'_>,
+) -> Result<(), GpuError> {
     let tiled = view.kernels.shade.as_ref().and_then(|kernels| kernels.tiled.as_ref());
-    let Some((kernels, picture)) = tiled.zip(view.buffers.colour.backdrop.as_ref()).filter(|_| view.is_backdrop_stale)
+    let Some((kernels, picture)) =
+        tiled.zip(view.buffers.colour.backdrop.as_ref()).filter(|_| view.steps.paints_backdrop)
     else {
         return Ok(());
     };
     let [x, y] = view.setup.tiles();
-    let inputs = paint_backdrop::Inputs { view: &view.uniforms.seeing, shading: &view.uniforms.shading, picture };
+    let (&SceneInputs { radiance, panorama, .. }, shading) = (scene, &view.uniforms.shading);
+    let inputs = paint_backdrop::Inputs { radiance, panorama, view: &view.uniforms.seeing, shading, picture };
     graph.pass(c"backdrop");
     kernels.backdrop.dispatch(graph, Groups::Direct(x, y), inputs)
 }

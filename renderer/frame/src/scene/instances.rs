@@ -1,5 +1,7 @@
 //! The GPU's copy of the world's instances, blocks and rules. Only what changed is uploaded.
 
+use std::collections::BTreeSet;
+
 use bytemuck::{Pod, Zeroable};
 use glam::DVec3;
 use vgeo_gpu::{GpuError, Graph};
@@ -7,9 +9,11 @@ use vgeo_scene::{BLOCK_INSTANCES, Changes, ObjectId, Rules, Shown, TerrainPart, 
 use vgeo_shaders::constants::*;
 use vgeo_shaders::layout::{Block, Instance, Object, Split};
 
+use crate::RenderError;
 use crate::scene::impostors::Impostors;
 use crate::scene::models::Models;
 use crate::scene::store::Store;
+use crate::scene::touched::Touched;
 use vgeo_shaders::flags;
 
 /// Elements packed at once, which bounds the memory that an upload takes beside its staging.
@@ -27,6 +31,9 @@ pub(crate) struct Instances {
     pub impostors: Impostors,
     /// The sine of the widest preload margin that any object has had.
     pub widest_preload: f32,
+    /// The indices of the objects that have a least or a greatest distance.
+    pub with_distances: BTreeSet<u32>,
+    pub touched: Touched,
     /// Since the start.
     pub uploaded: u64,
     /// The world's version and count of takes after the last update.
@@ -36,7 +43,7 @@ pub(crate) struct Instances {
 }
 
 impl Instances {
-    pub fn update(&mut self, graph: &mut Graph, world: &mut World, models: &Models) -> Result<(), GpuError> {
+    pub fn update(&mut self, graph: &mut Graph, world: &mut World, models: &mut Models) -> Result<(), RenderError> {
         if self.last.is_some_and(|(version, _)| version == world.version()) {
             return Ok(());
         }
@@ -57,6 +64,7 @@ impl Instances {
         if self.impostors.update(graph, (world, models), &self.changes.instances)? {
             self.changes.blocks = (0..counts[1] as u32).collect();
         }
+        self.touched.take(world, &self.changes);
         self.uploaded += self.changes.instances.len() as u64;
         upload(graph, &self.instances, &self.changes.instances, &mut self.packed, |index| {
             world.instances()[index].map_or(Instance::zeroed(), |instance| Instance {
@@ -86,11 +94,21 @@ impl Instances {
         upload(graph, &self.members, &self.changes.blocks, &mut self.packed, |index| -> [u32; BLOCK_INSTANCES] {
             std::array::from_fn(|nth| world.blocks()[index].members().get(nth).copied().unwrap_or(0))
         })?;
+        let edited =
+            self.changes.objects.iter().map(|&index| models.edit_materials(graph, world, ObjectId::from_index(index)));
+        let mut first_materials = edited.collect::<Result<Vec<_>, _>>()?.into_iter();
         upload(graph, &self.objects, &self.changes.objects, &mut self.packed, |index| {
-            let object: Object = packed_rules(world.rules(ObjectId::from_index(index as u32)));
+            let rules = world.rules(ObjectId::from_index(index as u32));
+            let object = packed_rules(rules, first_materials.next().unwrap_or(NONE));
             self.widest_preload = self.widest_preload.max(object.preload);
+            if object.min_distance > 0.0 || object.max_distance < f32::MAX {
+                self.with_distances.insert(index as u32);
+            } else {
+                self.with_distances.remove(&(index as u32));
+            }
             object
-        })
+        })?;
+        Ok(())
     }
 
     fn list_edited(&mut self, graph: &mut Graph, world: &World) -> Result<(), GpuError> {
@@ -135,8 +153,9 @@ fn of_kind(world: &World, instance: &vgeo_scene::Instance) -> Instance {
     Instance { flags: marks | u32::from(level) << INSTANCE_LEVEL_SHIFT, grid_step, ..Instance::zeroed() }
 }
 
-fn packed_rules(rules: Rules) -> Object {
+fn packed_rules(rules: Rules, first_material: u32) -> Object {
     Object {
+        first_material,
         flags: flags([
             (rules.hidden, OBJECT_HIDDEN),
             (rules.always_visible, OBJECT_ALWAYS_VISIBLE),

@@ -4,7 +4,7 @@ use bytemuck::Zeroable;
 use vgeo_container::{Alpha, TextureInfo};
 use vgeo_shaders::constants::{CLASS_BLENDED, CLASS_MASKED, CLASS_OPAQUE, NONE};
 use vgeo_shaders::constants::{MAP_NEAREST, MAP_SECOND_SET, MAP_TRANSFORMED, MAP_WRAP_SHIFT};
-use vgeo_shaders::constants::{MATERIAL_MAPS_SHIFT, MATERIAL_TWO_SIDED, MATERIAL_UNLIT};
+use vgeo_shaders::constants::{MATERIAL_BACK_CASTS, MATERIAL_MAPS_SHIFT, MATERIAL_TWO_SIDED, MATERIAL_UNLIT};
 use vgeo_shaders::constants::{TEXTURING_DATA_MAPS, TEXTURING_NORMAL_MAPS, TEXTURING_SECOND_SET};
 use vgeo_shaders::glsl::Array;
 use vgeo_shaders::layout::{Material, TextureUse};
@@ -21,6 +21,11 @@ pub(crate) fn texturing(material: &vgeo_container::Material) -> u32 {
         (material.data_maps().next().is_some(), TEXTURING_DATA_MAPS),
         (material.textures.iter().flatten().any(|map| map.uv_set == 1), TEXTURING_SECOND_SET),
     ])
+}
+
+/// A drawn outline is a black shell that is turned inside out. If its back cast, it would shade all that it holds.
+pub(crate) fn may_be_outline(material: &vgeo_container::Material) -> bool {
+    !material.two_sided && material.base_colour[..3].iter().all(|&channel| channel < 0.03)
 }
 
 pub(crate) fn packed(material: &vgeo_container::Material, textures: &[TextureInfo], first_texture: u32) -> Material {
@@ -48,7 +53,11 @@ pub(crate) fn packed(material: &vgeo_container::Material, textures: &[TextureInf
     Material {
         flags: class
             | present << MATERIAL_MAPS_SHIFT
-            | flags([(material.two_sided, MATERIAL_TWO_SIDED), (material.unlit, MATERIAL_UNLIT)]),
+            | flags([
+                (!may_be_outline(material), MATERIAL_BACK_CASTS),
+                (material.two_sided, MATERIAL_TWO_SIDED),
+                (material.unlit, MATERIAL_UNLIT),
+            ]),
         base_colour: material.base_colour,
         emissive: material.emissive,
         metallic: material.metallic,

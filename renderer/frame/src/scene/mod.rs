@@ -1,11 +1,14 @@
 //! The GPU scene: its copy of a world's models and instances, which all views share.
 
+pub(crate) mod environment;
 pub(crate) mod impostors;
 pub(crate) mod instances;
 pub(crate) mod limits;
 pub(crate) mod materials;
 pub(crate) mod models;
+mod solids;
 pub(crate) mod store;
+pub(crate) mod touched;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -14,6 +17,7 @@ use vgeo_gpu::Graph;
 use vgeo_scene::{ModelId, World};
 
 use crate::RenderError;
+use environment::GpuEnvironment;
 use instances::Instances;
 use models::{Features, Model, Models};
 
@@ -24,6 +28,8 @@ pub(crate) struct GpuScene {
     pub world: Option<(u64, u64)>,
     pub models: Models,
     pub instances: Instances,
+    /// From the first update on.
+    pub environment: Option<GpuEnvironment>,
 }
 
 /// The models that one update took out and put in.
@@ -37,7 +43,7 @@ impl GpuScene {
     pub fn new() -> Self {
         static MADE: AtomicU64 = AtomicU64::new(0);
         let id = MADE.fetch_add(1, Ordering::Relaxed) + 1;
-        Self { id, world: None, models: Models::new(), instances: Instances::default() }
+        Self { id, world: None, models: Models::new(), instances: Instances::default(), environment: None }
     }
 
     /// Uploads what has changed in the world.
@@ -48,7 +54,10 @@ impl GpuScene {
             limits::check_models(world)?;
             changes = self.exchange_models(graph, world)?;
         }
-        self.instances.update(graph, world, &self.models)?;
+        self.instances.update(graph, world, &mut self.models)?;
+        if self.environment.as_ref().is_none_or(|known| known.source.as_ref() != world.environment()) {
+            self.environment = Some(GpuEnvironment::new(graph, world.environment())?);
+        }
         Ok(changes)
     }
 

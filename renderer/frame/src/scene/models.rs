@@ -1,18 +1,20 @@
 //! The world's containers, and where the parts of each lie in the tables that all share.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
 use range_alloc::RangeAllocator;
 use vgeo_container::{Alpha, BvhNode, Container};
 use vgeo_gpu::{GpuError, Graph};
-use vgeo_scene::{Instance, ModelId};
-use vgeo_shaders::constants::IN_PAGE_BITS;
+use vgeo_scene::{Instance, ModelId, ObjectId, World};
+use vgeo_shaders::constants::{IN_PAGE_BITS, NONE};
 use vgeo_shaders::layout::{Material, Mesh};
 
 use crate::RenderError;
 use crate::scene::limits::TABLES;
-use crate::scene::materials::{packed, texturing};
+use crate::scene::materials::{may_be_outline, packed, texturing};
+use crate::scene::solids::solids;
 use crate::scene::store::Store;
 
 pub(crate) struct Model {
@@ -20,6 +22,8 @@ pub(crate) struct Model {
     pub container: Arc<Container>,
     /// In each of [`TABLES`].
     ranges: [Range<u32>; 6],
+    /// Whether any of its meshes is a solid, once a view with caps has asked.
+    has_solids: Option<bool>,
 }
 
 impl Model {
@@ -51,12 +55,16 @@ pub(crate) struct Features {
     pub masks: bool,
     pub blending: bool,
     pub one_sided: bool,
+    /// Some of those stay one-sided in a shadow view.
+    pub outlines: bool,
     pub two_sided: bool,
     pub textures: bool,
     /// The `TEXTURING_` bits that their materials need.
     pub texturing: u32,
     pub impostors: bool,
     pub edited_parts: bool,
+    /// Of the meshes that have been looked at.
+    pub solids: bool,
     pub bvh_depth: u32,
 }
 
@@ -68,6 +76,9 @@ pub(crate) struct Models {
     pub nodes: Store,
     pub meshes: Store,
     pub materials: Store,
+    pub solids: Store,
+    /// The copy of its model's materials that each object has which edits any.
+    edited_materials: HashMap<ObjectId, Range<u32>>,
 }
 
 impl Models {
@@ -79,6 +90,8 @@ impl Models {
             nodes: Store::default(),
             meshes: Store::default(),
             materials: Store::default(),
+            solids: Store::default(),
+            edited_materials: HashMap::new(),
         }
     }
 
@@ -115,7 +128,10 @@ impl Models {
         for model in &gone {
             std::iter::zip(&mut self.spaces, model.ranges.clone()).for_each(|(space, range)| space.free_range(range));
         }
-        self.features = self.iter().fold(Features::default(), |features, model| features.with(&model.container));
+        let solids = self.iter().any(|model| model.has_solids == Some(true));
+        self.features = self
+            .iter()
+            .fold(Features { solids, ..Features::default() }, |features, model| features.with(&model.container));
         gone
     }
 
@@ -155,8 +171,42 @@ impl Models {
 
         self.features = self.features.with(container);
         self.list.resize_with(self.list.len().max(id.index() + 1), || None);
-        self.list[id.index()] = Some(Model { id, container: container.clone(), ranges });
+        self.list[id.index()] = Some(Model { id, container: container.clone(), ranges, has_solids: None });
         Ok(())
+    }
+
+    /// Looks at the meshes that are new since the last call. Nothing of a terrain is a solid.
+    pub fn find_solids(&mut self, graph: &mut Graph, world: &World) -> Result<(), GpuError> {
+        let count = self.mesh_count();
+        self.solids.reserve::<u32>(graph, "solid meshes", count)?;
+        for model in self.list.iter_mut().flatten().filter(|model| model.has_solids.is_none()) {
+            let container = &model.container;
+            let solids =
+                if world.is_generated(model.id) { vec![0; container.meshes().len()] } else { solids(container) };
+            self.solids.write(graph, model.first_mesh() as usize, &solids)?;
+            self.features.solids |= *model.has_solids.insert(solids.contains(&1));
+        }
+        Ok(())
+    }
+
+    /// Uploads an object's materials if it edits any, and gives their first index; else `NONE`.
+    pub fn edit_materials(&mut self, graph: &mut Graph, world: &World, id: ObjectId) -> Result<u32, RenderError> {
+        self.edited_materials.remove(&id).into_iter().for_each(|old| self.spaces[4].free_range(old));
+        let Some(object) = world.object(id).filter(|object| !object.materials.is_empty()) else { return Ok(NONE) };
+        let Some(model) = object.model.and_then(|model| self.get(model)) else { return Ok(NONE) };
+        let (container, first_texture) = (model.container.clone(), model.first_texture());
+        let pack = |material: &vgeo_container::Material| packed(material, container.textures(), first_texture);
+        let mut materials: Vec<_> = container.materials().iter().map(pack).collect();
+        for (index, edit) in object.materials.iter().filter_map(|edit| Some((edit.material_in(&container)?, edit))) {
+            // Its flags stay, since the frame's passes were chosen by them.
+            materials[index] =
+                Material { flags: materials[index].flags, ..pack(&edit.over(&container.materials()[index])) };
+        }
+        let range = self.spaces[4].allocate_range(TABLES[4].share(&container)).map_err(|_| TABLES[4].refusal())?;
+        self.edited_materials.insert(id, range.clone());
+        self.materials.reserve::<Material>(graph, "materials", range.end as usize)?;
+        self.materials.write(graph, range.start as usize, &materials)?;
+        Ok(range.start)
     }
 }
 
@@ -167,11 +217,13 @@ impl Features {
             masks: self.masks || alphas().any(|alpha| matches!(alpha, Alpha::Mask(_))),
             blending: self.blending || alphas().any(|alpha| alpha == Alpha::Blend),
             one_sided: self.one_sided || container.materials().iter().any(|material| !material.two_sided),
+            outlines: self.outlines || container.materials().iter().any(may_be_outline),
             two_sided: self.two_sided || container.materials().iter().any(|material| material.two_sided),
             texturing: container.materials().iter().fold(self.texturing, |bits, material| bits | texturing(material)),
             textures: self.textures || !container.textures().is_empty(),
             impostors: false,
             edited_parts: false,
+            solids: self.solids,
             bvh_depth: container.meshes().iter().map(|mesh| mesh.bvh_depth).fold(self.bvh_depth, u32::max),
         }
     }

@@ -5,8 +5,11 @@ use std::collections::VecDeque;
 use bytemuck::Zeroable;
 use vgeo_gpu::{FRAMES_IN_FLIGHT, Gpu, GpuError, Graph, Recorded};
 use vgeo_scene::World;
+use vgeo_shaders::constants::{WANT_NEEDED, WANT_RANK_SHIFT, WANT_SHADOW};
 use vgeo_shaders::layout::Wanted;
 
+use super::projector::Projector;
+use super::shadows::Fitted;
 use crate::passes::feedback::{Counts, ReadBack};
 use crate::passes::{Setup, ViewBuffers};
 
@@ -29,6 +32,14 @@ pub(crate) struct FrameRecord {
     pub terrain: TerrainCounts,
     /// It was shaded, and the frames before it had the same inputs for long enough.
     pub has_converged: bool,
+    /// It is one of the samples of a view that rests.
+    pub is_still_sample: bool,
+    /// More samples of the view are due after it.
+    pub lacks_samples: bool,
+    /// What the range of its depths was measured through, if it was.
+    pub measured_through: Option<Projector>,
+    pub shadows: Fitted,
+    pub shadow_views_drawn: u32,
     pub recorded: Recorded,
     pub pick_bytes: u64,
 }
@@ -136,6 +147,12 @@ impl Feedback {
         }
         self.record = Some(record);
         self.record
+    }
+
+    /// Ranks what a shadow view needs under all that a picture does.
+    pub(super) fn demote_to_shadow(&mut self) {
+        let needed = self.wanted.iter_mut().filter(|it| it.demand.want >> WANT_RANK_SHIFT == WANT_NEEDED);
+        needed.for_each(|it| it.demand.want -= (WANT_NEEDED - WANT_SHADOW) << WANT_RANK_SHIFT);
     }
 
     /// What that frame wrote for the host, apart from picks.

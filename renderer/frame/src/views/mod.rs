@@ -1,6 +1,7 @@
 //! One picture of the world, with its own cut and counters.
 
 mod feedback;
+mod light;
 mod options;
 mod picks;
 mod plan;
@@ -10,7 +11,10 @@ mod readback;
 mod record;
 mod report;
 mod reporting;
+mod setup;
+mod shadows;
 mod target;
+mod temporal;
 mod uniforms;
 
 use vgeo_scene::{ObjectId, World};
@@ -19,15 +23,17 @@ use crate::passes::ViewBuffers;
 use crate::scene::GpuScene;
 use crate::streaming::floor::Floor;
 pub(crate) use feedback::Feedback;
-pub use options::{Output, Section, ViewOptions};
+pub use options::{Background, Output, Section, ViewOptions};
 use picks::Picks;
 pub use picks::{DrawnCluster, Pick, Picked};
 pub(crate) use plan::Update;
 use plan::{Frame, Planner};
 pub use probe::{Answer, Clearance, Facing, Occlusion, Question};
+pub use readback::Covering;
 pub(crate) use readback::Reader;
 pub(crate) use record::{add_frames, check_planned};
-pub use report::{Counters, Report};
+pub use report::{Counters, Report, ShadowReport};
+use shadows::Shadows;
 pub use target::{DepthTarget, Target};
 
 /// A picture that a [`Renderer`](crate::Renderer) draws. It owns its buffers, and remembers its last frame.
@@ -54,6 +60,9 @@ struct ViewState {
     feedback: Feedback,
     picks: Picks,
     room: Room,
+    shadows: Shadows,
+    /// Drawing the last finished frame again would change nothing, though more samples may be due.
+    is_steady: bool,
 }
 
 /// What a view has learnt of how much its cuts need.
@@ -63,6 +72,10 @@ struct Room {
     clusters: u32,
     /// The most clusters that one bin of the graphics pipeline has had.
     indexed_clusters: u32,
+    /// The most instances that its culls could have passed.
+    instances: u32,
+    /// The size that it has room for as a shadow view.
+    texels: [u32; 2],
     /// The blended fragments that there must be room for, since a frame had too many.
     fragments: u32,
     /// The threshold at which the cut fits lists that can grow no more.
@@ -110,6 +123,17 @@ impl View {
 
     pub(crate) fn feedback(&self) -> &Feedback {
         &self.state.feedback
+    }
+
+    pub(crate) fn shadow_feedback(&self) -> impl Iterator<Item = &Feedback> {
+        self.state.shadows.views().map(Self::feedback)
+    }
+
+    /// The options that each cut of its last frame was made with: its own, and its shadow views'.
+    #[doc(hidden)]
+    pub fn cuts(&self) -> impl Iterator<Item = &ViewOptions> {
+        let frames = [self].into_iter().chain(self.state.shadows.views()).flat_map(|view| &view.state.last);
+        frames.map(|frame| frame.looked_at.as_ref().unwrap_or(&frame.options))
     }
 
     /// Whether the user has changed the view or the world since its last frame.

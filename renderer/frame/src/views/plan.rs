@@ -1,19 +1,21 @@
 //! A view's part of an update: all that its next frame needs is decided, compiled, allocated and uploaded.
 
-use vgeo_gpu::{DeviceInfo, GpuError, Graph};
-use vgeo_scene::{Camera, Horizon, Lighting, Mode, RasterMode, Traversal, World};
+use vgeo_gpu::{GpuError, Graph};
+use vgeo_scene::{Camera, Horizon, Traversal, World};
 use vgeo_shaders::constants::*;
-use vgeo_shaders::flags;
 
 use super::feedback::{FrameRecord, TerrainCounts};
+use super::light::Light;
 use super::picks::Drawn;
 use super::projector::Projector;
+use super::setup::instances_in_reach;
+use super::shadows::{self, Shadows};
+use super::temporal::Sample;
 use super::uniforms::{self, Circumstances, Surroundings};
-use super::{Output, Target, View, ViewOptions};
+use super::{Background, View, ViewOptions, ViewState};
 use crate::RenderError;
-use crate::passes::{Kernels, Pipelines, Setup, Tuning, Uniforms, ViewBuffers};
+use crate::passes::{Kernels, Pipelines, Setup, Steps, Uniforms, ViewBuffers};
 use crate::scene::GpuScene;
-use crate::scene::store::room_for;
 use crate::streaming::Streaming;
 use crate::streaming::floor::STEP;
 
@@ -38,6 +40,8 @@ pub(crate) struct Update<'a> {
 pub(super) struct Frame {
     pub update: u64,
     pub options: ViewOptions,
+    /// What those became, if it showed the cut of a shadow view.
+    pub looked_at: Option<ViewOptions>,
     pub setup: Setup,
     pub kernels: Kernels,
     pub uniforms: Uniforms,
@@ -48,10 +52,10 @@ pub(super) struct Frame {
     topology_version: u64,
     /// Frames in a row before it that had the same inputs.
     pub repeats: u32,
-    pub is_shown: bool,
+    pub steps: Steps,
+    sample: Sample,
     /// What the backdrop's image holds after it.
     backdrop: Option<Backdrop>,
-    pub is_backdrop_stale: bool,
 }
 
 impl Frame {
@@ -65,8 +69,11 @@ impl Frame {
 struct Backdrop {
     size: [u32; 2],
     is_painted: bool,
-    /// The camera, the exposure and the kind of sky.
-    sky: Option<(Camera, f32, u32)>,
+    background: Background,
+    /// The camera, the exposure, the kind of sky and its sun.
+    sky: Option<(Camera, f32, u32, Light)>,
+    /// Its hash, and its turn.
+    panorama: Option<(u64, f32)>,
     shader_reloads: u32,
 }
 
@@ -95,22 +102,29 @@ impl View {
             self.state.last = None;
         }
         let mut is_repeat = !self.is_changed(world);
-        let setup = self.setup(graph.gpu().info(), update);
-        let (options, state) = (&self.options, &mut self.state);
+        let looked_at = self.state.shadows.looked_at(&self.options, update, graph.gpu().info());
+        let instances = instances_in_reach(looked_at.as_ref().unwrap_or(&self.options), update);
+        self.state.room.instances = self.state.room.instances.max(instances).min(world.instances().len() as u32);
+        let setup = self.setup(looked_at.as_ref().unwrap_or(&self.options), graph.gpu().info(), update);
+        self.state.make_room(graph, &setup)?;
+        let has_new_vetoes = self.state.planner.upload_object_bits(
+            graph,
+            looked_at.as_ref().unwrap_or(&self.options),
+            world,
+            &self.state.buffers,
+        )?;
+        is_repeat &= !has_new_vetoes;
+        let sample = self.next_sample(is_repeat, &setup, update);
+        let (options, state) = (looked_at.as_ref().unwrap_or(&self.options), &mut self.state);
         if !is_repeat {
             state.room.floor.unlock();
         }
-        let index_room = state.room.indexed_clusters.next_power_of_two().clamp(FIRST_INDEXED, MAX_INDEXED);
-        state.buffers.fit(graph, &setup, index_room)?;
-        state.feedback.prepare(graph.gpu(), &setup, &state.buffers)?;
-        state.picks.prepare(graph)?;
-        is_repeat &= !state.planner.upload_object_bits(graph, options, world, &state.buffers)?;
         state.planner.find_horizon(graph, options, world, &state.buffers)?;
 
         let mut record = FrameRecord {
             layout: streaming.layout,
             revision: streaming.revision,
-            pool_floor: if options.streams { streaming.floor.px } else { 0.0 },
+            pool_floor: if options.feels_pressure() { streaming.floor.px } else { 0.0 },
             list_floor: state.room.floor.px,
             asked: options.settings.lod_threshold,
             capacity: setup.capacity,
@@ -127,8 +141,34 @@ impl View {
             && repeats >= setup.frames_to_converge()
             && (!may_skip || last.is_some() && streaming.backlog().coming == 0);
 
-        let culled_through = Projector::new(options.culling_camera(), options.size, world);
-        let seen_through = Projector::new(&options.camera, options.size, world);
+        let height = options.caster.map(|caster| caster.height);
+        let culled_through = Projector { height, ..Projector::new(options.culling_camera(), setup.cut_size, world) };
+        let unjittered =
+            if setup.is_frozen { Projector::new(&options.camera, options.size, world) } else { culled_through };
+        let seen_through = Projector { jitter: sample.jitter(), ..unjittered };
+        let culled_through = if setup.is_frozen { culled_through } else { seen_through };
+
+        let light = Light::new(
+            &options.settings,
+            if setup.has_shadows { options.culling_camera() } else { &options.camera },
+            world,
+        );
+        let is_shown = record.has_converged || !may_skip;
+        let can_measure = setup.has_shadows && !setup.is_frozen && !sample.is_still();
+        let measures_depths = can_measure && (is_shown || setup.has_occlusion && !state.shadows.has_been_shown);
+        let has_its_pages = record.terrain.pending == 0 && streaming.backlog().coming == 0;
+        let mut shadows = shadows::Planned::default();
+        if !setup.has_shadows {
+            state.shadows = Shadows::default();
+        } else if !may_skip || (is_shown || has_its_pages) && (state.shadows.seen.is_some() || setup.is_frozen) {
+            shadows = state.shadows.plan(graph, pipelines, update, options, &light, has_new_vetoes)?;
+        }
+        state.shadows.has_been_shown |= is_shown;
+        record.measured_through = measures_depths.then_some(seen_through);
+        (record.shadow_views_drawn, record.shadows) = (shadows.views_drawn, shadows.fitted);
+        record.is_still_sample = sample.is_still();
+        record.lacks_samples = setup.accumulates && !sample.is_last();
+
         let pose = (options.camera, world.time());
         state.planner.has_moved |= *state.planner.first.get_or_insert(pose) != pose;
         let keeps_frontier = |last: &Frame| {
@@ -139,7 +179,7 @@ impl View {
             threshold,
             probe: FrameRecord { pool_floor: record.pool_floor / STEP, ..record }.threshold(),
             history: last
-                .filter(|it| it.setup.has_occlusion && it.setup.size == setup.size)
+                .filter(|it| it.setup.has_occlusion && it.setup.cut_size == setup.cut_size)
                 .map(|it| it.culled_through),
             has_frontier: setup.traversal == Traversal::Frontier && last.is_some_and(keeps_frontier),
             has_moved: state.planner.has_moved,
@@ -147,28 +187,46 @@ impl View {
             has_vetoes: world.has_callbacks(),
             widest_preload: update.scene.instances.widest_preload,
         };
-        let around = Surroundings { world, horizon: &state.planner.horizon, threshold, now: update.now };
+        let around = Surroundings {
+            world,
+            horizon: &state.planner.horizon,
+            light: &light,
+            threshold,
+            phase: sample.phase(),
+            now: update.now,
+        };
         let depth = self.target.as_ref().and_then(|target| target.depth.as_ref());
         let uniforms = Uniforms {
             cut: uniforms::cut(options, &setup, &culled_through, &given),
             culling: uniforms::view(options, &setup, &culled_through, None),
             seeing: uniforms::view(options, &setup, &seen_through, depth),
             shading: uniforms::shading(options, &setup, &seen_through, around),
+            shadows: shadows.uniforms,
+            temporal: sample.uniforms(&seen_through, last.map(|last| &last.seen_through)),
         };
 
-        let is_shown = record.has_converged || !may_skip;
         record.fragment_room = if is_shown { setup.fragment_room } else { 0 };
         record.has_sampled = is_shown && setup.has_textures;
+        let shown = world.environment().filter(|_| options.settings.shade_panorama);
         let backdrop = Backdrop {
             size: setup.size,
             is_painted: setup.has_backdrop,
-            sky: setup.is_outdoors().then_some((options.camera, options.settings.shade_exposure, setup.sky)),
+            background: options.background,
+            sky: (setup.sky != SKY_NONE).then_some((options.camera, options.settings.shade_exposure, setup.sky, light)),
+            panorama: shown.map(|it| (it.content_hash(), options.settings.shade_environment_turn)),
             shader_reloads: pipelines.reloads,
         };
-        let is_backdrop_stale = last.and_then(|last| last.backdrop) != Some(backdrop);
+        let steps = Steps {
+            is_shown,
+            paints_backdrop: last.and_then(|last| last.backdrop) != Some(backdrop),
+            measures_depths,
+            reprojects: matches!(sample, Sample::Moving(_)),
+            has_fxaa: sample.needs_fxaa(),
+        };
         state.planned = Some(Frame {
             update: update.number,
-            options: options.clone(),
+            options: self.options.clone(),
+            looked_at,
             kernels: Kernels::new(pipelines, &setup)?,
             world_version: world.version(),
             topology_version: world.topology_version(),
@@ -179,90 +237,49 @@ impl View {
             seen_through,
             culled_through,
             repeats,
-            is_shown,
-            is_backdrop_stale,
+            steps,
+            sample,
         });
         Ok(())
     }
 
-    fn setup(&self, device: &DeviceInfo, update: &Update<'_>) -> Setup {
-        let (options, settings, world) = (&self.options, &self.options.settings, update.world);
-        let (features, tuning) = (update.scene.features(), Tuning::of(settings.device_tuning, device));
-        // The last rescue draws the roots, so the lists always have room for those.
-        let roots = u32::try_from(world.root_clusters()).expect("the scene has checked their limit");
-        // Terrain changes their number on most frames, and the lists should not follow each time.
-        let least = if world.has_terrain() { room_for(roots as usize) as u32 } else { roots };
-        let capacity = settings.cut_list_size.max(self.state.room.clusters).min(settings.cut_list_limit).max(least);
-        let compute_edge_px = match settings.raster_mode {
-            _ if !device.atomics_64 => 0,
-            RasterMode::Hardware => 0,
-            RasterMode::Compute => MAX_COMPUTE_EDGE,
-            _ if settings.raster_compute_edge > 0 => settings.raster_compute_edge,
-            _ => tuning.compute_edge_px(),
+    /// Which sample the next frame is. It starts from the mean that the last frame made, if that frame stands.
+    fn next_sample(&mut self, is_repeat: bool, setup: &Setup, update: &Update<'_>) -> Sample {
+        let (options, state) = (&self.options, &mut self.state);
+        let Some(last) = state.last.as_ref().filter(|last| setup.accumulates && last.setup.accumulates) else {
+            return Sample::Plain;
         };
-        let dispatches = match settings.cut_traversal {
-            Traversal::Bvh => features.bvh_depth.saturating_sub(1).div_ceil(settings.cut_steps.min(2)),
-            _ => MAX_DISPATCHES,
+        let is_heard = state.feedback.record.is_some_and(|record| record.frame == last.record.frame);
+        let has_only_moved = || {
+            ViewOptions { camera: options.camera, ..last.options.clone() } == *options
+                && last.options.camera.is_orthographic() == options.camera.is_orthographic()
+                && !update.scene.instances.touched.has_moved(last.world_version)
         };
-        let has_colour = options.output == Output::Picture;
-        let mode = if has_colour { options.mode } else { Mode::Shaded };
-        // An impostor is right only from the eye that it was chosen for, and has no clusters to show as culled.
-        let has_impostors = settings.far_enabled
-            && features.impostors
-            && (update.world.has_terrain() || update.world.instance_count() >= settings.far_instances)
-            && device.atomics_64
-            && options.mode != Mode::Culled
-            && [options.culling_camera(), options.detail_camera()] == [&options.camera; 2];
-        let has_sections = features.edited_parts || !options.sections.is_empty();
-        let pixels = options.size[0] * options.size[1];
-        let fragments = pixels.saturating_mul(settings.raster_blend_layers).max(self.state.room.fragments);
-        let [colour_target, depth_target] = Target::formats(self.target.as_ref());
-        Setup {
-            size: options.size,
-            mode,
-            tuning,
-            is_one_of_several: update.view_count > 1,
-            traversal: settings.cut_traversal,
-            dispatches: dispatches.clamp(1, MAX_DISPATCHES),
-            capacity,
-            has_occlusion: settings.cull_enabled && settings.cull_occlusion,
-            has_masks: features.masks || has_sections,
-            has_sections,
-            has_textures: features.textures,
-            texturing: features.texturing
-                | flags([
-                    (update.streaming.textures.has_blocks(), TEXTURING_BLOCKS),
-                    (features.textures && device.anisotropy, TEXTURING_PROBES),
-                ]),
-            has_one_sided: features.one_sided,
-            has_two_sided: features.two_sided,
-            has_blending: features.blending,
-            fragment_room: if features.blending && has_colour { fragments.min(MAX_FRAGMENTS) } else { 0 },
-            is_frozen: *options.culling_camera() != options.camera,
-            tracks_seen: options.track_seen,
-            impostor_room: if has_impostors { room_for(roots as usize) as u32 } else { 0 },
-            has_atomics_64: device.atomics_64,
-            has_mesh_shaders: settings.raster_mesh_shaders
-                && tuning.uses_mesh_shaders(device)
-                && capacity.next_multiple_of(DISPATCH_WIDTH) <= device.max_mesh_workgroups,
-            compute_edge_px: compute_edge_px.into(),
-            has_colour,
-            has_backdrop: self.target.as_ref().is_none_or(|target| target.backdrop || target.colour.is_none()),
-            sky: match (settings.shade_lighting, world.has_terrain()) {
-                (Lighting::Sun, true) => SKY_HAZY,
-                (Lighting::Sun, false) => SKY_PLAIN,
-                _ => SKY_NONE,
-            },
-            antialiases: settings.shade_antialias,
-            outlines: !options.outlined.is_empty(),
-            colour_target,
-            depth_target,
-            instances: world.instances().len() as u32,
-            blocks: world.blocks().len() as u32,
-            objects: world.object_slots(),
-            pages: update.streaming.residency.page_count() as u32,
-            texture_tiles: if features.textures { update.scene.models.tile_count() } else { 0 },
+        let sample = match last.sample {
+            // A sample that lacked pages or tiles is taken again.
+            sample if is_repeat && sample.is_still() && (!last.steps.is_shown || is_heard && !state.is_steady) => {
+                sample
+            }
+            sample if is_repeat && (sample.is_still() || state.is_steady) => sample.next(options.samples),
+            sample if !is_repeat && options.settings.shade_temporal && last.steps.is_shown && has_only_moved() => {
+                sample.moved()
+            }
+            _ => Sample::Plain,
+        };
+        if sample != last.sample {
+            std::mem::swap(&mut state.buffers.colour.past, &mut state.buffers.colour.accumulated);
         }
+        sample
+    }
+}
+
+impl ViewState {
+    /// Gives its buffers the sizes that a frame needs.
+    pub(super) fn make_room(&mut self, graph: &mut Graph, setup: &Setup) -> Result<(), GpuError> {
+        let index_room = self.room.indexed_clusters.next_power_of_two().clamp(FIRST_INDEXED, MAX_INDEXED);
+        self.buffers.fit(graph, setup, index_room)?;
+        self.feedback.prepare(graph.gpu(), setup, &self.buffers)?;
+        self.picks.prepare(graph)
     }
 }
 
@@ -306,7 +323,7 @@ impl Planner {
             return Ok(false);
         }
         set_bits(&mut self.bits, world.object_slots(), |add| {
-            world.vetoed(options.culling_camera(), |id| add(id.index()))
+            world.vetoed(options.ruling_camera(), |id| add(id.index()))
         });
         std::mem::swap(&mut self.bits, &mut self.vetoed);
         buffers.cull.vetoed.write(graph, 0, &self.vetoed)?;

@@ -19,6 +19,17 @@ pub(crate) struct Reader<'a> {
     pub streaming: &'a Streaming,
 }
 
+/// A triangle, and where it is the nearest surface.
+#[derive(Clone, Debug)]
+pub struct Covering {
+    /// Its cluster.
+    pub cluster: DrawnCluster,
+    /// Its index there.
+    pub triangle: u8,
+    /// Counted row by row.
+    pub pixels: Vec<u32>,
+}
+
 /// A frame's lists.
 struct Lists {
     instances: Vec<VisibleInstance>,
@@ -39,6 +50,14 @@ impl Reader<'_> {
     pub fn depth(&mut self, view: &View) -> Result<Vec<f32>, RenderError> {
         let range = self.last_of(view)?.seen_through.ranges();
         Ok(self.nearest(view)?.into_iter().map(|[_, depth]| range(depth) as f32).collect())
+    }
+
+    pub fn shadows(&mut self, view: &View) -> Result<Vec<Vec<f32>>, RenderError> {
+        self.last_of(view)?;
+        // What lies under the floor is drawn at the least depth, if no cull has removed it.
+        let heights =
+            |ranges: Vec<f32>| ranges.into_iter().map(|range| if range < -1e-20 { -range } else { 0.0 }).collect();
+        view.state.shadows.views().map(|shadow| self.depth(shadow).map(heights)).collect()
     }
 
     pub fn cut(&mut self, view: &View) -> Result<Vec<DrawnCluster>, RenderError> {
@@ -81,6 +100,19 @@ impl Reader<'_> {
             }
         }
         Ok(found)
+    }
+
+    pub fn coverage(&mut self, view: &View) -> Result<Vec<Covering>, RenderError> {
+        let (last, lists) = (self.last_of(view)?, self.lists(view)?);
+        let covered = self.nearest(view)?.into_iter().zip(0..).filter(|([_, depth], _)| *depth != 0);
+        let mut ids: Vec<_> = covered.map(|([id, _], pixel)| (id, pixel)).collect();
+        ids.sort_unstable();
+        let covering = |run: &[(u32, u32)]| {
+            let entry = *lists.clusters.get((run[0].0 >> TRIANGLE_BITS) as usize).ok_or(RenderError::NotDrawn)?;
+            let (triangle, pixels) = ((run[0].0 % (1 << TRIANGLE_BITS)) as u8, run.iter().map(|it| it.1).collect());
+            Ok(Covering { cluster: self.named(last, &lists, entry)?, triangle, pixels })
+        };
+        ids.chunk_by(|one, next| one.0 == next.0).map(covering).collect()
     }
 
     /// An update may have replaced the buffers of the last frame.

@@ -5,7 +5,7 @@ use vgeo_gpu::{Gpu, GpuError, Graph, MAX_VIEWS, Recorded, Sampler};
 use super::plan::Frame;
 use super::{Target, View};
 use crate::RenderError;
-use crate::passes::{self, PerView, SceneInputs, ViewInputs};
+use crate::passes::{self, PerShadow, PerView, SceneInputs, ViewInputs};
 use crate::scene::GpuScene;
 
 /// Refuses views that the last update did not plan, or whose images are not of the kind that it planned for.
@@ -20,7 +20,7 @@ pub(crate) fn check_planned(views: &[&mut View], gpu: &Gpu, scene: &GpuScene, up
     })
 }
 
-/// Adds the planned frames, with those whose cuts have one shape together.
+/// Adds the planned frames, with those whose cuts have one shape together, after their shadow views.
 pub(crate) fn add_frames(
     graph: &mut Graph,
     scene: &SceneInputs<'_>,
@@ -29,6 +29,10 @@ pub(crate) fn add_frames(
     update: u64,
 ) -> Result<(), GpuError> {
     let planned = |nth: usize| Some((&*views[nth], views[nth].planned(update)?));
+    for (view, _) in (0..views.len()).filter_map(planned) {
+        let due = view.state.shadows.views().filter_map(|it| Some(it.inputs(it.planned(update)?, sampler)));
+        due.collect::<PerShadow<_>>().chunks(MAX_VIEWS).try_for_each(|batch| passes::shadows(graph, scene, batch))?;
+    }
     for (nth, (_, first)) in (0..views.len()).filter_map(|nth| Some((nth, planned(nth)?))) {
         let alike = |among: std::ops::Range<usize>| {
             among.filter_map(planned).filter(|(_, frame)| frame.setup.shares_cut_with(&first.setup))
@@ -56,14 +60,15 @@ impl View {
             read_back: self.state.feedback.next(),
             colour_target: target.and_then(|target| target.colour.as_ref()),
             depth_target: target.and_then(|target| Some((&target.depth.as_ref()?.image, sampler))),
-            is_shown: frame.is_shown,
-            is_backdrop_stale: frame.is_backdrop_stale,
+            shadow_maps: self.state.shadows.views().map(|shadow| shadow.state.buffers.raster.opaque.buffer()).collect(),
+            steps: frame.steps,
         }
     }
 
     /// Makes the frame that has just been added its last one, and adds the picks that wait for a picture.
     pub(crate) fn advance(&mut self, graph: &mut Graph, update: u64) -> Result<(), GpuError> {
         let state = &mut self.state;
+        state.shadows.all_mut().try_for_each(|shadow| shadow.advance(graph, update))?;
         if let Some(mut frame) = state.planned.take_if(|frame| frame.update == update) {
             std::mem::swap(&mut state.buffers.cut.frontier, &mut state.buffers.cut.last_frontier);
             frame.record.frame = graph.number();
@@ -74,7 +79,7 @@ impl View {
 
     pub(crate) fn add_picks(&mut self, graph: &mut Graph) -> Result<(), GpuError> {
         let state = &mut self.state;
-        if let Some(last) = state.last.as_mut().filter(|last| last.is_shown && state.planned.is_none()) {
+        if let Some(last) = state.last.as_mut().filter(|last| last.steps.is_shown && state.planned.is_none()) {
             last.record.pick_bytes = state.picks.add(graph, last, &state.buffers)?;
         }
         Ok(())
@@ -82,6 +87,7 @@ impl View {
 
     /// Hears what the commands of a frame came to. If it drew this view, its feedback is now on its way.
     pub(crate) fn sent(&mut self, frame: u64, recorded: Recorded) {
+        self.state.shadows.all_mut().for_each(|shadow| shadow.sent(frame, recorded));
         if let Some(last) = self.state.last.as_mut().filter(|last| last.record.frame == frame) {
             last.record.recorded = recorded;
             self.state.feedback.send(last.record);

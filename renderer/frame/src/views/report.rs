@@ -110,6 +110,18 @@ counters! {
     tiles_cancelled,
     /// Bytes that count against terrain.memory_mib.
     terrain_bytes,
+    /// Shadow views that the picture reads.
+    shadow_views,
+    /// Those that were drawn in this frame; the rest were kept.
+    shadow_views_drawn,
+    /// Their texels, in all.
+    shadow_texels,
+    /// Their clusters, as each was last drawn.
+    shadow_clusters,
+    /// The triangles of those.
+    shadow_triangles,
+    /// Those of the clusters that were drawn only because a page is missing.
+    shadow_clamped,
     /// Compute dispatches in the frame, for all its views, even the empty ones.
     dispatches,
     /// Pipeline barriers in the frame, for all its views.
@@ -130,7 +142,23 @@ pub struct Report {
     pub counters: Counters,
     /// The GPU's milliseconds for each pass, over all the views of the frame.
     pub passes: Vec<(&'static str, f32)>,
+    /// From the nearest.
+    pub shadow_views: Vec<ShadowReport>,
     pub(crate) shortages: Shortages,
+}
+
+/// A shadow view, as it was last drawn.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct ShadowReport {
+    /// Its width and height.
+    pub size: [u32; 2],
+    /// The width of a texel in the world.
+    pub texel: f64,
+    /// The threshold of its cut, in texels.
+    pub threshold_used: f32,
+    /// What it drew and culled.
+    pub counters: Counters,
 }
 
 /// What kept a picture from being the one that was asked for.
@@ -143,6 +171,7 @@ pub(crate) struct Shortages {
     pub fragments: bool,
     pub pins: bool,
     pub textures: bool,
+    pub shadows: bool,
     /// The setting that keeps a tile from being split.
     pub terrain: Option<&'static str>,
     /// Pages and tiles that are needed and would not load.
@@ -175,6 +204,10 @@ impl Report {
             (
                 short.textures,
                 "the view needs more tiles than stream.texture_mib holds, so some textures are blurred".to_owned(),
+            ),
+            (
+                short.shadows,
+                "stream.slots or cut.list_limit has no room for the shadows' casters, so some are coarse".to_owned(),
             ),
             (failed > 0, format!("{failed} of the pages or tiles in view did not load, so coarser ones are drawn")),
         ]

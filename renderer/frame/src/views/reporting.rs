@@ -4,7 +4,9 @@ use vgeo_gpu::{GpuError, Graph};
 use vgeo_shaders::constants::*;
 
 use super::feedback::FrameRecord;
-use super::report::{Counters, Shortages};
+use super::projector::Projector;
+use super::report::{Counters, ShadowReport, Shortages};
+use super::shadows::Fitted;
 use super::{View, uniforms};
 use crate::passes::feedback::Counts;
 use crate::scene::GpuScene;
@@ -19,10 +21,20 @@ impl View {
         streaming: &mut Streaming,
     ) -> Result<bool, GpuError> {
         self.state.picks.collect(graph, scene, streaming);
+        let mut bytes_read_back = 0;
+        for shadow in self.state.shadows.all_mut() {
+            bytes_read_back += u64::from(shadow.collect(graph, scene, streaming)?) * shadow.state.feedback.bytes();
+        }
         let (feedback, room) = (&mut self.state.feedback, &mut self.state.room);
         let Some(record) = feedback.collect(graph) else { return Ok(false) };
-        graph.pass_times(record.frame, &mut self.report.passes)?;
-        let bytes_read_back = feedback.bytes() + record.pick_bytes;
+        bytes_read_back += feedback.bytes() + record.pick_bytes;
+        if self.options.caster.is_none() {
+            graph.pass_times(record.frame, &mut self.report.passes)?;
+        }
+        if let Some(range) = record.measured_through.as_ref().map(Projector::ranges) {
+            let [farthest, nearest] = feedback.counts.depth_range;
+            self.state.shadows.seen = Some(if nearest == 0 { [f64::MAX; 2] } else { [nearest, !farthest].map(range) });
+        }
         if record.layout != streaming.layout {
             feedback.wanted.clear();
             feedback.sampled.clear();
@@ -57,8 +69,12 @@ impl View {
             dispatches: record.recorded.dispatches.into(),
             barriers: record.recorded.barriers.into(),
             bytes_read_back,
+            shadow_views_drawn: record.shadow_views_drawn.into(),
             ..counters_of(&feedback.counts)
         };
+        if self.options.caster.is_some() {
+            feedback.demote_to_shadow();
+        }
         Ok(true)
     }
 
@@ -67,20 +83,21 @@ impl View {
         let (Some(record), Some(last)) = (self.state.feedback.record, &self.state.last) else { return };
         let (backlog, totals, cut) =
             (streaming.backlog(), &streaming.residency.totals, &self.state.feedback.counts.cut);
-        let will_grow: bool = self.state.room.clusters.min(self.options.settings.cut_list_limit) > record.capacity;
-        let next = FrameRecord {
-            pool_floor: if self.options.streams { streaming.floor.px } else { 0.0 },
-            list_floor: self.state.room.floor.px,
-            ..record
-        };
-        self.report.settled = record.has_converged
+        let (will_grow, shadows) = (self.will_grow(&record), &self.state.shadows);
+        let has_its_shadows = record.shadows == Fitted::To(shadows.seen) && shadows.are_steady(streaming);
+        self.state.is_steady = record.has_converged
             && u64::from(last.repeats) >= last.record.frame - record.frame
             && record.revision == streaming.revision
-            && next.threshold() == record.threshold()
-            && !will_grow
+            && !self.would_cut_otherwise(&record, streaming)
+            && (has_its_shadows || !last.setup.has_shadows)
             && !(1..self.state.room.fragments).contains(&record.fragment_room)
             && backlog.coming == 0
             && !backlog.has_hope;
+        self.report.settled = self.state.is_steady && !record.lacks_samples;
+        self.report.shadow_views.clear();
+        self.report.shadow_views.extend(shadows.reports());
+        let of_shadows = |count: fn(&ShadowReport) -> u64| self.report.shadow_views.iter().map(count).sum::<u64>();
+        let is_coarser = |it: &ShadowReport| it.threshold_used > self.options.settings.shadow_threshold;
         self.report.shortages = Shortages {
             slots: record.pool_floor > record.asked.max(record.list_floor),
             starved: self.report.settled
@@ -91,6 +108,12 @@ impl View {
                 && record.fragment_room == MAX_FRAGMENTS,
             pins: streaming.residency.pins_overflow(),
             textures: streaming.textures.is_short(),
+            shadows: self.state.is_steady
+                && backlog.failed == 0
+                && self.options.streams
+                && !streaming.residency.is_frozen
+                && (of_shadows(|it| it.counters.clamped) > 0 && streaming.residency.is_full()
+                    || self.report.shadow_views.iter().any(is_coarser)),
             terrain: record.terrain.starved_by,
             failed: backlog.failed,
         };
@@ -112,8 +135,34 @@ impl View {
             texture_tiles_resident: streaming.textures.resident(),
             texture_tiles_fetched: streaming.textures.fetched,
             texture_tiles_failed: streaming.textures.failed,
+            shadow_views: of_shadows(|_| 1),
+            shadow_texels: of_shadows(|it| it.size.map(u64::from).iter().product()),
+            shadow_clusters: of_shadows(|it| it.counters.clusters_drawn),
+            shadow_triangles: of_shadows(|it| it.counters.triangles_drawn),
+            shadow_clamped: of_shadows(|it| it.counters.clamped),
             ..self.report.counters
         };
+    }
+
+    /// Whether a shadow view would now draw more than it did of the same world; `None` until its frame has finished.
+    pub(super) fn is_outdated(&self, streaming: &Streaming) -> Option<bool> {
+        let last = self.state.last.as_ref()?;
+        let record = self.state.feedback.record.filter(|record| record.frame == last.record.frame)?;
+        let has_masks = last.setup.has_masks && last.setup.has_textures;
+        let may_gain = self.report.counters.clamped > 0 || has_masks || streaming.residency.totals.failed > 0;
+        let has_streamed = (record.revision, record.layout) != (streaming.revision, streaming.layout);
+        Some(may_gain && has_streamed || self.would_cut_otherwise(&record, streaming))
+    }
+
+    fn will_grow(&self, record: &FrameRecord) -> bool {
+        self.state.room.clusters.min(self.options.settings.cut_list_limit) > record.capacity
+    }
+
+    /// Whether the next frame would have longer lists, or another threshold.
+    fn would_cut_otherwise(&self, record: &FrameRecord, streaming: &Streaming) -> bool {
+        let pool_floor = if self.options.feels_pressure() { streaming.floor.px } else { 0.0 };
+        let next = FrameRecord { pool_floor, list_floor: self.state.room.floor.px, ..*record };
+        self.will_grow(record) || next.threshold() != record.threshold()
     }
 }
 

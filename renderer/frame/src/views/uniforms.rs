@@ -1,14 +1,15 @@
 //! Turns cameras and settings into what the shaders read.
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Vec2, Vec3, Vec4};
 use vgeo_scene::{Camera, Foreshortening, Horizon, Metric, Mode, Settings, World, frustum};
 use vgeo_shaders::constants::*;
 use vgeo_shaders::flags;
 use vgeo_shaders::glsl::Array;
 use vgeo_shaders::layout::{CutUniforms, ShadingUniforms, ViewUniforms};
 
+use super::light::Light;
 use super::projector::Projector;
-use super::{DepthTarget, ViewOptions};
+use super::{Background, DepthTarget, ViewOptions};
 use crate::passes::Setup;
 use crate::scene::instances::split;
 
@@ -39,7 +40,7 @@ pub(crate) fn phase_threshold(threshold: f32, phase: u32) -> f32 {
 
 pub(crate) fn cut(options: &ViewOptions, setup: &Setup, culling: &Projector, given: &Circumstances) -> CutUniforms {
     let (settings, detail): (&Settings, &Camera) = (&options.settings, options.detail_camera());
-    let (eye, focal): (DVec3, f64) = (culling.camera.eye, detail.focal_px(options.size[1]));
+    let (eye, focal): (DVec3, f64) = (culling.camera.eye, detail.focal_px(culling.size[1]));
     let culls: u32 = flags([
         (settings.cull_sphere, CULL_SPHERE),
         (settings.cull_box, CULL_BOX),
@@ -47,11 +48,12 @@ pub(crate) fn cut(options: &ViewOptions, setup: &Setup, culling: &Projector, giv
         (settings.cull_occlusion, CULL_OCCLUSION),
         (settings.cull_distance, CULL_DISTANCE),
     ]);
-    let foreshortening = Foreshortening::new(detail, options.size, settings);
+    let foreshortening = Foreshortening::new(detail, culling.size, settings);
     let preload: f32 = settings.stream_preload.to_radians().sin();
     CutUniforms {
         eye: split(eye),
-        planes: Array(frustum::planes(&culling.camera, options.size, culling.near).map(|plane| plane.to_array())),
+        planes: Array(options.cut_planes(culling.near).map(|plane| plane.to_array())),
+        range_eye: (options.ruling_camera().eye - eye).as_vec3().to_array(),
         lod_eye: (detail.eye - eye).as_vec3().to_array(),
         lod_focal: focal as f32,
         lod_ahead: foreshortening.ahead.into(),
@@ -68,6 +70,7 @@ pub(crate) fn cut(options: &ViewOptions, setup: &Setup, culling: &Projector, giv
             (setup.has_impostors(), VIEW_HAS_IMPOSTORS),
             (given.has_horizon, VIEW_HAS_HORIZON),
             (settings.cull_enabled, culls),
+            (options.shadow_margin().is_some(), CULL_SPHERE),
             (settings.lod_metric == Metric::Distance, VIEW_BY_DISTANCE),
             (options.mode == Mode::Culled, VIEW_KEEPS_CULLED),
             (given.history.is_some(), VIEW_HAS_HISTORY),
@@ -98,7 +101,7 @@ pub(crate) fn view(
 ) -> ViewUniforms {
     let (origin, camera): (DVec3, &Camera) = (options.culling_camera().eye, &projector.camera);
     // Perspective stretches an edge most just past the picture's corner.
-    let farthest_px: f64 = DVec2::from(options.size.map(f64::from)).length() / 2.0 + f64::from(MAX_COMPUTE_EDGE + 16);
+    let farthest_px: f64 = DVec2::from(projector.size.map(f64::from)).length() / 2.0 + f64::from(MAX_COMPUTE_EDGE + 16);
     let stretch: f64 = if camera.is_orthographic() { projector.focal() } else { projector.focal().hypot(farthest_px) };
     let mut sections: [[f32; 4]; MAX_SECTIONS as usize] = Default::default();
     for (plane, section) in sections.iter_mut().zip(&options.sections) {
@@ -107,7 +110,10 @@ pub(crate) fn view(
     }
     ViewUniforms {
         pixel_from_view: projector.matrix(origin),
-        size: options.size,
+        size: projector.size,
+        centre: projector.centre().as_vec2().into(),
+        casts: setup.casts.into(),
+        is_shadow: setup.is_shadow().into(),
         eye: (camera.eye - origin).as_vec3().to_array(),
         basis: camera.basis().as_mat3().to_cols_array_2d(),
         orthographic: camera.is_orthographic().into(),
@@ -115,6 +121,7 @@ pub(crate) fn view(
         compute_edge: (setup.compute_edge_px / stretch) as f32,
         sections: Array(sections),
         section_count: options.sections.len() as u32,
+        has_caps: setup.has_caps.into(),
         target_depth: depth.map_or([0.0; 3], |depth| depth.mapping(projector)),
     }
 }
@@ -123,7 +130,10 @@ pub(crate) fn view(
 pub(crate) struct Surroundings<'a> {
     pub world: &'a World,
     pub horizon: &'a Horizon,
+    pub light: &'a Light,
     pub threshold: f32,
+    /// How far the frame turns the pattern of ambient occlusion.
+    pub phase: f32,
     /// Seconds since the renderer started.
     pub now: f64,
 }
@@ -134,17 +144,30 @@ pub(crate) fn shading(
     projector: &Projector,
     around: Surroundings<'_>,
 ) -> ShadingUniforms {
-    let Surroundings { world, horizon, threshold, now } = around;
+    let Surroundings { world, horizon, light, threshold, phase, now } = around;
     let is_hazy: bool = options.settings.shade_haze > 0.0 && !options.camera.is_orthographic();
     let haze_range: Option<f64> = world.haze_range(&options.camera).filter(|_| is_hazy);
     let settings: &Settings = &options.settings;
-    let [azimuth, elevation] =
-        [settings.shade_light_azimuth, settings.shade_light_elevation].map(|degrees| f64::from(degrees).to_radians());
-    let light = DVec3::new(azimuth.sin() * elevation.cos(), elevation.sin(), azimuth.cos() * elevation.cos());
     ShadingUniforms {
-        light: if setup.is_outdoors() { light } else { options.camera.basis() * light }.as_vec3().to_array(),
+        light: light.direction.as_vec3().into(),
+        light_colour: light.colour.into(),
+        zenith: light.zenith.into(),
+        skyline: light.skyline.into(),
+        glow: light.glow.into(),
+        ground: light.ground.into(),
+        bounce: light.bounce,
+        turn: Vec2::from_angle(settings.shade_environment_turn.to_radians()).into(),
+        shows_panorama: settings.shade_panorama.into(),
+        occlusion_radius: (settings.shade_occlusion_radius * options.size[1] as f32).max(4.0),
+        occlusion_phase: phase,
+        cut_size: setup.cut_size,
         exposure: settings.shade_exposure.exp2(),
         backdrop: f32::from(setup.has_backdrop),
+        background: match options.background {
+            Background::Colour(bytes) => Vec3::from(bytes.map(f32::from)).extend(255.0) / 255.0,
+            _ => Vec4::ZERO,
+        }
+        .into(),
         mode: options.mode as u32,
         opacity: settings.overlay_opacity,
         threshold,

@@ -8,7 +8,7 @@ use vgeo_scene::{Camera, Projection};
 use crate::engine_rig::{Canvas, Engine, Planes, SIZE, WALL_EDGE};
 use crate::models::{BALL, PEBBLE, wall};
 use crate::rays::{Eye, agreement};
-use crate::rig::{covered, from};
+use crate::rig::{NO_EFFECTS, covered, from};
 
 type Texel = [u8; 4];
 
@@ -142,7 +142,8 @@ fn assert_hidden_exactly(engine: &mut Engine, name: &str) {
 fn the_callers_depth_hides_and_culls_the_world() {
     each_path(|engine, name| {
         engine.add(&BALL.container, DVec3::ZERO);
-        assert_hidden_exactly(engine.set("shade.antialias=off lod.threshold=0.2"), name);
+        // The wall would darken the ball where they meet.
+        assert_hidden_exactly(engine.set(NO_EFFECTS).set("shade.antialias=off lod.threshold=0.2"), name);
 
         engine.canvas.wall = None;
         let open = engine.settle().view.report().counters;

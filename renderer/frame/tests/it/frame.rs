@@ -33,6 +33,8 @@ fn a_frame_on_a_gpu_has_at_most_30_barriers_and_reads_no_pixel_back() {
     let counters = rig.set("device.tuning=gpu").settle().counters();
     assert!((15..=30).contains(&counters.barriers) && counters.dispatches <= 30, "{counters:?}");
     assert!((100..4096).contains(&counters.bytes_read_back), "{counters:?}");
+    let shadowed = rig.set("shade.shadows=on shadow.cache=off").settle().counters();
+    assert!(shadowed.shadow_views_drawn >= 2 && shadowed.barriers <= counters.barriers + 1, "{shadowed:?}");
 }
 
 #[test]
@@ -114,14 +116,21 @@ fn picks_come_back_in_order_with_no_wait() {
 #[test]
 fn a_moving_camera_allocates_nothing_with_frames_in_flight() {
     let mut rig = Rig::with(&BALL.container);
-    rig.set("device.tuning=gpu").pin_all().frame().frame();
-    let before = rig.gpu.allocations();
-    for step in 0..12 {
-        let turn = f64::from(step) * 0.3;
-        rig.look(Camera::looking_at(DVec3::new(turn.sin(), 0.2, turn.cos()) * (3.0 - turn / 2.0), DVec3::ZERO));
-        rig.view.request_pick([128, 80]);
-        rig.renderer.render(&mut rig.world, &mut [&mut rig.view]).unwrap();
-    }
-    assert_eq!(rig.gpu.allocations(), before);
+    let lap = |rig: &mut Rig| {
+        let before = rig.gpu.allocations();
+        for step in 0..12 {
+            let turn = f64::from(step) * 0.3;
+            rig.look(Camera::looking_at(DVec3::new(turn.sin(), 0.2, turn.cos()) * (3.0 - turn / 2.0), DVec3::ZERO));
+            rig.view.request_pick([128, 80]);
+            rig.renderer.render(&mut rig.world, &mut [&mut rig.view]).unwrap();
+        }
+        rig.gpu.allocations() - before
+    };
+    assert_eq!(lap(rig.set("device.tuning=gpu").pin_all().frame().frame()), 0);
     assert!(rig.view.take_picks().filter(|picked| picked.pick.is_some()).count() >= 10);
+
+    // Shadow views are made as the range of depths first grows.
+    rig.set("shade.shadows=on shade.ambient_occlusion=on").view.options.samples = 8;
+    lap(&mut rig);
+    assert_eq!(lap(rig.settle()), 0);
 }

@@ -121,7 +121,7 @@ fn a_mirrored_uneven_one_sided_model_matches_the_ray_tracer_at_the_origin_and_at
 }
 
 #[test]
-fn a_section_opens_the_model() {
+fn a_section_caps_a_solid_or_opens_it() {
     let kept: Vec<_> = PEBBLE
         .triangles
         .iter()
@@ -129,10 +129,16 @@ fn a_section_opens_the_model() {
         .filter(|triangle| triangle.iter().map(|corner| corner.z).sum::<f64>() < 0.6)
         .collect();
     let traced = Eye::new(&from([0.0, 0.0, 3.0]), [256, 160]).trace(&kept, false);
+    // The ball is nearly convex, so a ray that meets what is kept of its inside has passed through the cap.
+    let capped: Vec<_> = traced.iter().map(|&depth| if depth > 0.0 { 2.8 } else { 0.0 }).collect();
     each_rasteriser(|rig, name| {
-        rig.add(&PEBBLE.container, |_| {});
+        let ball = rig.add(&PEBBLE.container, |_| {});
         rig.view.options.sections.push(Section { point: DVec3::Z * 0.2, normal: glam::Vec3::NEG_Z });
-        assert!(agreement(&rig.set("lod.threshold=0").settle().depth(), &traced, 2e-3) > 0.97, "{name}");
+        assert!(agreement(&rig.set("lod.threshold=0 shade.caps=off").settle().depth(), &traced, 2e-3) > 0.97, "{name}");
+        assert!(agreement(&rig.set("shade.caps=on").settle().depth(), &capped, 1e-4) > 0.95, "{name}");
+        rig.edit(ball, |ball| ball.scale.x = -1.0);
+        let mirrored: Vec<_> = rig.settle().depth().chunks(256).flat_map(|row| row.iter().rev().copied()).collect();
+        assert!(agreement(&mirrored, &capped, 1e-4) > 0.95, "{name}, mirrored");
     });
 }
 

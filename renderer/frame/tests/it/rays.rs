@@ -1,6 +1,8 @@
 //! A ray tracer in `f64`, which shares nothing with the renderer but the camera's fields.
 
-use glam::{DVec2, DVec3};
+use std::collections::HashMap;
+
+use glam::{DMat3, DVec2, DVec3, IVec2};
 use vgeo_scene::{Camera, Projection};
 
 pub type Triangle = [DVec3; 3];
@@ -38,6 +40,13 @@ impl Eye {
         (local.z > 0.0).then(|| local.truncate() / pitch + self.size / 2.0)
     }
 
+    /// The point at a range behind the centre of a pixel, counted row by row.
+    pub fn point(&self, at: usize, range: f64) -> DVec3 {
+        let pixel = DVec2::new((at % self.size.x as usize) as f64, (at / self.size.x as usize) as f64);
+        let across = (pixel + 0.5 - self.size / 2.0) * self.pitch * if self.is_parallel { 1.0 } else { range };
+        self.camera.eye + self.axes[0] * across.x + self.axes[1] * across.y + self.axes[2] * range
+    }
+
     pub fn sees(&self, point: DVec3) -> bool {
         self.pixel(point).is_some_and(|at| at.cmpgt(DVec2::splat(0.01)).all() && at.cmplt(self.size - 0.01).all())
     }
@@ -70,6 +79,54 @@ impl Eye {
             }
         }
         ranges
+    }
+}
+
+/// Triangles as parallel rays from a light meet them, filed by where they lie across it.
+pub struct Sun {
+    axes: DMat3,
+    cells: HashMap<IVec2, Vec<Triangle>>,
+    large: Vec<Triangle>,
+}
+
+impl Sun {
+    const CELL: f64 = 0.05;
+
+    pub fn new(toward: DVec3, triangles: &[Triangle]) -> Self {
+        let (across, up) = toward.any_orthonormal_pair();
+        let axes = DMat3::from_cols(across, up, toward).transpose();
+        let mut sun = Self { axes, cells: HashMap::new(), large: Vec::new() };
+        for triangle in triangles.iter().map(|triangle| triangle.map(|corner| axes * corner)) {
+            let [a, b, c] = triangle.map(Self::cell_of);
+            let (lower, upper) = (a.min(b).min(c), a.max(b).max(c));
+            if (upper - lower).max_element() > 16 {
+                sun.large.push(triangle);
+                continue;
+            }
+            for (x, y) in (lower.x..=upper.x).flat_map(|x| (lower.y..=upper.y).map(move |y| (x, y))) {
+                sun.cells.entry(IVec2::new(x, y)).or_default().push(triangle);
+            }
+        }
+        sun
+    }
+
+    fn cell_of(point: DVec3) -> IVec2 {
+        (point.truncate() / Self::CELL).floor().as_ivec2()
+    }
+
+    /// Whether the light reaches a point of one of the triangles; `None` if that one is turned from it.
+    pub fn reaches(&self, point: DVec3) -> Option<bool> {
+        let (point, mut faces, mut is_open) = (self.axes * point, false, true);
+        for [a, b, c] in self.cells.get(&Self::cell_of(point)).into_iter().flatten().chain(&self.large) {
+            let weights = DVec3::from([(b, c), (c, a), (a, b)].map(|(from, to)| (*from - point).cross(*to - point).z));
+            let area = weights.element_sum();
+            let above = weights.dot(DVec3::new(a.z, b.z, c.z)) / area - point.z;
+            if (weights / area).min_element() >= 0.0 {
+                faces |= above.abs() <= 1e-7 && area > 0.0;
+                is_open &= above <= 1e-7;
+            }
+        }
+        faces.then_some(is_open)
     }
 }
 

@@ -14,6 +14,9 @@ pub const PATIENCE: Duration = Duration::from_secs(120);
 /// Settings that select the root. Off the axis, a sphere as wide as a root's counts as reaching the eye.
 pub const COARSEST: &str = "lod.threshold=10000 lod.off_axis=off";
 
+/// What a rig starts with, so that a pixel's colour follows from its own surface.
+pub const NO_EFFECTS: &str = "shade.shadows=off shade.ambient_occlusion=off";
+
 pub struct Rig {
     pub world: World,
     pub view: View,
@@ -36,6 +39,7 @@ impl Rig {
         // `tools/gpu-check` runs the tests again for each path that a device has.
         rig.set("stream.slots=256")
             .set("far.instances=0")
+            .set(NO_EFFECTS)
             .set(&std::env::var("VGEO_TEST_SETTINGS").unwrap_or_default());
         rig
     }

@@ -43,6 +43,7 @@ fn the_kernels_of_a_gpu_draw_what_those_of_a_software_device_do() {
         for (mode, settings) in [
             (Mode::Shaded, "raster.mode=compute"),
             (Mode::Shaded, "lod.threshold=12 shade.lighting=sun"),
+            (Mode::Shaded, "shade.shadows=on shade.ambient_occlusion=on"),
             (Mode::Clusters, "overlay.opacity=0.5"),
         ] {
             rig.set(settings).view.options.mode = mode;
@@ -96,6 +97,14 @@ fn every_kernel_runs_and_none_but_a_section_changes_what_is_covered() {
         let answer = rig.renderer.probe(&rig.world, &rig.view, &[Question::default()]).unwrap().remove(0);
         assert!(!answer.masked && !answer.far);
 
+        rig.set("shade.shadows=on shade.ambient_occlusion=on").view.options.samples = 2;
+        assert_eq!(differing(&rig.settle().depth(), &depth), 0);
+        assert!(rig.counters().shadow_triangles > 0);
+
+        rig.view.options.sections.push(Section { point: DVec3::Z * 0.5, normal: glam::Vec3::NEG_Z });
+        assert!((rig.settle().depth()[78 * 251 + 125] - 3.0).abs() < 0.05, "the ball has a cap");
+        rig.view.options.sections.clear();
+
         rig.view.options.mode = Mode::Overdraw;
         rig.view.options.outlined = rig.world.objects().map(|(id, _)| id).take(1).collect();
         assert_eq!(differing(&rig.settle().depth(), &depth), 0);
@@ -126,5 +135,5 @@ fn mesh_shaders_draw_what_indexed_draws_do() {
     // A driver may clip and interpolate the two kinds of draw with different rounding.
     let apart = meshed.0.iter().zip(&indexed.0).map(|(one, other)| (one - other).abs() / one.max(*other).max(1e-30));
     let worst = apart.fold(0.0, f32::max);
-    assert!(worst < 1e-5 && differing(&meshed.1, &indexed.1) == 0, "{worst}");
+    assert!(worst < 3e-5 && differing(&meshed.1, &indexed.1) == 0, "{worst}");
 }

@@ -48,6 +48,8 @@ pub struct Draw<'a> {
     pub primitives: Primitives<'a>,
     /// Into what.
     pub attachments: Attachments<'a>,
+    /// Pixels by which the viewport passes the attachments on each side.
+    pub guard_band: u32,
     /// Whether back faces are culled.
     pub culls_back_faces: bool,
 }
@@ -103,7 +105,11 @@ impl Graph {
             }
         };
         let cull_mode = if draw.culls_back_faces { vk::CullModeFlags::BACK } else { vk::CullModeFlags::NONE };
-        self.add(Operation::Draw(bound, Rendering { size, colour, depth, cull_mode }, call));
+        self.add(Operation::Draw(
+            bound,
+            Rendering { size, guard_band: draw.guard_band, colour, depth, cull_mode },
+            call,
+        ));
         Ok(())
     }
 
@@ -132,6 +138,12 @@ impl Graph {
                     self.touch(buffer, used.access, scope, None);
                     let whole = [vk::DescriptorBufferInfo::default().buffer(buffer.0.raw).range(vk::WHOLE_SIZE)];
                     self.describe(set, used.binding, vk::WriteDescriptorSet::default().buffer_info(&whole));
+                }
+                (Binding::Address(first), Some(Input::Buffers(buffers))) => {
+                    for (column, buffer) in (first as usize..).zip(buffers) {
+                        self.touch(buffer, used.access, scope, None);
+                        addresses[0][column] = buffer.0.address;
+                    }
                 }
                 (Binding::Address(column), _) => {
                     for (view, row) in addresses[..views.len()].iter_mut().enumerate() {

@@ -58,13 +58,14 @@ pub(super) enum DrawCall {
 
 pub(super) struct Rendering {
     pub size: [u32; 2],
+    pub guard_band: u32,
     pub colour: Option<vk::ImageView>,
     pub depth: Option<vk::ImageView>,
     pub cull_mode: vk::CullModeFlags,
 }
 
 pub(super) enum Operation {
-    Fill { buffer: vk::Buffer, word: u32 },
+    Fill { buffer: vk::Buffer, size: u64, word: u32 },
     Copy { from: vk::Buffer, to: vk::Buffer, region: vk::BufferCopy },
     CopyImage { from: vk::Image, to: vk::Image, size: [u32; 2] },
     ReadImage { from: vk::Image, to: vk::Buffer, size: [u32; 2] },
@@ -93,7 +94,7 @@ impl Operation {
         // SAFETY: as the caller promises; the graph checked each region, and has put each image in its layout.
         unsafe {
             match self {
-                Self::Fill { buffer, word } => device.cmd_fill_buffer(commands, *buffer, 0, vk::WHOLE_SIZE, *word),
+                Self::Fill { buffer, size, word } => device.cmd_fill_buffer(commands, *buffer, 0, *size, *word),
                 Self::Copy { from, to, region } => device.cmd_copy_buffer(commands, *from, *to, &[*region]),
                 Self::CopyImage { from, to, size } => {
                     let whole = vk::ImageCopy::default().src_subresource(COLOUR).dst_subresource(COLOUR);
@@ -142,7 +143,9 @@ impl Rendering {
     unsafe fn begin(&self, device: &ash::Device, commands: vk::CommandBuffer) {
         let [width, height] = self.size;
         let area = vk::Rect2D::from(vk::Extent2D { width, height });
-        let viewport = vk::Viewport::default().width(width as f32).height(height as f32).max_depth(1.0);
+        let band = self.guard_band as f32;
+        let viewport = vk::Viewport::default().x(-band).y(-band).max_depth(1.0);
+        let viewport = viewport.width(width as f32 + 2.0 * band).height(height as f32 + 2.0 * band);
         let kept = |view, layout| vk::RenderingAttachmentInfo::default().image_view(view).image_layout(layout);
         let colour = self.colour.map(|view| kept(view, Layout::COLOR_ATTACHMENT_OPTIMAL));
         let depth = self.depth.map(|view| kept(view, Layout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL));

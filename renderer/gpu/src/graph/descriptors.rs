@@ -10,7 +10,7 @@ const MOST_BOUND: [(vk::DescriptorType, u32); 4] = [
     (vk::DescriptorType::STORAGE_BUFFER, 16),
     (vk::DescriptorType::UNIFORM_BUFFER, 8),
     (vk::DescriptorType::STORAGE_IMAGE, 4),
-    (vk::DescriptorType::COMBINED_IMAGE_SAMPLER, 4),
+    (vk::DescriptorType::COMBINED_IMAGE_SAMPLER, 5),
 ];
 
 pub(super) struct Descriptors {

@@ -39,6 +39,7 @@ pub struct Graph {
     /// The layout that the commands so far leave each image in.
     layouts: HashMap<vk::Image, (Image, Layout)>,
     pass: &'static CStr,
+    rename: fn(&'static CStr) -> &'static CStr,
     /// Of the command that is being added.
     touches: Vec<Touch>,
     scope: Scope,
@@ -67,6 +68,7 @@ impl Graph {
             schedule: Schedule::default(),
             layouts: HashMap::new(),
             pass: c"upload",
+            rename: std::convert::identity,
             touches: Vec::new(),
             scope: Scope::default(),
             placed_transitions: 0,
@@ -89,7 +91,15 @@ impl Graph {
 
     /// Names the commands from here on, for labels and times. Passes of one name are added up.
     pub fn pass(&mut self, name: &'static CStr) {
-        self.pass = name;
+        self.pass = (self.rename)(name);
+    }
+
+    /// Has `add` add commands whose passes go by other names.
+    pub fn renamed<T>(&mut self, rename: fn(&'static CStr) -> &'static CStr, add: impl FnOnce(&mut Self) -> T) -> T {
+        let usual = std::mem::replace(&mut self.rename, rename);
+        let added = add(self);
+        self.rename = usual;
+        added
     }
 
     /// Whether the GPU is known to have run a frame.

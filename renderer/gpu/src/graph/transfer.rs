@@ -20,8 +20,14 @@ pub struct Patch<'a> {
 impl Graph {
     /// Sets every word of a buffer.
     pub fn fill(&mut self, buffer: &Buffer, word: u32) {
+        self.fill_start(buffer, buffer.size(), word);
+    }
+
+    /// Sets the words of a buffer's first bytes.
+    pub fn fill_start(&mut self, buffer: &Buffer, size: u64, word: u32) {
+        assert!(size <= buffer.size(), "a fill lies inside its buffer");
         self.touch(buffer, Access::Write, COPY_TO, None);
-        self.add(Operation::Fill { buffer: buffer.0.raw, word });
+        self.add(Operation::Fill { buffer: buffer.0.raw, size, word });
     }
 
     /// Writes bytes at an offset of a buffer. Uploads in ascending order need no barriers between them.
@@ -48,7 +54,7 @@ impl Graph {
         }
     }
 
-    /// Writes rectangles of an image of RGBA8 or BC7. They must not overlap, since many share one command.
+    /// Writes rectangles of an image of BC7, or of four bytes a texel. They must not overlap, since many share one command.
     pub fn upload_image<'a>(&mut self, to: &Image, patches: impl Iterator<Item = Patch<'a>>) -> Result<(), GpuError> {
         let texel_bytes = if to.format() == vk::Format::BC7_SRGB_BLOCK { 1 } else { 4 };
         let mut staged_regions = Vec::new();

@@ -1,6 +1,8 @@
 //! The scene file. `docs/scenes.md` describes its keys.
 
+mod annotations;
 mod bytes;
+mod edits;
 pub mod fields;
 mod pieces;
 mod read;
@@ -19,9 +21,9 @@ use vgeo_container::output::{replace_file, replace_private_file};
 pub use bytes::{path_of, source_of};
 pub use fields::nearest;
 pub use read::camera;
-pub use sources::{DEMO, absolute_source, folder_of, is_demo, resolve_typed};
+pub use sources::{DEMO, absolute_source, folder_of, is_demo, relative_source, resolve_typed};
 
-use crate::{CameraPath, Layer, NamedCamera, Object, Overrides, Settings, World};
+use crate::{Annotations, CameraPath, Layer, NamedCamera, Object, Overrides, Preset, Settings, World};
 
 const VERSION: u32 = 1;
 
@@ -69,12 +71,18 @@ pub struct SceneFile {
     pub layers: BTreeMap<String, Layer>,
     /// For the whole scene.
     pub overrides: Overrides,
+    /// The panorama that lights it, with its path made absolute.
+    pub environment: Option<String>,
     /// With names that differ.
     pub cameras: Vec<NamedCamera>,
     /// Through those cameras.
     pub paths: Vec<CameraPath>,
+    /// Its measurements and notes, whose pins index `objects`, and its sections.
+    pub annotations: Annotations,
     /// The defaults, with what the file sets.
     pub settings: Settings,
+    /// Other settings that it keeps, by name.
+    pub presets: BTreeMap<String, Preset>,
 }
 
 impl SceneFile {
@@ -82,7 +90,7 @@ impl SceneFile {
     #[doc(hidden)]
     pub const MAX_MIB: u64 = 256;
 
-    /// A world's objects, layers and overrides. An object with no `source` is given its model's name.
+    /// A world's objects, layers, overrides and environment. An object with no `source` is given its model's name.
     pub fn of_world(world: &World) -> Self {
         let objects = world.objects().map(|(_, object)| {
             let model = object.model.and_then(|model| world.kind(model)).filter(|_| object.source.is_empty());
@@ -90,7 +98,8 @@ impl SceneFile {
             Object { model: None, source, ..object.clone() }
         });
         let (layers, overrides) = (world.layers().clone(), world.scene_overrides().clone());
-        Self { objects: objects.collect(), layers, overrides, ..Self::default() }
+        let environment = world.environment().map(|panorama| absolute_source(panorama.name()));
+        Self { objects: objects.collect(), layers, overrides, environment, ..Self::default() }
     }
 
     /// Reads a file. No source is opened, so one that is missing is no error.

@@ -8,14 +8,29 @@ use toml_edit::{Document, Item, Value};
 
 use super::fields::{Fault, Fields, Read, array, count, document, list, nearest, number, point};
 use super::pieces::{self, Piece};
-use super::{SceneFile, VERSION, sources};
+use super::{SceneFile, VERSION, annotations, sources};
 use crate::{Camera, CameraError, CameraPath, Circuit, CustomBounds, Grid, Layer, MAX_INSTANCES, Motion, NamedCamera};
-use crate::{Object, Overrides, PartEdit, Projection, SceneError, Settings, Spin, Survey};
+use crate::{MaterialEdit, Object, Overrides, PartEdit, Preset, Projection, SceneError, Settings, Spin, Survey};
 
 /// Setting a layer visits every object.
 const MAX_LAYERS: usize = 4096;
-pub(super) const TOP_KEYS: &[&str] =
-    &["version", "object", "layer", "overrides", "camera", "path", "settings", "terrain"];
+pub(super) const TOP_KEYS: &[&str] = &[
+    "version",
+    "environment",
+    "object",
+    "layer",
+    "overrides",
+    "camera",
+    "path",
+    "settings",
+    "terrain",
+    "measurement",
+    "section",
+    "clip_box",
+    "note",
+    "unit",
+    "preset",
+];
 const OBJECT_KEYS: &[&str] = &[
     "name",
     "source",
@@ -30,9 +45,25 @@ const OBJECT_KEYS: &[&str] = &[
     "spin",
     "path",
     "part",
+    "material",
+    "gaps",
+    "locked",
 ];
-const TERRAIN_KEYS: &[&str] =
-    &["name", "source", "position", "spacing", "height_range", "sea_level", "layer", "category", "hidden", "overrides"];
+const TERRAIN_KEYS: &[&str] = &[
+    "name",
+    "source",
+    "position",
+    "spacing",
+    "height_range",
+    "sea_level",
+    "layer",
+    "category",
+    "hidden",
+    "overrides",
+    "locked",
+    "edit",
+    "cube",
+];
 const OVERRIDE_KEYS: &[&str] = &[
     "always_visible",
     "never_unload",
@@ -63,7 +94,8 @@ pub(super) fn scene(text: &str, folder: &Path, line_of: impl Fn(usize) -> usize)
     objects.all.sort_unstable_by_key(|&(at, _)| at);
     let object_lines = objects.all.iter().map(|&(at, _)| line_of(at)).collect();
     let objects = objects.all.into_iter().map(|(_, object)| object).collect();
-    others(top, SceneFile { objects, object_lines, ..SceneFile::default() }).map_err(|fault| in_file(&rest, fault))
+    others(top, folder, SceneFile { objects, object_lines, ..SceneFile::default() })
+        .map_err(|fault| in_file(&rest, fault))
 }
 
 fn top<'a>(document: &'a Document<&str>) -> Read<Fields<'a>> {
@@ -102,7 +134,8 @@ impl Objects<'_> {
 }
 
 /// Adds all but its objects to a scene.
-fn others(top: Fields, mut scene: SceneFile) -> Read<SceneFile> {
+fn others(top: Fields, folder: &Path, mut scene: SceneFile) -> Read<SceneFile> {
+    scene.environment = top.text("environment")?.map(|typed| sources::resolve_typed(&typed, folder));
     scene.overrides = overrides(top)?;
     let mut names: BTreeSet<String> = BTreeSet::new();
     for fields in top.tables("layer", "[[layer]]")? {
@@ -120,10 +153,17 @@ fn others(top: Fields, mut scene: SceneFile) -> Read<SceneFile> {
     }
     let cameras: BTreeSet<String> = std::mem::take(&mut names);
     for fields in top.tables("path", "[[path]]")? {
-        let name: String = new_name(fields.only(&["name", "cameras", "seconds"])?, &mut names)?;
+        let name: String = new_name(fields.only(&["name", "cameras", "seconds", "loop"])?, &mut names)?;
         scene.paths.push(camera_path(fields, name, &cameras)?);
     }
+    scene.annotations = annotations::read(top, &scene.objects)?;
     scene.settings = Settings::defaults_for(&scene.objects);
+    names.clear();
+    for fields in top.tables("preset", "[[preset]]")? {
+        let (name, mut own) = (new_name(fields.only(&["name", "settings"])?, &mut names)?, scene.settings);
+        fields.table("settings", "[preset.settings]")?.map(|fields| settings(fields, "", &mut own)).transpose()?;
+        scene.presets.insert(name, Preset::of(&own, &scene.settings));
+    }
     if let Some(fields) = top.table("settings", "[settings]")? {
         settings(fields, "", &mut scene.settings)?;
     }
@@ -148,6 +188,7 @@ fn object(fields: Fields, folder: &Path, is_terrain: bool) -> Read<Object> {
     }
     let category =
         fields.get("category", "a whole number from 0 to 0xFFFFFFFF", |it| it.as_integer()?.try_into().ok())?;
+    let gaps = fields.get("gaps", "a list of places, as in [[2, 0, 1]]", |it| list(it, |gap| array(gap, count)))?;
     let object = Object {
         name: fields.text("name")?.unwrap_or_default(),
         model: None,
@@ -156,6 +197,9 @@ fn object(fields: Fields, folder: &Path, is_terrain: bool) -> Read<Object> {
         rotation: rotation(fields)?,
         scale: fields.per_axis("scale")?.unwrap_or(DVec3::ONE),
         grid: fields.table("grid", "a grid")?.map(grid).transpose()?.unwrap_or_default(),
+        gaps: gaps.into_iter().flatten().collect(),
+        locked: fields.switch("locked")?.unwrap_or(false),
+        materials: materials(fields)?,
         layer: fields.text("layer")?.unwrap_or_default(),
         category: category.unwrap_or(1),
         hidden: fields.switch("hidden")?.unwrap_or(false),
@@ -165,6 +209,7 @@ fn object(fields: Fields, folder: &Path, is_terrain: bool) -> Read<Object> {
             path: fields.table("path", "an object's path")?.map(circuit).transpose()?,
         },
         parts: parts(fields)?,
+        edits: super::edits::read(fields)?,
         terrain: is_terrain.then(|| survey(fields)).transpose()?,
     };
     object.check().map_err(|error| fields.refuse(error))?;
@@ -193,6 +238,32 @@ fn parts(owner: Fields) -> Read<Vec<PartEdit>> {
         }
     };
     owner.tables("part", "[[object.part]]")?.into_iter().map(part).collect()
+}
+
+fn materials(owner: Fields) -> Read<Vec<MaterialEdit>> {
+    let mut taken = BTreeSet::new();
+    let material = |fields: Fields| {
+        fields.only(&["name", "nth", "base_colour", "alpha", "metallic", "roughness", "emissive"])?;
+        let single = |key: &str| fields.number(key).map(|number| number.map(|it| it as f32));
+        let colour = |key: &str| fields.point(key).map(|colour| colour.map(|it| it.as_vec3().to_array()));
+        let edit = MaterialEdit {
+            name: fields.text("name")?.unwrap_or_default(),
+            nth: fields.get("nth", "a whole number", count)?.unwrap_or(1),
+            base_colour: colour("base_colour")?,
+            alpha: single("alpha")?,
+            metallic: single("metallic")?,
+            roughness: single("roughness")?,
+            emissive: colour("emissive")?,
+        };
+        edit.check().map_err(|error| fields.refuse(error))?;
+        match taken.insert((edit.name.clone(), edit.nth)) {
+            true => Ok(edit),
+            false => {
+                Err(fields.fault("name", format_args!("the material '{}' is given twice", edit.name.escape_debug())))
+            }
+        }
+    };
+    owner.tables("material", "[[object.material]]")?.into_iter().map(material).collect()
 }
 
 fn survey(fields: Fields) -> Read<Survey> {
@@ -283,10 +354,11 @@ fn camera_path(fields: Fields, name: String, known: &BTreeSet<String>) -> Read<C
         let unknown = unknown.escape_debug();
         return Err(fields.fault("cameras", format_args!("'cameras' names '{unknown}', which is no camera{hint}")));
     }
-    let legs: f64 = (cameras.len() - 1).max(1) as f64;
-    let seconds: f64 = fields.number("seconds")?.unwrap_or(legs * CameraPath::SECONDS_PER_LEG);
-    crate::path::check_seconds(seconds).map_err(|error| fields.refuse(error))?;
-    Ok(CameraPath { name, cameras, seconds })
+    let mut path = CameraPath::through(name, cameras, fields.switch("loop")?.unwrap_or(false));
+    let count = path.leg_count();
+    let legs = |it: &Value| list(it, number).or_else(|| Some(vec![number(it)? / count as f64; count]));
+    path.legs = fields.get("seconds", "a number, or a list of one for each leg", legs)?.unwrap_or(path.legs);
+    path.check().map(|()| path).map_err(|error| fields.refuse(error))
 }
 
 /// A key may be quoted whole, dotted, or split over `[settings.group]` and a word.

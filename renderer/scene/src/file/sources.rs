@@ -51,7 +51,8 @@ fn resolve(source: &str, folder: &Path) -> String {
     source_of(&path)
 }
 
-pub(super) fn relative(source: &str, folder: &Path) -> String {
+/// A source as a file in this folder names it.
+pub fn relative_source(source: &str, folder: &Path) -> String {
     if is_demo(source) || is_url(source) {
         return source.to_owned();
     }

@@ -7,7 +7,7 @@ use vgeo_container::Aabb;
 use super::bounds::{corners, round_outward};
 use super::changes::Marks;
 use super::sizes::{Sizes, diagonal, exponent};
-use super::{Changes, Grid, ModelId, ObjectId, Rules, Shown};
+use super::{Changes, ModelId, Object, ObjectId, Rules, Shown};
 
 /// The most instances in a [`Block`].
 pub const BLOCK_INSTANCES: usize = 64;
@@ -201,8 +201,8 @@ impl Cells {
     }
 
     /// Gives each copy of a grid the instances of `one_copy`, under the indices that are `listed` as far as they go.
-    pub(super) fn fill_grid(&mut self, listed: &mut Vec<u32>, grid: &Grid, one_copy: &[Instance]) {
-        let wanted = grid.copies() as usize * one_copy.len();
+    pub(super) fn fill_grid(&mut self, listed: &mut Vec<u32>, object: &Object, one_copy: &[Instance]) {
+        let wanted = object.copies() as usize * one_copy.len();
         self.truncate(listed, wanted);
         if wanted == 0 {
             return;
@@ -210,9 +210,11 @@ impl Cells {
         listed.reserve_exact(wanted - listed.len());
         let copy =
             |offset: DVec3| one_copy.iter().map(move |part| Instance { position: part.position + offset, ..*part });
-        grid.offsets().flat_map(copy).enumerate().for_each(|(nth, instance)| match listed.get(nth) {
-            Some(&index) => self.update(index, instance),
-            None => listed.push(self.insert(instance)),
+        object.steps().map(|step| object.grid.offset(step)).flat_map(copy).enumerate().for_each(|(nth, instance)| {
+            match listed.get(nth) {
+                Some(&index) => self.update(index, instance),
+                None => listed.push(self.insert(instance)),
+            }
         });
     }
 

@@ -88,7 +88,13 @@ impl World {
         let pose = |object: &Object| (object.model, object.position, object.rotation, object.scale, object.grid);
         let moved = pose(&entry.object) != pose(&object)
             || (&entry.object.motion, entry.object.terrain) != (&object.motion, object.terrain)
-            || entry.object.parts != object.parts;
+            || entry.object.edits != object.edits
+            || (&entry.object.parts, &entry.object.gaps) != (&object.parts, &object.gaps);
+        if entry.object.materials != object.materials
+            || !object.materials.is_empty() && entry.object.model != object.model
+        {
+            self.rules.changed.mark(id.0);
+        }
         Ok(self.change(|world| {
             let old = std::mem::replace(&mut world.entries.live(id).object, object);
             world.refresh(id, moved);
@@ -165,6 +171,11 @@ impl World {
         Ok(())
     }
 
+    /// Lights the world by a panorama, or with `None` as `shade.lighting` says.
+    pub fn set_environment(&mut self, environment: Option<std::sync::Arc<crate::Environment>>) {
+        self.change(|world| world.environment = environment);
+    }
+
     /// Sets how [`Self::needs_update`] answers for unseen objects.
     pub fn set_update_policy(&mut self, policy: UpdatePolicy) {
         self.update_policy = policy;
@@ -214,6 +225,7 @@ impl World {
         self.change(|world| {
             for id in users {
                 world.entries.live(id).object.model = new;
+                world.rules.changed.mark(id.0);
                 world.refresh(id, true);
             }
             world.models.remove(old);
@@ -266,7 +278,7 @@ impl World {
             let meshes = moved.map(|(&part, _)| container.placements()[container.part(part).placement as usize].mesh);
             root_clusters += meshes.map(|mesh| u64::from(container.meshes()[mesh as usize].root_clusters)).sum::<u64>();
         }
-        root_clusters *= object.grid.copies() as u64;
+        root_clusters *= object.copies() as u64;
         let custom = self.levels.resolve(object, |overrides| overrides.bounds).map(|(bounds, _)| bounds);
         if moved || entry.custom.as_deref() != custom.as_ref() {
             entry.custom = custom.map(Box::new);
@@ -295,7 +307,7 @@ impl World {
             let edited = self.edited.get(&id).unwrap_or(&none);
             place(&Standing { ids: (id, model), container, world_from_model, custom, edited }, &mut self.one_copy)
         });
-        self.cells.fill_grid(&mut entry.instances, &object.grid, &self.one_copy);
+        self.cells.fill_grid(&mut entry.instances, object, &self.one_copy);
         let span = object.grid.half_span();
         self.entries.set_bounds(id, bounds.map(|[min, max]| [min - span, max + span]));
     }

@@ -7,6 +7,7 @@ mod edit;
 mod entries;
 pub(crate) mod error;
 mod levels;
+mod materials;
 mod models;
 mod object;
 mod overrides;
@@ -28,12 +29,13 @@ pub use bounds::{transformed, union};
 pub use cells::{BLOCK_INSTANCES, Block, Instance};
 pub use changes::Changes;
 pub use error::SceneError;
+pub use materials::MaterialEdit;
 pub use object::{Grid, ModelId, Object, ObjectId};
 pub use overrides::{CustomBounds, Hold, Layer, Level, Overrides, Rules, UpdatePolicy, VisibilityCallback};
 pub use parts::{PartEdit, Shown};
 pub use terrains::TerrainParts;
 
-use crate::{Camera, Horizon, Model, TerrainReport, frustum};
+use crate::{Camera, Environment, Horizon, Model, TerrainReport, frustum};
 use cells::Cells;
 use entries::Entries;
 use levels::{Levels, RuleTable};
@@ -59,6 +61,7 @@ pub struct World {
     edited: BTreeMap<ObjectId, parts::Edited>,
     terrains: Terrains,
     widenings: Widenings,
+    environment: Option<Arc<Environment>>,
     clock: Clock,
     update_policy: UpdatePolicy,
     id: u64,
@@ -94,6 +97,7 @@ impl World {
             edited: BTreeMap::new(),
             terrains: Terrains::default(),
             widenings: Widenings::default(),
+            environment: None,
             clock: Clock::default(),
             update_policy: UpdatePolicy::default(),
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
@@ -312,6 +316,11 @@ impl World {
     /// The layers that have been set. An object may name any other, which then sets nothing.
     pub fn layers(&self) -> &BTreeMap<String, Layer> {
         &self.levels.layers
+    }
+
+    /// The panorama that lights it in place of the studio or the sky.
+    pub fn environment(&self) -> Option<&Arc<Environment>> {
+        self.environment.as_ref()
     }
 
     /// What the scene sets for all its objects.

@@ -13,7 +13,7 @@ use super::levels::RuleTable;
 use super::models::Models;
 use super::place::place_mesh;
 use super::{Instance, MAX_INSTANCES, ModelId, Object, ObjectId};
-use crate::{Camera, Settings, Survey, Terrain, TerrainPart, Tiling, Viewer};
+use crate::{Camera, Edits, Settings, Survey, Terrain, TerrainPart, Tiling, Viewer};
 
 /// The parts of a world in which tiles are put.
 pub(super) struct Tables<'a> {
@@ -33,6 +33,7 @@ struct Made {
 struct Site {
     terrain: Arc<Terrain>,
     survey: Survey,
+    edits: Arc<Edits>,
     position: DVec3,
     /// Relative to `position`.
     bounds: [DVec3; 2],
@@ -77,14 +78,19 @@ impl Terrains {
     /// Makes an object a terrain, or puts one where it now is. A terrain that has only moved keeps its tiles.
     pub fn place(&mut self, id: ObjectId, terrain: Arc<Terrain>, tables: &mut Tables<'_>) {
         let Object { position, terrain: survey, .. } = tables.entries.live(id).object;
-        let survey = survey.unwrap_or_default();
+        let (survey, edits) =
+            (survey.unwrap_or_default(), tables.entries.live(id).object.edits.clone().unwrap_or_default());
         match self.0.get_mut(&id).filter(|site| Arc::ptr_eq(&site.terrain, &terrain) && site.survey == survey) {
-            Some(site) => site.move_to(position, id, tables),
+            Some(site) => {
+                site.edits = edits;
+                (position != site.position).then(|| site.move_to(position, id, tables));
+            }
             None => {
                 self.remove(id, tables);
                 tables.cells.truncate(&mut tables.entries.live(id).instances, 0);
                 let bounds = terrain.bounds(&survey);
-                self.0.insert(id, Site { terrain, survey, position, bounds, tiling: None, made: Made::default() });
+                self.0
+                    .insert(id, Site { terrain, survey, edits, position, bounds, tiling: None, made: Made::default() });
             }
         }
         tables.entries.set_bounds(id, Some(self.0[&id].world_bounds()));
@@ -122,6 +128,7 @@ impl Terrains {
                 cells: tables.cells,
                 made: &mut site.made,
             };
+            tiling.edit(&site.edits);
             tiling.follow(&mut parts, &local.collect::<Vec<_>>(), &settings, afresh);
             site.bounds = union(site.terrain.bounds(&site.survey), tiling.extent());
             tables.entries.set_bounds(id, Some(site.world_bounds()));

@@ -141,7 +141,7 @@ fn a_save_that_fails_spares_the_old_file_and_leaves_no_other() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("scene.toml");
     fs::write(&path, "old").unwrap();
-    let lost = CameraPath { name: "lost".into(), cameras: vec!["gone".into()], seconds: 1.0 };
+    let lost = CameraPath::through("lost".into(), vec!["gone".into()], false);
     let error = SceneFile { paths: vec![lost], ..SceneFile::default() }.save(&path).unwrap_err();
     assert!(error.to_string().contains("'gone', which is no camera"));
     let broken = replace_file(&path, |out| std::io::Write::write_all(out, &[0; 99_999]).and(fs::read(folder.path())));

@@ -50,3 +50,32 @@ fn a_flight_meets_its_stops_and_can_turn_right_round() {
         assert!(one.eye.distance(next.eye) < 0.05 && one.basis().abs_diff_eq(next.basis(), 0.05));
     }
 }
+
+#[test]
+fn a_flight_stays_between_stops_however_uneven_its_legs() {
+    let eyes = [[0.0, 2.0, 10.0], [3.0, 2.0, 10.0], [0.0, 500.0, 1000.0]].map(DVec3::from);
+    // Round a shared target the short leg is an arc, which bulges by an eighth.
+    for (shares_target, slack) in [(false, 1e-9), (true, 0.25)] {
+        let stops = eyes.map(|eye| Camera::looking_at(eye, if shares_target { DVec3::ZERO } else { eye - DVec3::Z }));
+        for step in 0..200 {
+            let (camera, leg) = (fly(&stops, step as f64 / 100.0).unwrap(), &eyes[step / 100..]);
+            let inside = camera.eye.clamp(leg[0].min(leg[1]), leg[0].max(leg[1]));
+            assert!(camera.eye.distance(inside) < slack, "{step}: {}", camera.eye);
+            assert!(!shares_target || camera.target == DVec3::ZERO);
+        }
+    }
+}
+
+#[test]
+fn a_flight_round_one_target_keeps_its_aim_its_distance_and_its_pace() {
+    let target = DVec3::new(5.0, 1.0, -2.0);
+    let on_circle = |quarters: f64| {
+        target + glam::DQuat::from_rotation_y(quarters * std::f64::consts::FRAC_PI_2) * DVec3::new(0.0, 3.0, 10.0)
+    };
+    let stops = [0.0, 1.0, 2.0, 3.0].map(|quarters| Camera::looking_at(on_circle(quarters), target));
+    for along in (0..=300).map(|step| f64::from(step) / 100.0) {
+        let camera = fly(&stops, along).unwrap();
+        assert!(camera.target.abs_diff_eq(target, 1e-9) && camera.eye.abs_diff_eq(on_circle(along), 1e-6), "{along}");
+        assert!(camera.basis().x_axis.y.abs() < 1e-9);
+    }
+}

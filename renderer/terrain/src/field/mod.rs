@@ -3,6 +3,8 @@
 //! It uses only arithmetic, square roots and integer hashes, so that every machine finds the same world.
 
 mod biomes;
+mod body;
+mod caves;
 mod exact;
 mod feature;
 mod ground;
@@ -11,15 +13,23 @@ mod noise;
 mod paint;
 mod place;
 mod real;
+mod sculpt;
+mod water;
+
+use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
+use vgeo_scene::Stroke;
 
 use crate::recipe::{FeatureRule, Lattice, Place, Recipe};
+pub(crate) use caves::Caves;
 pub(crate) use exact::{Dice, direction, mix};
 pub use feature::Feature;
 use ground::{Ground, Sample};
 use paint::Painter;
 use real::{Real, Span};
+pub(crate) use sculpt::{Sculpt, Spot, Zone, column_of, meets, reach_of};
+pub(crate) use water::{Water, Waters};
 
 /// Beyond this the ground repeats its edge, which keeps every lattice's arithmetic in range.
 const EDGE: f64 = 1e12;
@@ -36,12 +46,14 @@ pub struct Field {
     lattices: Vec<(FeatureRule, Lattice)>,
     singles: Vec<Feature>,
     largest_feature: f64,
+    pub(crate) waters: Arc<Waters>,
+    pub(crate) caves: Arc<Caves>,
 }
 
 /// The ground at one x and z.
 #[derive(Clone, Copy, Debug)]
 pub struct Column {
-    /// Without features.
+    /// Without features and caves.
     pub height: f64,
     /// The strongest biome, by its place in the recipe.
     pub biome: usize,
@@ -50,6 +62,7 @@ pub struct Column {
     crest: f32,
     inland: f32,
     cliff: f32,
+    pub(crate) water: Option<Water>,
 }
 
 impl Field {
@@ -61,7 +74,12 @@ impl Field {
             lattices: Vec::new(),
             singles: Vec::new(),
             largest_feature: recipe.features.iter().map(|rule| place::longest_side(rule.size[1])).fold(0.0, f64::max),
+            waters: recipe.waters.clone(),
+            caves: Arc::default(),
         };
+        field.caves = Arc::new(Caves::new(recipe, &|at| field.height(at.x, at.y), &|at| {
+            field.spot(&field.column(at.x, at.z), at)
+        }));
         for rule in &recipe.features {
             match &rule.place {
                 Place::At(anchor) => field.singles.push(field.build(rule, rule.seed, *anchor)),
@@ -79,8 +97,10 @@ impl Field {
     /// The height and the biome.
     pub fn column(&self, x: f64, z: f64) -> Column {
         let sample: Sample<f64> = self.ground.sample([x, z].map(|it| it.within(-EDGE, EDGE)));
+        let water = self.waters.at(DVec2::new(x, z));
         Column {
-            height: sample.height,
+            height: water.map_or(sample.height, |water| self.waters.shape(sample.height, &water)),
+            water,
             biome: sample.blend.strongest,
             colours: sample.blend.colours,
             patches: sample.patches.map(|it| it as f32),
@@ -100,15 +120,49 @@ impl Field {
         self.ground.land.coast.as_ref().map(|coast| coast.sea_level)
     }
 
-    /// How deep the sea is over the ground, and 0 on land.
+    /// How deep the sea, a lake or a river is over the ground, and 0 on land.
     pub fn water_depth(&self, x: f64, z: f64) -> f64 {
-        self.sea_level().map_or(0.0, |level| (level - self.height(x, z)).max(0.0))
+        self.depth_over(&self.column(x, z))
     }
 
-    /// Positive in rock: the greatest of the depth under the ground and the density of each feature whose box holds
-    /// the point.
+    pub(crate) fn depth_over(&self, column: &Column) -> f64 {
+        let inland = column.water.map(|water| water.depth(column.height));
+        self.sea_level().map(|level| level - column.height).into_iter().chain(inland).fold(0.0, f64::max)
+    }
+
+    /// Positive in rock: the depth under the ground, less the caves; or the density of a feature whose box holds the
+    /// point, if that is greater.
     pub fn density(&self, at: DVec3) -> f64 {
-        density_among(&self.features_over([at.xz(); 2]), self.height(at.x, at.z), at)
+        self.density_among(&self.features_over([at.xz(); 2]), &self.column(at.x, at.z), at)
+    }
+
+    /// The same, for a caller who has the column and the features near by.
+    pub(crate) fn density_among(&self, features: &[Feature], column: &Column, at: DVec3) -> f64 {
+        let ground = self.sculpt(&[], [at; 2]).density(self.spot(column, at));
+        features.iter().filter(|it| meets(it.bounds, [at; 2])).fold(ground, |density, it| density.max(it.density(at)))
+    }
+
+    /// Its caves and some strokes, as far as they reach into a box.
+    pub(crate) fn sculpt<'a>(&'a self, strokes: &'a [Stroke], region: [DVec3; 2]) -> Sculpt<'a> {
+        Sculpt::new(Some(&self.caves), strokes, region)
+    }
+
+    pub(crate) fn spot(&self, column: &Column, at: DVec3) -> Spot {
+        Spot { at, depth: column.height - at.y, shore: shore(column.height, self.sea_level(), column.water) }
+    }
+
+    pub(crate) fn is_above_trees(&self, column: &Column) -> bool {
+        self.painter.is_above_trees(column.height)
+    }
+
+    /// The linear colour of rock that has been laid bare.
+    pub(crate) fn bare_rock(&self, at: DVec3) -> Vec3 {
+        self.painter.rock.dry().paint(at, self.mottle(at) * 0.7)
+    }
+
+    /// A noise from -1 to 1, of patches about 3 m wide.
+    pub(crate) fn mottle(&self, at: DVec3) -> f64 {
+        noise::solid(self.painter.rock.seed, at * 0.35)
     }
 
     /// Bounds that the density keeps to throughout a box. A large box costs no more than a small one.
@@ -116,6 +170,14 @@ impl Field {
         let area: [DVec2; 2] = [low.xz(), high.xz()];
         let [lowest, highest] = self.height_interval(area);
         let [mut least, mut most] = [lowest - high.y, highest - low.y];
+        let sculpt = self.sculpt(&[], [low, high]);
+        if !sculpt.is_empty() {
+            let is_wet = self.waters.heights(area)[0].is_finite();
+            let least_shore = if is_wet { f64::MIN } else { shore(lowest, self.sea_level(), None) };
+            let zone = Zone { bounds: [low, high], depth: [least, most], shore: [least_shore, Spot::DRY] };
+            let [inner, outer] = sculpt.bounds(&zone);
+            [least, most] = [inner - PAD, outer + PAD];
+        }
         let reach: f64 = self.largest_feature;
         let squares: DVec2 = (area[1] - area[0] + 2.0 * reach) / self.feature_spacing() + 1.0;
         let features: Vec<Feature> = if self.lattices.is_empty() || squares.element_product() <= MAX_SQUARES {
@@ -147,7 +209,8 @@ impl Field {
             Span(low - rounding, high + rounding)
         };
         let Span(lowest, highest) = self.ground.sample([span(low.x, high.x), span(low.y, high.y)]).height;
-        [lowest - PAD, highest + PAD]
+        let [bed, bank] = self.waters.heights([low, high]);
+        [lowest.min(bed) - PAD, highest.max(bank) + PAD]
     }
 
     /// The features whose anchors lie in a half-open area of x and z. The cost follows the area.
@@ -193,8 +256,22 @@ impl Field {
     }
 }
 
-/// [`Field::density`], for a caller who has the height and the features near by.
-pub(crate) fn density_among(features: &[Feature], height: f64, at: DVec3) -> f64 {
-    let holding = features.iter().filter(|it| at.cmpge(it.bounds[0]).all() && at.cmple(it.bounds[1]).all());
-    holding.fold(height - at.y, |density, feature| density.max(feature.density(at)))
+/// The [`Spot::shore`] of ground of some height. Behind a bank, low ground is as dry as high.
+pub(crate) fn shore(height: f64, sea_level: Option<f64>, water: Option<Water>) -> f64 {
+    let inland = water.map(|water| (height - water.level).max(water.inland / 2.0));
+    sea_level.map(|level| height - level).into_iter().chain(inland).fold(Spot::DRY, f64::min)
+}
+
+/// Points at equal distances of about `spacing` along a line, with both its ends, and at most `most` of them.
+pub(crate) fn evenly(line: &[DVec3], spacing: f64, most: usize) -> Vec<DVec3> {
+    let mut along: Vec<f64> = vec![0.0];
+    line.windows(2).for_each(|pair| along.push(along[along.len() - 1] + pair[0].distance(pair[1])));
+    let length: f64 = along[along.len() - 1];
+    let legs: usize = ((length / spacing) as usize).clamp(1, most - 1);
+    let point = |nth: usize| {
+        let goal: f64 = length * nth as f64 / legs as f64;
+        let after: usize = along.partition_point(|&it| it < goal).clamp(1, line.len() - 1);
+        line[after - 1].lerp(line[after], (goal - along[after - 1]) / (along[after] - along[after - 1]).max(1e-12))
+    };
+    (0..=legs).map(point).collect()
 }

@@ -46,6 +46,11 @@ impl Rock {
             * ((0.45 + 0.55 * dry) * (1.0 + 0.16 * mottle)) as f32
     }
 
+    /// The same with no dark band where the sea wets it.
+    pub fn dry(self) -> Self {
+        Self { has_sea: false, ..self }
+    }
+
     /// How well plants grow at a height, out of the spray.
     pub fn shelter(&self, y: f64) -> f64 {
         if self.has_sea { (y - self.datum).step(4.0, 9.0) } else { 1.0 }
@@ -64,6 +69,10 @@ impl Painter {
         };
         let beach: Option<[f64; 2]> = coast.map(|coast| [coast.beach_width, coast.beach_height]);
         Self { rock_up: direction(palette.rock_slope).x, palette, beach, rock }
+    }
+
+    pub fn is_above_trees(&self, height: f64) -> bool {
+        self.palette.tree_line.is_some_and(|line| height - self.rock.datum > 0.6 * line)
     }
 
     pub fn paint(&self, column: &Column, x: f64, z: f64, up: f64) -> Vec3 {
@@ -88,6 +97,10 @@ impl Painter {
                 let stony: f64 = f64::from(column.cliff) * (0.65 + 0.5 * broad).within(0.0, 1.0);
                 colour = blend(colour, blend(sand, self.palette.rock * 0.6, stony), sandy);
             }
+        }
+        if let Some(water) = &column.water {
+            let gravel = 1.0 - (water.inland + small * 1.2 + fine * 0.6).step(0.3, 1.6);
+            colour = blend(colour, self.palette.sand.lerp(self.palette.rock, 0.6) * (0.7 + 0.2 * fine as f32), gravel);
         }
         let tilt: f64 = self.rock_up + bare + middle * 0.03 + small * 0.04 + fine * 0.03 + crest * 0.16 - up;
         if tilt > -0.05 {

@@ -1,6 +1,6 @@
 //! Where features stand, and the blocks that each kind is made of.
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::exact::{Dice, direction, mix};
 use super::feature::{Block, Shape};
@@ -41,7 +41,12 @@ impl Field {
         }
         let up: f64 = 1.0 / (1.0 + slope(at, 2.0, |at| self.height(at.x, at.y)).length_squared()).sqrt();
         let [gentlest, steepest] = lattice.slope.map(|degrees| direction(degrees).x);
-        (steepest <= up && up <= gentlest).then(|| self.build(rule, id, at))
+        // It must close no cave, and dam no river.
+        let is_free = |it: &Feature| {
+            self.sculpt(&[], it.bounds).is_empty()
+                && self.waters.narrowest(it.bounds.map(|corner| corner.xz())).is_none()
+        };
+        (steepest <= up && up <= gentlest).then(|| self.build(rule, id, at)).filter(is_free)
     }
 
     /// Moves a point to a distance inland by Newton's method, unless that takes it out of a square.
@@ -134,7 +139,7 @@ impl Field {
     }
 }
 
-fn slope(at: DVec2, half: f64, function: impl Fn(DVec2) -> f64) -> DVec2 {
+pub(super) fn slope(at: DVec2, half: f64, function: impl Fn(DVec2) -> f64) -> DVec2 {
     let rise = |axis: DVec2| (function(at + axis * half) - function(at - axis * half)) / (2.0 * half);
     DVec2::new(rise(DVec2::X), rise(DVec2::Y))
 }

@@ -97,6 +97,20 @@ impl Real for f64 {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Span(pub f64, pub f64);
 
+impl Span {
+    pub fn min(self, other: Self) -> Self {
+        Self(self.0.min(other.0), self.1.min(other.1))
+    }
+
+    pub fn max(self, other: Self) -> Self {
+        Self(self.0.max(other.0), self.1.max(other.1))
+    }
+
+    pub fn negated(self) -> Self {
+        Self(-self.1, -self.0)
+    }
+}
+
 impl Real for Span {
     const IS_POINT: bool = false;
 

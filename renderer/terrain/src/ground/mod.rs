@@ -1,15 +1,19 @@
-//! What tiles are made of: a recipe's field or a raster, behind one face.
+//! What tiles are made of: a recipe's field, a raster or a `.vox`, behind one face.
 
 mod of_raster;
 mod of_recipe;
+mod of_vox;
 
 use glam::{DVec2, DVec3, I64Vec2, Vec3, Vec3Swizzles};
+use vgeo_scene::{Edits, Stroke};
 
 pub use of_raster::open_raster;
 pub(crate) use of_recipe::Grown;
 pub use of_recipe::open_recipe;
+pub use of_vox::open_vox;
 
-use crate::tiles::{Key, QUADS, SIDE};
+use crate::field::{Sculpt, Spot, shore};
+use crate::tiles::{Key, QUADS, SIDE, Tile};
 
 /// How a terrain is cut into tiles. Sample (column, row) lies at x = column × step.x, z = row × step.y.
 #[derive(Clone, Debug)]
@@ -19,6 +23,8 @@ pub(crate) struct Layout {
     pub top: u8,
     /// The last sample, if there is one; the first is then (0, 0).
     pub last: Option<I64Vec2>,
+    /// It is just the four roots that meet at the origin.
+    pub is_centred: bool,
     /// How far from the eye it is drawn.
     pub view_distance: f64,
     /// No ground is lower or higher.
@@ -34,18 +40,54 @@ pub(crate) struct Vertex {
     pub normal: Vec3,
     /// Linear.
     pub colour: Vec3,
+    /// The share of that colour that the sun and the sky light. The rest shows by light that is baked in.
+    pub daylit: f32,
+}
+
+impl Vertex {
+    /// One that is out in the open.
+    pub fn new(position: DVec3, normal: Vec3, colour: Vec3) -> Self {
+        Self { position, normal, colour, daylit: 1.0 }
+    }
+
+    /// With a share of the daylight, and some light of another colour.
+    pub fn lit(self, daylight: f32, other: Vec3) -> Self {
+        let colour = (self.colour * (daylight + other)).min(Vec3::ONE);
+        Self { colour, daylit: daylight / (daylight + other.y).max(1e-6), ..self }
+    }
 }
 
 pub(crate) trait Ground: Send + Sync {
     fn layout(&self) -> &Layout;
     /// At a point between the samples, as the finest tiles would have it or better. NaN where there is no data.
     fn height(&self, at: DVec2) -> f64;
+    fn tile(&self, key: Key, edits: &Edits) -> Tile;
+    /// The recipe's world, if it is one.
+    fn grown(&self) -> Option<&Grown> {
+        None
+    }
+}
+
+/// Ground that has a height at each sample.
+pub(crate) trait Relief: Ground {
     /// A tile's vertices, row by row.
     fn vertices(&self, key: Key) -> Vec<Vertex>;
     /// How far a tile's triangles are from the ground, where that is above the sea.
     fn error(&self, key: Key, vertices: &[Vertex]) -> f64;
-    /// The recipe's world, if it is one.
-    fn grown(&self) -> Option<&Grown>;
+    /// The linear colour of rock that a cave or an edit lays bare.
+    fn bare_rock(&self, at: DVec3) -> Vec3;
+}
+
+/// The ground's caves and some strokes, as far as they reach into a box.
+pub(crate) fn sculpt<'a>(ground: &'a dyn Ground, strokes: &'a [Stroke], region: [DVec3; 2]) -> Sculpt<'a> {
+    Sculpt::new(ground.grown().map(|grown| &*grown.field.caves), strokes, region)
+}
+
+/// Positive in rock, with caves and strokes but no features.
+pub(crate) fn density(ground: &dyn Ground, strokes: &[Stroke], at: DVec3) -> f64 {
+    let (height, water) = (ground.height(at.xz()), ground.grown().and_then(|grown| grown.field.waters.at(at.xz())));
+    let spot = Spot { at, depth: height - at.y, shore: shore(height, ground.layout().sea_level, water) };
+    sculpt(ground, strokes, [at; 2]).density(spot)
 }
 
 impl Layout {
@@ -76,7 +118,14 @@ impl Layout {
 
     pub fn has(&self, key: Key) -> bool {
         let first: I64Vec2 = (key.at * QUADS as i64) << key.level;
-        self.last.is_none_or(|last| first.min_element() >= 0 && first.cmplt(last).all())
+        let is_in_a_root = || key.above(self.top).at.to_array().iter().all(|at| (-1..=0).contains(at));
+        self.last.map_or(!self.is_centred || is_in_a_root(), |last| first.min_element() >= 0 && first.cmplt(last).all())
+    }
+
+    /// The area of all of it, if it ends.
+    pub fn bounds(&self) -> Option<[DVec2; 2]> {
+        let half = self.step * ((QUADS as u64) << self.top) as f64;
+        self.last.map(|last| [DVec2::ZERO, last.as_dvec2() * self.step]).or(self.is_centred.then_some([-half, half]))
     }
 
     pub fn key_at(&self, at: DVec2, level: u8) -> Key {
@@ -105,7 +154,7 @@ impl Layout {
             let known = |at: usize| if points[at].0.y.is_nan() { *position } else { points[at].0 };
             let [along_x, along_z]: [DVec3; 2] = [1, WIDE].map(|apart| known(middle + apart) - known(middle - apart));
             let normal: DVec3 = along_z.cross(along_x).normalize_or(DVec3::Y);
-            Vertex { position: *position, normal: normal.as_vec3(), colour: paint(rest, *position, normal.y) }
+            Vertex::new(*position, normal.as_vec3(), paint(rest, *position, normal.y))
         };
         (0..SIDE * SIDE).map(vertex).collect()
     }
@@ -122,7 +171,7 @@ pub(crate) fn within_quad([a, b, c, d]: [f64; 4], DVec2 { x: u, y: v }: DVec2) -
 }
 
 /// How far a point is from the ground, the water or a feature, at most.
-pub(crate) fn distance(ground: &dyn Ground, point: DVec3) -> f64 {
+pub(crate) fn distance(ground: &dyn Ground, strokes: &[Stroke], point: DVec3) -> f64 {
     let (layout, at): (&Layout, DVec2) = (ground.layout(), point.xz());
     let (rise, nudge): (f64, f64) = (ground.height(at) - point.y, layout.step.min_element() / 4.0);
     let slope =
@@ -131,7 +180,15 @@ pub(crate) fn distance(ground: &dyn Ground, point: DVec3) -> f64 {
     // On a slope the nearest ground is to one side; both points are on the ground, so either bounds the distance.
     let foot: DVec2 = at - slope * rise / (1.0 + slope.length_squared());
     let aside: f64 = if foot.is_finite() { point.distance(foot.extend(ground.height(foot)).xzy()) } else { f64::NAN };
-    let water: Option<f64> = layout.sea_level.map(|level| (point.y - level).abs());
+    let inland = ground.grown().and_then(|grown| grown.field.waters.at(at)).map(|water| water.level);
+    let water = layout.sea_level.into_iter().chain(inland).map(|level| (point.y - level).abs());
+    let carved = (!sculpt(ground, strokes, [point; 2]).is_empty()).then(|| {
+        let here = density(ground, strokes, point);
+        let rises = DVec3::from(DVec3::AXES.map(|axis| density(ground, strokes, point + axis * nudge) - here));
+        here.abs() / (rises.length() / nudge).clamp(0.3, 3.0)
+    });
     let features = ground.grown().into_iter().flat_map(|grown| grown.field.features_over([at; 2]));
-    features.map(|feature| feature.density(point).abs()).chain(water).fold(rise.abs().min(aside), f64::min)
+    let features =
+        features.map(|feature| sculpt(ground, strokes, [point; 2]).carve(feature.density(point), point).abs());
+    features.chain(water).chain(carved).fold(rise.abs().min(aside), f64::min)
 }

@@ -7,11 +7,11 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3, I64Vec2, UVec2, Vec3};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use vgeo_scene::{Camera, NamedCamera, Origin, Site, Surroundings, Survey, Terrain, TerrainSource, Tiling};
+use vgeo_scene::{Camera, Edits, NamedCamera, Origin, Site, Surroundings, Survey, Terrain, TerrainSource, Tiling};
 
-use super::{Ground, Grown, Layout, Vertex, within_quad};
+use super::{Ground, Layout, Relief, Vertex, within_quad};
 use crate::raster::{Fringe, anonymous};
-use crate::tiles::{Key, QUADS, Tiler};
+use crate::tiles::{Key, QUADS, Tile, Tiler};
 use crate::{Raster, TerrainError};
 
 /// A raster with no scale of its own gets at most this much relief for each unit of its shorter side...
@@ -85,6 +85,7 @@ fn terrain(raster: Arc<Raster>, path: &Path, mosaic: Mosaic, range: [f64; 2], ri
         step: DVec2::ONE,
         top: (last.max_element() as u64).div_ceil(QUADS as u64).next_power_of_two().ilog2() as u8,
         last: Some(last),
+        is_centred: false,
         view_distance: f64::INFINITY,
         heights: widened(range, mosaic.fringe.samples()),
         sea_level: None,
@@ -163,6 +164,12 @@ impl Ground for Surveyed {
         self.offset + self.scale * within_quad(self.samples.corners(low, low + 1), at - low.as_dvec2())
     }
 
+    fn tile(&self, key: Key, edits: &Edits) -> Tile {
+        Tile::of_relief(self, key, edits)
+    }
+}
+
+impl Relief for Surveyed {
     fn vertices(&self, key: Key) -> Vec<Vertex> {
         let [one, other] = self.samples.mosaic.tinted.map(|sample| self.offset + self.scale * sample);
         let (lowest, highest) = (one.min(other), one.max(other));
@@ -183,8 +190,8 @@ impl Ground for Surveyed {
         (error * self.scale.abs()).max(if is_ragged { self.layout.step_at(key.level) } else { 0.0 })
     }
 
-    fn grown(&self) -> Option<&Grown> {
-        None
+    fn bare_rock(&self, _: DVec3) -> Vec3 {
+        ROCK
     }
 }
 
@@ -247,6 +254,10 @@ impl TerrainSource for Shared {
     fn surface(&self, survey: &Survey, x: f64, z: f64) -> Option<f64> {
         let surveyed: Surveyed = self.0.surveyed(survey);
         Some(surveyed.layout.awash(surveyed.height(DVec2::new(x, z)))).filter(|height| !height.is_nan())
+    }
+
+    fn is_water(&self, survey: &Survey, x: f64, z: f64) -> bool {
+        self.surface(survey, x, z).is_some_and(|top| top > self.0.surveyed(survey).height(DVec2::new(x, z)))
     }
 
     fn start(&self, survey: &Survey) -> Box<dyn Tiling> {

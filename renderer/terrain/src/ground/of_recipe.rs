@@ -2,13 +2,16 @@
 
 use std::sync::{Arc, OnceLock};
 
-use glam::{DVec2, DVec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 use vgeo_container::Container;
-use vgeo_scene::{Camera, NamedCamera, Origin, Survey, Terrain, TerrainSource, Tiling};
+use vgeo_scene::{
+    BlockKind, Camera, Edits, NamedCamera, Origin, Stroke, Survey, Terrain, TerrainSource, Tiling, Voxel,
+};
 
-use super::{Ground, Layout, Vertex};
+use super::{Ground, Layout, Relief, Vertex};
+use crate::blocks::{self, Strata};
 use crate::field::mix;
-use crate::tiles::{Key, QUADS, SIDE, Tiler, crowding};
+use crate::tiles::{Key, QUADS, SIDE, Tile, Tiler};
 use crate::{Column, Field, Recipe};
 
 /// There are at least nine levels, however short the view.
@@ -20,6 +23,8 @@ pub(crate) struct Grown {
     pub field: Field,
     /// For each scatter rule, or why it is missing.
     pub models: Vec<Result<Arc<Container>, String>>,
+    /// What its finest level is made of, if that is blocks.
+    pub blocks: Option<Strata>,
     layout: Layout,
     home: OnceLock<[DVec3; 2]>,
 }
@@ -45,12 +50,23 @@ impl Grown {
             step: DVec2::splat(recipe.finest_step()),
             top: (tiles.log2().ceil() as u8).max(LEAST_TOP),
             last: None,
+            is_centred: false,
             view_distance: recipe.view_distance(),
-            heights: [lowest, field.sea_level().map_or(highest, |level| highest.max(level)) + field.largest_feature()],
+            heights: [
+                lowest.min(field.caves.lowest()),
+                field.sea_level().map_or(highest, |level| highest.max(level)) + field.largest_feature(),
+            ],
             sea_level: field.sea_level(),
             has_holes: false,
         };
-        Self { recipe, field, models, layout, home: OnceLock::new() }
+        Self {
+            blocks: recipe.has_blocks.then(|| Strata::new(&recipe, field.clone())),
+            recipe,
+            field,
+            models,
+            layout,
+            home: OnceLock::new(),
+        }
     }
 }
 
@@ -63,17 +79,36 @@ impl Ground for Grown {
         self.field.height(at.x, at.y)
     }
 
+    fn tile(&self, key: Key, edits: &Edits) -> Tile {
+        match &self.blocks {
+            Some(strata) if key.level == 0 => blocks::tile(strata, &self.layout, key, edits),
+            // A block's top is up to half a cell from the ground.
+            Some(_) => {
+                Tile::of_relief(self, key, edits).standing_for_blocks(&self.layout, edits, self.layout.step.x / 2.0)
+            }
+            None => Tile::of_relief(self, key, edits),
+        }
+    }
+
+    fn grown(&self) -> Option<&Grown> {
+        Some(self)
+    }
+}
+
+impl Relief for Grown {
     fn vertices(&self, key: Key) -> Vec<Vertex> {
         let column = |_, at: DVec2| {
             let column: Column = self.field.column(at.x, at.y);
             (column.height, column)
         };
-        self.layout.grid(key, column, |column, at, up| self.field.paint(column, at.x, at.z, up))
+        // Steps shade each other, so a slope of blocks is darker than a smooth one.
+        let shade = |up: f64| if self.blocks.is_some() { (up * up).max(0.7) as f32 } else { 1.0 };
+        self.layout.grid(key, column, |column, at, up| self.field.paint(column, at.x, at.z, up) * shade(up))
     }
 
     /// An estimate, from the middles of one quad in sixteen, and from how the tile differs from the level above it:
     /// on ground as rough as this, an error about halves with the step.
-    fn error(&self, _: Key, vertices: &[Vertex]) -> f64 {
+    fn error(&self, key: Key, vertices: &[Vertex]) -> f64 {
         let seen = |at: usize| self.layout.awash(vertices[at].position.y);
         let corners = (0..QUADS).step_by(2).flat_map(|row| (0..QUADS).step_by(2).map(move |at| row * SIDE + at));
         let error = |at: usize| {
@@ -87,11 +122,14 @@ impl Ground for Grown {
                 [at + 1, at + SIDE, at + SIDE + 1].map(|at| vertices[at].normal.y).into_iter().fold(0.3, f32::max);
             bends.iter().fold(measured.abs(), |most, bend| most.max(bend.abs() * 0.4)) * f64::from(up)
         };
-        corners.map(error).fold(0.0, f64::max)
+        // A river may run unseen between the vertices.
+        let step = self.layout.step_at(key.level);
+        let missed = self.field.waters.narrowest(self.layout.area(key)).filter(|&width| width < 2.0 * step);
+        corners.map(error).fold(missed.unwrap_or(0.0), f64::max)
     }
 
-    fn grown(&self) -> Option<&Grown> {
-        Some(self)
+    fn bare_rock(&self, at: DVec3) -> Vec3 {
+        self.field.bare_rock(at)
     }
 }
 
@@ -108,7 +146,7 @@ impl TerrainSource for Shared {
 
     fn warnings(&self, _: &Survey) -> Vec<String> {
         let missing = self.missing().into_iter();
-        missing.map(|why| format!("a model is missing, and is not scattered: {why}")).chain(crowding(&self.0)).collect()
+        missing.map(|why| format!("a model is missing, and is not scattered: {why}")).collect()
     }
 
     fn missing(&self) -> Vec<String> {
@@ -118,8 +156,9 @@ impl TerrainSource for Shared {
     fn describe(&self, _: &Survey) -> String {
         let Layout { step, top, view_distance, .. } = self.0.layout;
         let (levels, rules): (u8, usize) = (top + 1, self.0.models.len());
+        let kind = if self.0.blocks.is_some() { "a recipe in blocks" } else { "a recipe" };
         format!(
-            "a recipe of {levels} levels from a step of {} m, seen to {view_distance} m, with {rules} scatter rules",
+            "{kind} of {levels} levels from a step of {} m, seen to {view_distance} m, with {rules} scatter rules",
             step.x
         )
     }
@@ -138,10 +177,36 @@ impl TerrainSource for Shared {
     }
 
     fn surface(&self, _: &Survey, x: f64, z: f64) -> Option<f64> {
-        Some(self.0.layout.awash(self.0.field.height(x, z)))
+        let column = self.0.field.column(x, z);
+        let inland = column.water.filter(|water| water.depth(column.height) > 0.0);
+        Some(self.0.layout.awash(inland.map_or(column.height, |water| water.level)))
+    }
+
+    fn is_water(&self, survey: &Survey, x: f64, z: f64) -> bool {
+        self.surface(survey, x, z) > Some(self.0.field.height(x, z))
     }
 
     fn start(&self, _: &Survey) -> Box<dyn Tiling> {
         Box::new(Tiler::start(self.0.clone()))
+    }
+
+    fn is_recipe(&self) -> bool {
+        true
+    }
+
+    fn cell_size(&self) -> Option<f64> {
+        self.0.blocks.as_ref().map(|_| self.0.layout.step.x)
+    }
+
+    fn palette(&self) -> &[BlockKind] {
+        self.0.blocks.as_ref().map_or(&[], |strata| &strata.palette)
+    }
+
+    fn set_blocks(&self, edits: &mut Edits, stroke: &Stroke, voxel: Voxel) -> Result<(), String> {
+        blocks::set(self.0.blocks.as_ref().ok_or("it is not made of blocks")?, &self.0.layout, edits, stroke, voxel)
+    }
+
+    fn blocked_routes(&self, edits: &Edits, within: [DVec3; 2]) -> Vec<String> {
+        crate::survey::blocked_routes(&self.0, edits, within)
     }
 }

@@ -5,17 +5,24 @@ mod parts;
 mod read;
 mod rules;
 mod table;
+mod works;
 
 use std::path::Path;
+use std::sync::{Arc, OnceLock};
 
 use glam::{DVec2, DVec3};
 use vgeo_scene::text::{check_size, read_text};
 use vgeo_scene::{NamedCamera, fields, folder_of};
 
+use crate::field::Waters;
+use crate::survey::Walk;
 use crate::{Field, TerrainError};
 pub(crate) use parts::*;
+pub(crate) use table::linear;
+pub(crate) use works::{CaveRule, Cavern, LakeRule, RiverRule};
 
-const OWN_TABLES: [&str; 6] = ["world", "coast", "mountains", "biome", "feature", "scatter"];
+const OWN_TABLES: [&str; 10] =
+    ["world", "coast", "mountains", "biome", "feature", "scatter", "cave", "cavern", "lake", "river"];
 const MAX_MIB: u64 = 1;
 
 /// A world without bounds, as its file describes it. Its [`Field`] gives the ground.
@@ -32,12 +39,23 @@ pub struct Recipe {
     pub(crate) palette: Palette,
     pub(crate) features: Vec<FeatureRule>,
     pub(crate) course: Course,
+    pub(crate) caves: Vec<CaveRule>,
+    pub(crate) cavern: Option<Cavern>,
+    pub(crate) waters: Arc<Waters>,
+    /// Planned when they are first needed, unless a saved plan has given them.
+    pub(crate) routes: Arc<OnceLock<Vec<Walk>>>,
+    pub(crate) has_blocks: bool,
 }
 
 impl Recipe {
     /// The source that names the built-in island.
     #[doc(hidden)]
     pub const ISLAND: &str = "demo:island";
+
+    /// The source and the text of each that is built in.
+    #[doc(hidden)]
+    pub const BUILT_IN: [(&str, &str); 3] =
+        [(Self::ISLAND, vgeo_assets::ISLAND), ("demo:caves", vgeo_assets::CAVES), ("demo:blocks", vgeo_assets::BLOCKS)];
 
     /// The version of the format that this crate reads.
     pub(crate) const VERSION: u32 = 1;
@@ -47,23 +65,28 @@ impl Recipe {
         Self::parse(vgeo_assets::ISLAND, Path::new(Self::ISLAND)).expect("the island is a valid recipe")
     }
 
+    /// One that is built in, a file, or the one that a [saved plan](crate::survey::Plan) names and matches.
+    pub fn open(source: &Path) -> Result<Self, TerrainError> {
+        match Self::BUILT_IN.iter().find(|(name, _)| source == Path::new(name)) {
+            Some((_, text)) => Self::parse(text, source),
+            None if crate::survey::Plan::is_path(source) => crate::survey::Plan::load(source)?.recipe(),
+            None => Self::load(source),
+        }
+    }
+
     /// Reads a file.
     pub fn load(path: &Path) -> Result<Self, TerrainError> {
-        Self::parse(&read_text(path, MAX_MIB).map_err(|cause| unusable(path, cause))?, path)
+        Self::parse(&read_text(path, MAX_MIB).map_err(|cause| TerrainError::unusable(path, cause))?, path)
     }
 
     /// Reads the text of a recipe that lies at `path`.
     pub fn parse(text: &str, path: &Path) -> Result<Self, TerrainError> {
         let text: &str = text.trim_start_matches('\u{feff}');
-        check_size(text.len() as u64, MAX_MIB).map_err(|cause| unusable(path, cause))?;
+        check_size(text.len() as u64, MAX_MIB).map_err(|cause| TerrainError::unusable(path, cause))?;
         if text.trim().is_empty() {
-            return Err(unusable(path, "the file is empty"));
+            return Err(TerrainError::unusable(path, "the file is empty"));
         }
-        read::recipe(text, &folder_of(path)).map_err(|fault| TerrainError::Invalid {
-            path: path.to_owned(),
-            line: text.bytes().take(fault.at).filter(|&byte| byte == b'\n').count() + 1,
-            message: fault.message,
-        })
+        read::recipe(text, &folder_of(path)).map_err(|fault| TerrainError::at_line(path, text, fault))
     }
 
     /// Tells a recipe, even a broken one, from a scene file: only a recipe has `[world]`, or the tables of its land.
@@ -131,8 +154,4 @@ impl Recipe {
     pub(crate) fn scatter(&self) -> &[ScatterRule] {
         &self.scatter
     }
-}
-
-fn unusable(path: &Path, cause: impl ToString) -> TerrainError {
-    TerrainError::File { path: path.to_owned(), cause: cause.to_string() }
 }

@@ -10,7 +10,7 @@ use vgeo_scene::{Camera, NamedCamera, Projection, read_camera};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::rules::{NEEDS_SEA, features, scatter};
-use super::table::{DEGREES, METRES, RATIO, Table, linear};
+use super::table::{DEGREES, METRES, RATIO, Table};
 use super::*;
 
 const TOP_KEYS: &[&str] = &[
@@ -26,6 +26,10 @@ const TOP_KEYS: &[&str] = &[
     "paint",
     "feature",
     "scatter",
+    "cave",
+    "cavern",
+    "lake",
+    "river",
     "route",
     "camera",
 ];
@@ -42,8 +46,10 @@ pub(super) fn recipe(text: &str, folder: &Path) -> Read<Recipe> {
     top.note(Recipe::VERSION.into());
     let table = |key: &str, title: &'static str, keys: &[&str]| top.table(key, title, keys, &empty);
 
-    let world: Table = table("world", "[world]", &["seed", "step", "view_distance", "sea_level", "ceiling"])?;
-    let step: f64 = world.number("step", RATIO, 0.0625..=16.0, 0.25)?;
+    let world: Table = table("world", "[world]", &["seed", "step", "view_distance", "sea_level", "ceiling", "blocks"])?;
+    let has_blocks = world.fields.switch("blocks")?.unwrap_or(false);
+    has_blocks.then(|| world.note_text("blocks"));
+    let step: f64 = world.number("step", RATIO, 0.0625..=16.0, if has_blocks { 1.0 } else { 0.25 })?;
     if !((step * 65_536.0) as u32).is_power_of_two() {
         return Err(world.fields.fault("step", "'step' must be a power of two, as 0.25, 0.5 and 1 are"));
     }
@@ -84,9 +90,15 @@ pub(super) fn recipe(text: &str, folder: &Path) -> Read<Recipe> {
         scatter: scatter(top, &land, folder)?,
         course: course(table("route", "[route]", &["from", "to", "max_slope"])?)?,
         cameras: cameras(top)?,
+        caves: works::caves(top, &land)?,
+        cavern: works::cavern(top)?,
+        waters: Arc::new(works::waters(top, &land)?),
+        routes: Arc::default(),
+        has_blocks,
         land,
     };
     recipe.hash = hasher.borrow().digest();
+    works::check_caves(top, &recipe)?;
     Ok(recipe)
 }
 

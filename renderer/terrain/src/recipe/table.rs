@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 
 use glam::{DVec2, Vec3};
 use toml_edit::Value;
-use vgeo_scene::fields::{Fields, Read, array, number};
+use vgeo_scene::fields::{Fields, Read, array, list, number};
 use xxhash_rust::xxh3::Xxh3;
 
 /// How many fixed-point units make one.
@@ -17,6 +17,7 @@ pub(super) struct Unit(f64);
 
 pub(super) const METRES: Unit = Unit(1000.0);
 pub(super) const DEGREES: Unit = Unit(1000.0);
+pub(super) const WHOLE: Unit = Unit(1.0);
 pub(super) const RATIO: Unit = Unit(65_536.0);
 
 /// How far from the origin a recipe may name a place.
@@ -45,6 +46,15 @@ impl<'a> Table<'a> {
         }
         self.note(all.len() as i64);
         all.into_iter().map(|fields| Ok(Self { fields: fields.only(keys)?, ..self })).collect()
+    }
+
+    /// The same, where having none leaves the hash as it is.
+    pub fn tables_if_any(self, key: &str, title: &'static str, keys: &[&str], most: usize) -> Read<Vec<Self>> {
+        if self.fields.tables(key, title)?.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.note_text(key);
+        self.tables(key, title, keys, most)
     }
 
     pub fn note(self, value: i64) {
@@ -87,10 +97,18 @@ impl<'a> Table<'a> {
     }
 
     pub fn place(self, key: &str) -> Read<Option<DVec2>> {
-        let parse = |value: &Value| array(value, |it| number(it).filter(|it| it.abs() <= MAX_PLACE));
-        let place: Option<[f64; 2]> = self.fields.get(key, "[x, z], each within ±1e9", parse)?;
+        let place: Option<[f64; 2]> = self.fields.get(key, "[x, z], each within ±1e9", parse_place)?;
         self.note(place.is_some().into());
         Ok(place.map(|place| place.map(|it| self.fix(it, METRES)).into()))
+    }
+
+    /// A list of them, which must be there.
+    pub fn places(self, key: &str, counts: RangeInclusive<usize>) -> Read<Vec<DVec2>> {
+        let expected = format!("a list of {} to {} places, as in [[0, 0], [80, 40]]", counts.start(), counts.end());
+        let parse = |value: &Value| list(value, parse_place).filter(|places| counts.contains(&places.len()));
+        let places = self.fields.need(key, |fields, key| fields.get(key, &expected, parse))?;
+        self.note(places.len() as i64);
+        Ok(places.into_iter().map(|place| place.map(|it| self.fix(it, METRES)).into()).collect())
     }
 
     pub fn seed(self) -> Read<u64> {
@@ -145,8 +163,12 @@ impl<'a> Table<'a> {
     }
 }
 
+fn parse_place(value: &Value) -> Option<[f64; 2]> {
+    array(value, |it| number(it).filter(|it| it.abs() <= MAX_PLACE))
+}
+
 /// Decodes sRGB. The power of 2.4 is a square times its fifth root, since `powf` differs between machines.
-pub(super) fn linear(srgb: u32) -> Vec3 {
+pub(crate) fn linear(srgb: u32) -> Vec3 {
     Vec3::from_array([16, 8, 0].map(|shift| {
         let coded: f64 = f64::from(srgb >> shift & 0xFF) / 255.0;
         let base: f64 = (coded + 0.055) / 1.055;

@@ -49,6 +49,8 @@ pub struct Audit {
     pub categories: Vec<(&'static str, Tally)>,
     /// The same check of a false bound: that of a box half the size.
     pub control: Tally,
+    /// What is thinner than the finest tiles' step, and so may be drawn in pieces or not at all; each with its thickness.
+    pub thin: Vec<(String, f64)>,
 }
 
 impl Audit {
@@ -75,6 +77,8 @@ struct Places {
     recipe: Recipe,
     half: f64,
     features: Vec<Feature>,
+    /// Points of caves and of water.
+    works: Vec<DVec3>,
 }
 
 type Choice = fn(&Places, &mut Dice, u64) -> Option<[DVec3; 2]>;
@@ -83,14 +87,21 @@ type Choice = fn(&Places, &mut Dice, u64) -> Option<[DVec3; 2]>;
 pub fn audit(field: &Field, recipe: &Recipe) -> Audit {
     let half: f64 = recipe.home()[1].x;
     let features: Vec<Feature> = super::features_about_home(field, half);
-    let places = Places { field: field.clone(), recipe: recipe.clone(), half, features };
-    let choices: [(&str, Choice); 6] = [
+    let places = Places {
+        field: field.clone(),
+        recipe: recipe.clone(),
+        half,
+        features,
+        works: super::hashes::works(field).collect(),
+    };
+    let choices: [(&str, Choice); 7] = [
         ("biome_borders", Places::biome_border),
         ("cliffs", Places::cliff),
         ("features", Places::feature),
         ("tile_seams", Places::seam),
         ("negative_coordinates", Places::negative),
         ("levels", Places::level),
+        ("caves_and_water", Places::work),
     ];
     let tally = |seed: u64, choose: Choice, scale: f64| {
         let one = |nth: u64| {
@@ -102,9 +113,20 @@ pub fn audit(field: &Field, recipe: &Recipe) -> Audit {
         (0..BOXES).into_par_iter().filter_map(one).reduce(Tally::default, Tally::plus)
     };
     Audit {
-        categories: (0..).zip(choices).map(|(seed, (name, choose))| (name, tally(seed, choose, 1.0))).collect(),
+        categories: (0..)
+            .zip(choices)
+            .take(if places.works.is_empty() { 6 } else { 7 })
+            .map(|(seed, (name, choose))| (name, tally(seed, choose, 1.0)))
+            .collect(),
         control: tally(0, Places::level, 0.5),
+        thin: thicknesses(field, &places.features).filter(|it| it.1 < recipe.finest_step()).collect(),
     }
+}
+
+fn thicknesses<'a>(field: &'a Field, features: &'a [Feature]) -> impl Iterator<Item = (String, f64)> + 'a {
+    let features = features.iter().map(|it| (format!("the {} at {:.0}", it.kind(), it.anchor), it.thickness));
+    let caves = (1..).zip(&field.caves.each).map(|(nth, cave)| (format!("cave {nth}"), cave.thickness));
+    features.chain(caves).chain((1..).zip(&field.waters.rivers).map(|(nth, river)| (format!("river {nth}"), river.1)))
 }
 
 fn check(field: &Field, bounds: [DVec3; 2], [least, most]: [f64; 2], dice: &mut Dice) -> Tally {
@@ -175,6 +197,15 @@ impl Places {
         let at: DVec3 =
             points.min_by(|&one, &other| feature.density(one).abs().total_cmp(&feature.density(other).abs()))?;
         Some([-1.0, 1.0].map(|sign| at + dice.inside([DVec3::ZERO, DVec3::splat(self.step(nth) / 4.0)]) * sign))
+    }
+
+    /// A box about the point nearest to a surface, of several round a cave or on water.
+    fn work(&self, dice: &mut Dice, nth: u64) -> Option<[DVec3; 2]> {
+        let near = *self.works.get(dice.between(0.0, self.works.len() as f64) as usize)?;
+        let points = (0..8).map(|_| dice.inside([near - 12.0, near + 12.0]));
+        let at =
+            points.min_by(|&one, &other| self.field.density(one).abs().total_cmp(&self.field.density(other).abs()))?;
+        Some([-1.0, 1.0].map(|sign| at + dice.inside([DVec3::ZERO, DVec3::splat(self.step(nth % 8) / 4.0)]) * sign))
     }
 
     /// A cell that touches the corner of a tile, or lies across it.

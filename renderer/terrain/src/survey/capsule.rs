@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use rayon::prelude::*;
 
-use crate::field::{density_among, direction};
+use crate::field::direction;
 use crate::{Feature, Field};
 
 /// The radius of a walker.
@@ -26,6 +26,22 @@ pub struct Sweep {
     pub first: Option<DVec3>,
 }
 
+impl Sweep {
+    pub(super) fn at(foot: DVec3, is_blocked: bool, is_unsupported: bool) -> Self {
+        let first = (is_blocked || is_unsupported).then_some(foot);
+        Self { stations: 1, blocked: is_blocked.into(), unsupported: is_unsupported.into(), first }
+    }
+
+    pub(super) fn plus(self, other: Self) -> Self {
+        Self {
+            stations: self.stations + other.stations,
+            blocked: self.blocked + other.blocked,
+            unsupported: self.unsupported + other.unsupported,
+            first: self.first.or(other.first),
+        }
+    }
+}
+
 /// How far above the feet the capsule's lowest point is, so that its round end clears a slope.
 pub(super) fn lift(max_slope: f64) -> f64 {
     CAPSULE_RADIUS * (1.0 / direction(max_slope).x - 1.0) + SKIN
@@ -44,19 +60,14 @@ pub fn sweep(field: &Field, feet: &[DVec3], max_slope: f64) -> Sweep {
         let features: Vec<Feature> = field.features_over([foot.xz() - CAPSULE_RADIUS, foot.xz() + CAPSULE_RADIUS]);
         let blocked: bool = columns.iter().any(|&(offset, inset)| {
             let at: DVec2 = foot.xz() + offset;
-            let (height, length): (f64, f64) = (field.height(at.x, at.y), CAPSULE_HEIGHT - 2.0 * inset);
+            let (column, length) = (field.column(at.x, at.y), CAPSULE_HEIGHT - 2.0 * inset);
             let mut heights = (0..=8).map(|nth| foot.y + lift + inset + length * f64::from(nth) / 8.0);
-            heights.any(|y| density_among(&features, height, DVec3::new(at.x, y, at.y)) > 0.0)
+            heights.any(|y| field.density_among(&features, &column, DVec3::new(at.x, y, at.y)) > 0.0)
         });
-        let supported: bool = density_among(&features, field.height(foot.x, foot.z), foot - DVec3::Y * SKIN) > 0.0
-            && field.sea_level().is_none_or(|level| foot.y >= level);
-        let first: Option<DVec3> = (blocked || !supported).then_some(foot);
-        Sweep { stations: 1, blocked: blocked.into(), unsupported: (!supported).into(), first }
+        let column = field.column(foot.x, foot.z);
+        let depth = field.depth_over(&column);
+        let is_wet = depth > 0.0 && (column.height - 1.0..column.height + depth).contains(&foot.y);
+        Sweep::at(foot, blocked, is_wet || field.density_among(&features, &column, foot - DVec3::Y * SKIN) <= 0.0)
     };
-    feet.par_iter().map(stand).reduce(Sweep::default, |one, other| Sweep {
-        stations: one.stations + other.stations,
-        blocked: one.blocked + other.blocked,
-        unsupported: one.unsupported + other.unsupported,
-        first: one.first.or(other.first),
-    })
+    feet.par_iter().map(stand).reduce(Sweep::default, Sweep::plus)
 }

@@ -49,7 +49,8 @@ impl Guide {
             // Bumps between the nodes bar ground whose mean slope is well under the limit.
             let steep: f64 = DVec2::new(rise(IVec2::X), rise(IVec2::Y)).length() / (spacing * grade);
             let excess: f64 = (steep - 0.6).max(0.0);
-            let is_wet: bool = field.sea_level().is_some_and(|level| height < level);
+            let is_wet = field.sea_level().is_some_and(|level| height < level)
+                || field.waters.at(end + node.as_dvec2() * spacing).is_some_and(|water| water.inland < spacing / 2.0);
             if is_wet { BARRED } else { (1.0 + 0.5 * steep * steep + 60.0 * excess * excess).min(BARRED) }
         };
         let tolls: Vec<f64> = nodes().map(toll).collect();

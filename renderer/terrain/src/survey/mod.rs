@@ -1,19 +1,24 @@
-//! Checks of a field that need no mesh: the audit of its intervals, its hashes, and walks across it.
+//! Checks of a world that need no GPU: the audit of its intervals, its hashes, walks across it, and its saved plan.
 
 mod audit;
 mod capsule;
+mod drawn;
 mod guide;
 mod hashes;
 mod plan;
 mod route;
+mod search;
 
 use glam::DVec2;
 
 use crate::{Feature, Field};
 pub use audit::{Audit, Tally, audit};
 pub use capsule::{CAPSULE_HEIGHT, CAPSULE_RADIUS, Sweep, sweep};
+pub(crate) use drawn::blocked_routes;
 pub use hashes::hashes;
-pub use route::{Route, route};
+pub use plan::Plan;
+pub(crate) use route::Walk;
+pub use route::{Route, route, routes};
 
 /// Runs `work` so that what it does in parallel uses this many threads; by default, one for each core.
 pub fn with_threads<T: Send>(threads: Option<usize>, work: impl FnOnce() -> T + Send) -> Result<T, String> {

@@ -1,137 +1,170 @@
-//! Finds a walk, by A* on a grid that has a node at each end. An edge is walked in short strides only when the search
-//! comes to take it, since most edges are never taken.
+//! A world's plan as a file: its features, caves, water and routes, with the hashes that tie them to their recipe.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::path::{Path, PathBuf};
 
-use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
-use rustc_hash::FxHashMap;
+use glam::DVec3;
+use toml_edit::{DocumentMut, Item, Table, TableLike, Value};
+use vgeo_scene::fields::{Fault, Fields, Read, count, document, list, point};
+use vgeo_scene::text::read_text;
+use vgeo_scene::{folder_of, path_of, relative_source, resolve_typed};
+use xxhash_rust::xxh3::Xxh3;
 
-use super::capsule::{CAPSULE_HEIGHT, CAPSULE_RADIUS, lift};
-use super::guide::{Guide, about};
-use crate::field::direction;
-use crate::{Feature, Field};
+use super::Walk;
+use super::capsule::sweep;
+use super::hashes::of_world;
+use crate::{Field, Recipe, TerrainError};
 
-const MAX_DISTANCE: f64 = 20_000.0;
-/// The grid's spacing, which grows for a walk of more than `MAX_CELLS` of it.
-const CELL: f64 = 2.0;
-const MAX_CELLS: f64 = 1500.0;
-/// The search gives up after this many heights, which bounds its time and memory.
-const MAX_SAMPLES: usize = 4_000_000;
-/// Overrating the effort left gives a slightly longer walk much sooner.
-const HASTE: f64 = 1.3;
-/// The side of the squares by which features are remembered.
-const BLOCK: f64 = 128.0;
+const VERSION: u32 = 1;
+const MAX_MIB: u64 = 64;
+const LISTS: [&str; 5] = ["feature", "cave", "lake", "river", "route"];
+const HASHES: [&str; 3] = ["recipe", "plan", "field"];
 
-/// The bits of its estimate, which is positive and so sorts as they do; the node it leads to; and the one before.
-type Edge = (u64, [i32; 2], [i32; 2]);
-
-struct Walker<'a> {
-    field: &'a Field,
-    max_slope: f64,
-    /// The greatest rise for each metre.
-    grade: f64,
-    features: FxHashMap<[i64; 2], Vec<Feature>>,
-    samples: usize,
+/// A plan that was read, and found whole.
+pub struct Plan {
+    path: PathBuf,
+    /// The recipe's file, or the name of one that is built in.
+    pub source: String,
+    hashes: [u64; 3],
+    routes: Vec<Walk>,
 }
 
-impl Walker<'_> {
-    fn foot(&mut self, at: DVec2) -> DVec3 {
-        self.samples += 1;
-        DVec3::new(at.x, self.field.height(at.x, at.y), at.y)
+fn hashes(field: &Field, recipe: &Recipe) -> (Vec<crate::Feature>, [(&'static str, u64); 3]) {
+    let half = recipe.home()[1].x;
+    let features = super::features_about_home(field, half);
+    let hashes = of_world(field, recipe, half, &features);
+    (features, hashes)
+}
+
+impl Plan {
+    /// Whether a path ends in `.plan`, in any letter case.
+    pub fn is_path(path: &Path) -> bool {
+        path.extension().is_some_and(|found| found.eq_ignore_ascii_case("plan"))
     }
 
-    /// Why one cannot stand at `foot`, facing `ahead` on ground that rises by `rise` for each metre that way.
-    fn obstacle(&mut self, foot: DVec3, ahead: DVec2, rise: f64) -> Option<&'static str> {
-        if self.field.sea_level().is_some_and(|level| foot.y < level) {
-            return Some("under water");
-        }
-        let sides: [f64; 2] = [-CAPSULE_RADIUS, CAPSULE_RADIUS].map(|by| self.foot(foot.xz() + ahead.perp() * by).y);
-        let tilt: f64 = (sides[0] - foot.y).abs().max((sides[1] - foot.y).abs()) / CAPSULE_RADIUS;
-        if rise * rise + tilt * tilt > self.grade * self.grade {
-            return Some("too steep");
-        }
-        let (field, block): (&Field, DVec2) = (self.field, (foot.xz() / BLOCK).floor());
-        let near = self.features.entry([block.x as i64, block.y as i64]);
-        let near: &[Feature] =
-            near.or_insert_with(|| field.features_over([block * BLOCK - 1.0, (block + 1.0) * BLOCK + 1.0]));
-        let girth: DVec3 = DVec3::new(CAPSULE_RADIUS, 0.0, CAPSULE_RADIUS);
-        let [low, high] = [foot - girth, foot + girth + DVec3::Y * (CAPSULE_HEIGHT + lift(self.max_slope))];
-        let touches = |it: &Feature| {
-            low.cmple(it.bounds[1]).all() && high.cmpge(it.bounds[0]).all() && it.interval([low, high])[1] > 0.0
+    /// The text of a recipe's plan, for a file at `path`. The error says which route cannot be found or walked.
+    pub fn text(recipe: &Recipe, source: &str, path: &Path) -> Result<String, String> {
+        let field = Field::new(recipe);
+        let ((features, hashes), hex) = (hashes(&field, recipe), |hash: u64| Value::from(format!("{hash:016x}")));
+        let line = |points: &[DVec3]| points.iter().map(|point| Value::from_iter(point.to_array())).collect::<Value>();
+        let features =
+            features.iter().map(|it| [("id", hex(it.id)), ("kind", it.kind().into()), ("bounds", line(&it.bounds))]);
+        let caves = field.caves.each.iter().map(|it| [("bounds", line(&it.bounds)), ("path", line(&it.path))]);
+        let lakes = field
+            .waters
+            .lakes
+            .iter()
+            .map(|(at, radius)| [("at", Value::from_iter(at.to_array())), ("radius", (*radius).into())]);
+        let rivers =
+            field.waters.rivers.iter().map(|(points, width)| [("width", (*width).into()), ("surface", line(points))]);
+        let route = |walk: &Walk| {
+            let feet = walk.feet.clone()?;
+            match sweep(&field, &feet, recipe.course.max_slope).first {
+                Some(at) => Err(format!("the route '{}' cannot be walked at {at:.1}", walk.name)),
+                None => Ok(Table::from_iter([("name", (&walk.name).into()), ("points", line(&feet))])),
+            }
         };
-        near.iter().any(touches).then_some("against a feature's rock")
+        let lists = [
+            features.map(Table::from_iter).collect(),
+            caves.map(Table::from_iter).collect(),
+            lakes.map(Table::from_iter).collect(),
+            rivers.map(Table::from_iter).collect(),
+            recipe.routes(&field).iter().map(route).collect::<Result<_, String>>()?,
+        ];
+        let mut file = DocumentMut::new();
+        file["version"] = i64::from(VERSION).into();
+        file["recipe"] = relative_source(source, &folder_of(path)).into();
+        file["hashes"] = Table::from_iter(hashes.map(|(name, hash)| (name, hex(hash)))).into();
+        LISTS.into_iter().zip(lists).for_each(|(key, list)| file[key] = Item::ArrayOfTables(list));
+        file["hashes"]["contents"] = hex(contents(file.as_table())).into();
+        Ok(format!("# vgeo plan. `vgeo terrain plan` writes it, and only 'recipe' may be changed by hand.\n{file}"))
     }
 
-    /// The places of the feet after `from`, at most a capsule's radius apart, if each can be stood on.
-    fn stride(&mut self, from: DVec3, to: DVec2) -> Option<Vec<DVec3>> {
-        let length: f64 = from.xz().distance(to);
-        let (strides, ahead): (f64, DVec2) = ((length / CAPSULE_RADIUS).ceil(), (to - from.xz()) / length);
-        let mut last: f64 = from.y;
-        let step = |nth: u32| {
-            let foot: DVec3 = self.foot(to.lerp(from.xz(), 1.0 - f64::from(nth) / strides));
-            let rise: f64 = (foot.y - std::mem::replace(&mut last, foot.y)) * strides / length;
-            self.obstacle(foot, ahead, rise).is_none().then_some(foot)
+    /// Reads a file, and opens no recipe.
+    pub fn load(path: &Path) -> Result<Self, TerrainError> {
+        let text = read_text(path, MAX_MIB).map_err(|cause| TerrainError::unusable(path, cause))?;
+        let text = text.trim_start_matches('\u{feff}');
+        Self::parse(text, path).map_err(|fault| TerrainError::at_line(path, text, fault))
+    }
+
+    fn parse(text: &str, path: &Path) -> Read<Self> {
+        let file = document(text)?;
+        let top = Fields::unchecked(file.as_table(), "the plan", 0);
+        let version = top.need("version", |top, key| top.get(key, "a whole number", count))?;
+        if version != VERSION {
+            return Err(
+                top.fault("version", format_args!("'version' is {version}, and this vgeo reads version {VERSION}"))
+            );
+        }
+        let stated = top
+            .only(&[&["version", "recipe", "hashes"][..], &LISTS].concat())?
+            .need("hashes", |top, key| top.table(key, "[hashes]"))?;
+        let hash = |key: &str| {
+            stated.need(key, |it, key| {
+                it.get(key, "16 hexadecimal digits", |it| u64::from_str_radix(it.as_str()?, 16).ok())
+            })
         };
-        (1..=strides as u32).map(step).collect()
+        if hash("contents")? != contents(file.as_table()) {
+            return Err(stated.fault("contents", "the plan is damaged: it no longer has the hash 'contents'"));
+        }
+        let walk = |fields: Fields| {
+            let is_a_walk = |feet: &Vec<DVec3>| {
+                feet.len() > 1 && feet.windows(2).all(|it| it[0].distance(it[1]) < 5.0 && it[0].length() < 2e9)
+            };
+            let feet = fields.need("points", |it, key| {
+                it.get(key, "points a stride apart", |it| list(it, point).filter(is_a_walk))
+            })?;
+            Ok::<_, Fault>(Walk { name: fields.need("name", Fields::text)?, feet: Ok(feet) })
+        };
+        Ok(Self {
+            path: path.to_owned(),
+            source: resolve_typed(&top.need("recipe", Fields::text)?, &folder_of(path)),
+            hashes: [hash(HASHES[0])?, hash(HASHES[1])?, hash(HASHES[2])?],
+            routes: top.tables("route", "[[route]]")?.into_iter().map(walk).collect::<Read<_>>()?,
+        })
+    }
+
+    /// Its recipe, with its routes; or an error if that no longer makes this world.
+    pub fn recipe(self) -> Result<Recipe, TerrainError> {
+        let (source, refuse) = (path_of(&self.source), |cause: String| TerrainError::unusable(&self.path, cause));
+        if Self::is_path(&source) {
+            return Err(refuse("its 'recipe' names a plan".into()));
+        }
+        let recipe = Recipe::open(&source).map_err(|cause| refuse(format!("its recipe cannot be opened: {cause}")))?;
+        let (_, now) = hashes(&Field::new(&recipe), &recipe);
+        if let Some(((name, now), then)) = now.into_iter().zip(self.hashes).find(|(now, then)| now.1 != *then) {
+            return Err(refuse(format!(
+                "it does not match {}, whose '{name}' hash is now {now:016x} and was {then:016x}; `vgeo terrain plan` makes a new plan",
+                self.source
+            )));
+        }
+        recipe.routes.get_or_init(|| self.routes);
+        Ok(recipe)
     }
 }
 
-/// The places of the feet on a walk between two points, or why there is none.
-pub(super) fn plan(field: &Field, [from, to]: [DVec2; 2], max_slope: f64) -> Result<Vec<DVec3>, String> {
-    let distance: f64 = from.distance(to);
-    if !(0.01..=MAX_DISTANCE).contains(&distance) {
-        return Err(format!("its ends are {distance:.2} m apart, and must be from 0.01 to {MAX_DISTANCE} m"));
-    }
-    let slope: DVec2 = direction(max_slope);
-    let mut walker = Walker { field, max_slope, grade: slope.y / slope.x, features: FxHashMap::default(), samples: 0 };
-    for (name, end) in [("start", from), ("end", to)] {
-        let [foot, beside] = [end, end + DVec2::X * CAPSULE_RADIUS].map(|at| walker.foot(at));
-        if let Some(why) = walker.obstacle(foot, DVec2::X, (beside.y - foot.y) / CAPSULE_RADIUS) {
-            return Err(format!("its {name} is {why}"));
+/// A hash of the values of all its tables, whatever their spacing, their order and the case of their keys.
+fn contents(file: &Table) -> u64 {
+    fn add(hasher: &mut Xxh3, value: &Value) {
+        match value {
+            Value::Array(values) => values.iter().for_each(|value| add(hasher, value)),
+            Value::String(text) => hasher.update(text.value().as_bytes()),
+            _ => hasher.update(&vgeo_scene::fields::number(value).unwrap_or(f64::NAN).to_le_bytes()),
         }
+        hasher.update(b",");
     }
-    let goal: IVec2 = IVec2::new((distance / CELL).ceil().min(MAX_CELLS) as i32, 0);
-    let axis: DVec2 = (to - from) / f64::from(goal.x);
-    let place = |node: IVec2| if node == goal { to } else { from + axis.rotate(node.as_dvec2()) };
-
-    // Each node that was reached, with the one before it, its height and the cost so far.
-    let mut reached: FxHashMap<IVec2, (IVec2, f64, f64)> = FxHashMap::default();
-    let mut open: BinaryHeap<Reverse<Edge>> = BinaryHeap::new();
-    let mut node: IVec2 = IVec2::ZERO;
-    reached.insert(node, (node, walker.foot(from).y, 0.0));
-    let grade: f64 = walker.grade;
-    let guide: Guide = Guide::new(field, [from, to], grade);
-    let effort = |run: f64, rise: f64| run + 0.5 * rise * rise / (run * grade * grade);
-    while node != goal {
-        let (_, height, cost) = reached[&node];
-        for next in about(node).filter(|next| !reached.contains_key(next)) {
-            let (run, rise): (f64, f64) = (place(node).distance(place(next)), walker.foot(place(next)).y - height);
-            if rise.abs() <= run * grade {
-                let estimate: f64 = cost + effort(run, rise) + HASTE * guide.left(place(next));
-                open.push(Reverse((estimate.to_bits(), next.into(), node.into())));
-            }
-        }
-        node = loop {
-            if walker.samples > MAX_SAMPLES {
-                return Err(format!("none was found among the {} places that the search had time for", reached.len()));
-            }
-            let Reverse((_, next, before)) = open.pop().ok_or("water, rock or steep ground closes in its start")?;
-            let (next, before): (IVec2, IVec2) = (next.into(), before.into());
-            let (_, height, cost) = reached[&before];
-            if !reached.contains_key(&next)
-                && let Some(feet) = walker.stride(place(before).extend(height).xzy(), place(next))
-            {
-                let (run, top): (f64, f64) = (place(before).distance(place(next)), feet[feet.len() - 1].y);
-                reached.insert(next, (before, top, cost + effort(run, top - height)));
-                break next;
-            }
+    let of_table = |name: &str, table: &dyn TableLike| {
+        let entries = table.iter().filter(|(key, _)| !key.eq_ignore_ascii_case("contents"));
+        let hash = |(key, item): (&str, &Item)| {
+            let mut hasher = Xxh3::new();
+            hasher.update(format!("{name}.{key}").to_lowercase().as_bytes());
+            item.as_value().into_iter().for_each(|value| add(&mut hasher, value));
+            hasher.digest()
         };
-    }
-    let back = std::iter::successors(Some(goal), |&node| (node != IVec2::ZERO).then(|| reached[&node].0));
-    let mut feet: Vec<DVec3> = vec![walker.foot(from)];
-    for node in back.collect::<Vec<IVec2>>().into_iter().rev().skip(1) {
-        feet.extend(walker.stride(feet[feet.len() - 1], place(node)).expect("the search has walked this edge"));
-    }
-    Ok(feet)
+        entries.map(hash).fold(0, u64::wrapping_add)
+    };
+    let of_item = |(name, item): (&str, &Item)| match item {
+        Item::ArrayOfTables(tables) => tables.iter().map(|table| of_table(name, table)).fold(0, crate::field::mix),
+        _ => item.as_table_like().map_or(0, |table| of_table(name, table)),
+    };
+    file.iter().map(of_item).fold(0, u64::wrapping_add)
 }

@@ -1,10 +1,13 @@
 //! A walk that has been planned and checked, and the cameras that follow it.
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
-use vgeo_scene::{Camera, Projection, fly};
+use vgeo_scene::{Camera, Edits, Projection, fly};
 
-use super::capsule::{Sweep, sweep};
-use super::plan::plan;
+use super::capsule::{CAPSULE_RADIUS, Sweep, sweep};
+use super::drawn::sweep_drawn;
+use super::search::search;
+use crate::field::evenly;
+use crate::ground::Grown;
 use crate::{Field, Recipe};
 
 /// How far above the ground the control's feet are.
@@ -18,6 +21,8 @@ const CAMERA_SPACING: f64 = 4.0;
 /// The result of [`route`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Route {
+    /// `route`, or as in `cave 1`.
+    pub name: String,
     /// Points on the ground from end to end, at most a capsule's radius apart as seen from above.
     pub feet: Vec<DVec3>,
     /// The slope that it was to keep under, in degrees.
@@ -26,9 +31,17 @@ pub struct Route {
     pub sweep: Sweep,
     /// What it met on the same walk held up in the air, where it must find no support.
     pub control: Sweep,
+    /// What it met among the triangles of the finest tiles.
+    pub drawn: Sweep,
 }
 
 impl Route {
+    fn swept(name: String, feet: Vec<DVec3>, max_slope: f64, grown: &Grown, edits: &Edits) -> Self {
+        let hovering: Vec<DVec3> = feet.iter().map(|foot| foot + DVec3::Y * HOVER).collect();
+        let [sweep, control] = [&feet, &hovering].map(|feet| sweep(&grown.field, feet, max_slope));
+        Self { name, sweep, control, drawn: sweep_drawn(grown, edits, &feet, max_slope), feet, max_slope }
+    }
+
     /// Along the ground.
     pub fn length(&self) -> f64 {
         self.feet.windows(2).map(|pair| pair[0].distance(pair[1])).sum()
@@ -48,14 +61,25 @@ impl Route {
 
     /// Why it failed its check, if it did.
     pub fn failure(&self) -> Option<String> {
-        match self.sweep {
+        let (sweep, among) =
+            if self.sweep.first.is_some() { (self.sweep, "") } else { (self.drawn, " of the drawn mesh") };
+        match sweep {
             Sweep { first: Some(at), blocked, unsupported, .. } => Some(format!(
-                "the capsule is blocked at {blocked} places and unsupported at {unsupported}, first at {at:.2}"
+                "on '{}', the capsule is blocked at {blocked} places{among} and unsupported at {unsupported}, first at {at:.2}",
+                self.name
             )),
             _ if self.control.unsupported == 0 => Some("the sweep did not catch its own unsupported route".into()),
             _ => None,
         }
     }
+}
+
+/// A way through a world: the recipe's own route, or a cave's from its mouth to its end.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Walk {
+    pub name: String,
+    /// Or why there is none.
+    pub feet: Result<Vec<DVec3>, String>,
 }
 
 /// Plans a walk on dry ground and sweeps a capsule along it. The ends, as x and z, and the greatest slope, in degrees,
@@ -67,8 +91,37 @@ pub fn route(
     max_slope: Option<f64>,
 ) -> Result<Route, String> {
     let (feet, max_slope) = planned(field, recipe, ends, max_slope)?;
-    let hovering: Vec<DVec3> = feet.iter().map(|foot| foot + DVec3::Y * HOVER).collect();
-    Ok(Route { sweep: sweep(field, &feet, max_slope), control: sweep(field, &hovering, max_slope), feet, max_slope })
+    Ok(Route::swept("route".into(), feet, max_slope, &Grown::new(recipe.clone(), Vec::new()), &Edits::default()))
+}
+
+/// Sweeps each of a world's routes, with some edits. Ends or a slope that are given make the only one.
+pub fn routes(
+    recipe: &Recipe,
+    edits: &Edits,
+    ends: Option<[DVec2; 2]>,
+    max_slope: Option<f64>,
+) -> Result<Vec<Route>, String> {
+    let grown = Grown::new(recipe.clone(), Vec::new());
+    if ends.is_some() || max_slope.is_some() || recipe.routes(&grown.field).is_empty() {
+        let (feet, max_slope) = planned(&grown.field, recipe, ends, max_slope)?;
+        return Ok(vec![Route::swept("route".into(), feet, max_slope, &grown, edits)]);
+    }
+    let swept =
+        |walk: &Walk| Ok(Route::swept(walk.name.clone(), walk.feet.clone()?, recipe.course.max_slope, &grown, edits));
+    recipe.routes(&grown.field).iter().map(swept).collect()
+}
+
+/// The floor along a cave's path, found by halving.
+fn cave_feet(field: &Field, path: &[DVec3]) -> Vec<DVec3> {
+    let on_floor = |at: DVec3| {
+        let column = field.column(at.x, at.z);
+        let is_rock = |y: f64| field.density_among(&[], &column, at.with_y(y)) > 0.0;
+        let halved = |[low, high]: [f64; 2], _| {
+            if is_rock(low.midpoint(high)) { [low.midpoint(high), high] } else { [low, low.midpoint(high)] }
+        };
+        at.with_y((0..12).fold([at.y - 1.5, at.y + 1.0], halved)[1])
+    };
+    evenly(path, 0.9 * CAPSULE_RADIUS, usize::MAX).into_iter().map(on_floor).collect()
 }
 
 fn planned(
@@ -85,17 +138,38 @@ fn planned(
     if !from.abs().max(to.abs()).cmple(DVec2::splat(1e9)).all() {
         return Err("the ends of a route must be within ±1e9".into());
     }
-    let feet = plan(field, [from, to], max_slope)
+    let feet = search(field, [from, to], max_slope)
         .map_err(|why| format!("there is no walk from {from} to {to} within {max_slope}°: {why}"))?;
     Ok((feet, max_slope))
 }
 
 impl Recipe {
-    /// Cameras at eye height along the recipe's route, evenly spaced, through which a flight stays above the ground.
+    /// Its own route first, if it has one, and then each cave's.
+    pub(crate) fn routes(&self, field: &Field) -> &[Walk] {
+        self.routes.get_or_init(|| {
+            let own = self
+                .course
+                .ends
+                .map(|_| Walk { name: "route".into(), feet: planned(field, self, None, None).map(|it| it.0) });
+            let caves = (1..)
+                .zip(&field.caves.each)
+                .map(|(nth, cave)| Walk { name: format!("cave {nth}"), feet: Ok(cave_feet(field, &cave.path)) });
+            own.into_iter().chain(caves).collect()
+        })
+    }
+
+    /// Cameras at eye height along its first route, evenly spaced, through which a flight stays above the ground.
     #[doc(hidden)]
     pub fn walk(&self) -> Result<Vec<Camera>, String> {
         let field: Field = Field::new(self);
-        let mut eyes: Vec<DVec3> = evenly(&planned(&field, self, None, None)?.0);
+        let feet = self
+            .routes(&field)
+            .first()
+            .map_or_else(|| planned(&field, self, None, None).map(|it| it.0), |it| it.feet.clone())?;
+        let mut eyes = evenly(&feet, CAMERA_SPACING, MAX_CAMERAS);
+        if self.course.ends.is_none() {
+            return Ok(looking_ahead(&eyes.iter().map(|foot| foot + DVec3::Y * EYE_HEIGHT).collect::<Vec<_>>()));
+        }
         eyes.iter_mut().for_each(|eye| eye.y = field.height(eye.x, eye.z) + EYE_HEIGHT);
         // Raising a stop pulls the spline down a little in the legs beyond its neighbours, so this takes a few rounds.
         for _ in 0..4 {
@@ -109,20 +183,6 @@ impl Recipe {
         }
         Ok(looking_ahead(&eyes))
     }
-}
-
-/// Points at equal distances along a line, with both its ends.
-fn evenly(line: &[DVec3]) -> Vec<DVec3> {
-    let mut along: Vec<f64> = vec![0.0];
-    line.windows(2).for_each(|pair| along.push(along[along.len() - 1] + pair[0].distance(pair[1])));
-    let length: f64 = along[along.len() - 1];
-    let legs: usize = ((length / CAMERA_SPACING) as usize).clamp(1, MAX_CAMERAS - 1);
-    let point = |nth: usize| {
-        let goal: f64 = length * nth as f64 / legs as f64;
-        let after: usize = along.partition_point(|&it| it < goal).clamp(1, line.len() - 1);
-        line[after - 1].lerp(line[after], (goal - along[after - 1]) / (along[after] - along[after - 1]))
-    };
-    (0..=legs).map(point).collect()
 }
 
 /// Each looks along the chord of several legs about it, so that the view does not swing with every turn of the grid.

@@ -6,10 +6,10 @@ use vgeo_container::{Geometry, MAX_CLUSTER_TRIANGLES, MAX_CLUSTER_VERTICES, Mate
 use crate::ground::Vertex;
 
 /// Indices into [`materials`].
-pub(super) const GROUND: u16 = 0;
-pub(super) const WATER: u16 = 1;
+pub(crate) const GROUND: u16 = 0;
+pub(crate) const WATER: u16 = 1;
 
-pub(super) fn materials() -> Vec<Material> {
+pub(crate) fn materials() -> Vec<Material> {
     let material = |name: &str, roughness: f32| Material {
         name: name.into(),
         base_colour: [1.0; 4],
@@ -21,7 +21,7 @@ pub(super) fn materials() -> Vec<Material> {
 
 /// A tile's own space.
 #[derive(Clone, Copy)]
-pub(super) struct Grid {
+pub(crate) struct Grid {
     /// On the grid, so that two tiles round a point alike.
     pub origin: DVec3,
     pub step: f64,
@@ -65,12 +65,12 @@ impl Grid {
             }
             let corners: [u8; 3] = triangle.map(|at| {
                 if used[at].0 != packed.len() + 1 {
-                    let Vertex { position, normal, colour } = vertices[at];
+                    let Vertex { position, normal, colour, daylit } = vertices[at];
                     used[at] = (packed.len() + 1, geometry.positions.len() as u8);
                     geometry.positions.push(self.steps(position).as_ivec3().to_array());
                     geometry.normals.push(normal.into());
                     let [red, green, blue]: [u8; 3] = colour.to_array().map(linear_to_srgb);
-                    geometry.colours.push([red, green, blue, u8::MAX]);
+                    geometry.colours.push([red, green, blue, (daylit * 255.0 + 0.5) as u8]);
                 }
                 used[at].1
             });

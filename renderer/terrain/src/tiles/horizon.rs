@@ -2,6 +2,7 @@
 //!
 //! The eye is above the ground, so a ray that passes under the lowest point of a patch has met the ground on the way.
 //! Only ground counts as hiding, and never a feature, so nothing that is seen under an overhang is lost.
+//! Past a tile with a hole in it that no longer holds, so no ground there hides anything.
 
 use std::f64::consts::TAU;
 use std::ops::Range;
@@ -79,12 +80,22 @@ pub(super) fn cull(tiles: &[&Held], eye: DVec3, slack: impl Fn(u8) -> f64, horiz
 
     let bin = |nth: i64| nth.rem_euclid(HORIZON_BINS as i64) as usize;
     let mut slopes: [f64; HORIZON_BINS] = [f64::MIN; HORIZON_BINS];
+    let mut first_hole = [f64::INFINITY; HORIZON_BINS];
+    for Held { tile, .. } in tiles.iter().filter(|held| held.tile.is_breached) {
+        let area = [tile.seen[0].xz() - slack(tile.key.level), tile.seen[1].xz() + slack(tile.key.level)];
+        let (bins, nearest) =
+            Sector::new(area, eye.xz()).map_or((0..HORIZON_BINS as i64, 0.0), |it| (it.touched(), it.nearest));
+        bins.for_each(|nth| first_hole[bin(nth)] = first_hole[bin(nth)].min(nearest));
+    }
     for (sector, held) in sectors {
         // Only what is wholly nearer than a tile can hide it.
         while let Some((occluder, rise)) = occluders.pop_if(|(occluder, _)| occluder.farthest <= sector.nearest) {
             let [slope, _] = occluder.slopes(rise);
             let sure: f64 = slope - MARGIN * (1.0 + slope * slope);
-            occluder.covered().for_each(|nth| slopes[bin(nth)] = slopes[bin(nth)].max(sure));
+            occluder
+                .covered()
+                .filter(|&nth| occluder.farthest <= first_hole[bin(nth)])
+                .for_each(|nth| slopes[bin(nth)] = slopes[bin(nth)].max(sure));
         }
         let [_, top] = sector.slopes(held.tile.bounds[1].y - eye.y);
         if sector.touched().all(|nth| top < slopes[bin(nth)]) {

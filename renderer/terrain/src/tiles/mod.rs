@@ -1,10 +1,14 @@
 //! A terrain as a quadtree of tiles that follows the views. Each tile is a small container, so it is culled, drawn,
 //! picked and audited as any mesh is.
 
+mod carver;
 mod clusters;
+mod contours;
 mod horizon;
 mod key;
 mod plan;
+mod pools;
+mod relief;
 mod scatter;
 mod sheets;
 mod show;
@@ -17,14 +21,15 @@ use std::sync::{Arc, MutexGuard};
 use std::time::{Duration, Instant};
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
-use vgeo_scene::{Camera, Horizon, Settings, TerrainParts, TerrainReport, Tiling, Viewer};
+use vgeo_scene::{CUBE, Camera, Edits, Horizon, Settings, TerrainParts, TerrainReport, Tiling, Viewer};
 
+pub(crate) use clusters::{GROUND, Grid, WATER, materials};
 pub(crate) use key::{Key, QUADS, SIDE};
-pub(crate) use scatter::crowding;
-pub(crate) use tile::Tile;
+pub(crate) use sheets::{RECIPE_OPAQUE_DEPTH, water_colour};
+pub(crate) use tile::{Tile, meshes_of};
 
 use crate::ground::{self, Ground, Layout};
-use plan::{Goal, PAGE_COST};
+use plan::Goal;
 use show::{Held, Show};
 use sight::Frustum;
 use workshop::{TileCache, Workshop};
@@ -41,12 +46,17 @@ pub(crate) struct Tiler {
     started: Instant,
     report: TerrainReport,
     area: [DVec2; 2],
+    edits: Arc<Edits>,
+    /// The least and the greatest, with the edits.
+    heights: [f64; 2],
 }
 
 impl Tiler {
     pub fn start(ground: Arc<dyn Ground>) -> Self {
         let (workshop, started): (Workshop, Instant) = (Workshop::start(ground.clone()), Instant::now());
         Self {
+            heights: ground.layout().heights,
+            edits: Arc::default(),
             ground,
             workshop,
             show: Show::default(),
@@ -66,6 +76,19 @@ fn lacks_roots(cache: &TileCache) -> bool {
 }
 
 impl Tiling for Tiler {
+    fn edit(&mut self, edits: &Arc<Edits>) {
+        if Arc::ptr_eq(edits, &self.edits) || *std::mem::replace(&mut self.edits, edits.clone()) == **edits {
+            return;
+        }
+        self.workshop.lock().edit(&*self.ground, edits, |key| self.show.held.contains_key(key));
+        self.report.pending += 1;
+        let Layout { heights, step, .. } = *self.ground.layout();
+        let cubes =
+            edits.cubes.keys().flat_map(|cube| [cube[1], cube[1] + 1]).map(|layer| (layer * CUBE) as f64 * step.x);
+        let all = edits.strokes.iter().flat_map(|stroke| stroke.bounds()).map(|corner| corner.y).chain(cubes);
+        self.heights = all.fold(heights, |[least, most], y| [least.min(y), most.max(y)]);
+    }
+
     fn follow(&mut self, parts: &mut TerrainParts<'_>, viewers: &[Viewer], settings: &Settings, afresh: bool) {
         let (ground, layout): (&dyn Ground, &Layout) = (&*self.ground, self.ground.layout());
         let (goal, mut cache): (Goal, MutexGuard<TileCache>) = (Goal::new(viewers, settings), self.workshop.lock());
@@ -108,8 +131,8 @@ impl Tiling for Tiler {
         report.pending = (unmade + cache.plan.splits.len() - cache.shown.len() + cache.scatter_jobs()) as u32;
         (report.transitions, report.uploads) = (cache.transitions as u32, self.show.uploads);
         (report.built, report.cancelled, report.scatter_time) = (cache.built, cache.cancelled, cache.scatter_time);
-        report.bytes = u64::from(cache.pages()) * PAGE_COST;
-        report.starved_by = (cache.plan.starved_px > 0.0).then_some(cache.goal.limit);
+        report.bytes = cache.cost().bytes;
+        report.starved_by = cache.plan.limit.filter(|_| cache.plan.starved_px > 0.0);
         report.starved_px = (cache.plan.starved_px as f32).min(f32::MAX);
         report.levels =
             (0..).zip(&cache.times).map(|(level, &(count, time))| (layout.step_at(level), count, time)).collect();
@@ -130,7 +153,7 @@ impl Tiling for Tiler {
     }
 
     fn extent(&self) -> [DVec3; 2] {
-        [0, 1].map(|end| DVec3::new(self.area[end].x, self.ground.layout().heights[end], self.area[end].y))
+        [0, 1].map(|end| DVec3::new(self.area[end].x, self.heights[end], self.area[end].y))
     }
 
     fn haze_range(&self, camera: &Camera) -> f64 {
@@ -150,11 +173,24 @@ impl Tiling for Tiler {
             return;
         }
         let frustum: Frustum = Frustum::new(camera, size);
-        let in_view: Vec<&Held> = self.owners().filter(|held| frustum.meets(held.tile.bounds)).collect();
+        let in_view: Vec<&Held> = self
+            .owners()
+            .filter(|held| {
+                frustum.meets(if held.tile.is_breached {
+                    vgeo_scene::union(held.tile.bounds, held.tile.seen)
+                } else {
+                    held.tile.bounds
+                })
+            })
+            .collect();
         horizon::cull(&in_view, camera.eye, slack, horizon);
     }
 
     fn distance(&self, point: DVec3) -> f64 {
-        ground::distance(&*self.ground, point)
+        match self.show.owner(self.ground.layout(), point.xz()) {
+            // Blocks are the model itself, and wider ones hold it within their error.
+            Some(tile) if tile.is_stepped => tile.error,
+            _ => ground::distance(&*self.ground, &self.edits.strokes, point),
+        }
     }
 }

@@ -13,7 +13,9 @@ use super::{Key, Tile};
 use crate::ground::{Ground, Layout};
 
 /// A page counts once for its slot on the GPU, and once for the host's copy.
-pub(super) const PAGE_COST: u64 = 2 * PAGE_BYTES as u64;
+const PAGE_COST: u64 = 2 * PAGE_BYTES as u64;
+/// What a scattered model takes on the host and the GPU: its instance, its place in a cell, and its entry in a tile's list.
+const PLANT_COST: u64 = 384;
 /// Roots are made this many times as far out as they are seen, so that they are split in time.
 const AHEAD: f64 = 1.25;
 
@@ -26,24 +28,50 @@ pub(super) struct Goal {
     pub hysteresis: f32,
     pub transitions: usize,
     pub uploads: u32,
-    pub pages: u32,
-    /// The setting that `pages` comes from.
-    pub limit: &'static str,
+    pub budget: Cost,
+}
+
+/// What tiles take of the pool, and of memory with their scatter.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Cost {
+    pages: u64,
+    pub bytes: u64,
+}
+
+impl Cost {
+    pub fn of(tile: &Tile) -> Self {
+        Self::new(tile.pages(), tile.plants[0])
+    }
+
+    fn new(pages: u32, plants: u32) -> Self {
+        Self { pages: pages.into(), bytes: u64::from(pages) * PAGE_COST + u64::from(plants) * PLANT_COST }
+    }
+
+    /// With so many more of another, or fewer.
+    pub fn plus(self, other: Self, times: i64) -> Self {
+        let sum = |own: u64, more: u64| own.saturating_add_signed(more as i64 * times);
+        Self { pages: sum(self.pages, other.pages), bytes: sum(self.bytes, other.bytes) }
+    }
+
+    /// The setting that it is over, if any.
+    pub fn exceeds(self, budget: Self) -> Option<&'static str> {
+        (self.bytes > budget.bytes)
+            .then_some("terrain.memory_mib")
+            .or((self.pages > budget.pages).then_some("stream.slots"))
+    }
 }
 
 impl Goal {
     pub fn new(viewers: &[Viewer], settings: &Settings) -> Self {
-        let by_memory: u64 = (f64::from(settings.terrain_memory_mib) * 1_048_576.0) as u64 / PAGE_COST;
+        let bytes = (f64::from(settings.terrain_memory_mib) * 1_048_576.0) as u64;
         // Every page of a tile is a root, which no other page can put out of the pool.
-        let (pages, limit) =
-            (by_memory as u32, "terrain.memory_mib").min((settings.stream_slots * 3 / 4, "stream.slots"));
+        let pages = u64::from(settings.stream_slots * 3 / 4);
         Self {
             viewers: viewers.to_vec(),
             hysteresis: settings.terrain_hysteresis,
             transitions: settings.terrain_transitions as usize,
             uploads: settings.terrain_uploads,
-            pages,
-            limit,
+            budget: Cost { pages, bytes },
         }
     }
 }
@@ -60,8 +88,10 @@ pub(super) struct Plan {
     pub starved_px: f64,
     /// The splits that a view asked for itself, to which hysteresis applies next time.
     pub needed: FxHashSet<Key>,
+    /// The setting that it first came up against.
+    pub limit: Option<&'static str>,
     split: FxHashSet<Key>,
-    pages: u32,
+    cost: Cost,
 }
 
 impl Plan {
@@ -69,10 +99,11 @@ impl Plan {
         let layout: &Layout = ground.layout();
         let sights: Vec<Sight> = goal.viewers.iter().map(|viewer| Sight::new(layout, viewer)).collect();
         let mut plan = Self { roots: roots(layout, &sights), ..Self::default() };
-        plan.pages = plan.roots.len() as u32;
+        let roots = plan.roots.iter().map(|(root, _)| tiles.get(root).map_or(Cost::new(1, 0), |tile| Cost::of(tile)));
+        plan.cost = roots.fold(Cost::default(), |all, root| all.plus(root, 1));
         let (mut waiting, mut urges): (BinaryHeap<_>, Vec<(Key, Urge)>) = Default::default();
         let mut offered: Vec<Key> = plan.roots.iter().map(|&(root, _)| root).collect();
-        let (mut is_full, mut examined): (bool, Vec<Key>) = (false, Vec::new());
+        let mut examined: Vec<Key> = Vec::new();
         loop {
             for tile in offered.drain(..).filter_map(|key| tiles.get(&key)) {
                 let slack: f64 = if needed_before.contains(&tile.key) { goal.hysteresis.into() } else { 0.0 };
@@ -89,12 +120,12 @@ impl Plan {
             if key.level == 0 || (urge.need <= 1.0 && !is_vital) {
                 continue;
             }
-            let (count, pages): (usize, u32) = (plan.splits.len(), plan.pages);
+            let (count, cost) = (plan.splits.len(), plan.cost);
             plan.add(layout, tiles, key);
-            is_full |= plan.pages > goal.pages;
-            if is_full && !is_vital && plan.splits.len() > count {
+            plan.limit = plan.limit.or(plan.cost.exceeds(goal.budget));
+            if plan.limit.is_some() && !is_vital && plan.splits.len() > count {
                 plan.splits.drain(count..).for_each(|undone| _ = plan.split.remove(&undone));
-                plan.pages = pages;
+                plan.cost = cost;
                 if goal.viewers.iter().any(|viewer| urge.error_px > viewer.threshold_px.into()) {
                     plan.starved_px = plan.starved_px.max(urge.error_px);
                 }
@@ -130,15 +161,17 @@ impl Plan {
         }
         // Half the step gives a feature four times the triangles. Going by the parent alone, the choice cannot swing
         // with what making the children reveals.
-        self.pages += 4 * tiles.get(&key).map_or(1, |tile| tile.pages());
+        let (pages, plants) = tiles.get(&key).map_or((1, 0), |tile| (tile.pages(), tile.plants[1]));
+        self.cost = self.cost.plus(Cost::new(4 * pages, plants), 1);
         self.split.insert(key);
         self.splits.push(key);
     }
 }
 
 fn roots(layout: &Layout, sights: &[Sight]) -> Vec<(Key, bool)> {
-    if layout.last.is_some() {
-        return vec![(Key { level: layout.top, at: I64Vec2::ZERO }, true)];
+    if layout.bounds().is_some() {
+        let about_origin = [[0, 0], [-1, 0], [0, -1], [-1, -1]].map(|at| Key { level: layout.top, at: at.into() });
+        return about_origin.into_iter().filter(|&key| layout.has(key)).map(|key| (key, true)).collect();
     }
     let mut found: FxHashMap<Key, f64> = FxHashMap::default();
     for Sight { centre, range, .. } in sights {

@@ -2,18 +2,23 @@
 //!
 //! Each rule has one candidate in each square of a lattice. A coarser tile keeps one square of every four, by a choice
 //! that all levels share, so it shows only what its finer tiles show too.
+//!
+//! A dense rule must thin while its models are still large. Each of those has its own distance, short of that at which the
+//! tiles would drop it, so their number falls smoothly with no step at a tile's edge.
 
 use std::cell::LazyCell;
+use std::sync::Arc;
 
-use glam::{DVec2, I64Vec2, Vec3Swizzles};
+use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
 use vgeo_container::Container;
 
 use super::sight::gap;
 use super::{Key, QUADS};
 use crate::Feature;
-use crate::field::{Dice, mix};
-use crate::ground::{Ground, Grown};
+use crate::field::{Dice, column_of, direction, mix};
+use crate::ground::{Ground, Grown, Vertex, density};
 use crate::recipe::ScatterRule;
+use crate::survey::CAPSULE_RADIUS;
 
 /// The most squares along a tile's side that one rule looks at.
 const MOST_SQUARES: f64 = 64.0;
@@ -28,6 +33,8 @@ pub(crate) struct Plant {
     pub radians: f64,
     /// The coarsest level that shows it.
     pub last_level: i32,
+    /// A step between that level's and the next one's; infinite unless its rule is dense.
+    pub grain: f64,
 }
 
 pub(super) fn plants(grown: &Grown, key: Key) -> Vec<Plant> {
@@ -36,12 +43,23 @@ pub(super) fn plants(grown: &Grown, key: Key) -> Vec<Plant> {
     let [lowest, highest]: [f64; 2] = grown.field.height_interval([low, high]).map(|height| height - sea);
     let features: LazyCell<Vec<Feature>, _> = LazyCell::new(|| grown.field.features_over([low, high]));
     let is_clear = |at: DVec2| features.iter().all(|it| gap(it.bounds.map(|corner| corner.xz()), at) > 0.0);
+    let has_caves = !grown.field.sculpt(&[], column_of([low, high])).is_empty();
+    let is_firm = |at: DVec2| !has_caves || density(grown, &[], at.extend(grown.height(at) - 0.3).xzy()) > 0.25;
     for (nth, (rule, model)) in grown.recipe.scatter().iter().zip(&grown.models).enumerate() {
-        let Some([full, last_level]) = model.as_ref().ok().map(|model| levels(grown, rule, model)) else { continue };
+        let Ok(model) = model else { continue };
+        let ([full, last_level], [least, most]) = (levels(grown, rule, model), model.summary().bounds);
+        let is_dense = full < 0 || full + 1 < last_level - FADING_LEVELS;
         let thinnings: i32 = (i32::from(key.level) - full).max(0);
         if i32::from(key.level) > last_level || highest < rule.height[0] || lowest > rule.height[1] {
             continue;
         }
+        // A route stays clear of the widest that a model may be.
+        let way = least.xz().abs().max(most.xz().abs()).max_element() * rule.scale[1] + 2.0 * CAPSULE_RADIUS;
+        let walks = grown.recipe.routes(&grown.field).iter().flat_map(|walk| &walk.feet).flatten();
+        let feet: Vec<&DVec3> = walks.step_by(2).filter(|foot| gap([low, high], foot.xz()) < way).collect();
+        let is_off_routes = |at: DVec2| {
+            !feet.iter().any(|foot| foot.xz().distance_squared(at) < way * way && foot.y > grown.height(at) - 2.0 - way)
+        };
         let [first, last] = [low, high].map(|at| (at / rule.spacing).floor().as_i64vec2() >> thinnings);
         for wide in (first.y..=last.y).flat_map(|z| (first.x..=last.x).map(move |x| I64Vec2::new(x, z))) {
             let square: I64Vec2 = (1..=thinnings).rev().fold(wide, |square, depth| kept(rule, square, depth));
@@ -49,14 +67,18 @@ pub(super) fn plants(grown: &Grown, key: Key) -> Vec<Plant> {
             let at: DVec2 =
                 (square.as_dvec2() + DVec2::new(dice.between(0.1, 0.9), dice.between(0.1, 0.9))) * rule.spacing;
             let is_here: bool = at.cmpge(low).all() && at.cmplt(high).all();
-            if is_here && dice.between(0.0, 1.0) < rule.chance && suits(grown, rule, at, sea) && is_clear(at) {
+            let is_chosen = is_here && dice.between(0.0, 1.0) < rule.chance && suits(grown, rule, at, sea);
+            if is_chosen && is_clear(at) && is_firm(at) && is_off_routes(at) {
                 let survives = |depth: &i32| kept(rule, square >> *depth, *depth) == square >> (*depth - 1);
+                let last_level = full + (1..=last_level - full).take_while(survives).count() as i32;
+                let step = grown.recipe.finest_step() * f64::from(last_level).exp2();
                 plants.push(Plant {
                     rule: nth,
                     at,
                     scale: dice.between(rule.scale[0], rule.scale[1]),
                     radians: dice.between(0.0, std::f64::consts::TAU),
-                    last_level: full + (1..=last_level - full).take_while(survives).count() as i32,
+                    last_level,
+                    grain: if is_dense { step / dice.between(0.25, 1.0).sqrt() } else { f64::INFINITY },
                 });
             }
         }
@@ -73,15 +95,26 @@ fn levels(grown: &Grown, rule: &ScatterRule, model: &Container) -> [i32; 2] {
     [by_size.min(level(MOST_SQUARES * rule.spacing / QUADS as f64)), by_size + FADING_LEVELS]
 }
 
-/// A sentence for each rule that is thinned while its models are still large on screen.
-pub(crate) fn crowding(grown: &Grown) -> impl Iterator<Item = String> {
-    (1..).zip(grown.recipe.scatter()).zip(&grown.models).filter_map(|((nth, rule), model)| {
-        let [full, last]: [i32; 2] = levels(grown, rule, model.as_ref().ok()?);
-        let enough: f64 = grown.recipe.finest_step() * f64::from(last - FADING_LEVELS - 1).exp2().max(1.0) * QUADS as f64 / MOST_SQUARES;
-        (full < 0 || full + 1 < last - FADING_LEVELS).then(|| {
-            format!("scatter rule {nth} is too dense to keep as its models recede, so it thins out in steps; a 'spacing' of {enough} would not")
-        })
-    })
+/// About how many stand on a tile's area at some level, by its vertices.
+pub(super) fn expected_plants(grown: &Grown, key: Key, level: u8, vertices: &[Vertex]) -> u32 {
+    let (width, sea) = (grown.layout().step_at(key.level) * QUADS as f64, grown.field.sea_level().unwrap_or(0.0));
+    let of_rule = |(rule, model): (&ScatterRule, &Result<Arc<Container>, String>)| {
+        let [full, _] = Some(levels(grown, rule, model.as_ref().ok()?)).filter(|it| i32::from(level) <= it[1])?;
+        let (samples, [gentlest, steepest]) =
+            (vertices.iter().step_by(13), rule.slope.map(|it| direction(it).x as f32));
+        let suits = |it: &&Vertex| {
+            (rule.height[0]..=rule.height[1]).contains(&(it.position.y - sea))
+                && (steepest..=gentlest).contains(&it.normal.y)
+        };
+        let biomes =
+            if rule.biomes.is_empty() { 1.0 } else { rule.biomes.len() as f64 / grown.recipe.land.biomes.len() as f64 };
+        let squares = width / rule.spacing / f64::from((i32::from(level) - full).max(0)).exp2();
+        Some(
+            squares * squares * rule.chance * biomes * samples.clone().filter(suits).count() as f64
+                / samples.len() as f64,
+        )
+    };
+    grown.recipe.scatter().iter().zip(&grown.models).filter_map(of_rule).sum::<f64>() as u32
 }
 
 fn hash(rule: &ScatterRule, square: I64Vec2, depth: i32) -> u64 {
@@ -103,5 +136,6 @@ fn suits(grown: &Grown, rule: &ScatterRule, at: DVec2, sea: f64) -> bool {
     };
     (rule.biomes.is_empty() || rule.biomes.contains(&column.biome))
         && (rule.height[0]..=rule.height[1]).contains(&(column.height - sea))
+        && column.water.is_none_or(|water| water.inland > 1.0)
         && (rule.slope[0]..=rule.slope[1]).contains(&slope())
 }

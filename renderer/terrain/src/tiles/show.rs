@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DQuat, DVec2, DVec3};
 use rustc_hash::{FxHashMap, FxHashSet};
-use vgeo_scene::{ModelId, TerrainPart, TerrainParts};
+use vgeo_scene::{ModelId, TerrainPart, TerrainParts, Viewer};
 
 use super::scatter::Plant;
+use super::sight::shows;
 use super::workshop::TileCache;
 use super::{Key, Tile};
 use crate::ground::{Ground, Grown, Layout};
@@ -18,8 +19,10 @@ pub(super) struct Held {
     pub is_owner: bool,
     model: Option<ModelId>,
     bodies: Vec<u32>,
-    skirts: [Option<u32>; 4],
+    skirts: [Vec<u32>; 4],
     plants: Vec<u32>,
+    /// The plants of dense rules, each with its instances while it is near enough to show.
+    fading: Vec<(Plant, DVec3, Vec<u32>)>,
     /// Its plants are its own, and not borrowed from another level while those are found.
     is_planted: bool,
 }
@@ -32,8 +35,25 @@ impl Held {
 
     fn hide(&mut self, parts: &mut TerrainParts<'_>) {
         let skirts = std::mem::take(&mut self.skirts).into_iter().flatten();
-        self.bodies.drain(..).chain(skirts).chain(self.plants.drain(..)).for_each(|index| parts.remove(index));
+        self.bodies.drain(..).chain(skirts).for_each(|index| parts.remove(index));
+        self.uproot(parts);
         (self.is_owner, self.is_planted) = (false, false);
+    }
+
+    fn uproot(&mut self, parts: &mut TerrainParts<'_>) {
+        let fading = self.fading.drain(..).flat_map(|(.., instances)| instances);
+        self.plants.drain(..).chain(fading).for_each(|index| parts.remove(index));
+    }
+
+    /// Shows just those plants of dense rules that a view is near enough to.
+    fn fade(&mut self, parts: &mut TerrainParts<'_>, grown: &Grown, models: &[Option<ModelId>], viewers: &[Viewer]) {
+        for (plant, foot, instances) in &mut self.fading {
+            if !viewers.iter().any(|viewer| shows(viewer, *foot, plant.grain)) {
+                instances.drain(..).for_each(|index| parts.remove(index));
+            } else if instances.is_empty() {
+                stand(parts, grown, models[plant.rule], plant, *foot, instances);
+            }
+        }
     }
 }
 
@@ -66,7 +86,8 @@ impl Show {
         let roots = cache.plan.roots.iter().map(|&(root, _)| root);
         let keys = roots.chain(cache.shown.iter().flat_map(|split| split.children()));
         let keys: FxHashSet<Key> = keys.filter(|key| cache.tiles.contains_key(key)).collect();
-        for (_, mut gone) in self.held.extract_if(|key, _| !keys.contains(key)) {
+        let is_gone = |key: &Key, held: &mut Held| !keys.contains(key) || !Arc::ptr_eq(&held.tile, &cache.tiles[key]);
+        for (_, mut gone) in self.held.extract_if(is_gone) {
             gone.hide(parts);
             gone.model.into_iter().for_each(|model| parts.remove_model(model));
         }
@@ -83,7 +104,8 @@ impl Show {
                     model,
                     is_owner: false,
                     bodies: Vec::new(),
-                    skirts: [None; 4],
+                    skirts: Default::default(),
+                    fading: Vec::new(),
                     plants: Vec::new(),
                     is_planted: false,
                 }
@@ -102,19 +124,25 @@ impl Show {
             for (side, other) in key.neighbours().into_iter().enumerate() {
                 let is_alike: bool = keys.contains(&other) && !cache.shown.contains(&other);
                 if is_alike || cache.plan.root_of(layout, other).is_none() {
-                    held.skirts[side].take().into_iter().for_each(|index| parts.remove(index));
-                } else if held.skirts[side].is_none() {
-                    held.skirts[side] = held.tile.skirts[side].and_then(|mesh| parts.add(model?, mesh, place, part));
+                    held.skirts[side].drain(..).for_each(|index| parts.remove(index));
+                } else if held.skirts[side].is_empty() {
+                    held.skirts[side]
+                        .extend(held.tile.skirts[side].clone().filter_map(|mesh| parts.add(model?, mesh, place, part)));
                 }
             }
             let has_plants: bool = cache.plants.contains_key(&key);
             if let Some(grown) = ground.grown().filter(|_| is_new || has_plants && !held.is_planted) {
-                held.plants.drain(..).for_each(|index| parts.remove(index));
+                held.uproot(parts);
                 for plant in best_plants(layout, cache, key) {
-                    stand(parts, grown, self.models[plant.rule], &plant, held);
+                    match DVec3::new(plant.at.x, held.tile.height(plant.at), plant.at.y) {
+                        foot if foot.is_nan() => {}
+                        foot if plant.grain.is_finite() => held.fading.push((plant, foot, Vec::new())),
+                        foot => stand(parts, grown, self.models[plant.rule], &plant, foot, &mut held.plants),
+                    }
                 }
                 held.is_planted = has_plants;
             }
+            ground.grown().into_iter().for_each(|grown| held.fade(parts, grown, &self.models, &cache.goal.viewers));
         }
     }
 
@@ -171,16 +199,22 @@ fn best_plants(layout: &Layout, cache: &TileCache, key: Key) -> Vec<Plant> {
     own.or_else(|| (key.level > 0).then(finer).flatten()).or_else(coarser).unwrap_or_default()
 }
 
-fn stand(parts: &mut TerrainParts<'_>, grown: &Grown, model: Option<ModelId>, plant: &Plant, held: &mut Held) {
+fn stand(
+    parts: &mut TerrainParts<'_>,
+    grown: &Grown,
+    model: Option<ModelId>,
+    plant: &Plant,
+    foot: DVec3,
+    instances: &mut Vec<u32>,
+) {
     let Some((model, container)) = model.zip(grown.models[plant.rule].as_ref().ok()) else { return };
-    let foot = DVec3::new(plant.at.x, held.tile.height(plant.at), plant.at.y);
     let place = DAffine3::from_scale_rotation_translation(
         DVec3::splat(plant.scale),
         DQuat::from_rotation_y(plant.radians),
         foot,
     );
     let placements = container.placements().iter();
-    held.plants.extend(
+    instances.extend(
         placements.filter_map(|it| parts.add(model, it.mesh, place * it.world_from_mesh, TerrainPart::Scatter)),
     );
 }

@@ -1,10 +1,10 @@
 //! What one view makes of a tile.
 
 use glam::{DVec2, DVec3, DVec4, Vec3Swizzles};
-use vgeo_scene::{Camera, Viewer, frustum};
+use vgeo_scene::{Camera, Stroke, Viewer, frustum};
 
 use super::Tile;
-use crate::ground::{Ground, Layout};
+use crate::ground::{Ground, Layout, density};
 
 /// What is out of view is kept this much less fine, so that a turn of the head finds something near to right.
 const UNSEEN: f64 = 0.25;
@@ -52,17 +52,22 @@ pub(super) struct Urge {
 /// How far from a camera the ground is drawn.
 pub(super) fn range(layout: &Layout, camera: &Camera) -> f64 {
     let altitude: f64 = (camera.eye.y - layout.sea_level.unwrap_or(layout.heights[0])).max(0.0);
-    let outside: f64 =
-        layout.last.map_or(0.0, |last| gap([DVec2::ZERO, last.as_dvec2() * layout.step], camera.eye.xz()));
+    let outside: f64 = layout.bounds().map_or(0.0, |bounds| gap(bounds, camera.eye.xz()));
     (layout.view_distance + 8.0 * altitude).min(FARTHEST * layout.view_distance) + 1.5 * outside
 }
 
-/// Whether an eye that is above the true ground is under a tile's coarser ground, or nearly, and would see sky below it.
+/// Whether an eye that is in the air may be in a tile's coarser rock, and would see sky below it.
 pub(super) fn buries(ground: &dyn Ground, tile: &Tile, camera: &Camera) -> bool {
     let (at, y): (DVec2, f64) = (camera.eye.xz(), camera.eye.y);
     let is_over: bool =
         !camera.is_orthographic() && tile.key.level > 0 && gap(ground.layout().area(tile.key), at) == 0.0;
-    is_over && ground.height(at) < y && tile.height(at) > y.midpoint(ground.height(at))
+    let is_under_ground = || ground.height(at) < y && tile.height(at) > y.midpoint(ground.height(at));
+    // The cell round the eye is sure to be empty only if it is well clear of the walls.
+    let is_in_a_lost_cave = |strokes: &Vec<Stroke>| {
+        let clearance = -density(ground, strokes, camera.eye);
+        ground.height(at) >= y && clearance > 0.0 && clearance < 2.0 * ground.layout().step_at(tile.key.level)
+    };
+    is_over && (is_under_ground() || tile.strokes.as_ref().is_some_and(is_in_a_lost_cave))
 }
 
 pub(super) fn gap([low, high]: [DVec2; 2], point: DVec2) -> f64 {
@@ -90,7 +95,8 @@ impl Sight {
             if camera.is_orthographic() { 1.0 } else { camera.eye.clamp(low, high).distance(camera.eye).max(step) };
         let margin: f64 = slack * distance * f64::from(self.viewer.size[1]) / self.focal;
         let is_seen: bool = self.frustum.meets([low.min(tile.bounds[0]) - margin, high + margin]);
-        if (layout.last.is_none() && aside * (1.0 - slack) > self.range) || (camera.is_orthographic() && !is_seen) {
+        let is_beyond = layout.bounds().is_none() && aside * (1.0 - slack) > self.range;
+        if tile.is_void || is_beyond || (camera.is_orthographic() && !is_seen) {
             return Urge::default();
         }
         let px: f64 = self.focal / distance * if is_seen { 1.0 } else { UNSEEN };
@@ -101,6 +107,12 @@ impl Sight {
             error_px: if is_seen { tile.error * px } else { 0.0 },
         }
     }
+}
+
+/// Whether a model of a dense rule shows to a view: only while a quad of its `grain` there would be too wide.
+pub(super) fn shows(viewer: &Viewer, foot: DVec3, grain: f64) -> bool {
+    let distance = if viewer.camera.is_orthographic() { 1.0 } else { viewer.camera.eye.distance(foot) };
+    grain * viewer.camera.focal_px(viewer.size[1]) >= f64::from(viewer.quad_px) * distance
 }
 
 impl Urge {

@@ -2,7 +2,9 @@
 
 use glam::{DVec3, IVec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
+use vgeo_scene::Stroke;
 
+use crate::field::Sculpt;
 use crate::ground::Vertex;
 use crate::{Feature, Field};
 
@@ -16,6 +18,8 @@ const LEAST_BURIED: i32 = 8;
 pub(super) struct Solid<'a> {
     field: &'a Field,
     feature: &'a Feature,
+    /// The strokes that reach it.
+    sculpt: Sculpt<'a>,
     origin: DVec3,
     cell: f64,
     /// How far under the true ground the drawn ground may lie.
@@ -28,12 +32,13 @@ pub(super) struct Solid<'a> {
 
 impl<'a> Solid<'a> {
     /// Meshes a feature with cells of about `step`, but never so coarse that its thinnest part is lost.
-    pub fn new(field: &'a Field, feature: &'a Feature, step: f64) -> Self {
+    pub fn new(field: &'a Field, feature: &'a Feature, strokes: &'a [Stroke], step: f64) -> Self {
         let longest: f64 = (feature.bounds[1] - feature.bounds[0]).max_element();
         let cell: f64 = step.min(feature.thickness / 2.0).max(longest / MOST_CELLS);
         let mut solid = Self {
             field,
             feature,
+            sculpt: field.sculpt(strokes, feature.bounds),
             origin: feature.bounds[0] - cell,
             cell,
             slack: 1.0 + 2.0 * step,
@@ -61,7 +66,8 @@ impl<'a> Solid<'a> {
         }
         let [least, most]: [f64; 2] = self.feature.interval([low, high]);
         let is_buried = || self.field.height_interval([low.xz(), high.xz()])[0] - high.y > self.slack;
-        if most < 0.0 || least > 0.0 || (size >= LEAST_BURIED && is_buried()) {
+        let is_untouched = || self.sculpt.within([low, high]).is_empty();
+        if most < 0.0 || (least > 0.0 || (size >= LEAST_BURIED && is_buried())) && is_untouched() {
             return;
         }
         for nth in 0..8 {
@@ -72,7 +78,7 @@ impl<'a> Solid<'a> {
 
     fn density(&mut self, corner: IVec3) -> f64 {
         let point: DVec3 = self.point(corner);
-        *self.densities.entry(corner).or_insert_with(|| self.feature.density(point))
+        *self.densities.entry(corner).or_insert_with(|| self.sculpt.carve(self.feature.density(point), point))
     }
 
     /// Gives each edge from a corner that crosses the surface a quad, between the four cells round it.
@@ -104,15 +110,12 @@ impl<'a> Solid<'a> {
             edges.filter(|&(from, to)| (densities[from] > 0.0) != (densities[to] > 0.0)).map(crossing).sum();
         let mean: DVec3 = self.point(cell) + sum.truncate() / sum.w * self.cell;
 
-        let (density, nudge): (f64, f64) = (self.feature.density(mean), self.cell / 4.0);
-        let inward = DVec3::from(DVec3::AXES.map(|axis| self.feature.density(mean + axis * nudge) - density)) / nudge;
+        let at = |point: DVec3| self.sculpt.carve(self.feature.density(point), point);
+        let (density, nudge): (f64, f64) = (at(mean), self.cell / 4.0);
+        let inward = DVec3::from(DVec3::AXES.map(|axis| at(mean + axis * nudge) - density)) / nudge;
         let shift: DVec3 = (-inward * density / inward.length_squared().max(0.01)).clamp_length_max(self.cell / 2.0);
         let (position, normal): (DVec3, DVec3) = (mean + shift, -inward.normalize_or(DVec3::NEG_Y));
-        self.vertices.push(Vertex {
-            position,
-            normal: normal.as_vec3(),
-            colour: self.feature.paint(position, normal.y),
-        });
+        self.vertices.push(Vertex::new(position, normal.as_vec3(), self.feature.paint(position, normal.y)));
         self.indices.insert(cell, self.vertices.len() - 1);
         self.vertices.len() - 1
     }

@@ -6,12 +6,15 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use glam::Vec3Swizzles;
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+use vgeo_scene::{CUBE, Edits};
 
-use super::plan::{Goal, Plan, Tiles};
+use super::plan::{Cost, Goal, Plan, Tiles};
 use super::scatter::{Plant, plants};
 use super::sight::gap;
 use super::{Key, Tile};
+use crate::field::{column_of, meets, reach_of};
 use crate::ground::{Ground, Layout};
 
 /// Tiles after which a worker plans again, since each may show that more is needed.
@@ -31,6 +34,8 @@ pub(super) struct TileCache {
     pub goal: Goal,
     pub plan: Plan,
     pub tiles: Tiles,
+    /// Those that every tile is made with.
+    pub edits: Arc<Edits>,
     pub plants: FxHashMap<Key, Arc<[Plant]>>,
     /// The splits that are on show.
     pub shown: FxHashSet<Key>,
@@ -70,8 +75,8 @@ impl TileCache {
 
     /// Drops the tiles that are neither planned nor shown, the farthest for their size first, until the rest fit.
     pub fn trim(&mut self, layout: &Layout) {
-        let mut pages: u32 = self.pages();
-        if pages <= self.goal.pages {
+        let mut cost = self.cost();
+        if cost.exceeds(self.goal.budget).is_none() {
             return;
         }
         let remoteness = |key: Key| {
@@ -82,14 +87,28 @@ impl TileCache {
             self.tiles.keys().filter(|&&key| !self.plan.has(layout, key) && !self.shown.contains(&key.parent()));
         let mut spare: Vec<(f64, Key)> = spare.map(|&key| (remoteness(key), key)).collect();
         spare.sort_by(|one, other| one.0.total_cmp(&other.0));
-        while let Some((_, key)) = spare.pop().filter(|_| pages > self.goal.pages) {
-            pages -= self.tiles.remove(&key).map_or(0, |tile| tile.pages());
+        while let Some((_, key)) = spare.pop().filter(|_| cost.exceeds(self.goal.budget).is_some()) {
+            cost = self.tiles.remove(&key).map_or(cost, |tile| cost.plus(Cost::of(&tile), -1));
             self.plants.remove(&key);
         }
     }
 
-    pub fn pages(&self) -> u32 {
-        self.tiles.values().map(|tile| tile.pages()).sum()
+    pub fn cost(&self) -> Cost {
+        self.tiles.values().fold(Cost::default(), |cost, tile| cost.plus(Cost::of(tile), 1))
+    }
+
+    /// Takes other edits. The tiles that these change are dropped, and those of them that `is_shown` are made again at
+    /// once, so that no frame has old and new side by side.
+    pub fn edit(&mut self, ground: &dyn Ground, edits: &Arc<Edits>, is_shown: impl Fn(&Key) -> bool) {
+        let (layout, old) = (ground.layout(), std::mem::replace(&mut self.edits, edits.clone()));
+        let changes = changes(&old, edits, layout.step.x);
+        let is_stale = |tile: &Tile| changes.iter().any(|&change| meets(change, column_of(tile.reach(layout))));
+        let stale: Vec<_> =
+            self.tiles.extract_if(|_, tile| is_stale(tile)).map(|(key, _)| key).filter(is_shown).collect();
+        self.built += stale.len() as u64;
+        self.tiles
+            .par_extend(stale.into_par_iter().with_max_len(1).map(|key| (key, Arc::new(ground.tile(key, edits)))));
+        self.plants.retain(|key, _| self.tiles.contains_key(key));
     }
 
     pub fn scatter_jobs(&self) -> usize {
@@ -116,6 +135,17 @@ impl TileCache {
         self.running.insert(job);
         Some(job)
     }
+}
+
+/// Boxes round all that differs between two sets of edits.
+fn changes(old: &Edits, new: &Edits, cell: f64) -> Vec<[glam::DVec3; 2]> {
+    let same = old.strokes.iter().zip(&new.strokes).take_while(|(old, new)| old == new).count();
+    let [old_rest, new_rest] = [old, new].map(|edits| &edits.strokes[same..]);
+    let same_end = old_rest.iter().rev().zip(new_rest.iter().rev()).take_while(|(old, new)| old == new).count();
+    let strokes = [old_rest, new_rest].into_iter().flat_map(|rest| &rest[..rest.len() - same_end]).map(reach_of);
+    let cubes = old.cubes.keys().chain(new.cubes.keys()).filter(|&cube| old.cubes.get(cube) != new.cubes.get(cube));
+    let corners = |&cube: &[i64; 3]| [0, 1].map(|on| ((glam::I64Vec3::from(cube) + on) * CUBE).as_dvec3() * cell);
+    strokes.chain(cubes.map(corners)).collect()
 }
 
 struct Shared {
@@ -184,7 +214,7 @@ impl Shared {
                 cache = self.changed.wait(cache).unwrap_or_else(PoisonError::into_inner);
                 continue;
             };
-            let began: Instant = Instant::now();
+            let (began, edits) = (Instant::now(), cache.edits.clone());
             drop(cache);
             if let Some(grown) = self.ground.grown().filter(|_| lane == Lane::Scatter) {
                 let found: Arc<[Plant]> = plants(grown, key).into();
@@ -195,14 +225,18 @@ impl Shared {
                 }
                 cache.running.remove(&(lane, key));
             } else {
-                let (tile, took): (Tile, Duration) = (Tile::build(&*self.ground, key), began.elapsed());
+                let (tile, took): (Tile, Duration) = (self.ground.tile(key, &edits), began.elapsed());
                 cache = self.lock();
                 let (count, time) = &mut cache.times[usize::from(key.level)];
                 (*count, *time) = (*count + 1, *time + took);
                 cache.built += 1;
-                cache.tiles.insert(key, Arc::new(tile));
+                let is_current = Arc::ptr_eq(&edits, &cache.edits);
+                cache.tiles.extend(is_current.then(|| (key, Arc::new(tile))));
                 cache.running.remove(&(lane, key));
-                if cache.queues[Lane::Tiles as usize].is_empty() || cache.built.is_multiple_of(PLAN_EVERY) {
+                if !is_current
+                    || cache.queues[Lane::Tiles as usize].is_empty()
+                    || cache.built.is_multiple_of(PLAN_EVERY)
+                {
                     cache.replan(&*self.ground);
                 }
             }

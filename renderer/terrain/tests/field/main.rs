@@ -1,10 +1,13 @@
 //! Recipes and their fields, against brute force.
 
+mod blocks;
+mod caves;
 mod features;
 mod ground;
 mod kinds;
 mod recipes;
 mod survey;
+mod water;
 
 use std::path::Path;
 

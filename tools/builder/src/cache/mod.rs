@@ -26,7 +26,7 @@ use crate::source::sink::Sink;
 use crate::{BuildError, BuildOptions, Built, Progress, Watcher, build_file, build_with, demo};
 use limit::Limit;
 use record::{Record, survey};
-pub use sewn::cached_sewn;
+pub use sewn::{Copies, cached_sewn};
 pub(crate) use state::stamp;
 
 /// Stands for the way that this builder builds: it is the content hash of one small build, and a test holds it to that.

@@ -24,7 +24,7 @@ const FEWEST_DUE: u64 = 512;
 pub(crate) enum Root {
     /// At a cluster for each material.
     Usual,
-    /// Where little is left but its seams with other containers, which stay locked.
+    /// Where little is left but its seams with other containers, which stay locked in every level that a cut chooses.
     Sewn,
 }
 

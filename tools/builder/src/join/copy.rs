@@ -4,6 +4,7 @@ use glam::{DVec3, IVec3, Vec3A};
 use rayon::prelude::*;
 use vgeo_container::{ClusterRecord, Container, Geometry, GroupRecord, Mesh, PackedCluster, Page, PageId, ROOT_ERROR};
 
+use super::pose::Pose;
 use super::sets::{Seam, spot};
 use crate::error::Result;
 use crate::group::leaf_sphere;
@@ -25,7 +26,7 @@ pub(super) struct Route<'a> {
     pub mesh: u32,
     pub grid: Grid,
     /// From its own space to that of the grid, whose origin is taken off.
-    pub offset: DVec3,
+    pub pose: Pose,
     /// What its vertices are to name, if they name no part yet.
     pub part: Option<u32>,
     /// Nothing if it stays a mesh by itself, as it is.
@@ -37,17 +38,18 @@ pub(super) struct Route<'a> {
 impl Route<'_> {
     /// The farthest that any other vertex moves.
     pub fn moved(&self, mesh: &Mesh) -> f32 {
-        let is_exact = f64::from(mesh.step) >= self.grid.step && (self.offset / self.grid.step).fract() == DVec3::ZERO;
+        let is_whole = (self.pose.transform.translation / self.grid.step).fract() == DVec3::ZERO;
+        let is_exact = !self.pose.is_turned() && f64::from(mesh.step) >= self.grid.step && is_whole;
         if is_exact { 0.0 } else { (ROUNDING * self.grid.step) as f32 }
     }
 
     /// As [`Mesh::rounding`], of the copy.
     pub fn rounding(&self, mesh: &Mesh) -> f32 {
-        mesh.rounding + self.moved(mesh).max(self.seam_moved as f32)
+        self.pose.length(mesh.rounding) + self.moved(mesh).max(self.seam_moved as f32)
     }
 
     fn position(&self, geometry: &Geometry, vertex: usize) -> [i32; 3] {
-        ((geometry.position(vertex).as_dvec3() + self.offset) / self.grid.step).round().as_ivec3().into()
+        (self.pose.point(geometry.position(vertex)) / self.grid.step).round().as_ivec3().into()
     }
 }
 
@@ -114,12 +116,12 @@ impl Input<'_> {
                     for (cluster, child) in group.clusters().zip(children).filter(|(_, child)| *child != Some(None)) {
                         let record = &page.clusters()[cluster];
                         let recess = &mut loose[route.mesh as usize].recesses[usize::from(record.rank.min(MAX_RANK))];
-                        *recess = recess.max(record.recess / route.grid.step as f32);
+                        *recess = recess.max(route.pose.length(record.recess) / route.grid.step as f32);
                         self.loosen(
                             &mut cuts[group.mesh as usize],
                             group.mesh,
                             record,
-                            &page.geometry(cluster),
+                            &route.pose.turned(page.geometry(cluster)),
                             child.flatten(),
                         );
                     }
@@ -148,7 +150,7 @@ impl Input<'_> {
             return None;
         }
         let repacked = |cluster: usize| {
-            let (record, old) = (&page.clusters()[cluster], page.geometry(cluster));
+            let (record, old) = (&page.clusters()[cluster], route.pose.turned(page.geometry(cluster)));
             let (vertices, is_leaf) = (0..old.positions.len(), record.child_ref == ClusterRecord::LEAF);
             let seam = route.seam.filter(|seam| is_leaf && !seam.is_empty());
             if seam.is_some_and(|seam| vertices.clone().any(|vertex| seam.contains_key(&spot(old.position(vertex))))) {
@@ -160,7 +162,7 @@ impl Input<'_> {
             let step = route.grid.step as f32 * (1 << spare) as f32;
             let geometry = Geometry { step, positions, parts: self.parts(route, &old), ..old };
             let mut packed = PackedCluster::new(&geometry);
-            (packed.record.rank, packed.record.recess) = (record.rank, record.recess);
+            (packed.record.rank, packed.record.recess) = (record.rank, route.pose.length(record.recess));
             let leaf_sphere = if is_leaf { leaf_sphere(&geometry) } else { record.self_sphere };
             Some(ClusterDraft {
                 packed,
@@ -184,12 +186,12 @@ impl Input<'_> {
     ) -> GroupDraft {
         let route = &self.routes[old.mesh as usize];
         let (moved, step) = (route.moved(&self.container.meshes()[old.mesh as usize]), route.grid.step as f32);
-        let exact = (Vec3A::from(first.parent_sphere.centre).as_dvec3() + route.offset) / route.grid.step;
+        let exact = route.pose.point(first.parent_sphere.centre.into()) / route.grid.step;
         let centre = exact.as_vec3a();
         let slack = moved / step + exact.distance(centre.as_dvec3()) as f32;
-        let mut radius = (first.parent_sphere.radius / step + slack).next_up();
+        let mut radius = (route.pose.length(first.parent_sphere.radius) / step + slack).next_up();
         let [mut error, mut distance] =
-            [first.parent_error, first.parent_distance].map(|it| (it + moved).min(ROOT_ERROR));
+            [first.parent_error, first.parent_distance].map(|it| (route.pose.length(it) + moved).min(ROOT_ERROR));
         for cluster in &clusters {
             let own =
                 cluster.child.map_or(Lod { sphere: cluster.leaf_sphere, ..Lod::default() }, |it| assembler.lod(it));
@@ -219,7 +221,11 @@ impl Input<'_> {
             shared.inspect(|shared| welder.surface.points[point as usize].share = shared.share);
             vertices.push((point, welder.wedge(point, &wedge(vertex))));
         }
-        let off = if child.is_some() { record.self_distance + route.moved(mesh) } else { route.rounding(mesh) };
+        let off = if child.is_some() {
+            route.pose.length(record.self_distance) + route.moved(mesh)
+        } else {
+            route.rounding(mesh)
+        };
         let off = (off / route.grid.step as f32 - route.grid.rounding()).max(0.0);
         let bound = Bound { to_source: off, from_source: off, ..Bound::default() };
         let triangle = |corners: [(u32, u32); 3]| Triangle {

@@ -2,13 +2,16 @@
 
 use std::collections::HashMap;
 
-use glam::{DAffine3, DVec3};
+use glam::DAffine3;
 use vgeo_container::{Container, MergedPart, Placement};
 
 use super::Tile;
 use super::copy::{Input, Route};
-use super::sets::{Member, Set, bounds_of, grid_of};
+use super::pose::Pose;
+use super::sets::{Meeting, Member, Set, grid_of};
+use crate::error::listed;
 use crate::files::part_name;
+use crate::gather::warning_of_apart;
 use crate::hierarchy::Root;
 use crate::layers::Placed;
 use crate::leaves::{Drawn, PartSize};
@@ -37,15 +40,20 @@ pub(super) struct Target {
 }
 
 impl<'a> Layout<'a> {
-    /// Each set becomes one mesh. Parts are named for their containers' `files`.
-    pub fn joined(containers: &[&'a Container], files: &[String], sets: &'a [Set]) -> Self {
+    /// Each set becomes one mesh. Parts are named for their tiles.
+    pub fn joined(tiles: &[Tile<'a>], Meeting { sets, apart }: &'a Meeting) -> Self {
         let (mut layout, mut members) = (Self::default(), HashMap::new());
+        if !apart.is_empty() {
+            layout.contents.warn(warning_of_apart(&listed(apart.iter().map(|&tile| tiles[tile].name))));
+        }
         for set in sets {
-            let mesh = layout.add_mesh("", set.grid, Root::Usual, Some(set.world_from_mesh(DVec3::ZERO)));
+            // Any member gives the same transform, and one that is not turned gives it exactly.
+            let plainest = set.members.iter().min_by_key(|member| member.pose.is_turned());
+            let mesh = layout.add_mesh("", set.grid, Root::Usual, plainest.map(|it| it.model_from_grid(&set.grid)));
             members.extend(set.members.iter().map(|member| ((member.input, member.mesh_index()), (mesh, set, member))));
         }
         let mut first_part = 0;
-        for (input, (&container, file)) in containers.iter().zip(files).enumerate() {
+        for (input, &Tile { container, name, .. }) in tiles.iter().enumerate() {
             let route = |mesh: u32| match members.get(&(input, mesh)) {
                 Some(&(mesh, set, member)) => Route {
                     part: container.part_of(member.placement).map(|part| first_part + part),
@@ -54,13 +62,12 @@ impl<'a> Layout<'a> {
                 None => layout.unchanged(container, mesh),
             };
             let routes = (0..container.meshes().len() as u32).map(route).collect();
-            layout.add(Input { container, routes, first_part, materials: Vec::new() }, Some(file));
+            layout.add(Input { container, routes, first_part, materials: Vec::new() }, Some(name));
             first_part += container.part_count();
         }
-        let triangles = |container: &&Container| container.summary().source_triangles;
-        let is_all_others =
-            |it: &&Container| containers.len() > 2 && 2 * triangles(it) == layout.contents.source_triangles;
-        if let Some(file) = containers.iter().position(is_all_others).map(|nth| &files[nth]) {
+        let triangles = |tile: &Tile| tile.container.summary().source_triangles;
+        let is_all_others = |it: &&Tile| tiles.len() > 2 && 2 * triangles(it) == layout.contents.source_triangles;
+        if let Some(Tile { name: file, .. }) = tiles.iter().find(is_all_others) {
             layout
                 .contents
                 .warn(format!("{file} has as many triangles as all the others: if it is their join, leave it out"));
@@ -69,12 +76,12 @@ impl<'a> Layout<'a> {
     }
 
     /// One container, whose `members` move to the grids of their sets.
-    pub fn sewn(Tile { container, shift }: Tile<'a>, members: &[(&'a Set, &'a Member)]) -> Self {
+    pub fn sewn(container: &'a Container, members: &[(&'a Set, &'a Member)]) -> Self {
         let mut layout = Self::default();
         let route = |mesh: u32| match members.iter().find(|(_, member)| member.mesh_index() == mesh) {
             Some((set, member)) => {
                 let name = &container.meshes()[mesh as usize].name;
-                route(layout.add_mesh(name, set.grid, Root::Sewn, Some(set.world_from_mesh(shift))), set, member)
+                route(layout.add_mesh(name, set.grid, Root::Sewn, Some(member.model_from_grid(&set.grid))), set, member)
             }
             None => layout.unchanged(container, mesh),
         };
@@ -92,11 +99,11 @@ impl<'a> Layout<'a> {
 
     fn unchanged(&mut self, container: &Container, mesh: u32) -> Route<'a> {
         let own = &container.meshes()[mesh as usize];
-        let (grid, offset) = (grid_of(own), DVec3::ZERO);
+        let (grid, pose) = (grid_of(own), Pose::IDENTITY);
         Route {
             mesh: self.add_mesh(&own.name, grid, Root::Usual, None),
             grid,
-            offset,
+            pose,
             part: None,
             seam: None,
             seam_moved: 0.0,
@@ -109,7 +116,7 @@ impl<'a> Layout<'a> {
             let (mesh, drawn) =
                 (&mut contents.meshes[route.mesh as usize], &mut self.meshes[route.mesh as usize].drawn);
             (mesh.rounding, mesh.triangles) = (mesh.rounding.max(route.rounding(own)), mesh.triangles + own.triangles);
-            drawn.bounds = drawn.bounds.union(bounds_of(own.aabb, route.offset + route.grid.origin));
+            drawn.bounds = drawn.bounds.union(route.pose.about(-route.grid.origin).bounds(own.aabb));
             drawn.triangles = mesh.triangles;
         }
         for (index, part) in (input.first_part..).zip(container.parts()) {
@@ -128,7 +135,7 @@ impl<'a> Layout<'a> {
                 contents.placements.push(placed);
                 contents.placements.len() as u32 - 1
             });
-            let (diagonal, triangles) = (bounds_of(part.aabb, route.offset).diagonal(), part.triangles);
+            let (diagonal, triangles) = (route.pose.bounds(part.aabb).diagonal(), part.triangles);
             target.drawn.parts.insert(index, PartSize { diagonal, triangles });
             contents.merged.push(MergedPart { name, index, placement, triangles, ..MergedPart::default() });
         }
@@ -159,5 +166,5 @@ impl<'a> Layout<'a> {
 
 fn route<'a>(mesh: u32, set: &Set, member: &'a Member) -> Route<'a> {
     let (grid, seam) = (set.grid, Some(&member.seam));
-    Route { mesh, grid, offset: member.offset - grid.origin, part: None, seam, seam_moved: member.moved }
+    Route { mesh, grid, pose: member.pose.about(grid.origin), part: None, seam, seam_moved: member.moved }
 }

@@ -4,12 +4,13 @@
 
 mod copy;
 mod layout;
+mod pose;
 mod sets;
 mod sewing;
 
 use std::path::{Path, PathBuf};
 
-use glam::DVec3;
+use glam::DAffine3;
 use vgeo_container::{BuiltWith, Container, MAX_PARTS, Material, PageId};
 
 use crate::error::{BuildError, Fault, Result};
@@ -17,9 +18,9 @@ use crate::files::{Materials, short_names};
 use crate::hierarchy::{self, Front};
 use crate::pages::{Assembler, Contents};
 use crate::pipeline::{self, Context, DEFAULT_MEMORY_BYTES};
-use crate::progress::{COPYING, Reporter, Tally, Watcher};
+use crate::progress::{COPYING, Reporter, Watcher};
 use crate::textures::Added;
-use crate::{BuildOptions, Built, layers, limits, look, textures};
+use crate::{BuildOptions, Built, layers, limits};
 use copy::{Input, Loose};
 use layout::Layout;
 pub(crate) use sewing::Sewing;
@@ -44,13 +45,14 @@ pub(crate) fn join(
         if opened.iter().map(|container| container.part_count() as usize).sum::<usize>() > MAX_PARTS {
             return Err(Fault::Unbuildable(format!("they have more than {MAX_PARTS} parts between them")));
         }
-        let (containers, files) = (Vec::from_iter(&opened), short_names(files));
+        let names = short_names(files);
+        let tile = |(container, name): (_, _)| Tile { name, container, world_from_model: DAffine3::IDENTITY };
+        let tiles: Vec<_> = opened.iter().zip(names.iter().map(String::as_str)).map(tile).collect();
         limits::check_cap(options.memory_bytes, opened.iter().map(|it| it.summary().unique_triangles).sum())?;
         limits::check_disk(pipeline::folder_of(output), opened.iter().map(disk_needed).sum(), 0)?;
         pipeline::thread_pool(options)?.install(|| {
-            let tiles: Vec<_> = opened.iter().map(|container| Tile { container, shift: DVec3::ZERO }).collect();
-            let sets = sets::sets(&tiles, &reporter)?;
-            write(Layout::joined(&containers, &files, &sets), output, options, &reporter)
+            let meeting = sets::sets(&tiles, &reporter)?;
+            write(Layout::joined(&tiles, &meeting), output, options, &reporter)
         })
     };
     run().map_err(|fault| fault.named(name, output, &reporter))
@@ -65,11 +67,9 @@ fn disk_needed(container: &Container) -> u64 {
 fn write(layout: Layout, output: &Path, options: &BuildOptions, reporter: &Reporter) -> Result<Built> {
     let (mut inputs, contents, targets, placed) = layout.finish();
     let mut assembler = Assembler::create(output, options.codec)?;
-    let (mut materials, added) = copy_materials(&mut inputs, &mut assembler, reporter)?;
-    let (own_materials, uv_step) = (materials.len(), textures::uv_step(&materials, &added.sides));
-    let looks = look::looks(&mut materials, &added.means);
+    let (materials, added) = copy_materials(&mut inputs, &mut assembler, reporter)?;
     let store = pipeline::store(pipeline::folder_of(output), options.memory_bytes.unwrap_or(DEFAULT_MEMORY_BYTES));
-    let context = Context { store, reporter, tally: Tally::default(), batch_bytes: 0, precision: None, uv_step, looks };
+    let context = Context::new(store, reporter, materials, &added);
 
     let mut loose: Vec<_> = targets.iter().map(|_| Loose::default()).collect();
     let (pages, mut done, mut seeds) = (inputs.iter().map(|it| it.container.summary().pages).sum::<u64>(), 0, 0);
@@ -96,9 +96,7 @@ fn write(layout: Layout, output: &Path, options: &BuildOptions, reporter: &Repor
     });
     let mut built_with = BuiltWith { codec: options.codec, ..agreed.unwrap_or_default() };
     built_with.precision.take_if(|most| contents.meshes.iter().any(|mesh| f64::from(mesh.rounding) > 1.001 * *most));
-    let (warnings, spare_materials) = (contents.warnings.clone(), materials.len() - own_materials);
-    assembler.finish(Contents { materials, spare_materials, built_with, ..contents }, reporter)?;
-    Ok(Built { warnings, ..Built::default() })
+    context.finish(assembler, Contents { built_with, ..contents })
 }
 
 /// Copies every texture as it is stored, and tells each input the new numbers of its materials.

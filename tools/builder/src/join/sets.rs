@@ -5,16 +5,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::{DAffine3, DMat3, DVec3, IVec3, Vec3};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use vgeo_container::{Aabb, BvhNode, ClusterRecord, Container, Mesh, Page, PageId};
+use vgeo_container::{Aabb, BvhNode, ClusterRecord, Container, Mesh, Page, PageId, Placement};
 
 use super::Tile;
+use super::pose::Pose;
 use crate::error::Result;
-use crate::gather::{Candidate, gather};
+use crate::gather::{Candidate, Gathered, IsNear, gather};
 use crate::patch::Shared;
 use crate::progress::{MATCHING, Reporter};
-use crate::seams::Seams;
+use crate::seams::{Seams, edges_of, open};
 use crate::source::chunk::share;
-use crate::source::grid::{GRID_LIMIT, Grid, ROUNDING, finest_exponent};
+use crate::source::grid::{GRID_LIMIT, Grid, ROUNDING, STEP_EXPONENTS, finest_exponent};
 use crate::source::merge::SOURCE_ROUNDING;
 use crate::source::survey::Bounds;
 
@@ -34,22 +35,25 @@ pub(super) struct Member<'a> {
     pub input: usize,
     container: &'a Container,
     pub placement: u32,
-    /// From its own space to its set's.
-    pub offset: DVec3,
+    /// In the space of all sets.
+    pub pose: Pose,
     pub seam: Seam,
     /// The farthest that a point of its seam moves.
     pub moved: f64,
 }
 
-/// Meshes whose transforms differ only by translation.
+/// Meshes that come to lie on one grid.
 pub(super) struct Set<'a> {
-    linear: DMat3,
     pub grid: Grid,
     pub members: Vec<Member<'a>>,
 }
 
-pub(super) fn bounds_of(aabb: Aabb, offset: DVec3) -> Bounds {
-    Bounds { min: Vec3::from(aabb.min).as_dvec3() + offset, max: Vec3::from(aabb.max).as_dvec3() + offset }
+/// How the meshes of some containers meet.
+pub(super) struct Meeting<'a> {
+    /// Of two or more members, with their seams.
+    pub sets: Vec<Set<'a>>,
+    /// The containers with a border to another that no set closes.
+    pub apart: BTreeSet<usize>,
 }
 
 /// The grid that a container's mesh lies on.
@@ -59,28 +63,52 @@ pub(super) fn grid_of(mesh: &Mesh) -> Grid {
 }
 
 impl<'a> Member<'a> {
+    fn placed(&self) -> &'a Placement {
+        &self.container.placements()[self.placement as usize]
+    }
+
     pub fn mesh_index(&self) -> u32 {
-        self.container.placements()[self.placement as usize].mesh
+        self.placed().mesh
     }
 
     fn mesh(&self) -> &'a Mesh {
         &self.container.meshes()[self.mesh_index() as usize]
     }
 
-    fn bounds(&self) -> Bounds {
-        bounds_of(self.mesh().aabb, self.offset)
+    /// What puts its copy on a grid where it is in its own container.
+    pub fn model_from_grid(&self, grid: &Grid) -> DAffine3 {
+        self.placed().world_from_mesh * self.pose.about(grid.origin).transform.inverse()
     }
 
-    fn candidate(&self, index: usize) -> Candidate {
+    fn bounds(&self) -> Bounds {
+        self.pose.bounds(self.mesh().aabb)
+    }
+
+    fn point(&self, spot: Spot) -> DVec3 {
+        self.pose.point(spot.map(f32::from_bits).into())
+    }
+
+    /// The exponent of about so many steps of its own grid, in its set's space.
+    fn exponent(&self, steps: u32) -> i32 {
+        (1.001 * f64::from(steps) * f64::from(self.mesh().step) * self.pose.stretch).log2().floor() as i32
+    }
+
+    fn candidate(&self) -> Candidate {
         let (bounds, mesh) = (self.bounds(), self.mesh());
-        let usual = Candidate::new(index, bounds, bounds.diagonal() / (mesh.triangles as f64).sqrt(), None);
+        let own = f64::from(mesh.step) * self.pose.stretch;
         let is_exact = self.container.summary().build_options.is_some_and(|built| built.precision.is_some());
-        Candidate { step: if is_exact { 0.0 } else { usual.step }.max(mesh.step.into()), ..usual }
+        let usual = Candidate::new(
+            self.input,
+            bounds,
+            bounds.diagonal() / (mesh.triangles as f64).sqrt(),
+            is_exact.then_some(own),
+        );
+        Candidate { step: usual.step.max(own), last_step: usual.last_step.max(own), ..usual }
     }
 
     /// The points of its finest level that lie on an open edge, and are near.
-    fn border(&self, is_near: impl Fn(Bounds) -> bool + Sync) -> Result<Vec<Spot>> {
-        let is_near = |aabb: Aabb| is_near(bounds_of(aabb, self.offset));
+    fn border(&self, is_near: IsNear) -> Result<Vec<Spot>> {
+        let is_near = |aabb: Aabb| is_near(self.pose.bounds(aabb));
         let (mut groups, mut nodes) = (BTreeMap::<u32, Vec<u16>>::new(), vec![self.mesh().bvh_root]);
         while let Some(node) = nodes.pop().map(|node| self.container.nodes()[node as usize]) {
             match node.count_or_group {
@@ -105,55 +133,52 @@ fn edges(page: &Page, group: u16) -> Vec<[Spot; 2]> {
     for cluster in clusters.unwrap_or_default().filter(|&it| page.clusters()[it].child_ref == ClusterRecord::LEAF) {
         let geometry = page.geometry(cluster);
         for triangle in &geometry.triangles {
-            let [a, b, c] = triangle.map(|vertex| spot(geometry.position(vertex.into())));
-            edges.extend([[a, b], [b, c], [c, a]].map(|[from, to]| [from.min(to), from.max(to)]));
+            edges.extend(edges_of(triangle.map(|vertex| spot(geometry.position(vertex.into())))));
         }
     }
     edges
 }
 
-/// Those that occur an odd number of times.
-fn open(mut edges: Vec<[Spot; 2]>) -> Vec<[Spot; 2]> {
-    edges.sort_unstable();
-    edges.chunk_by(|a, b| a == b).filter(|same| same.len() % 2 == 1).map(|same| same[0]).collect()
+/// How far apart rounding may have put one point of two members, along an axis.
+fn tolerance(members: &[Member]) -> f64 {
+    let mut steps: Vec<_> = members.iter().map(|it| f64::from(it.mesh().step) * it.pose.spread()).collect();
+    steps.sort_by(f64::total_cmp);
+    // A far coarser grid than most counts only if it is fine enough for the edges of all.
+    let harmless = members.iter().map(|member| member.candidate().last_step).fold(f64::MAX, f64::min);
+    let of_steps = steps[steps.partition_point(|&step| step <= harmless.max(8.0 * steps[steps.len() / 2])) - 1];
+    let least_rounding = members.iter().map(|it| it.pose.length(it.mesh().rounding)).fold(f32::MAX, f32::min);
+    // Sources that are turned differently were rounded differently, wherever they are put.
+    let are_turned = members.iter().any(|member| member.pose.is_turned());
+    let reach = |member: &Member| {
+        let DAffine3 { matrix3, translation } = member.placed().world_from_mesh;
+        let own = (matrix3.inverse() * translation).length() * member.pose.stretch + member.bounds().diagonal();
+        member.pose.transform.translation.abs().max_element().max(if are_turned { own } else { 0.0 })
+    };
+    let farthest = members.iter().map(reach).fold(0.0, f64::max);
+    (1.05 * of_steps + (SOURCE_ROUNDING * farthest).min(4.0 * of_steps)).max(least_rounding.into())
 }
 
 impl<'a> Set<'a> {
-    fn new(linear: DMat3, members: Vec<Member<'a>>) -> Self {
+    fn new(members: Vec<Member<'a>>) -> Self {
         let whole = members.iter().fold(Bounds::EMPTY, |all, member| all.union(member.bounds()));
         let size = (whole.max - whole.min).max_element();
-        let grids = members.iter().map(|member| grid_of(member.mesh()));
-        let usuals = grids.clone().map(|grid| grid.step * f64::from(1 << grid.usual_bits));
-        let step = grids.map(|grid| grid.step).fold(f64::MAX, f64::min).max(2.0_f64.powi(finest_exponent(size)));
-        let usual_bits = ((usuals.fold(f64::MAX, f64::min) / step) as u32).max(1).ilog2();
+        let usuals = members.iter().map(|member| member.exponent(1 << grid_of(member.mesh()).usual_bits));
+        let exponent =
+            members.iter().map(|member| member.exponent(1)).fold(i32::MAX, i32::min).max(finest_exponent(size));
+        let (step, usual_bits) = (2.0_f64.powi(exponent), (usuals.fold(i32::MAX, i32::min) - exponent).max(0) as u32);
         // A round origin leaves the low bits of coordinates free, and seldom changes when a member comes or goes.
         let unit = step * f64::from(1 << ((f64::from(GRID_LIMIT) - size / 2.0 / step) as u32).max(1).ilog2());
-        Self { linear, grid: Grid::of_steps((whole.centre() / unit).round() * unit + 0.0, step, usual_bits), members }
-    }
-
-    /// Of the members of a container that lies so far from its own place.
-    pub fn world_from_mesh(&self, shift: DVec3) -> DAffine3 {
-        DAffine3::from_mat3_translation(self.linear, self.linear * self.grid.origin - shift)
-    }
-
-    /// How far apart rounding may have put one point of two members, along an axis.
-    fn tolerance(&self) -> f64 {
-        let mut steps: Vec<_> = self.members.iter().map(|member| f64::from(member.mesh().step)).collect();
-        steps.sort_by(f64::total_cmp);
-        let of_steps = steps[steps.partition_point(|&step| step <= 8.0 * steps[steps.len() / 2]) - 1];
-        let least_rounding = self.members.iter().map(|member| member.mesh().rounding).fold(f32::MAX, f32::min);
-        let farthest = self.members.iter().map(|member| member.offset.abs().max_element()).fold(0.0, f64::max);
-        (1.05 * of_steps + (SOURCE_ROUNDING * farthest).min(4.0 * of_steps)).max(least_rounding.into())
+        Self { grid: Grid::of_steps((whole.centre() / unit).round() * unit + 0.0, step, usual_bits), members }
     }
 
     fn find_seams(&mut self, mut report: impl FnMut() -> Result<()>) -> Result<()> {
-        let (mut seams, grid) = (Seams::new(self.members.iter().map(Member::bounds), self.tolerance()), self.grid);
-        let place = |member: &Member, spot: Spot| Vec3::from(spot.map(f32::from_bits)).as_dvec3() + member.offset;
+        let (mut seams, grid) =
+            (Seams::new(self.members.iter().map(Member::bounds), tolerance(&self.members)), self.grid);
         let mut points: Vec<([i32; 3], u32, Spot)> = Vec::new();
         for (nth, member) in self.members.iter().enumerate() {
             report()?;
-            for spot in member.border(|bounds| seams.may_meet(nth, bounds))? {
-                let met = seams.meet(nth, place(member, spot));
+            for spot in member.border(&|bounds| seams.may_meet(nth, bounds))? {
+                let met = seams.meet(nth, member.point(spot));
                 points.extend(
                     met.map(|met| (((met - grid.origin) / grid.step).round().as_ivec3().into(), nth as u32, spot)),
                 );
@@ -164,7 +189,7 @@ impl<'a> Set<'a> {
             for &(position, nth, spot) in same {
                 let (member, users) = (&mut self.members[nth as usize], same.iter().map(|it| it.1).collect());
                 let moved_to = IVec3::from(position).as_dvec3() * grid.step + grid.origin;
-                member.moved = member.moved.max(moved_to.distance(place(member, spot)));
+                member.moved = member.moved.max(moved_to.distance(member.point(spot)));
                 member.seam.insert(spot, Shared { position, share: share(position.into(), nth, users) });
             }
         }
@@ -172,32 +197,51 @@ impl<'a> Set<'a> {
     }
 }
 
-/// Every set of two or more, with its members' seams.
-pub(super) fn sets<'a>(tiles: &[Tile<'a>], reporter: &Reporter) -> Result<Vec<Set<'a>>> {
-    let mut by_linear = BTreeMap::<_, Vec<Member>>::new();
-    for (input, &Tile { container, shift }) in tiles.iter().enumerate() {
-        let mut uses = vec![0; container.meshes().len()];
-        container.placements().iter().for_each(|placed| uses[placed.mesh as usize] += 1);
-        for (placement, placed) in (0..).zip(container.placements()) {
-            let DAffine3 { matrix3: linear, translation } = placed.world_from_mesh;
+/// The meshes that can move to another grid. Their space is turned and scaled as most of their triangles are, which so keep
+/// their coordinates.
+fn members<'a>(tiles: &[Tile<'a>]) -> Vec<Member<'a>> {
+    let (mut found, mut triangles) = (Vec::new(), BTreeMap::<_, u64>::new());
+    for (input, tile) in tiles.iter().enumerate() {
+        let mut uses = vec![0; tile.container.meshes().len()];
+        tile.container.placements().iter().for_each(|placed| uses[placed.mesh as usize] += 1);
+        for (placement, placed) in (0..).zip(tile.container.placements()) {
+            let linear = tile.world_from_model.matrix3 * placed.world_from_mesh.matrix3;
             if uses[placed.mesh as usize] == 1 && placed.colour == [u8::MAX; 4] && linear.determinant().is_normal() {
-                let (offset, key) =
-                    (linear.inverse() * (translation + shift), linear.to_cols_array().map(|it| (it + 0.0).to_bits()));
-                let member = Member { input, container, placement, offset, seam: Seam::default(), moved: 0.0 };
-                by_linear.entry(key).or_default().push(member);
+                *triangles.entry(linear.to_cols_array().map(|it| (it + 0.0).to_bits())).or_default() +=
+                    tile.container.meshes()[placed.mesh as usize].triangles;
+                found.push((input, placement, linear));
             }
         }
     }
-    let mut sets = Vec::new();
-    for (linear, members) in by_linear {
-        let candidates = members.iter().enumerate().map(|(index, member)| member.candidate(index));
-        let candidates = candidates.filter(|candidate| candidate.bounds.diagonal().is_normal()).collect();
-        let mut members: Vec<_> = members.into_iter().map(Some).collect();
-        for set in gather(candidates) {
-            let members = set.into_iter().filter_map(|index| members[index].take()).collect();
-            sets.push(Set::new(DMat3::from_cols_array(&linear.map(f64::from_bits)), members));
-        }
+    let most = triangles.into_iter().max_by_key(|&(_, triangles)| triangles);
+    let frame = most.map_or(DMat3::IDENTITY, |(bits, _)| DMat3::from_cols_array(&bits.map(f64::from_bits)));
+    let member = |(input, placement, linear): (usize, u32, DMat3)| {
+        let Tile { container, world_from_model, .. } = tiles[input];
+        let own = container.placements()[placement as usize].world_from_mesh;
+        let linear = if linear == frame { DMat3::IDENTITY } else { frame.inverse() * linear };
+        let shift = world_from_model.matrix3.inverse() * world_from_model.translation;
+        let pose = Pose::new(linear, linear * (own.matrix3.inverse() * (own.translation + shift)));
+        Member { input, container, placement, pose, seam: Seam::default(), moved: 0.0 }
+    };
+    let is_in_range = |it: &Member| it.bounds().diagonal().is_normal() && STEP_EXPONENTS.contains(&it.exponent(1));
+    found.into_iter().map(member).filter(is_in_range).collect()
+}
+
+pub(super) fn sets<'a>(tiles: &[Tile<'a>], reporter: &Reporter) -> Result<Meeting<'a>> {
+    let members = members(tiles);
+    if members.is_empty() {
+        return Ok(Meeting { sets: Vec::new(), apart: BTreeSet::new() });
     }
+    let border = |nth: usize, is_near: IsNear| {
+        reporter.report(MATCHING, 0.0)?;
+        Ok(members[nth].border(is_near)?.into_iter().map(|spot| members[nth].point(spot)).collect())
+    };
+    let candidates: Vec<_> = members.iter().map(Member::candidate).collect();
+    let Gathered { sets, apart } = gather(&candidates, tolerance(&members), border)?;
+    let apart = apart.into_iter().flatten().map(|nth| members[nth].input).collect();
+    let mut members: Vec<_> = members.into_iter().map(Some).collect();
+    let set = |set: Vec<usize>| Set::new(set.into_iter().filter_map(|nth| members[nth].take()).collect());
+    let mut sets: Vec<_> = sets.into_iter().map(set).collect();
     let (all, mut done) = (sets.iter().map(|set| set.members.len()).sum::<usize>() as f32, 0.0);
     for set in &mut sets {
         set.find_seams(|| {
@@ -205,5 +249,5 @@ pub(super) fn sets<'a>(tiles: &[Tile<'a>], reporter: &Reporter) -> Result<Vec<Se
             reporter.report(MATCHING, done / all)
         })?;
     }
-    Ok(sets)
+    Ok(Meeting { sets, apart })
 }

@@ -22,7 +22,6 @@ use crate::patch::Patch;
 use crate::pipeline::Context;
 use crate::progress::CLUSTERING;
 use crate::source::survey::Bounds;
-use crate::wedge::Wedge;
 
 /// A gap is a layer's if it is under this share of the larger part's diagonal, and under the next of the smaller's. A
 /// wider one is crossed only where the whole is a few dozen pixels wide.
@@ -147,10 +146,10 @@ impl<'a> Model<'a> {
         }
     }
 
-    /// The diagonal in the world and the triangles of the part that a corner is of.
-    fn part(&self, body: &Body, wedge: &Wedge) -> (f64, u64) {
+    /// The diagonal in the world and the triangles of a part. For none in particular, the diagonal is the largest's.
+    fn part(&self, body: &Body, part: u32) -> (f64, u64) {
         let mesh = &self.meshes[body.placed.mesh];
-        let Some(part) = mesh.parts.get(&wedge.part) else { return (body.bounds.diagonal(), mesh.triangles) };
+        let Some(part) = mesh.parts.get(&part) else { return (body.largest_part, mesh.triangles) };
         (part.diagonal / mesh.grid.step * body.step, part.triangles)
     }
 
@@ -243,12 +242,19 @@ impl<'a> Task<'a> {
     }
 
     fn cast_from(&mut self, index: usize) -> io::Result<()> {
-        let (model, body, source) = (self.model, self.body, self.unpack(self.body.placed.mesh, index)?);
-        let part = |triangle: usize| model.part(body, source.patch.wedges(triangle)[0]);
-        let parts: Vec<_> = (0..source.patch.len()).map(part).collect();
-        let (targets, mut is_promising) = self.targets(index, parts.iter().map(|part| part.0).fold(0.0, f64::max));
+        let (model, body) = (self.model, self.body);
+        // Most patches have no target even at the largest size that their parts can have, and stay packed.
+        let (largest, _) = model.part(body, model.meshes[body.placed.mesh].patches[index].part);
+        let (mut targets, mut is_promising) = self.targets(index, largest);
         if targets.is_empty() {
             return Ok(());
+        }
+        let source = self.unpack(body.placed.mesh, index)?;
+        let part = |triangle: usize| model.part(body, source.patch.wedges(triangle)[0].part);
+        let parts: Vec<_> = (0..source.patch.len()).map(part).collect();
+        let size = parts.iter().map(|part| part.0).fold(0.0, f64::max);
+        if size < largest {
+            (targets, is_promising) = self.targets(index, size);
         }
         let is_coarse = |triangle: usize| parts[triangle].1 < COARSE_MESH;
         let places =
@@ -303,7 +309,7 @@ impl<'a> Task<'a> {
                 let met = meet(origin, direction, other.patch.corners(triangle)).filter(|_| !is_itself);
                 let Some((along, rise)) = met.filter(|(along, _)| along.abs() <= target.reach) else { return };
                 let wedges = other.patch.wedges(triangle);
-                let reach = reach_between(ray.part_size, model.part(target.body, wedges[0]).0) / self.body.step;
+                let reach = reach_between(ray.part_size, model.part(target.body, wedges[0].part).0) / self.body.step;
                 if along.abs() > reach.max(target.flush) {
                     return;
                 }

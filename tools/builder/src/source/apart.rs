@@ -17,7 +17,7 @@ use crate::store::item;
 use crate::topology::Sets;
 
 /// A triangle that is under this many steps long loses its shape.
-const FEWEST_STEPS: f64 = 16.0;
+pub(crate) const FEWEST_STEPS: f64 = 16.0;
 /// Fewer triangles than this are not worth a mesh.
 const FEWEST_TRIANGLES: u64 = 8;
 /// The most meshes that one is divided into.
@@ -25,7 +25,7 @@ const MOST_MESHES: usize = 4096;
 
 /// The meshes to build in a mesh's place, each with its survey. Mostly that is itself.
 pub(crate) fn divide(context: &Context, mesh: SourceMesh, surveyed: Survey) -> Result<Vec<(SourceMesh, Survey)>> {
-    let mut all = Vec::new();
+    let mut all = Vec::with_capacity(1);
     for (mesh, surveyed) in without_strays(context, mesh, surveyed)? {
         all.extend(by_detail(context, mesh, surveyed)?);
     }

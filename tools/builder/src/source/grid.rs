@@ -20,7 +20,7 @@ const MOST_MOVEMENT: f64 = 0.0005;
 /// A position keeps this many bits within the cell that it is welded in.
 const RESIDUE_BITS: i32 = 7;
 /// Steps for which the squares of a mesh's lengths stay well inside `f32`.
-const STEP_EXPONENTS: std::ops::RangeInclusive<i32> = -70..=36;
+pub(crate) const STEP_EXPONENTS: std::ops::RangeInclusive<i32> = -70..=36;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Grid {

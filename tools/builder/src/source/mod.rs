@@ -2,6 +2,7 @@
 
 pub(crate) mod apart;
 pub(crate) mod batch;
+pub(crate) mod border;
 pub(crate) mod chunk;
 mod facets;
 pub(crate) mod grid;

@@ -14,7 +14,7 @@ const NONE: u32 = u32::MAX;
 /// Corners on seams that are remembered. One that was forgotten is sent again, and the builder welds the two.
 const SEAM_CORNERS: usize = 1 << 16;
 
-/// A `v` line, and the first vertex that was made from it.
+/// A `v` line, and the first vertex that was made from it in the latest mesh to use it.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Point {
@@ -29,7 +29,8 @@ struct Point {
 }
 
 /// A corner as a face names it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub(super) struct Indices {
     point: u32,
     uv: u32,
@@ -148,7 +149,7 @@ impl Corners {
         let mut point = self.points.get(at as usize)?;
         let colour = if is_textured && uv != NONE { 0 } else { point.has_colour };
         let has_colour = std::mem::replace(&mut point.has_colour, colour);
-        let vertex = if point.vertex == NONE {
+        let vertex = if point.vertex == NONE || !output.is_of_this_mesh(point.vertex) {
             let vertex = self.send(&point, uv, normal, output)?;
             let sent = Point { has_colour, sent_colour: colour, uv_and_normal: [uv, normal], vertex, ..point };
             self.points.set(at as usize, sent)?;
@@ -159,7 +160,7 @@ impl Corners {
             let key = [at, uv, normal, colour.into()];
             let hash = key.iter().fold(0_u32, |hash, &part| (hash ^ part).wrapping_mul(0x9e37_79b1));
             let place = (hash >> (32 - SEAM_CORNERS.ilog2())) as usize;
-            if self.seams[place].0 != key {
+            if self.seams[place].0 != key || !output.is_of_this_mesh(self.seams[place].1) {
                 self.seams[place] = (key, self.send(&point, uv, normal, output)?);
             }
             self.seams[place].1

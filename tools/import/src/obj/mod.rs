@@ -1,8 +1,9 @@
 //! Wavefront OBJ. The OBJ crates hold the whole file's faces, split polygons as fans, or give no line numbers.
 //!
-//! A file is one mesh, since its groups share vertices and their borders must stay closed.
+//! Each object or group is a mesh. The builder merges them again, which keeps their borders closed and smooth.
 
 mod corners;
+mod groups;
 mod libraries;
 mod materials;
 mod mtl;
@@ -23,6 +24,7 @@ use crate::output::Output;
 use crate::polygon::Splitter;
 use crate::reference::unquoted;
 use corners::{Corners, Indices};
+use groups::{Groups, Style};
 use libraries::Libraries;
 use materials::Conversion;
 use mtl::{Definition, LAST_TILE, Map, Tile};
@@ -33,13 +35,16 @@ pub(crate) fn read(path: &Path, companions: &mut Companions, sink: &mut dyn Mesh
         model: Model::default(),
         companions,
         corners: Corners::new(),
+        groups: Groups::new(),
+        smoothing: Smoothing::Group(0),
         splitter: Splitter::default(),
         face: Vec::new(),
         face_vertices: Vec::new(),
         face_positions: Vec::new(),
         libraries: Libraries::of(path),
         inspector: Inspector::default(),
-        uses: HashMap::new(),
+        uses: Vec::new(),
+        numbers: HashMap::new(),
         material_name: Vec::new(),
         definition: None,
         last_use: None,
@@ -49,12 +54,12 @@ pub(crate) fn read(path: &Path, companions: &mut Companions, sink: &mut dyn Mesh
         reader.statement(words)?;
         reader.output.progress(input.line_number(), || input.fraction())
     })?;
-    let Reader { output, mut model, corners, .. } = reader;
-    if output.is_empty() {
-        return Err(Cause::NoTriangles(if corners.has_points() { ", only points or lines" } else { "" }).into());
+    if reader.output.is_empty() {
+        return Err(Cause::NoTriangles(if reader.corners.has_points() { ", only points or lines" } else { "" }).into());
     }
-    corners.warnings().for_each(|warning| model.warn(warning));
-    model.placements.push(output.end()?);
+    reader.end_parts()?;
+    let Reader { mut model, corners, groups, .. } = reader;
+    corners.warnings().chain(groups.warning()).for_each(|warning| model.warn(warning));
     Ok(model)
 }
 
@@ -98,14 +103,13 @@ fn for_each_statement(input: &mut Input, mut act: impl FnMut(Words, &Input) -> R
 }
 
 /// A name with single spaces between its words, so that the OBJ and the MTL file need not agree on spacing.
-fn material_name(words: Words) -> Vec<u8> {
+fn spaced_name(words: Words) -> Vec<u8> {
     Words(unquoted(words.rest())).collect::<Vec<_>>().join(&b' ')
 }
 
 /// A material of the model.
 #[derive(Clone, Copy)]
 struct Use {
-    number: u16,
     is_textured: bool,
     /// It states no colour but black, so it turns white under vertex colours.
     yields_colour: bool,
@@ -116,19 +120,23 @@ struct Reader<'a, 'b> {
     model: Model,
     companions: &'a mut Companions<'b>,
     corners: Corners,
+    groups: Groups,
+    /// From the last `s`.
+    smoothing: Smoothing,
     splitter: Splitter,
     face: Vec<Indices>,
     face_vertices: Vec<u32>,
     face_positions: Vec<[f64; 3]>,
     libraries: Libraries<'a>,
     inspector: Inspector,
-    /// By name, definition and tile.
-    uses: HashMap<(Vec<u8>, Option<usize>, Tile), Use>,
+    uses: Vec<Use>,
+    /// The index of each of those, by name, definition and tile.
+    numbers: HashMap<(Vec<u8>, Option<usize>, Tile), u16>,
     /// From the last `usemtl`.
     material_name: Vec<u8>,
     /// That name's definition, and whether it has tiles, once a face has needed it.
     definition: Option<(Option<usize>, bool)>,
-    last_use: Option<(Tile, Use)>,
+    last_use: Option<(Tile, u16)>,
 }
 
 impl Reader<'_, '_> {
@@ -148,13 +156,15 @@ impl Reader<'_, '_> {
             }
             b"vn" => self.corners.add_normal(without_comment(words).vector()?.map(|part| part as f32))?,
             b"f" | b"fo" => self.face(without_comment(words))?,
-            b"usemtl" => (self.material_name, self.definition, self.last_use) = (material_name(words), None, None),
+            b"usemtl" => (self.material_name, self.definition, self.last_use) = (spaced_name(words), None, None),
             b"mtllib" => self.libraries.add(&mut self.model, self.companions, words.rest())?,
-            b"s" => self.output.smoothing(smoothing(without_comment(words)))?,
+            b"s" => self.smoothing = smoothing(without_comment(words)),
+            b"o" => self.groups.begin_object(spaced_name(words)),
+            b"g" => self.groups.begin_group(spaced_name(words)),
             b"#mrgb" => self.corners.paint(words.rest())?,
             b"surf" => self.model.warn("free-form surfaces are left out".into()),
             b"l" | b"p" | b"curv" => self.model.warn("points and lines are left out".into()),
-            // Comments, groups and the rest change no triangle.
+            // Comments and the rest change no triangle.
             _ => {}
         }
         Ok(())
@@ -170,7 +180,33 @@ impl Reader<'_, '_> {
             self.model.warn("faces with fewer than three corners are left out".into());
             return Ok(());
         }
-        let used = self.material()?;
+        let style = Style { material: self.material()?, smoothing: self.smoothing };
+        if self.groups.defer(&self.face, style)? { Ok(()) } else { self.send_face(style) }
+    }
+
+    /// Ends the first part's mesh, and sends those of the others. A part that has no name, or is alone, takes the file's.
+    fn end_parts(&mut self) -> Result<()> {
+        let mut first = self.output.end()?;
+        let of_file = first.name.clone();
+        first.name = self.groups.name(0).filter(|_| self.groups.len() > 1).unwrap_or(first.name);
+        self.model.placements.push(first);
+        for part in 1..self.groups.len() {
+            self.output.begin_next(self.groups.name(part).unwrap_or_else(|| of_file.clone()))?;
+            let mut next = self.groups.first_face(part);
+            while let Some(nth) = next {
+                let style;
+                (style, next) = self.groups.face(nth, &mut self.face)?;
+                self.send_face(style)?;
+                self.output.progress(nth as u64, || 1.0)?;
+            }
+            self.model.placements.push(self.output.end()?);
+        }
+        Ok(())
+    }
+
+    fn send_face(&mut self, Style { material, smoothing }: Style) -> Result<()> {
+        let used = self.uses[usize::from(material)];
+        self.output.smoothing(smoothing)?;
         self.face_vertices.clear();
         self.face_positions.clear();
         for &indices in &self.face {
@@ -178,17 +214,17 @@ impl Reader<'_, '_> {
             self.face_vertices.push(corner.vertex);
             self.face_positions.push(corner.position);
             if corner.has_colour && used.yields_colour {
-                self.model.materials[usize::from(used.number)].base_colour[..3].fill(1.0);
+                self.model.materials[usize::from(material)].base_colour[..3].fill(1.0);
             }
         }
         for triangle in self.splitter.split(&self.face_positions) {
-            self.output.triangle(used.number, triangle.map(|corner| self.face_vertices[corner]))?;
+            self.output.triangle(material, triangle.map(|corner| self.face_vertices[corner]))?;
         }
         Ok(())
     }
 
     /// The material of the face, which is added to the model if it is new.
-    fn material(&mut self) -> Result<Use> {
+    fn material(&mut self) -> Result<u16> {
         let (index, is_tiled) = match self.definition {
             Some(known) => known,
             None => {
@@ -198,11 +234,11 @@ impl Reader<'_, '_> {
             }
         };
         let tile = if is_tiled { self.tile()? } else { [0; 2] };
-        if let Some((_, used)) = self.last_use.filter(|last| last.0 == tile) {
-            return Ok(used);
+        if let Some((_, number)) = self.last_use.filter(|last| last.0 == tile) {
+            return Ok(number);
         }
         let key = (self.material_name.clone(), index, tile);
-        if !self.uses.contains_key(&key) {
+        if !self.numbers.contains_key(&key) {
             limits::MATERIALS.check(self.uses.len() as u64 + 1)?;
             let (undefined, number) = (Definition::default(), self.uses.len() as u16);
             let definition = index.map_or(&undefined, |at| &self.libraries.definitions[at]);
@@ -211,9 +247,10 @@ impl Reader<'_, '_> {
             let (material, is_textured) = conversion.material(name(&self.material_name))?;
             self.model.materials.push(material);
             let yields_colour = definition.diffuse.is_none_or(|colour| colour == [0.0; 3]);
-            self.uses.insert(key.clone(), Use { number, is_textured, yields_colour });
+            self.uses.push(Use { is_textured, yields_colour });
+            self.numbers.insert(key.clone(), number);
         }
-        Ok(self.last_use.insert((tile, self.uses[&key])).1)
+        Ok(self.last_use.insert((tile, self.numbers[&key])).1)
     }
 
     /// The tile that the middle of the face lies in.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use vgeo_container::{TextureUse, Wrap};
 
-use super::{for_each_statement, material_name, without_comment};
+use super::{for_each_statement, spaced_name, without_comment};
 use crate::error::Result;
 use crate::input::{Input, Words, number};
 use crate::mix::Channel;
@@ -43,7 +43,7 @@ pub(super) fn read_library(model: &mut Model, path: &Path, definitions: &mut Vec
         for_each_statement(&mut input, |mut words, input| {
             let keyword = words.keyword();
             if keyword.bytes() == b"newmtl" {
-                definitions.push(Definition { name: material_name(words), library: path.into(), ..Default::default() });
+                definitions.push(Definition { name: spaced_name(words), library: path.into(), ..Default::default() });
             } else if let Some(definition) = definitions[first..].last_mut() {
                 if let Err(fault) = definition.read(keyword.bytes(), words, is_blenders) {
                     model.warn(format!("{}, so the line is ignored", fault.at_line(input.line_number()).in_file(name)));

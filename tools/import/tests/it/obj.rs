@@ -136,3 +136,50 @@ fn each_face_is_in_the_smoothing_group_before_it() {
     let (flat, group) = (Smoothing::Flat, Smoothing::Group);
     assert_eq!(loaded.meshes[0].smoothings, [group(0), group(7), flat, group(1), flat]);
 }
+
+#[test]
+fn objects_and_groups_are_parts_that_keep_their_own_faces() {
+    // Each statement, and the part that a face after it is in.
+    let statements = [
+        ("s 3", "a"),
+        ("g wall", "wall"),
+        ("g left\t door", "left door"),
+        ("s off\ng wall", "wall"),
+        ("g unused\ng", "a"),
+        ("g layer\no pipe", "pipe/layer"),
+        ("usemtl red\ng bend", "pipe/bend"),
+        ("o \"roof\"", "roof"),
+        ("g roof", "roof"),
+        ("s 2\no\ng default", "a"),
+        ("g left door", "left door"),
+    ];
+    let face = |nth: usize, statement: &str| format!("v {nth} 1 0\nvt {nth} 0\n{statement}\nf 1/1 2/-1 -1/-1\n");
+    let text = |keeps: fn(&str) -> bool| {
+        let kept = |all: &str| all.lines().filter(|line| keeps(line)).collect::<Vec<_>>().join("\n");
+        let faces: String = statements.iter().enumerate().map(|(nth, it)| face(nth, &kept(it.0))).collect();
+        format!("v 0 0 0\nv 1 0 0\n{faces}")
+    };
+    let faces = |mesh: &Mesh| -> Vec<_> {
+        let corners = mesh.triangles.iter().map(|triangle| triangle.map(|at| mesh.vertices[at as usize]));
+        corners.zip(mesh.materials.clone()).zip(mesh.smoothings.clone()).collect()
+    };
+    let whole = faces(&read("a.obj", text(|line| !line.starts_with(['o', 'g']))).meshes[0]);
+    for bytes in respellings(&text(|_| true)).into_iter().filter(|bytes| !bytes.starts_with(b"V")) {
+        let loaded = read("a.obj", bytes);
+        let names: Vec<_> = loaded.model.placements.iter().map(|placement| placement.name.as_str()).collect();
+        assert_eq!(names, ["a", "wall", "left door", "pipe/layer", "pipe/bend", "roof"]);
+        for placement in &loaded.model.placements {
+            let own = whole.iter().zip(statements).filter(|(_, it)| it.1 == placement.name).map(|(&face, _)| face);
+            assert_eq!(faces(&loaded.meshes[placement.mesh as usize]), Vec::from_iter(own), "{}", placement.name);
+        }
+    }
+    assert_eq!(read("a.obj", SQUARE).model.placements[0].name, "a", "a group that is alone");
+}
+
+#[test]
+fn groups_past_the_limit_are_one_part_and_lose_no_face() {
+    let faces: String = (0..300_000).map(|nth| format!("g {nth}\nf 1 2 3\n")).collect();
+    let loaded = read("a.obj", format!("v 0 0 0\nv 1 0 0\nv 0 1 0\n{faces}"));
+    assert_eq!((loaded.meshes.len(), loaded.triangles().len()), (262_144, 300_000));
+    assert!(loaded.warns("over 262144 objects and groups"));
+}

@@ -33,6 +33,7 @@ pub struct Keeper {
 
 impl MeshSink for Keeper {
     fn begin_mesh(&mut self, _: &str) -> io::Result<()> {
+        self.smoothing = None;
         assert!(self.open.replace(Mesh::default()).is_none());
         Ok(())
     }

@@ -6,8 +6,8 @@ use vgeo_scene::{Settings, World};
 use super::surfaces::faces;
 use crate::difference::changed;
 use crate::progress::tell;
-use crate::surface::placed;
 use crate::{MeasureError, Shot, Stage, Watcher};
+use vgeo_scene::surface::placed;
 
 type Switch = fn(&mut Settings) -> &mut bool;
 

@@ -11,6 +11,7 @@ use vgeo_scene::{Camera, Foreshortening, TerrainPart, World, frustum};
 
 use super::patches::{Cache, Reader};
 use super::surfaces::{Body, Hit, Surface, Surfaces};
+use crate::ground::kept_steps;
 use crate::progress::tell;
 use crate::{ClusterOfInstance, MeasureError, Watcher};
 
@@ -188,16 +189,8 @@ impl Sampler<'_> {
     fn ray(&self, pixel: [u32; 2]) -> ((DVec3, DVec3), f64) {
         let camera: &Camera = &self.options.camera;
         let (origin, direction) = camera.ray(self.options.size, pixel.map(|at| f64::from(at) + 0.5));
-        let (mut first, mut last): (f64, f64) = (self.near, f64::INFINITY);
-        for section in &self.options.sections {
-            let normal: DVec3 = section.normal.as_dvec3();
-            let (height, rise): (f64, f64) = (normal.dot(origin - section.point), normal.dot(direction));
-            match rise {
-                0.0 => last = if height < 0.0 { 0.0 } else { last },
-                ..0.0 => last = last.min(-height / rise),
-                _ => first = first.max(-height / rise),
-            }
-        }
+        let [first, last] = kept_steps(&self.options.sections, origin, direction);
+        let first = first.max(self.near);
         ((origin - camera.eye + direction * first, direction), last - first)
     }
 

@@ -1,10 +1,14 @@
 //! Holding a view to its promises: that culling changes no pixel, that the error is within the threshold, and that the
 //! picture looks like the source's.
 
+mod alignment;
 mod culls;
+mod deviation;
 mod distance;
 mod patches;
 mod picture;
+mod sampling;
+mod shadows;
 mod surfaces;
 mod tree;
 
@@ -12,8 +16,11 @@ use serde_json::{Map, Value, json};
 use vgeo_frame::ViewOptions;
 use vgeo_scene::{Metric, Mode};
 
+pub use alignment::Alignment;
+pub use deviation::Deviation;
 pub use distance::{BoundCheck, TrueError};
 pub use picture::PictureError;
+pub use shadows::ShadowCheck;
 
 use crate::difference::heat;
 use crate::measurement::shortest;
@@ -23,7 +30,7 @@ use crate::{Folder, MeasureError, Measurement, Shot, Stage, Watcher};
 /// What an audit found.
 #[derive(Clone, Debug)]
 pub struct Audit {
-    /// The view with its culls: shaded, and with no anti-aliasing.
+    /// The view with its culls: shaded, with no anti-aliasing, shadows or ambient occlusion.
     pub shot: Shot,
     /// The same view with the lossless culls off.
     pub unculled: Measurement,
@@ -31,6 +38,8 @@ pub struct Audit {
     pub wrongly_culled_pixels: usize,
     /// The setting of each cull that changes some of those by itself, with how many, most first.
     pub at_fault: Vec<(&'static str, usize)>,
+    /// The same for its shadow views, if it has shadows.
+    pub shadows: Option<ShadowCheck>,
     /// Pixels that the distance cull changes, as it was asked to.
     pub lossy_pixels: usize,
     /// Pixels at which the unculled picture alone shows a sliver that faces away.
@@ -58,7 +67,10 @@ impl Audit {
         options.camera = options.cull_camera.take().unwrap_or(options.camera);
         // Each pixel's colour must follow from its own surfaces alone.
         (options.mode, options.settings.shade_antialias, options.outlined) = (Mode::Shaded, false, Vec::new());
+        (options.samples, options.settings.shade_ambient_occlusion, options.settings.overlay_shadow_view) =
+            (1, false, 0);
         tell(watcher, "drawing", "with culls", [0, 2])?;
+        let has_shadows = std::mem::take(&mut options.settings.shade_shadows);
         let (_, shot) = stage.shoot(&options)?;
 
         // What is not culled needs more room. A pool whose size the user chose stays as it is.
@@ -73,6 +85,7 @@ impl Audit {
             unculled: unculled.measurement.clone(),
             wrongly_culled_pixels: 0,
             at_fault: Vec::new(),
+            shadows: None,
             lossy_pixels: 0,
             sliver_pixels: 0,
             stand_in_pixels: impostors.len(),
@@ -95,6 +108,9 @@ impl Audit {
             let mut all_distances: ViewOptions = options.clone();
             all_distances.settings.cull_distance = false;
             audit.lossy_pixels = culls::count(&culls::differing(&audit.shot, &stage.shoot_untimed(&all_distances)?.1));
+        }
+        if has_shadows {
+            audit.shadows = Some(ShadowCheck::take(stage, &options, watcher)?);
         }
         audit.error = TrueError::measure(&stage.scene.world, &options, (cut, &impostors), &audit.wrong, watcher)?;
         audit.picture = PictureError::measure(stage, &options, watcher)?;
@@ -149,6 +165,7 @@ impl Audit {
                 if blamed.is_empty() { "the culls together, and none alone".into() } else { blamed.join(", ") };
             faults.push(format!("pixels are wrongly culled: {}, by {by}", self.wrongly_culled_pixels));
         }
+        faults.extend(self.shadows.and_then(|shadows| shadows.fault()));
         if let Some(BoundCheck {
             cluster: (instance, page, cluster),
             pixel: [x, y],
@@ -181,7 +198,13 @@ impl Audit {
         let mismatch = self.mismatch().filter(|_| !self.judges_picture());
         let unsettled =
             (!self.picture.settled).then(|| "streaming did not settle, so the picture's error may be wrong".into());
-        raised.into_iter().chain(excess).chain(mismatch).chain(unsettled).collect()
+        raised
+            .into_iter()
+            .chain(excess)
+            .chain(mismatch)
+            .chain(unsettled)
+            .chain(self.shadows.and_then(|it| it.warning()))
+            .collect()
     }
 
     /// RGBA8: the error from black at 0 to pale yellow at the threshold, and wrongly culled pixels in cyan.
@@ -211,6 +234,7 @@ impl Audit {
             "passed": self.faults().is_empty(),
             "wrongly_culled_pixels": counted(self.wrongly_culled_pixels),
             "at_fault": blamed.collect::<Map<String, Value>>(),
+            "shadows": self.shadows.map(|shadows| shadows.json()),
             "lossy_pixels": counted(self.lossy_pixels),
             "sliver_pixels": counted(self.sliver_pixels),
             "stand_in_pixels": self.stand_in_pixels,

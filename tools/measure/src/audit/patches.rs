@@ -4,12 +4,11 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use glam::Vec3;
-use vgeo_container::{ClusterRecord, ContainerError, GroupRecord, Page, PageId};
+use vgeo_container::{ClusterRecord, ContainerError, Geometry, GroupRecord, Page, PageId};
 use vgeo_scene::{ModelId, World};
 
 use super::tree::{Bounds, Tree, round};
-use crate::surface::Triangle;
+use vgeo_scene::surface::Triangle;
 
 /// Pages in each of the cache's two generations. A page takes about 200 KiB here.
 const GENERATION: usize = 1024;
@@ -23,10 +22,8 @@ type Pages = HashMap<Key, Arc<Decoded>>;
 pub(super) struct Patch {
     pub record: ClusterRecord,
     pub bounds: Bounds,
-    positions: Vec<Vec3>,
-    triangles: Vec<[u8; 3]>,
-    /// Of each vertex, in a merged mesh.
-    parts: Vec<u32>,
+    /// With no attribute but its parts.
+    geometry: Geometry,
     tree: OnceLock<Tree>,
 }
 
@@ -38,23 +35,23 @@ pub(super) struct Decoded {
 
 impl Patch {
     fn new(page: &Page, cluster: usize) -> Self {
-        let geometry = page.geometry(cluster);
-        let positions: Vec<Vec3> = (0..geometry.positions.len()).map(|vertex| geometry.position(vertex)).collect();
-        let (record, bounds) = (page.clusters()[cluster], round(positions.iter().map(|&position| [position; 2])));
-        Self { record, bounds, positions, triangles: geometry.triangles, parts: geometry.parts, tree: OnceLock::new() }
+        let Geometry { step, positions, triangles, parts, .. } = page.geometry(cluster);
+        let geometry = Geometry { step, positions, triangles, parts, ..Geometry::default() };
+        let bounds = round((0..geometry.positions.len()).map(|vertex| [geometry.position(vertex); 2]));
+        Self { record: page.clusters()[cluster], bounds, geometry, tree: OnceLock::new() }
     }
 
     pub fn triangle(&self, index: usize) -> Triangle {
-        self.triangles[index].map(|corner| self.positions[usize::from(corner)].as_dvec3())
+        self.geometry.triangles[index].map(|corner| self.geometry.position(corner.into()).as_dvec3())
     }
 
     pub fn part(&self, triangle: usize) -> Option<u32> {
-        self.parts.get(usize::from(self.triangles[triangle][0])).copied()
+        self.geometry.part_of(self.geometry.triangles[triangle])
     }
 
     pub fn tree(&self) -> &Tree {
-        let bounds = |triangle: &[u8; 3]| round(triangle.map(|corner| [self.positions[usize::from(corner)]; 2]));
-        self.tree.get_or_init(|| Tree::new(&self.triangles.iter().map(bounds).collect::<Vec<Bounds>>()))
+        let bounds = |triangle: &[u8; 3]| round(triangle.map(|corner| [self.geometry.position(corner.into()); 2]));
+        self.tree.get_or_init(|| Tree::new(&self.geometry.triangles.iter().map(bounds).collect::<Vec<Bounds>>()))
     }
 }
 

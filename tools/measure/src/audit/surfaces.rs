@@ -1,5 +1,6 @@
 //! A cut and the finest level of the same instances, as two surfaces to cast rays at and to measure distances to.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
@@ -10,7 +11,9 @@ use vgeo_scene::{Instance, ModelId, World, transformed};
 
 use super::patches::{Patch, Reader};
 use super::tree::{Bounds, Tree, round};
-use crate::surface::{Triangle, corners, enter, finest_groups, hit, placed, squared_from_origin};
+use vgeo_scene::surface::{
+    Triangle, corners, enter, finest_groups, hit, nearest_to_origin, placed, squared_from_origin,
+};
 
 type Searched = Result<f64, ContainerError>;
 
@@ -53,8 +56,21 @@ pub(super) struct Surfaces<'a> {
 impl<'a> Surfaces<'a> {
     /// `cut` is sorted by instance.
     pub fn new(world: &'a World, cut: &'a [DrawnCluster], eye: DVec3) -> Self {
-        let body = |drawn: &'a [DrawnCluster]| {
-            let instance: &Instance = world.instances()[drawn[0].instance as usize].as_ref()?;
+        let runs = cut.chunk_by(|one, other| one.instance == other.instance);
+        Self::of(
+            world,
+            runs.filter_map(|drawn| Some((world.instances()[drawn[0].instance as usize].as_ref()?, drawn))),
+            eye,
+        )
+    }
+
+    /// Of some instances, each with its drawn clusters.
+    pub fn of(
+        world: &'a World,
+        instances: impl Iterator<Item = (&'a Instance, &'a [DrawnCluster])>,
+        eye: DVec3,
+    ) -> Self {
+        let body = |(instance, drawn): (&'a Instance, &'a [DrawnCluster])| {
             let (container, world_from_mesh) = placed(world, instance);
             let (linear, position): (DMat3, DVec3) = (world_from_mesh.matrix3, instance.position - eye);
             let inverse: DMat3 = linear.determinant().is_normal().then(|| linear.inverse())?;
@@ -72,7 +88,7 @@ impl<'a> Surfaces<'a> {
                 tree: OnceLock::new(),
             })
         };
-        let bodies: Vec<Body> = cut.chunk_by(|one, other| one.instance == other.instance).filter_map(body).collect();
+        let bodies: Vec<Body> = instances.filter_map(body).collect();
         let (mut finest, mut boxes): (BTreeMap<_, _>, Vec<Bounds>) = Default::default();
         for Body { instance, container, position, linear, .. } in &bodies {
             let [min, max] = transformed(*linear, corners(&container.meshes()[instance.mesh as usize].aabb));
@@ -139,6 +155,28 @@ impl<'a> Surfaces<'a> {
         let squared = |triangle: Triangle| squared_from_origin(triangle.map(|corner| body.linear * (corner - local)));
         let search = &mut |_, patch: &Patch, best| body.least_in(patch, best, &bound, squared);
         self.each_patch(reader, body, surface, limit * limit, &bound, search).map(f64::sqrt)
+    }
+
+    /// The way from a point to the nearest point of the finest level, and the normal of the front there.
+    pub fn nearest(&self, reader: &mut Reader<'_>, point: DVec3) -> Result<Option<[DVec3; 2]>, ContainerError> {
+        let found = Cell::new(None::<[DVec3; 2]>);
+        let outside = |at: DVec3, [min, max]: [DVec3; 2]| (min - at).max(at - max).max(DVec3::ZERO).length_squared();
+        self.tree.least(f64::INFINITY, &|bounds| outside(point, bounds), &mut |index, best| {
+            let body = &self.bodies[index];
+            let local = body.inverse * (point - body.position);
+            let bound = |bounds| outside(local, bounds) * body.least_stretch.powi(2);
+            let squared = |triangle: Triangle| {
+                let triangle @ [a, b, c] = triangle.map(|corner| body.linear * (corner - local));
+                let way = nearest_to_origin(triangle);
+                if found.get().is_none_or(|[least, _]| way.length_squared() < least.length_squared()) {
+                    found.set(Some([way, (b - a).cross(c - a) * body.linear.determinant().signum()]));
+                }
+                way.length_squared()
+            };
+            let search = &mut |_, patch: &Patch, best| body.least_in(patch, best, &bound, squared);
+            self.each_patch(reader, body, Surface::Finest, best, &bound, search)
+        })?;
+        Ok(found.get())
     }
 
     /// The least `value` of the clusters of a body's surface, where `bound` works in its mesh's space.

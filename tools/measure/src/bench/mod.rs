@@ -38,6 +38,10 @@ pub struct Bench {
     pub triangles: u32,
     /// A source for the crowd and the million to repeat, in place of the panel and the urn.
     pub model: Option<Location>,
+    /// Lights every scene.
+    pub environment: Option<std::sync::Arc<vgeo_scene::Environment>>,
+    /// Of each pixel.
+    pub samples: u32,
 }
 
 /// What a benchmark measured.
@@ -64,6 +68,8 @@ impl Default for Bench {
             least_time: Duration::from_secs(2),
             triangles: 2_800_000,
             model: None,
+            environment: None,
+            samples: 1,
         }
     }
 }
@@ -88,7 +94,7 @@ impl Bench {
         };
         let mut runs: Vec<BenchRun> = Vec::new();
         for &scene in &self.scenes {
-            let set: Set = match scene {
+            let mut set: Set = match scene {
                 BenchScene::Close => Set::close(panel()?)?,
                 BenchScene::Whole => Set::whole(panel()?)?,
                 BenchScene::Crowd => Set::crowd(model.clone().map_or_else(|| panel().map(Into::into), Ok)?)?,
@@ -96,7 +102,8 @@ impl Bench {
                 BenchScene::Terrain => Set::terrain(watcher)?,
             };
             let (path, mut options) = (set.path(), ViewOptions::new(set.camera, self.size));
-            options.settings = set.scene.settings;
+            (options.settings, options.samples) = (set.scene.settings, self.samples);
+            set.scene.world.set_environment(self.environment.clone());
             self.settings.iter().try_for_each(|(key, value)| options.settings.set(key, value))?;
             let (mut stage, mut view): (Stage, View) = (Stage::new(gpu, set.scene)?, View::new(options));
             let settled: Settled =

@@ -11,8 +11,8 @@ use vgeo_terrain::{Recipe, open_recipe};
 
 use super::record::Input;
 use super::{hex, sharing};
-use crate::surface::{children, corners, placed};
 use crate::{Folder, MeasureError, Stage, terrain};
+use vgeo_scene::surface::{children, corners, placed};
 
 /// By content hash.
 #[derive(Default)]
@@ -82,9 +82,10 @@ impl Bundle {
         for slot in stage.renderer.texture_slots().flatten().filter(|slot| slot.is_wanted) {
             self.part(container(slot.model)).tiles.insert(slot.tile);
         }
-        let reach: Reach = Reach::new(world, &view.options);
-        for instance in world.instances().iter().flatten() {
-            reach.mark(world, instance, &mut self.part(container(instance.model)).nodes);
+        for reach in view.cuts().map(|options| Reach::new(world, options)) {
+            for instance in world.instances().iter().flatten() {
+                reach.mark(world, instance, &mut self.part(container(instance.model)).nodes);
+            }
         }
     }
 
@@ -117,7 +118,7 @@ struct Reach<'a> {
 impl<'a> Reach<'a> {
     fn new(world: &World, options: &'a ViewOptions) -> Self {
         let culling: Camera = options.cull_camera.unwrap_or(options.camera);
-        let planes = frustum::planes(&culling, options.size, frustum::near(&culling, world));
+        let planes = options.cut_planes(frustum::near(&culling, world));
         Self {
             options,
             culling,
@@ -136,13 +137,13 @@ impl<'a> Reach<'a> {
             let slack: f64 = radius * scale + margin * (centre.length() + 2.0 * radius * scale);
             self.planes.iter().any(|plane| plane.dot(centre.extend(1.0)) < -slack)
         };
-        let foreshortening = Foreshortening::new(&self.detail, self.options.size, settings);
+        let foreshortening = Foreshortening::new(&self.detail, self.options.cut_size(), settings);
         let opens = |node: &BvhNode| {
             let (centre, radius): (DVec3, f64) = (Vec3::from(node.sphere.centre).as_dvec3(), node.sphere.radius.into());
             let range =
                 foreshortening.range(world_from_mesh.transform_point3(centre) - self.detail.eye, radius * scale * 1.01);
             let size: f64 =
-                f64::from(node.error.max(node.distance)) * scale * self.detail.focal_px(self.options.size[1]);
+                f64::from(node.error.max(node.distance)) * scale * self.detail.focal_px(self.options.cut_size()[1]);
             let [min, max] = corners(&node.aabb);
             let is_culled: bool = settings.cull_sphere && is_outside(centre, radius)
                 || settings.cull_box && is_outside(min.midpoint(max), min.distance(max) / 2.0);

@@ -14,12 +14,13 @@ use vgeo_builder::Allowed;
 use vgeo_container::Location;
 use vgeo_frame::ViewOptions;
 use vgeo_scene::text::read_text;
-use vgeo_scene::{Object, SceneFile, is_demo, path_of, resolve_typed, source_of};
+use vgeo_scene::{Object, SceneFile, absolute_source, is_demo, path_of, resolve_typed, source_of};
 
 pub use open::{Capture, CapturedView};
-pub(crate) use record::StoredCamera;
+pub use record::StoredCamera;
 pub use replay::{Replay, ReplayedShot};
 
+use crate::panorama::write_bare;
 use crate::picture::write_depth;
 use crate::progress::tell;
 use crate::stage::require_poses;
@@ -162,8 +163,16 @@ impl Writer {
             let source = resolve_typed(&input.source, &home);
             input.objects.iter().for_each(|&nth| file.objects[nth].source.clone_from(&source));
         }
+        let mut environment =
+            scene.world.environment().map(|it| input(&absolute_source(it.name()), Some(hex(it.content_hash()))));
+        if let Some((copy, lit)) = environment.as_mut().zip(scene.world.environment()).filter(|_| bundled) {
+            let name = copy.bundle.insert(format!("{}.panorama.exr", hex(lit.content_hash())));
+            folder.write(name, |out| write_bare(out, lit.name()))?;
+        }
+        file.environment =
+            environment.as_ref().map(|it| resolve_typed(it.bundle.as_ref().unwrap_or(&it.source), &home));
         folder.write_text(name, &file.to_text(&folder.path().join(name)))?;
-        self.scenes.push(StoredScene { file: name.to_owned(), original, inputs });
+        self.scenes.push(StoredScene { file: name.to_owned(), original, inputs, environment });
         Ok(())
     }
 

@@ -13,7 +13,7 @@ use vgeo_scene::{Model, Object, SceneFile, folder_of, path_of, resolve_typed, so
 use super::record::{FILE, Input, Record, StoredScene, StoredShot};
 use super::{file_hash, hex};
 use crate::source::open_within;
-use crate::{Loaded, MeasureError, Scene, Watcher, terrain};
+use crate::{Loaded, MeasureError, Scene, Watcher, open_environment, terrain};
 
 /// A capture's folder, with its inputs open.
 #[non_exhaustive]
@@ -208,8 +208,22 @@ fn open_scene(
         });
         changed.collect::<Vec<_>>()
     };
-    let mut loaded =
-        Loaded { inputs: vec![(path.display().to_string(), file)], sources, file: None, warnings: Vec::new() };
+    let mut loaded = Loaded {
+        inputs: vec![(path.display().to_string(), file)],
+        sources,
+        file: None,
+        warnings: Vec::new(),
+        panorama: None,
+    };
+    if let Some(input) = &stored.environment {
+        let place =
+            input.bundle.as_ref().map_or_else(|| whereabouts(folder, input), |name| source_of(&folder.join(name)));
+        let light = open_environment(&place)?;
+        if Some(hex(light.content_hash())) != input.content_hash {
+            differences.push(format!("the environment {place} has changed"));
+        }
+        loaded.panorama = Some(light.into());
+    }
     // The hash of a tile that was sewn is that of its copy. A bundle holds such copies.
     if !changes(&loaded).is_empty() && stored.inputs.iter().all(|input| input.bundle.is_none()) {
         loaded = loaded.sewn(watcher)?;

@@ -36,6 +36,8 @@ pub(super) struct StoredScene {
     /// The user's scene file, of which `file` is a copy.
     pub original: Option<Input>,
     pub inputs: Vec<Input>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub environment: Option<Input>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -87,10 +89,15 @@ pub(super) struct StoredView {
     categories: u32,
     /// By their order in the scene.
     outlined: Vec<u32>,
+    /// Of each pixel; one if it is absent.
+    samples: Option<u32>,
+    /// As `--background` takes it.
+    background: Option<String>,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub(crate) struct StoredCamera {
+/// A camera as JSON holds it.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct StoredCamera {
     eye: [f64; 3],
     target: [f64; 3],
     up: [f64; 3],
@@ -98,7 +105,7 @@ pub(crate) struct StoredCamera {
     lens: Lens,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Lens {
     Fov(f64),
@@ -139,6 +146,8 @@ impl StoredView {
             sections: options.sections.iter().map(|plane| (plane.point.into(), plane.normal.into())).collect(),
             categories: options.category_mask,
             outlined: outlined.map(|(_, nth)| nth).collect(),
+            samples: Some(options.samples),
+            background: Some(options.background.to_string()),
         }
     }
 
@@ -147,7 +156,11 @@ impl StoredView {
     pub fn options(&self) -> Result<ViewOptions, String> {
         let mut options: ViewOptions = ViewOptions::new(self.camera.into(), self.size);
         options.mode = Mode::from_word(&self.mode).ok_or_else(|| format!("there is no mode '{}'", self.mode))?;
-        (options.settings.lod_off_axis, options.settings.far_instances) = (false, 0);
+        options.samples = self.samples.unwrap_or(1);
+        options.background = self.background.as_deref().map(str::parse).transpose()?.unwrap_or_default();
+        let settings = &mut options.settings;
+        (settings.lod_off_axis, settings.far_instances, settings.shade_caps) = (false, 0, false);
+        (settings.shade_shadows, settings.shade_ambient_occlusion, settings.shade_temporal) = (false, false, false);
         for (key, value) in &self.settings {
             let value: String = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
             options.settings.set(key, &value).map_err(|error| error.to_string())?;
@@ -188,7 +201,7 @@ impl Record {
         if self.scenes.len() > MAX_SCENES {
             return Err(format!("it has {} scenes, and the limit is {MAX_SCENES}", self.scenes.len()));
         }
-        let bundles = self.scenes.iter().flat_map(|scene| &scene.inputs);
+        let bundles = self.scenes.iter().flat_map(|scene| scene.inputs.iter().chain(&scene.environment));
         let bundles = bundles.flat_map(|input| input.scatter.iter().flatten().chain(&input.bundle));
         let pictures = self.shots.iter().flat_map(|shot| [&shot.picture, &shot.depth]);
         let mut files = self.scenes.iter().map(|scene| &scene.file).chain(bundles).chain(pictures);

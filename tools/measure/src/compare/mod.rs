@@ -1,6 +1,7 @@
 //! Two settings, or two inputs, from one camera.
 
 mod report;
+mod summary;
 
 use serde_json::{Value, json};
 use vgeo_frame::{View, ViewOptions};
@@ -10,7 +11,7 @@ use crate::capture::Writer;
 use crate::measurement::Stopwatch;
 use crate::progress::tell;
 use crate::stage::require_poses;
-use crate::{Difference, Folder, MeasureError, Measurement, Pose, Shot, Stage, Watcher};
+use crate::{Alignment, Deviation, Difference, Folder, MeasureError, Measurement, Pose, Shot, Stage, Watcher};
 
 const SIDES: [&str; 2] = ["a", "b"];
 
@@ -35,6 +36,12 @@ pub struct Comparison {
     pub difference: Difference,
     /// Whether the frames were drawn in motion, with no wait for pages.
     pub moving: bool,
+    /// From side a's surface to side b's, once [`Self::measure_deviation`] has been called.
+    pub deviation: Option<Deviation>,
+    /// How side b was laid on side a, if it was.
+    pub alignment: Option<Alignment>,
+    /// The width and height of `summary.png`.
+    pub summary_size: [u32; 2],
     pose: Pose,
 }
 
@@ -88,6 +95,9 @@ impl Side {
 }
 
 impl Comparison {
+    /// Unless another is asked for.
+    pub const SUMMARY_SIZE: [u32; 2] = [1600, 1000];
+
     /// Lets both sides settle at each pose, and times their frames by turns. With `moving` they settle only at the
     /// first, and then draw one frame at each, as in flight.
     pub fn take(
@@ -133,7 +143,30 @@ impl Comparison {
         for (shot, last) in shots.iter_mut().zip(&steps[steps.len() - 1].sides).filter(|_| moving) {
             (shot.measurement.ms, shot.measurement.frame_spread_ms) = (last.ms.clone(), last.frame_spread_ms);
         }
-        Ok(Self { steps, worst, shots, difference, moving, pose: poses[worst].clone() })
+        Ok(Self {
+            steps,
+            worst,
+            shots,
+            difference,
+            moving,
+            deviation: None,
+            alignment: None,
+            summary_size: Self::SUMMARY_SIZE,
+            pose: poses[worst].clone(),
+        })
+    }
+
+    /// Measures how far side b's surface lies from side a's, as the worst step shows them.
+    pub fn measure_deviation(
+        &mut self,
+        sides: &mut [Side; 2],
+        range: Option<f64>,
+        watcher: Watcher<'_>,
+    ) -> Result<(), MeasureError> {
+        sides.iter_mut().for_each(|side| side.stage.scene.world.set_time(self.pose.seconds));
+        let worlds = sides.each_ref().map(|side| &side.stage.scene.world);
+        self.deviation = Some(Deviation::measure(worlds, &self.shots[0], range, watcher)?);
+        Ok(())
     }
 
     /// The settings and counters that differ between two views, then the time of every pass.
@@ -196,13 +229,15 @@ impl Comparison {
             "changed_pixels": self.difference.changed_pixels,
             "a": self.shots[0].json(),
             "b": self.shots[1].json(),
+            "deviation": self.deviation.as_ref().map(Deviation::json),
+            "alignment": self.alignment.as_ref().map(Alignment::json),
             "moving": self.moving,
             "worst_step": self.worst,
             "steps": steps.collect::<Value>(),
         })
     }
 
-    /// Writes both pictures, the heat map, the report, and a record that replays.
+    /// Writes both pictures, the heat map, the report, the summary, and a record that replays.
     pub fn save(&self, sides: &mut [Side; 2], mut folder: Folder) -> Result<(), MeasureError> {
         let (mut writer, size): (Writer, [u32; 2]) = (Writer::default(), self.shots[0].options.size);
         for (index, (name, Side { stage, options })) in SIDES.into_iter().zip(&mut *sides).enumerate() {
@@ -219,6 +254,13 @@ impl Comparison {
         }
         folder.write_png("flip.png", size, &self.difference.heat_map())?;
         folder.write("report.html", |out| report::write(out, self, sides.each_ref().map(|side| &side.stage.scene)))?;
+        let summary = summary::Summary::new(self, sides.each_ref().map(|side| &side.stage.scene));
+        folder.write_png("summary.png", self.summary_size, &summary.picture(self.summary_size))?;
+        folder.write_text("summary.md", &summary.markdown())?;
+        if let Some(deviation) = &self.deviation {
+            let (size, picture) = deviation.picture(&self.shots[0]);
+            folder.write_png("deviation.png", size, &picture)?;
+        }
         writer.finish(folder, Some(self.json()))
     }
 }

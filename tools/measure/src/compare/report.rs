@@ -48,7 +48,7 @@ pub(super) fn write(out: &mut impl Write, comparison: &Comparison, scenes: [&Sce
     Ok(())
 }
 
-fn heading(scene: &Scene) -> String {
+pub(super) fn heading(scene: &Scene) -> String {
     let file_name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let sources: BTreeSet<String> =
         scene.sources().map(|(source, _)| file_name(Path::new(Location::new(source).public()))).collect();

@@ -7,8 +7,8 @@ use vgeo_scene::{Instance, Metric, Mode, TerrainPart, Traversal};
 
 use super::sentences::About;
 use super::{Chain, Decision, Frame};
-use crate::surface::{children, corners, squared_from_origin, triangles_of};
 use crate::{ClusterOfInstance, MeasureError};
+use vgeo_scene::surface::{children, corners, squared_from_origin, triangles_of};
 
 /// A cluster, with what its page says of it.
 #[derive(Clone, Copy)]

@@ -10,8 +10,8 @@ use vgeo_scene::{Instance, Mode, ObjectId};
 use super::chain::{Link, lineage};
 use super::sentences::rounded;
 use super::{Chain, Explanation, Frame, outcome};
-use crate::surface::{corners, finest_groups, hit, instances_along, placed, triangles_of};
 use crate::{ClusterOfInstance, MeasureError};
+use vgeo_scene::surface::{corners, finest_groups, hit, instances_along, placed, triangles_of};
 
 /// Instances along a pixel's ray that are explained, besides the one that is seen.
 const ALONG_RAY: usize = 4;

@@ -27,8 +27,7 @@ impl Node<'_> {
 }
 
 pub(super) fn write(pieces: &[Piece], out: &mut impl Write) -> io::Result<()> {
-    let data_bytes: u64 =
-        pieces.iter().map(|piece| (piece.vertex_count() + piece.triangle_count()) * ELEMENT_BYTES).sum();
+    let data_bytes: u64 = pieces.iter().map(|piece| (piece.vertex_count + piece.triangle_count) * ELEMENT_BYTES).sum();
     let length = |bytes: u64| {
         u32::try_from(bytes).map_err(|_| io::Error::other("the cut is over the 4 GiB that GLB holds, so write a .ply"))
     };
@@ -54,7 +53,7 @@ pub(super) fn write(pieces: &[Piece], out: &mut impl Write) -> io::Result<()> {
         let mut first: u32 = 0;
         for piece in node.pieces {
             piece.triangles(first).try_for_each(|triangle| out.write_all(bytemuck::bytes_of(&triangle)))?;
-            first += piece.vertex_count() as u32;
+            first += piece.vertex_count as u32;
         }
     }
     Ok(())
@@ -67,8 +66,8 @@ fn describe(nodes: &[Node]) -> Value {
     }
     let (mut views, mut accessors, mut offset): (Vec<Value>, Vec<Value>, u64) = (Vec::new(), Vec::new(), 0);
     for node in nodes {
-        let vertices: u64 = node.pieces.iter().map(Piece::vertex_count).sum();
-        let triangles: u64 = node.pieces.iter().map(Piece::triangle_count).sum();
+        let vertices: u64 = node.pieces.iter().map(|piece| piece.vertex_count).sum();
+        let triangles: u64 = node.pieces.iter().map(|piece| piece.triangle_count).sum();
         let [min, max] = node.positions().fold([Vec3::MAX, Vec3::MIN], |[min, max], at| [min.min(at), max.max(at)]);
         accessors.push(json!({
             "bufferView": views.len(), "componentType": FLOAT, "count": vertices, "type": "VEC3",

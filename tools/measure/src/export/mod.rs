@@ -9,12 +9,12 @@ use std::path::Path;
 
 use glam::{DAffine3, DVec3};
 use vgeo_container::output::{FileKind, replace_file};
-use vgeo_container::{ClusterRecord, Container, Geometry, Page, PageId};
+use vgeo_container::{Container, Geometry, Page, PageId};
 use vgeo_scene::{Instance, ModelId, Shown, World, transformed};
 
 use crate::MeasureError;
 use crate::source::has_extension;
-use crate::surface::{corners, placed, shown_geometry};
+use vgeo_scene::surface::{corners, placed, shown_geometry};
 
 /// A cluster of one instance: the instance's index, the page, and the cluster's index there.
 pub type ClusterOfInstance = (u32, PageId, u16);
@@ -54,12 +54,17 @@ struct Piece<'a> {
     instance: &'a Instance,
     /// Rounding its world positions to f32 would move one by over an eighth of a grid step.
     needs_doubles: bool,
+    vertex_count: u64,
+    triangle_count: u64,
 }
 
 impl Piece<'_> {
     /// Without the parts that it does not draw, nor their vertices.
     fn geometries(&self) -> impl Iterator<Item = Geometry> {
         self.clusters.iter().map(|&(page, cluster)| {
+            if self.instance.shown == Shown::Whole {
+                return page.geometry(cluster);
+            }
             let mut geometry = shown_geometry(page, cluster, &|part| self.world.shows(self.instance, part));
             let (all, mut renamed) = (std::mem::take(&mut geometry.positions), [None; 256]);
             for vertex in geometry.triangles.as_flattened_mut() {
@@ -72,19 +77,16 @@ impl Piece<'_> {
         })
     }
 
-    fn count(&self, listed: fn(&ClusterRecord) -> u8, shown: fn(Geometry) -> usize) -> u64 {
-        match self.instance.shown {
-            Shown::Whole => self.clusters.iter().map(|&(page, at)| u64::from(listed(&page.clusters()[at]))).sum(),
-            _ => self.geometries().map(|geometry| shown(geometry) as u64).sum(),
-        }
-    }
-
-    fn vertex_count(&self) -> u64 {
-        self.count(|cluster| cluster.vertex_count, |geometry| geometry.positions.len())
-    }
-
-    fn triangle_count(&self) -> u64 {
-        self.count(|cluster| cluster.triangle_count, |geometry| geometry.triangles.len())
+    /// With its counts. Only one that hides parts is decoded for them.
+    fn counted(self) -> Self {
+        let add =
+            |[vertices, triangles]: [u64; 2], more: [usize; 2]| [vertices + more[0] as u64, triangles + more[1] as u64];
+        let records = self.clusters.iter().map(|&(page, at)| &page.clusters()[at]);
+        let [vertex_count, triangle_count] = match self.instance.shown {
+            Shown::Whole => records.map(|it| [it.vertex_count, it.triangle_count].map(usize::from)).fold([0; 2], add),
+            _ => self.geometries().map(|it| [it.positions.len(), it.triangles.len()]).fold([0; 2], add),
+        };
+        Self { vertex_count, triangle_count, ..self }
     }
 
     /// Relative to `origin`. A vertex that clusters share decodes to the same bits, and so comes out the same here.
@@ -143,19 +145,21 @@ pub fn export_cut(
         let [min, max] = transformed(linear, corners(&mesh.aabb)).map(|corner| (corner + instance.position).abs());
         let least_stretch: f64 = linear.determinant().abs() / f64::from(instance.scale).powi(2);
         let rounding: f64 = min.max(max).max_element() * f64::from(f32::EPSILON) / 2.0;
-        pieces.push(Piece {
+        let piece = Piece {
             world_from_mesh,
             clusters,
             world,
             instance,
             needs_doubles: rounding > f64::from(mesh.rounding) * least_stretch / 7.0,
-        });
+            vertex_count: 0,
+            triangle_count: 0,
+        };
+        pieces.extend(Some(piece.counted()).filter(|piece| piece.triangle_count > 0));
     }
-    pieces.retain(|piece| piece.triangle_count() > 0);
     let written = replace_file(path, |out| match format {
         MeshFormat::Ply => ply::write(&pieces, out),
         MeshFormat::Glb => glb::write(&pieces, out),
     });
     written.map_err(MeasureError::writing(path))?;
-    Ok(pieces.iter().map(Piece::triangle_count).sum())
+    Ok(pieces.iter().map(|piece| piece.triangle_count).sum())
 }

@@ -7,8 +7,8 @@ use glam::DVec3;
 use super::Piece;
 
 pub(super) fn write(pieces: &[Piece], out: &mut impl Write) -> io::Result<()> {
-    let vertices: u64 = pieces.iter().map(Piece::vertex_count).sum();
-    let triangles: u64 = pieces.iter().map(Piece::triangle_count).sum();
+    let vertices: u64 = pieces.iter().map(|piece| piece.vertex_count).sum();
+    let triangles: u64 = pieces.iter().map(|piece| piece.triangle_count).sum();
     if i32::try_from(vertices).is_err() {
         return Err(io::Error::other(format!("the cut has {vertices} vertices, and PLY's indices reach {}", i32::MAX)));
     }
@@ -30,7 +30,7 @@ pub(super) fn write(pieces: &[Piece], out: &mut impl Write) -> io::Result<()> {
             out.write_all(&[3])?;
             out.write_all(bytemuck::bytes_of(&triangle))?;
         }
-        first += piece.vertex_count() as u32;
+        first += piece.vertex_count as u32;
     }
     Ok(())
 }

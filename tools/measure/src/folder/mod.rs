@@ -77,6 +77,16 @@ impl Folder {
         self.write(name, |out| write_png(out, size, rgba))
     }
 
+    /// Finishes it with one picture.
+    pub fn keep_picture(mut self, name: &str, size: [u32; 2], rgba: &[u8]) -> Result<(), MeasureError> {
+        self.write_png(name, size, rgba).and_then(|()| self.finish())
+    }
+
+    /// Finishes it with one file.
+    pub fn keep(mut self, name: &str, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), MeasureError> {
+        self.write(name, |out| fill(out)).and_then(|()| self.finish())
+    }
+
     /// Puts the files in place, unless others have come there meanwhile.
     pub(crate) fn finish(mut self) -> Result<(), MeasureError> {
         let naming = Naming::begin().map_err(MeasureError::writing(&self.name))?;

@@ -5,13 +5,14 @@ mod plot;
 use std::io::{self, Write};
 
 use serde_json::{Map, Value, json};
-use vgeo_frame::ViewOptions;
+use vgeo_frame::{View, ViewOptions};
 use vgeo_scene::Settings;
 
-use crate::measurement::shortest;
+use crate::costs::text_cell;
+use crate::measurement::{median, shortest};
 use crate::progress::tell;
 use crate::stage::require_poses;
-use crate::{Difference, Folder, MeasureError, Measurement, Pose, Stage, Watcher};
+use crate::{Difference, Folder, MeasureError, Measurement, Pose, Stage, Timing, Watcher};
 
 /// A setting's key, and the values that it is to take.
 pub type Variation = (String, Vec<String>);
@@ -54,13 +55,38 @@ pub struct SweepPoint {
     pub flip_covered: f64,
     /// The highest threshold that it was drawn at.
     pub threshold_used: f32,
-    costs: [f64; 3],
+    /// The triangles and the pages.
+    counts: [f64; 2],
+    /// Its frame's milliseconds in each round of timing.
+    rounds_ms: Vec<f64>,
 }
 
 impl SweepPoint {
-    /// What it costs.
+    /// What it costs. A time is the median of its rounds.
     pub fn cost(&self, cost: Cost) -> f64 {
-        self.costs[cost as usize]
+        match cost {
+            Cost::Time => median(self.rounds_ms.clone()),
+            Cost::Triangles => self.counts[0],
+            Cost::Pages => self.counts[1],
+        }
+    }
+
+    /// The least and the most that it was found to cost. Only times vary.
+    pub fn spread(&self, cost: Cost) -> [f64; 2] {
+        let found = if cost == Cost::Time { &self.rounds_ms[..] } else { &[self.cost(cost)] };
+        [f64::min, f64::max].map(|pick| found.iter().copied().fold(found[0], pick))
+    }
+
+    /// Whether it costs less than another beyond doubt: in time, if even its slowest round beat the other's fastest.
+    fn is_cheaper(&self, other: &Self, cost: Cost) -> bool {
+        (cost != Cost::Time || self.rounds_ms.len() >= Sweep::LEAST_ROUNDS)
+            && self.spread(cost)[1] < other.spread(cost)[0]
+    }
+
+    fn set_in(&self, options: &ViewOptions) -> Result<ViewOptions, MeasureError> {
+        let mut options = options.clone();
+        self.settings.iter().try_for_each(|(key, value)| options.settings.set(key, value))?;
+        Ok(options)
     }
 
     /// Its settings as `KEY=VALUE`, with spaces between.
@@ -91,8 +117,12 @@ pub struct Sweep {
 impl Sweep {
     /// The most combinations in a sweep.
     const MAX_POINTS: usize = 1024;
+    /// With so many rounds, equal work has spreads that lie apart by chance in 2 of 252 sweeps. Fewer tell nothing apart.
+    pub const LEAST_ROUNDS: usize = 5;
 
     /// Draws every combination of values from each pose, and holds it against `options` at `lod.threshold` 0.
+    ///
+    /// The points are timed by turns, a frame each in every round, so that a drift in the machine's speed falls on all.
     pub fn take(
         stage: &mut Stage,
         options: &ViewOptions,
@@ -114,8 +144,15 @@ impl Sweep {
             device,
         };
         let (count, share): (usize, f64) = (sweep.points.len(), 1.0 / poses.len() as f64);
-        for (nth, pose) in poses.iter().enumerate() {
-            tell(watcher, "drawing", "the finest picture", [nth * count, poses.len() * count])?;
+        let rounds = stage.timing.frames.max(1) as usize;
+        sweep.points.iter_mut().for_each(|point| point.rounds_ms = vec![0.0; rounds]);
+        let mut done = 0;
+        let mut step = |doing: &'static str, label: &str| {
+            done += 1;
+            tell(watcher, doing, label, [done - 1, poses.len() * (1 + count * (1 + rounds))])
+        };
+        for pose in poses {
+            step("drawing", "the finest picture")?;
             let mut finest: ViewOptions = stage.go_to(pose, options);
             finest.settings.lod_threshold = 0.0;
             finest.settings.stream_slots = finest.settings.stream_slots.max(stage.roomy_slots());
@@ -129,22 +166,31 @@ impl Sweep {
             for index in 0..count {
                 let point: &mut SweepPoint = &mut sweep.points[index];
                 let label: String = point.label();
-                tell(watcher, "drawing", &label, [nth * count + index, poses.len() * count])?;
-                let mut options: ViewOptions = stage.go_to(pose, options);
-                point.settings.iter().try_for_each(|(key, value)| options.settings.set(key, value))?;
-                let (_, shot) = stage.shoot(&options)?;
-                let (measured, [ms, triangles, pages]) = (&shot.measurement, &mut point.costs);
+                step("drawing", &label)?;
+                let options = point.set_in(&stage.go_to(pose, options))?;
+                let (_, shot) = stage.shoot_untimed(&options)?;
+                let (measured, [triangles, pages]) = (&shot.measurement, &mut point.counts);
                 let difference = Difference::between(options.size, &finest.picture, &shot.picture)?;
                 point.flip_mean += share * difference.flip_mean;
                 point.flip_covered += share * difference.flip_covered([&finest.depth, &shot.depth]);
                 point.threshold_used = point.threshold_used.max(measured.threshold_used);
-                *ms += share * measured.frame_ms();
                 *triangles += share * measured.counter("triangles_drawn") as f64;
                 *pages = pages.max(measured.counter("pages_needed") as f64);
                 sweep.note(&label, measured);
             }
+            for (round, turn) in (0..rounds).flat_map(|round| (0..count).map(move |turn| (round, turn))) {
+                let point = &mut sweep.points[if round % 2 == 0 { turn } else { count - 1 - turn }];
+                step("timing", &point.label())?;
+                let mut view = View::new(point.set_in(&stage.go_to(pose, options))?);
+                // Gathering samples would only lengthen the wait before the frame that is timed.
+                view.options.samples = 1;
+                let once = Timing { frames: 1, ..stage.timing };
+                let measured = Measurement::take(&mut stage.renderer, &mut stage.scene.world, &mut view, once)?;
+                point.rounds_ms[round] += share * measured.frame_ms();
+                sweep.settled &= measured.settled;
+            }
         }
-        sweep.points.iter_mut().for_each(|point| point.costs[1] = point.costs[1].round());
+        sweep.points.iter_mut().for_each(|point| point.counts[0] = point.counts[0].round());
         Ok(sweep)
     }
 
@@ -153,18 +199,50 @@ impl Sweep {
         Self::plan(varied).map(drop)
     }
 
-    /// Whether no other point is as good and as cheap as this one, and better or cheaper.
+    /// Whether no other point is as good and as cheap as this one, and better or cheaper. Times count only beyond their
+    /// spreads.
     pub fn is_best(&self, point: &SweepPoint, cost: Cost) -> bool {
-        let place = |point: &SweepPoint| (point.flip_mean, point.cost(cost));
-        let (flip, paid): (f64, f64) = place(point);
-        !self.points.iter().map(place).any(|other| other.0 <= flip && other.1 <= paid && other != (flip, paid))
+        !self.points.iter().any(|other| match other.is_cheaper(point, cost) {
+            true => other.flip_mean <= point.flip_mean,
+            false => cost != Cost::Time && other.cost(cost) == point.cost(cost) && other.flip_mean < point.flip_mean,
+        })
     }
 
-    /// The cheapest point whose FLIP is within `max_flip`, and [`Self::max_flip_covered`].
-    pub fn recommend(&self, max_flip: f64, cost: Cost) -> Option<&SweepPoint> {
-        let within = self.points.iter().filter(|point| self.excess(point, max_flip) <= 0.0);
-        within.min_by(|one, other| {
+    /// The points within `max_flip` and [`Self::max_flip_covered`] that may be the cheapest. Several are left only
+    /// where their times lie within each other's spreads.
+    pub fn contenders(&self, max_flip: f64, cost: Cost) -> Vec<&SweepPoint> {
+        let mut within: Vec<_> = self.points.iter().filter(|point| self.excess(point, max_flip) <= 0.0).collect();
+        if cost == Cost::Time {
+            let fastest =
+                within.iter().copied().min_by(|one, other| one.spread(cost)[1].total_cmp(&other.spread(cost)[1]));
+            within.retain(|point| !fastest.is_some_and(|fastest| fastest.is_cheaper(point, cost)));
+            return within;
+        }
+        let order = |one: &&SweepPoint, other: &&SweepPoint| {
             one.cost(cost).total_cmp(&other.cost(cost)).then(one.flip_mean.total_cmp(&other.flip_mean))
+        };
+        within.into_iter().min_by(order).into_iter().collect()
+    }
+
+    /// The cheapest point within those limits, if one is so beyond the noise.
+    pub fn recommend(&self, max_flip: f64, cost: Cost) -> Option<&SweepPoint> {
+        if let [only] = self.contenders(max_flip, cost)[..] { Some(only) } else { None }
+    }
+
+    /// The cheapest point's label, or why there is no winner, as the end of a sentence. `None` if no point is within
+    /// the limits.
+    pub fn verdict(&self, max_flip: f64, cost: Cost) -> Option<String> {
+        const NAMED: usize = 4;
+        let all = self.contenders(max_flip, cost);
+        let mut labels: Vec<_> = all.iter().take(NAMED).map(|point| point.label()).collect();
+        labels.extend((all.len() > NAMED).then(|| format!("and {} more", all.len() - NAMED)));
+        Some(match all[..] {
+            [] => return None,
+            [only] => only.label(),
+            [first, ..] if first.rounds_ms.len() < Self::LEAST_ROUNDS => {
+                format!("no winner, as fewer than {} frames of each were timed", Self::LEAST_ROUNDS)
+            }
+            _ => format!("no winner, as the times of these overlap: {}", labels.join("; ")),
         })
     }
 
@@ -187,11 +265,13 @@ impl Sweep {
         let describe = |point: &SweepPoint| {
             let settings = point.settings.iter().map(|(key, value)| (key.clone(), value.as_str().into()));
             let best = Cost::ALL.into_iter().filter(|&cost| self.is_best(point, cost));
+            let [min, max] = point.spread(Cost::Time);
             json!({
                 "settings": settings.collect::<Map<String, Value>>(),
                 "flip_mean": point.flip_mean,
                 "flip_covered": point.flip_covered,
                 "frame_ms": point.cost(Cost::Time),
+                "frame_spread_ms": { "min": min, "max": max },
                 "triangles_drawn": point.cost(Cost::Triangles) as u64,
                 "pages_needed": point.cost(Cost::Pages) as u64,
                 "threshold_used": shortest(point.threshold_used),
@@ -208,6 +288,7 @@ impl Sweep {
             "max_flip_covered": self.max_flip_covered,
             "cost": cost.key(),
             "recommended": self.recommend(max_flip, cost).map(describe),
+            "contenders": self.contenders(max_flip, cost).into_iter().map(describe).collect::<Value>(),
             "nearest": self.nearest(max_flip, cost).map(describe),
             "warnings": self.warnings,
         })
@@ -265,21 +346,63 @@ impl Sweep {
             ["flip_mean"].into_iter().chain(Cost::ALL.map(Cost::key)).chain(["threshold_used"]).map(String::from);
         let marks = Cost::ALL.map(|cost| format!("best_for_{}", cost.key()));
         csv.write_record(
-            keys.chain(numbers).chain(marks).chain(["recommended", "view", "flip_covered"].map(String::from)),
+            keys.chain(numbers)
+                .chain(marks)
+                .chain(["recommended", "view", "flip_covered", "frame_ms_min", "frame_ms_max"].map(String::from)),
         )?;
-        // A spreadsheet runs a cell that starts with one of these as a formula, unless a quote comes first.
-        let is_formula: bool =
-            self.view.starts_with(['\t', '\r']) || self.view.trim_start().starts_with(['=', '+', '-', '@']);
-        let view: String = if is_formula { format!("'{}", self.view) } else { self.view.clone() };
+        let view = text_cell(&self.view);
         for point in &self.points {
             let values = point.settings.iter().map(|(_, value)| value.clone());
-            let numbers = [point.flip_mean].into_iter().chain(point.costs).chain([shortest(point.threshold_used)]);
+            let numbers = [point.flip_mean]
+                .into_iter()
+                .chain(Cost::ALL.map(|cost| point.cost(cost)))
+                .chain([shortest(point.threshold_used)]);
             let is_recommended: bool = recommended.is_some_and(|recommended| std::ptr::eq(recommended, point));
             let marks = Cost::ALL.map(|cost| self.is_best(point, cost)).into_iter().chain([is_recommended]);
             let cells =
                 values.chain(numbers.map(|number| number.to_string())).chain(marks.map(|mark| mark.to_string()));
-            csv.write_record(cells.chain([view.clone(), point.flip_covered.to_string()]))?;
+            let spread = point.spread(Cost::Time).map(|ms| ms.to_string());
+            csv.write_record(cells.chain([view.clone(), point.flip_covered.to_string()]).chain(spread))?;
         }
         csv.flush()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Points of one FLIP, named by their order, with these times.
+    fn timed(all: &[&[f64]]) -> Sweep {
+        let point = |(nth, times): (usize, &&[f64])| SweepPoint {
+            settings: vec![("point".into(), nth.to_string())],
+            rounds_ms: times.to_vec(),
+            ..SweepPoint::default()
+        };
+        Sweep {
+            points: all.iter().enumerate().map(point).collect(),
+            reference_threshold: 0.0,
+            max_flip_covered: None,
+            settled: true,
+            empty: false,
+            warnings: Vec::new(),
+            view: String::new(),
+            device: String::new(),
+        }
+    }
+
+    #[test]
+    fn a_winner_is_named_only_beyond_the_spreads() {
+        let (fast, noisy) = ([280.0, 287.0, 290.0, 285.0, 455.0], [451.0, 460.0, 283.0, 449.0, 452.0]);
+        let slow = [900.0, 910.0, 905.0, 920.0, 899.0];
+        let tied = timed(&[&fast, &noisy, &slow]);
+        assert!(tied.recommend(0.02, Cost::Time).is_none() && tied.json(0.02, Cost::Time)["recommended"].is_null());
+        assert!(tied.verdict(0.02, Cost::Time).unwrap().ends_with("overlap: point=0; point=1"));
+        assert_eq!(tied.points.iter().map(|it| tied.is_best(it, Cost::Time)).collect::<Vec<_>>(), [true, true, false]);
+        assert_eq!((tied.points[0].cost(Cost::Time), tied.points[0].spread(Cost::Time)), (287.0, [280.0, 455.0]));
+        assert!(plot::svg(&tied, 0.02, Cost::Time).unwrap().contains("No winner"));
+
+        assert_eq!(timed(&[&slow, &fast]).verdict(0.02, Cost::Time).unwrap(), "point=1");
+        assert!(timed(&[&slow[..2], &fast[..2]]).verdict(0.02, Cost::Time).unwrap().contains("fewer than 5"));
     }
 }

@@ -22,8 +22,12 @@ pub(super) fn svg(sweep: &Sweep, max_flip: f64, paid_in: Cost) -> io::Result<Str
         let page = SVGBackend::with_string(&mut svg, (1260, 460)).into_drawing_area();
         page.fill(&WHITE)?;
         let keys: Vec<&str> = sweep.points[0].settings.iter().map(|(key, _)| key.as_str()).collect();
-        let title: String = format!(
-            "{}. Blue: best trade-offs. Orange: the least {} within a FLIP of {max_flip}.",
+        let advice = match sweep.contenders(max_flip, paid_in).len() {
+            2.. => "No winner beyond the spread of",
+            _ => "Orange: the least",
+        };
+        let title = format!(
+            "{}. Blue: best trade-offs. {advice} {} within a FLIP of {max_flip}.",
             keys.join(", "),
             paid_in.key()
         );
@@ -45,7 +49,8 @@ fn panel(
 ) -> Drawn {
     let place = |point: &SweepPoint| (point.cost(cost), point.flip_mean);
     let most = |(right, top): (f64, f64), (x, y): (f64, f64)| (right.max(x * 1.2), top.max(y * 1.12));
-    let (right, top): (f64, f64) = sweep.points.iter().map(place).fold((1.0, 1e-3), most);
+    let (right, top): (f64, f64) =
+        sweep.points.iter().map(|point| (point.spread(cost)[1], point.flip_mean)).fold((1.0, 1e-3), most);
     let mut builder = ChartBuilder::on(area);
     let mut chart =
         builder.margin(12).x_label_area_size(44).y_label_area_size(68).build_cartesian_2d(0.0..right, 0.0..top)?;
@@ -62,6 +67,8 @@ fn panel(
     best.sort_by(|one, other| one.0.total_cmp(&other.0));
     let limit = (max_flip <= top).then(|| PathElement::new([(0.0, max_flip), (right, max_flip)], CHOSEN.mix(0.6)));
     chart.draw_series(limit.into_iter().chain([PathElement::new(best, BEST.stroke_width(2))]))?;
+    let bar = |point: &SweepPoint| PathElement::new(point.spread(cost).map(|end| (end, point.flip_mean)), OTHER);
+    chart.draw_series(sweep.points.iter().filter(|_| cost == Cost::Time).map(bar))?;
     // Where labels would overlap, the recommended point keeps its own, and then the best trade-offs.
     let mut ranked: Vec<&SweepPoint> = sweep.points.iter().collect();
     ranked.sort_by_key(|&point| (!chosen.is_some_and(|it| std::ptr::eq(it, point)), !sweep.is_best(point, cost)));

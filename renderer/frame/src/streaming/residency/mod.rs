@@ -198,6 +198,10 @@ impl Residency {
         self.plan.first_refused_px
     }
 
+    pub fn is_full(&self) -> bool {
+        self.plan.is_full
+    }
+
     pub fn pins_overflow(&self) -> bool {
         self.plan.pins_overflow
     }

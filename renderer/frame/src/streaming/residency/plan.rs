@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use vgeo_container::PageId;
 use vgeo_scene::{Hold, ModelId};
-use vgeo_shaders::constants::{WANT_NEEDED, WANT_PROBE, WANT_RANK_SHIFT};
+use vgeo_shaders::constants::{WANT_NEEDED, WANT_PROBE, WANT_RANK_SHIFT, WANT_SHADOW};
 
 use super::pages::Pages;
 use crate::scene::models::Models;
@@ -33,6 +33,8 @@ pub(super) struct Plan {
     pub in_view: usize,
     /// The error in pixels of the first page that a view asked for and that did not fit.
     pub first_refused_px: Option<f32>,
+    /// Whether any page that a view asked for did not fit.
+    pub is_full: bool,
     /// Whether pins ask for more than the pool.
     pub pins_overflow: bool,
     /// The needed pages that a failure bars.
@@ -71,11 +73,13 @@ impl Plan {
 
         for &(want, page) in &demands.wants {
             let rank: u32 = want >> WANT_RANK_SHIFT;
-            if let Outcome::NoRoom = self.take(pages, models, (page, rank == WANT_NEEDED), slots, now) {
+            let is_needed = matches!(rank, WANT_NEEDED | WANT_SHADOW);
+            if let Outcome::NoRoom = self.take(pages, models, (page, is_needed), slots, now) {
+                self.is_full = rank >= WANT_SHADOW;
                 self.first_refused_px = (rank >= WANT_PROBE).then(|| f32::from_bits(want << 2 >> 1));
                 break;
             }
-            if rank >= WANT_PROBE {
+            if rank >= WANT_SHADOW {
                 self.in_view = self.pages.len();
             }
         }

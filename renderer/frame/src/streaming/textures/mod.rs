@@ -39,6 +39,8 @@ pub struct ResidentTile {
     pub is_wanted: bool,
     /// Whether it is held as BC7.
     pub is_compressed: bool,
+    /// What its slot takes of the GPU.
+    pub bytes: u64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -286,6 +288,7 @@ impl Textures {
                 mip: model.container.textures()[texture as usize].place_of(nth).0,
                 tile: tile - model.tiles().start,
                 is_wanted: self.plan.in_view.binary_search(&tile).is_ok(),
+                bytes: format.slot_bytes(),
                 is_compressed: format == TexelFormat::Blocks,
             })
         };

@@ -2,16 +2,17 @@
 
 use glam::{DAffine3, DMat3, DVec3};
 use vgeo_container::{Aabb, BvhNode, Container, ContainerError, Geometry, Page, PageId};
-use vgeo_scene::{Instance, World};
 
-pub(crate) type Triangle = [DVec3; 3];
+use crate::{Instance, World};
 
-pub(crate) fn corners(aabb: &Aabb) -> [DVec3; 2] {
+pub type Triangle = [DVec3; 3];
+
+pub fn corners(aabb: &Aabb) -> [DVec3; 2] {
     [aabb.min, aabb.max].map(|corner| DVec3::from_array(corner.map(f64::from)))
 }
 
 /// An instance's container, and its transform with none of the rounding that the GPU's copy has.
-pub(crate) fn placed<'a>(world: &'a World, instance: &Instance) -> (&'a Container, DAffine3) {
+pub fn placed<'a>(world: &'a World, instance: &Instance) -> (&'a Container, DAffine3) {
     let container: &Container = world.model(instance.model).expect("a live instance has a model");
     if let Some(place) = instance.place_in_terrain() {
         return (container, place);
@@ -22,13 +23,13 @@ pub(crate) fn placed<'a>(world: &'a World, instance: &Instance) -> (&'a Containe
     (container, DAffine3::from_mat3_translation(linear, instance.position))
 }
 
-pub(crate) fn children<'a>(container: &'a Container, node: &BvhNode) -> &'a [BvhNode] {
+pub fn children<'a>(container: &'a Container, node: &BvhNode) -> &'a [BvhNode] {
     let inner: bool = node.count_or_group & BvhNode::LEAF == 0;
     if inner { &container.nodes()[node.link as usize..][..usize::from(node.count_or_group)] } else { &[] }
 }
 
 /// The BVH leaves of a mesh whose groups hold any of the source's own triangles, neighbours near each other.
-pub(crate) fn finest_groups(container: &Container, mesh: u32) -> Vec<&BvhNode> {
+pub fn finest_groups(container: &Container, mesh: u32) -> Vec<&BvhNode> {
     let mut stack: Vec<&BvhNode> = vec![&container.nodes()[container.meshes()[mesh as usize].bvh_root as usize]];
     let mut groups: Vec<&BvhNode> = Vec::new();
     while let Some(node) = stack.pop() {
@@ -38,32 +39,28 @@ pub(crate) fn finest_groups(container: &Container, mesh: u32) -> Vec<&BvhNode> {
     groups
 }
 
-fn is_finest(node: &BvhNode) -> bool {
+pub fn is_finest(node: &BvhNode) -> bool {
     node.count_or_group & BvhNode::LEAF != 0 && node.least_error == 0.0
 }
 
 /// Whether a triangle counts, given its part if it has one.
-pub(crate) type Shows<'a> = &'a dyn Fn(Option<u32>) -> bool;
+pub type Shows<'a> = &'a dyn Fn(Option<u32>) -> bool;
 
 /// The source's own triangles in a BVH leaf's group, in the mesh's space.
-pub(crate) fn finest_triangles(
-    container: &Container,
-    leaf: &BvhNode,
-    shows: Shows,
-) -> Result<Vec<Triangle>, ContainerError> {
+pub fn finest_triangles(container: &Container, leaf: &BvhNode, shows: Shows) -> Result<Vec<Triangle>, ContainerError> {
     let page: Page = container.read_page(PageId(leaf.link))?;
     let clusters = page.groups()[usize::from(leaf.count_or_group & !BvhNode::LEAF)].clusters();
     let leaves = clusters.filter(|&cluster| page.child_of(&page.clusters()[cluster]).is_none());
     Ok(leaves.flat_map(|cluster| triangles_of(&page, cluster, shows)).collect())
 }
 
-pub(crate) fn triangles_of(page: &Page, cluster: usize, shows: Shows) -> impl Iterator<Item = Triangle> + use<> {
+pub fn triangles_of(page: &Page, cluster: usize, shows: Shows) -> impl Iterator<Item = Triangle> + use<> {
     let geometry = shown_geometry(page, cluster, shows);
     (0..geometry.triangles.len())
         .map(move |nth| geometry.triangles[nth].map(|corner| geometry.position(corner.into()).as_dvec3()))
 }
 
-pub(crate) fn shown_geometry(page: &Page, cluster: usize, shows: Shows) -> Geometry {
+pub fn shown_geometry(page: &Page, cluster: usize, shows: Shows) -> Geometry {
     let mut geometry = page.geometry(cluster);
     let all = std::mem::take(&mut geometry.triangles);
     geometry.triangles = all.into_iter().filter(|&triangle| shows(geometry.part_of(triangle))).collect();
@@ -71,7 +68,7 @@ pub(crate) fn shown_geometry(page: &Page, cluster: usize, shows: Shows) -> Geome
 }
 
 /// The instances whose bounds a ray crosses, hidden or not, by where it enters them, and with their indices.
-pub(crate) fn instances_along(world: &World, origin: DVec3, direction: DVec3) -> Vec<(f64, u32, &Instance)> {
+pub fn instances_along(world: &World, origin: DVec3, direction: DVec3) -> Vec<(f64, u32, &Instance)> {
     let mut crossed: Vec<(f64, u32, &Instance)> = Vec::new();
     for block in world.blocks() {
         let entry = |bounds: &Aabb| enter(corners(bounds), origin - block.origin, direction);
@@ -87,7 +84,7 @@ pub(crate) fn instances_along(world: &World, origin: DVec3, direction: DVec3) ->
 
 /// The least `value` of any of a mesh's finest triangles, or `best` if that is less.
 /// `bound` gives a number that no triangle in a box is under.
-pub(crate) fn least(
+pub fn least(
     container: &Container,
     mesh: u32,
     shows: Shows,
@@ -111,27 +108,8 @@ pub(crate) fn least(
     Ok(best)
 }
 
-/// How many steps of `direction` from `origin` the nearest finest triangle of an object that is not hidden lies.
-pub(crate) fn cast_ray(world: &World, origin: DVec3, direction: DVec3) -> Result<Option<f64>, ContainerError> {
-    let mut nearest: f64 = f64::INFINITY;
-    for (entry, _, instance) in instances_along(world, origin, direction) {
-        if entry >= nearest {
-            break;
-        }
-        let (container, world_from_mesh) = placed(world, instance);
-        if !world.rules(instance.object).hidden && world_from_mesh.matrix3.determinant().is_normal() {
-            let inverse: DMat3 = world_from_mesh.matrix3.inverse();
-            let (origin, direction) = (inverse * (origin - instance.position), inverse * direction);
-            let hit = |triangle: &Triangle| hit(triangle, origin, direction);
-            let shows = &|part| world.shows(instance, part);
-            nearest = least(container, instance.mesh, shows, nearest, |bounds| enter(bounds, origin, direction), hit)?;
-        }
-    }
-    Ok(nearest.is_finite().then_some(nearest))
-}
-
 /// Where a ray enters a box; infinite if it does not.
-pub(crate) fn enter([min, max]: [DVec3; 2], origin: DVec3, direction: DVec3) -> f64 {
+pub fn enter([min, max]: [DVec3; 2], origin: DVec3, direction: DVec3) -> f64 {
     let (mut near, mut far): (f64, f64) = (0.0, f64::INFINITY);
     for axis in 0..3 {
         let faces: [f64; 2] = [min, max].map(|corner| (corner[axis] - origin[axis]) / direction[axis]);
@@ -144,7 +122,7 @@ pub(crate) fn enter([min, max]: [DVec3; 2], origin: DVec3, direction: DVec3) -> 
 }
 
 /// Where a ray meets either side of a triangle; infinite if it does not.
-pub(crate) fn hit([a, b, c]: &Triangle, origin: DVec3, direction: DVec3) -> f64 {
+pub fn hit([a, b, c]: &Triangle, origin: DVec3, direction: DVec3) -> f64 {
     let (normal, from_a): (DVec3, DVec3) = ((b - a).cross(c - a), origin - a);
     let (facing, across): (f64, DVec3) = (-direction.dot(normal), from_a.cross(direction));
     let (u, v, steps) = ((c - a).dot(across) / facing, -(b - a).dot(across) / facing, from_a.dot(normal) / facing);
@@ -152,14 +130,22 @@ pub(crate) fn hit([a, b, c]: &Triangle, origin: DVec3, direction: DVec3) -> f64 
 }
 
 /// The square of a triangle's distance from the origin.
-pub(crate) fn squared_from_origin([a, b, c]: Triangle) -> f64 {
+pub fn squared_from_origin(triangle: Triangle) -> f64 {
+    nearest_to_origin(triangle).length_squared()
+}
+
+/// The point of a triangle that is nearest the origin.
+pub fn nearest_to_origin([a, b, c]: Triangle) -> DVec3 {
     let (normal, edges): (DVec3, [(DVec3, DVec3); 3]) = ((b - a).cross(c - a), [(a, b), (b, c), (c, a)]);
     if edges.iter().all(|(from, to)| from.cross(*to).dot(normal) > 0.0) {
-        return a.dot(normal).powi(2) / normal.length_squared();
+        return normal * (a.dot(normal) / normal.length_squared());
     }
     let to_edge = |(from, to): (DVec3, DVec3)| {
         let along: f64 = -from.dot(to - from) / from.distance_squared(to).max(f64::MIN_POSITIVE);
-        from.lerp(to, along.clamp(0.0, 1.0)).length_squared()
+        from.lerp(to, along.clamp(0.0, 1.0))
     };
-    edges.map(to_edge).into_iter().fold(f64::INFINITY, f64::min)
+    edges
+        .map(to_edge)
+        .into_iter()
+        .fold(a, |best, next| if next.length_squared() < best.length_squared() { next } else { best })
 }
