@@ -20,15 +20,16 @@ fn sum(table: &Value, key: &str) -> u64 {
 fn the_costs_of_parts_add_up_to_the_source_the_cut_and_the_picture() {
     let folder = Folder::new();
     let shapes = [("=near", 120, -1.4), ("far, too", 60, 1.4), ("unseen", 30, 40.0)];
-    let (mut text, mut first) = (String::new(), 1);
+    let (mut text, mut first) = (String::from("mtllib rings.mtl\n"), 1);
     for (name, around, x) in shapes {
         let mesh = Mesh::torus(around, 20).mapped(|point| point + DVec3::X * x);
-        text += &format!("o {name}\n");
+        text += &format!("o {name}\nusemtl {}\n", if x < 0.0 { "red" } else { "blue" });
         text.extend(mesh.positions.iter().map(|at| format!("v {} {} {}\n", at.x, at.y, at.z)));
         text.extend(mesh.triangles.iter().map(|[a, b, c]| format!("f {} {} {}\n", a + first, b + first, c + first)));
         first += mesh.positions.len() as u32;
     }
     folder.write("rings.obj", text);
+    folder.write("rings.mtl", "newmtl red\nKd 1 0 0\nnewmtl blue\nKd 0 0 1\n");
     let view = "rings.obj --eye 0,3,4 --target 0,0,0 --size 240x160";
     let (costs, (drawn, depth)) = (
         folder.json(&format!("parts {view} -o parts.csv --sort source_triangles --heat heat.png")),
@@ -45,6 +46,10 @@ fn the_costs_of_parts_add_up_to_the_source_the_cut_and_the_picture() {
     }
     let bytes = sum(&costs["parts"], "bytes") as f64 / number(&folder.json("info rings.obj")["bytes"]);
     assert!((0.5..=1.0).contains(&bytes), "{bytes}");
+    let [red, blue] = ["red", "blue"].map(|name| rows(&costs["materials"]).find(|row| row["name"] == name).unwrap());
+    assert!(red["source_triangles"] == 4800 && blue["source_triangles"] == 3600, "{red}, {blue}");
+    let share = sum(&costs["materials"], "bytes") as f64 / sum(&costs["parts"], "bytes") as f64;
+    assert!((0.98..=1.001).contains(&share) && number(&red["bytes"]) > number(&blue["bytes"]), "{red}, {blue}");
     let heat = folder.picture("heat.png");
     let [hot, cold] =
         [0, 1].map(|side| depth.iter().enumerate().filter(move |(at, depth)| **depth > 0.0 && at % 240 / 120 == side));

@@ -24,6 +24,7 @@ mod source;
 mod srgb;
 mod tables;
 mod texture;
+mod usage;
 mod validate;
 mod writer;
 
@@ -37,6 +38,7 @@ pub use records::{Aabb, PageId, Sphere};
 pub use source::{PageSource, SourceError};
 pub use tables::{BuiltWith, Level, Mesh, Placement, Stuck, Summary};
 pub use texture::TextureInfo;
+pub use usage::Usage;
 // For vgeo's own crates. They may change in any release.
 #[doc(hidden)]
 pub use {

@@ -17,7 +17,7 @@ use crate::page::Expected;
 use crate::source::{FileSource, PageSource, SourceError, open_url};
 use crate::texture::DecodedMips;
 use crate::{BvhNode, Cause, ContainerError, Defect, DirectoryEntry, Material, Mesh, Page, PageId, Placement};
-use crate::{Location, Summary, TextureInfo};
+use crate::{Location, Summary, TextureInfo, Usage};
 
 /// The most bytes of pages in one read: enough to hide a round trip, and little to lose when the read fails.
 const MAX_JOINED_BYTES: u64 = 2 << 20;
@@ -135,6 +135,11 @@ impl Container {
     /// Its materials, at least one.
     pub fn materials(&self) -> &[Material] {
         &self.index.tables.materials
+    }
+
+    /// What a material takes. A container of version 1 does not say.
+    pub fn usage(&self, material: usize) -> Option<Usage> {
+        self.index.usage.get(material).copied()
     }
 
     /// Its textures.

@@ -10,6 +10,7 @@ use crate::codec::encode_page;
 use crate::header::{HEADER_BYTES, Header, MAX_INDEX_BYTES};
 use crate::index::{Index, TileEntry};
 use crate::output::{FileKind, Readers, StagedFile};
+use crate::usage::Tally;
 use crate::{Cause, Codec, ContainerError, PAGE_BYTES, PageDraft, Tables, TextureInfo};
 
 /// A container being written. Nothing appears at its path, or beside it, before [`finish`](Self::finish).
@@ -19,6 +20,7 @@ pub struct Writer {
     codec: Codec,
     index: Index,
     written: u64,
+    tally: Tally,
 }
 
 impl Writer {
@@ -26,7 +28,8 @@ impl Writer {
     pub fn create(path: &Path, codec: Codec) -> Result<Self, ContainerError> {
         let staged = FileKind::Container.check(path).and_then(|()| StagedFile::create(path, Readers::AsBefore));
         let staged = staged.map_err(|e| ContainerError::new(path.display(), Cause::write(e)))?;
-        let mut writer = Self { path: path.to_owned(), staged, codec, index: Index::default(), written: 0 };
+        let mut writer =
+            Self { path: path.to_owned(), staged, codec, index: Index::default(), written: 0, tally: Tally::default() };
         writer.append(&[0; HEADER_BYTES])?;
         Ok(writer)
     }
@@ -64,12 +67,14 @@ impl Writer {
         for (page, frame) in pages.iter().zip(self.written_or(frames)?) {
             let offset = self.append(&frame)?;
             self.index.add_page(page, &frame, offset);
+            self.tally.add(page, frame.len() as u64);
         }
         Ok(())
     }
 
     /// Writes the index and puts the container in place, unless a reader would refuse to open it.
     pub fn finish(mut self, tables: Tables) -> Result<(), ContainerError> {
+        self.index.usage = self.tally.by_material(&tables);
         self.index.tables = tables;
         self.index.check(self.written).map_err(|defect| self.error(Cause::Unfit(defect.detail)))?;
         let index = self.index.to_bytes();

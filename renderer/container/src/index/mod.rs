@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::codec::JPEG;
-use crate::{DirectoryEntry, PageDraft, PageId, Tables, TextureInfo};
+use crate::{DirectoryEntry, PageDraft, PageId, Tables, TextureInfo, Usage};
 
 /// A tile's frame. It starts where the one before ends.
 #[repr(C)]
@@ -99,6 +99,8 @@ pub(crate) struct Index {
     pub tile_offsets: Vec<u64>,
     /// The last mip of each texture that has tiles.
     pub means: Vec<[u8; 4]>,
+    /// For each material, or for none if the container does not say.
+    pub usage: Vec<Usage>,
 }
 
 impl Index {

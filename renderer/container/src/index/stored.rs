@@ -19,6 +19,7 @@ const FOCUS: [u8; 4] = *b"view";
 const OPTIONS: [u8; 4] = *b"opts";
 const TILES: [u8; 4] = *b"Tile";
 const MEANS: [u8; 4] = *b"mean";
+const USAGE: [u8; 4] = *b"used";
 const PARTS: [u8; 4] = *b"Part";
 
 #[repr(C)]
@@ -136,12 +137,13 @@ impl Index {
             (StoredStuck { sphere, mesh, triangles, level: level.into() }, reason)
         });
         out.texts(summary.warnings.iter());
-        out.table(&[ROUNDINGS, FOCUS, OPTIONS, MEANS, TILES, PARTS][..5 + usize::from(!merged.is_empty())]);
+        out.table(&[ROUNDINGS, FOCUS, OPTIONS, MEANS, TILES, USAGE, PARTS][..6 + usize::from(!merged.is_empty())]);
         out.table::<u8>(bytemuck::cast_slice(&meshes.iter().map(|mesh| mesh.rounding).collect::<Vec<_>>()));
         out.table::<u8>(bytemuck::cast_slice(summary.focus.as_slice()));
         out.table::<u8>(bytemuck::cast_slice(summary.build_options.map(store_options).as_slice()));
         out.table::<u8>(self.means.as_flattened());
         out.table::<u8>(bytemuck::cast_slice(&self.tiles));
+        out.table::<u8>(bytemuck::cast_slice(&self.usage));
         if !merged.is_empty() {
             let mut section = Out(Vec::new());
             section.named(merged, |&MergedPart { ref name, index, placement, aabb, reach, triangles }| {
@@ -209,6 +211,11 @@ fn load_section(tag: [u8; 4], bytes: &[u8], index: &mut Index) -> Result<(), Def
         OPTIONS => tables.summary.build_options = records(tag, bytes)?.pop().map(load_options),
         MEANS => index.means = records(tag, bytes)?,
         TILES => index.tiles = records(tag, bytes)?,
+        USAGE => {
+            index.usage = records(tag, bytes)?;
+            let is_whole = [0, tables.materials.len()].contains(&index.usage.len());
+            require!(is_whole, "index", "section {name} has the wrong size");
+        }
         PARTS => {
             tables.merged = In(bytes).named(|StoredPart { triangles, index, placement, aabb, reach }, name| {
                 Ok(MergedPart { name, index, placement, aabb, reach, triangles })

@@ -23,13 +23,13 @@ pub struct Costed {
     pub name: String,
     /// A part's object; the file of a mesh or a material.
     pub of: String,
-    /// Over all its copies. Those of a material, and of a terrain, are not known.
+    /// Over all its copies. A terrain has none, and a container of version 1 gives none for its materials.
     pub source_triangles: Option<u64>,
     /// Those that the cut gave to a rasteriser.
     pub triangles_drawn: u64,
     /// Those at which it is the nearest surface.
     pub pixels: u64,
-    /// Its share of its container's pages: by mesh, and among the parts of a mesh by their triangles.
+    /// Its share of its container's pages: by mesh or by material, and among the parts of a mesh by their triangles.
     pub bytes: Option<u64>,
     /// Its share of the tiles of textures that the view has on the GPU, by its pixels.
     pub texture_bytes: u64,
@@ -149,7 +149,12 @@ impl Costs {
             for (index, material) in (0_u32..).zip(container.materials()) {
                 let example = Some(Example { object: id, part: None, material: Some(index as u16) });
                 let new = || Costed { example, ..named(&[&material.name], "material", index, &file) };
-                materials.entry((model, index)).or_insert_with(new);
+                let row = materials.entry((model, index)).or_insert_with(new);
+                if let Some(usage) = container.usage(index as usize) {
+                    let triangles = usage.triangles.saturating_mul(object.copies() as u64);
+                    row.source_triangles = Some(triangles.saturating_add(row.source_triangles.unwrap_or(0)));
+                    row.bytes = Some(usage.bytes);
+                }
             }
         }
         let mut kinds = Vec::from_iter(kinds);
