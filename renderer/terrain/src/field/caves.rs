@@ -8,7 +8,7 @@ use super::exact::{Dice, direction, mix};
 use super::noise::bands;
 use super::place::slope;
 use super::real::{Real, Span};
-use super::sculpt::{Spot, lining};
+use super::sculpt::{Spot, lining, meets};
 use super::water::along;
 use crate::recipe::{CaveRule, Cavern, Recipe};
 
@@ -20,6 +20,8 @@ const SQUASH: (f64, f64) = (0.8, 0.55);
 const WINDING: f64 = 65.0;
 /// What a pillar leaves free on each side of a route.
 const WAY: f64 = 2.0;
+/// How far another cave may cut into a floor, which a walker steps over.
+const DIP: f64 = 0.3;
 
 type Height<'a> = &'a dyn Fn(DVec2) -> f64;
 /// How a point lies to the ground.
@@ -50,12 +52,15 @@ pub(crate) struct Cave {
 
 impl Caves {
     pub(super) fn new(recipe: &Recipe, height: Height<'_>, locate: Locate<'_>) -> Self {
-        let mut each: Vec<_> = recipe.caves.iter().map(|rule| Cave::aimed(rule, height, locate)).collect();
+        let mut each = Vec::new();
+        for rule in &recipe.caves {
+            each.push(Cave::aimed(rule, &each, height, locate));
+        }
         let paths: Vec<_> = each.iter().map(|cave| cave.path.clone()).collect();
         for (cave, rule) in each.iter_mut().zip(&recipe.caves) {
             cave.raise_pillars(rule, &paths);
             recipe.cavern.iter().for_each(|_| cave.lay_causeway());
-            cave.bounds = cave.bodies.iter().map(|body| body.bounds).reduce(union).expect("a cave has a tunnel");
+            cave.bound();
         }
         Self { each, cavern: recipe.cavern.clone(), seed: mix(recipe.land.seed, 0xCA7E) }
     }
@@ -72,10 +77,14 @@ fn distance_from(path: &[DVec3], at: DVec2) -> f64 {
     path.windows(2).map(|ends| to([ends[0].xz(), ends[1].xz()])).fold(f64::INFINITY, f64::min)
 }
 
+/// Places along one stride of a path.
+fn steps(ends: &[DVec3]) -> [DVec3; 4] {
+    [0.25, 0.5, 0.75, 1.0].map(|part| ends[0].lerp(ends[1], part))
+}
+
 /// The first place where a floor stands in the air, or where the rock that holds water in leaves no way.
 fn fault_along(path: &[DVec3], locate: Locate<'_>) -> Option<String> {
-    let places = path.windows(2).flat_map(|ends| (1..=4).map(|nth| ends[0].lerp(ends[1], f64::from(nth) / 4.0)));
-    places.map(locate).find_map(|spot| {
+    path.windows(2).flat_map(steps).map(locate).find_map(|spot| {
         let is_walled = (0..4).any(|nth| {
             lining(Span::exactly(spot.depth - 0.3 - 0.5 * f64::from(nth)), Span::exactly(spot.shore)).0 > 0.0
         });
@@ -100,20 +109,43 @@ fn roof(radius: f64, out: f64) -> f64 {
 }
 
 impl Cave {
-    /// With no heading it sets out uphill, or as near to that as lets it be walked.
-    fn aimed(rule: &CaveRule, height: Height<'_>, locate: Locate<'_>) -> Self {
+    /// With no heading it sets out uphill, or as near to that as lets it and the `earlier` caves be walked.
+    fn aimed(rule: &CaveRule, earlier: &[Self], height: Height<'_>, locate: Locate<'_>) -> Self {
         let towards = |forward: DVec2| {
             let cave = Self::dug(rule, forward, height);
-            Self { fault: fault_along(&cave.path, locate), ..cave }
+            Self { fault: fault_along(&cave.path, locate).or_else(|| cave.crossing(earlier)), ..cave }
         };
         if let Some(heading) = rule.heading {
             return towards(direction(heading).yx());
         }
         let uphill = slope(rule.mouth, 10.0, height).normalize_or(DVec2::X);
         let first = towards(uphill);
-        let turns =
-            (1..=6).flat_map(|nth| [30.0, -30.0].map(|by| by * f64::from(nth))).filter(|_| first.fault.is_some());
+        if first.fault.is_none() {
+            return first;
+        }
+        let turns = (1..=6).flat_map(|nth| [30.0, -30.0].map(|by| by * f64::from(nth)));
         turns.map(|turn| towards(uphill.rotate(direction(turn)))).find(|cave| cave.fault.is_none()).unwrap_or(first)
+    }
+
+    /// The first place where it takes away another cave's floor, or loses its own to one.
+    fn crossing(&self, others: &[Self]) -> Option<String> {
+        let mut near = (1..).zip(others).filter(|(_, other)| meets(self.bounds, other.bounds));
+        near.find_map(|(nth, other)| {
+            let at = self.undermines(&other.path).or_else(|| other.undermines(&self.path))?;
+            Some(format!("this cave would cross cave {nth} at [{:.0}, {:.0}], and cut a floor", at.x, at.z))
+        })
+    }
+
+    fn undermines(&self, path: &[DVec3]) -> Option<DVec3> {
+        let under = path.windows(2).flat_map(steps).map(|at| at - DVec3::Y * DIP);
+        under.filter(|&at| meets(self.bounds, [at; 2])).find(|&at| {
+            let mut near = self.bodies.iter().filter(|body| meets(body.bounds, [at; 2]));
+            near.any(|body| body.around(at, 0.0, Span(-1.0, 1.0)).1 > 0.0)
+        })
+    }
+
+    fn bound(&mut self) {
+        self.bounds = self.bodies.iter().map(|body| body.bounds).reduce(union).expect("a cave has a tunnel");
     }
 
     fn dug(rule: &CaveRule, forward: DVec2, height: Height<'_>) -> Self {
@@ -159,6 +191,7 @@ impl Cave {
         }
         (0..rule.shafts).for_each(|nth| cave.sink_shaft(nth, rule, height, &mut dice));
         (0..rule.branches * cave.chambers.len().min(1)).for_each(|nth| cave.branch(nth, rule, forward, height));
+        cave.bound();
         cave
     }
 

@@ -101,7 +101,7 @@ pub(super) fn check_caves(top: Table, recipe: &Recipe) -> Read<()> {
     }
     for (cave, fields) in Field::new(recipe).caves.each.iter().zip(top.fields.tables("cave", "[[cave]]")?) {
         if let Some(fault) = &cave.fault {
-            return Err(fields.fault("position", format_args!("{fault}; put its mouth on dry ground that rises ahead")));
+            return Err(fields.fault("position", format_args!("{fault}; give it another position or heading")));
         }
     }
     Ok(())

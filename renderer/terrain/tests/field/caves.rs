@@ -60,6 +60,30 @@ fn a_cave_finds_a_heading_that_can_be_walked_or_is_refused() {
 }
 
 #[test]
+fn caves_that_cross_keep_their_floors_or_are_refused() {
+    let (mut walked, mut refused) = (0, 0);
+    for depth in [14, 20, 24, 28, 34, 60] {
+        let text = format!(
+            "world = {{ step = 0.5 }}\nbiome = [{{ name = 'plain', hills = 0 }}]\n\
+             [[cave]]\nposition = [-110, 0]\nheading = 90\nlength = 240\ndepth = 24\nchambers = 0\n\
+             [[cave]]\nposition = [0, -110]\nheading = 0\nlength = 240\ndepth = {depth}\nchambers = 0\n"
+        );
+        match Recipe::parse(&text, "cross.toml".as_ref()) {
+            Ok(recipe) => {
+                let routes = routes(&recipe, &Edits::default(), None, None).unwrap();
+                assert!(routes.len() == 2 && routes.iter().all(|route| route.failure().is_none()), "{depth}");
+                walked += 1;
+            }
+            Err(refusal) => {
+                assert!(refusal.to_string().contains("would cross cave 1"), "{refusal}");
+                refused += 1;
+            }
+        }
+    }
+    assert!(walked > 0 && refused > 0, "{walked} and {refused}");
+}
+
+#[test]
 fn water_and_its_banks_keep_under_the_ceiling() {
     let plateau =
         "world = { ceiling = -40 }\nriver = [{ points = [[300, 0], [300, 90]] }]\n[[lake]]\nposition = [0, 0]\n";
