@@ -17,13 +17,25 @@ fn every_scene_is_drawn_still_and_moving_and_its_figures_follow_from_its_frames(
     assert_eq!(report["build"]["triangles"], 20_000);
     assert_eq!(report["device"], folder.json("render ring.vgeo --size 8x8 -o out.png")["device"]);
     let runs = report["runs"].as_array().unwrap();
-    let instances = [("close", 1), ("whole", 1), ("crowd", 3375), ("million", 1_000_000), ("terrain", 0)];
+    let instances = [
+        ("close", 1),
+        ("whole", 1),
+        ("crowd", 3375),
+        ("million", 1_000_000),
+        ("terrain", 0),
+        ("ten-thousand", 10_000),
+        ("caves", 0),
+        ("blocks", 0),
+    ];
     assert_eq!(runs.len(), 2 * instances.len());
     for (pair, (scene, instances)) in runs.chunks(2).zip(instances) {
         for (run, motion) in pair.iter().zip(["still", "moving"]) {
             assert_eq!((&run["scene"], &run["moving"]), (&scene.into(), &(motion == "moving").into()));
-            assert!(scene == "terrain" || counter(run, "instances_total") == instances);
-            assert_eq!(counter(run, "tiles_shown") > 0, scene == "terrain");
+            assert!(instances == 0 || counter(run, "instances_total") == instances);
+            assert_eq!(counter(run, "tiles_shown") > 0, instances == 0);
+            assert_eq!(run["settled_ms"].as_f64() > Some(0.0), motion == "still");
+            let times = ["shown_ms", "afresh_ms"].map(|key| run["edit"][key].as_f64() > Some(0.0));
+            assert_eq!(times, [motion == "still" && ["caves", "blocks"].contains(&scene); 2]);
             let mut frames = frames_ms(run);
             frames.sort_by(f64::total_cmp);
             assert_eq!(frames.len(), 4);
@@ -67,7 +79,7 @@ fn the_text_has_a_row_for_each_run_and_what_cannot_be_run_is_refused() {
         assert!(text.contains(words), "{words}: {text}");
     }
     folder.run("bench --scene dragon").failed(2, &["dragon"]);
-    folder.run("bench --scene whole --model demo").failed(2, &["crowd and million"]);
+    folder.run("bench --scene whole --model demo").failed(2, &["crowd, million and ten-thousand"]);
     folder.run("bench --model absent.ply -o pictures").failed(1, &["absent.ply"]);
     assert!(folder.list("").is_empty());
 }

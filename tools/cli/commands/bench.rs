@@ -21,7 +21,8 @@ use crate::text::{count, table};
 /// Time a fixed set of generated scenes, still and moving
 #[derive(Args)]
 #[command(after_help = "\
-The scenes are a carved panel from close by and whole, a crowd of 3,375 panels, a million urns, and the island.
+The scenes are a carved panel from close by and whole, a crowd of 3,375 panels, a million urns and ten thousand, the
+island, and the demos of caves and blocks, which are also edited.
 
 Examples:
   vgeo bench
@@ -48,7 +49,7 @@ pub struct Bench {
     /// Triangles in the panel
     #[arg(long, value_name = "N", default_value_t = usual().triangles, value_parser = clap::value_parser!(u32).range(2..=1_000_000_000))]
     triangles: u32,
-    /// A mesh or a container for the crowd and the million to repeat
+    /// A mesh or a container for the scenes crowd, million and ten-thousand to repeat
     #[arg(long, value_name = "INPUT", value_hint = clap::ValueHint::FilePath, value_parser = values::input())]
     model: Option<Location>,
     /// A new folder for a picture of the last frame of each run
@@ -74,9 +75,10 @@ impl Bench {
         (bench.size, bench.settings, bench.model) = (self.size, self.set, self.model);
         (bench.environment, bench.samples) = (self.light.open()?, self.light.samples.unwrap_or(1));
         (bench.frames, bench.triangles) = (self.frames, self.triangles);
-        if bench.model.is_some() && !bench.scenes.iter().any(|it| matches!(it, BenchScene::Crowd | BenchScene::Million))
-        {
-            anyhow::bail!(WrongCall::new("--model is for the scenes crowd and million, and --scene has neither"));
+        if bench.model.is_some() && !bench.scenes.iter().any(|it| it.takes_a_model()) {
+            anyhow::bail!(WrongCall::new(
+                "--model is for the scenes crowd, million and ten-thousand, and --scene has none"
+            ));
         }
         let pictures: Option<Folder> = self.output.as_deref().map(Folder::create).transpose()?;
         let gpu: Gpu = Gpu::new(gpu)?;
@@ -87,7 +89,8 @@ impl Bench {
         let names: Vec<String> = report.runs.iter().map(name_of).collect();
         let measured: Vec<(&str, &Measurement)> =
             names.iter().map(String::as_str).zip(report.runs.iter().map(|run| &run.measurement)).collect();
-        let text: String = [heading(&report, peak), figures(&report.runs), pass_times(&measured)].join("\n");
+        let text: String =
+            [heading(&report, peak) + &ratios(&report.runs), figures(&report.runs), pass_times(&measured)].join("\n");
         let empty = report.runs.iter().find(|run| run.covered_pixels == 0);
         let empty =
             empty.map(|run| format!("{}: the picture is empty, as {}", name_of(run), run.measurement.why_empty()));
@@ -115,8 +118,32 @@ fn heading(report: &BenchReport, peak: Option<u64>) -> String {
     table(&rows.into_iter().filter_map(|(name, value)| Some([name.to_owned(), value?])).collect::<Vec<[String; 2]>>())
 }
 
+/// The figures that hold one time against another.
+fn ratios(runs: &[BenchRun]) -> String {
+    let frame = |scene| runs.iter().find(|run| run.scene == scene).map(|run| run.measurement.frame_ms());
+    let many = frame(BenchScene::Million).zip(frame(BenchScene::TenThousand));
+    let many =
+        many.map(|(more, fewer)| format!("A million instances take {:.1} times the frame of 10,000.\n", more / fewer));
+    let edits = runs.iter().filter_map(|run| {
+        let (scene, edit) = (run.scene.word(), run.edit?);
+        let (shown, share) = (edit.shown_ms, edit.afresh_ms / edit.shown_ms);
+        Some(format!("An edit of {scene} shows in {shown:.0} ms, 1/{share:.1} of building its view afresh.\n"))
+    });
+    many.into_iter().chain(edits).collect()
+}
+
 fn figures(runs: &[BenchRun]) -> String {
-    let headings = ["Scene", "Frames", "Median, ms", "Worst, ms", "Lowest fps", "Triangles", "Device, MiB"];
+    let headings = [
+        "Scene",
+        "Frames",
+        "Median, ms",
+        "Worst, ms",
+        "Lowest fps",
+        "Triangles",
+        "Device, MiB",
+        "Pages",
+        "Settled, ms",
+    ];
     let rows = runs.iter().map(|run| {
         [
             name_of(run),
@@ -126,7 +153,9 @@ fn figures(runs: &[BenchRun]) -> String {
             format!("{:.1}", run.lowest_fps()),
             count(run.triangles),
             count(run.device_bytes.div_ceil(1 << 20)),
+            run.measurement.counters.iter().find(|it| it.0 == "pages_needed").map(|it| count(it.1)).unwrap_or_default(),
+            run.settled_ms.map(|ms| format!("{ms:.0}")).unwrap_or_default(),
         ]
     });
-    table(&[headings.map(String::from)].into_iter().chain(rows).collect::<Vec<[String; 7]>>())
+    table(&[headings.map(String::from)].into_iter().chain(rows).collect::<Vec<[String; 9]>>())
 }

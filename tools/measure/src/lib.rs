@@ -48,7 +48,7 @@ pub use scene::Scene;
 #[doc(hidden)]
 pub use {
     audit::{Alignment, Audit, BoundCheck, Deviation, PictureError, ShadowCheck, TrueError},
-    bench::{Bench, BenchReport, BenchRun, BenchScene},
+    bench::{Bench, BenchReport, BenchRun, BenchScene, EditTime},
     capture::{Capture, Captured, CapturedView, Replay, ReplayedShot, StoredCamera, capture},
     command::{compare_command, render_command},
     compare::{Change, Comparison, Side, Step},

@@ -1,5 +1,6 @@
 //! The benchmark: generated scenes, each timed still and moving. `docs/performance.md` gives its method.
 
+mod edit;
 mod panel;
 mod run;
 mod scenes;
@@ -13,9 +14,11 @@ use vgeo_container::{Container, Location};
 use vgeo_frame::{Settled, View, ViewOptions};
 use vgeo_gpu::{DeviceInfo, Gpu};
 use vgeo_scene::{Camera, DEMO, Model};
+use vgeo_terrain::Recipe;
 
 use crate::progress::tell;
 use crate::{Folder, MeasureError, Progress, Shot, Stage, Stopwatch, Watcher, open_source};
+pub use edit::EditTime;
 pub use run::BenchRun;
 pub use scenes::BenchScene;
 use scenes::Set;
@@ -36,7 +39,7 @@ pub struct Bench {
     pub least_time: Duration,
     /// Of the panel.
     pub triangles: u32,
-    /// A source for the crowd and the million to repeat, in place of the panel and the urn.
+    /// A source for the crowd and the fields of urns to repeat, in place of the panel and the urn.
     pub model: Option<Location>,
     /// Lights every scene.
     pub environment: Option<std::sync::Arc<vgeo_scene::Environment>>,
@@ -94,24 +97,35 @@ impl Bench {
         };
         let mut runs: Vec<BenchRun> = Vec::new();
         for &scene in &self.scenes {
-            let mut set: Set = match scene {
-                BenchScene::Close => Set::close(panel()?)?,
-                BenchScene::Whole => Set::whole(panel()?)?,
-                BenchScene::Crowd => Set::crowd(model.clone().map_or_else(|| panel().map(Into::into), Ok)?)?,
-                BenchScene::Million => Set::million(model.clone().map_or_else(|| open_source(DEMO, watcher), Ok)?)?,
-                BenchScene::Terrain => Set::terrain(watcher)?,
+            let repeated = || model.clone().map_or_else(|| open_source(DEMO, watcher), Ok);
+            let mut open = || match scene {
+                BenchScene::Close => Set::close(panel()?),
+                BenchScene::Whole => Set::whole(panel()?),
+                BenchScene::Crowd => Set::crowd(model.clone().map_or_else(|| panel().map(Into::into), Ok)?),
+                BenchScene::Million => Set::field(repeated()?, 1000),
+                BenchScene::TenThousand => Set::field(repeated()?, 100),
+                BenchScene::Terrain => Set::terrain(Recipe::ISLAND, "shore", watcher),
+                BenchScene::Caves => Set::terrain("demo:caves", "mouth", watcher),
+                BenchScene::Blocks => Set::terrain("demo:blocks", "mouth", watcher),
             };
+            let mut set = open()?;
             let (path, mut options) = (set.path(), ViewOptions::new(set.camera, self.size));
             (options.settings, options.samples) = (set.scene.settings, self.samples);
             set.scene.world.set_environment(self.environment.clone());
             self.settings.iter().try_for_each(|(key, value)| options.settings.set(key, value))?;
-            let (mut stage, mut view): (Stage, View) = (Stage::new(gpu, set.scene)?, View::new(options));
-            let settled: Settled =
-                stage.renderer.settle(&mut stage.scene.world, &mut [&mut view], stage.timing.timeout)?;
+            let (start, mut stage, mut view) = (Instant::now(), Stage::new(gpu, set.scene)?, View::new(options));
+            let settled = stage.renderer.settle(&mut stage.scene.world, &mut [&mut view], stage.timing.timeout)?;
+            let settled_ms = start.elapsed().as_secs_f64() * 1e3;
             for (path, motion) in [(None, "still"), (Some(&path as &dyn Fn(f64) -> Camera), "moving")] {
                 let go_on = || tell(watcher, "timing", scene.word(), [runs.len(), 2 * self.scenes.len()]);
                 let (mut run, shot) = self.time(scene, (&mut stage, &mut view, settled), path, go_on)?;
-                if matches!(scene, BenchScene::Crowd | BenchScene::Million) {
+                if path.is_none() {
+                    run.settled_ms = Some(settled_ms);
+                    if matches!(scene, BenchScene::Caves | BenchScene::Blocks) {
+                        run.edit = Some(EditTime::take(&mut stage, &mut view, open()?.scene)?);
+                    }
+                }
+                if scene.takes_a_model() {
                     run.measurement.warnings.extend_from_slice(&warnings);
                 }
                 if let Some(folder) = &mut pictures {
@@ -167,6 +181,8 @@ impl Bench {
             triangles: triangles[triangles.len() / 2],
             device_bytes,
             covered_pixels: shot.covered_pixels(),
+            settled_ms: None,
+            edit: None,
         };
         Ok((run, shot))
     }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::BenchScene;
+use super::{BenchScene, EditTime};
 use crate::Measurement;
 
 /// What a scene cost, still or moving.
@@ -23,6 +23,10 @@ pub struct BenchRun {
     pub device_bytes: u64,
     /// Of the last frame.
     pub covered_pixels: usize,
+    /// In a still run: from making the renderer to the first picture at full detail.
+    pub settled_ms: Option<f64>,
+    /// In a still run of caves or blocks.
+    pub edit: Option<EditTime>,
 }
 
 impl BenchRun {
@@ -51,6 +55,8 @@ impl BenchRun {
             "triangles": self.triangles,
             "device_bytes": self.device_bytes,
             "covered_pixels": self.covered_pixels,
+            "settled_ms": self.settled_ms,
+            "edit": self.edit.map(|it| json!({ "shown_ms": it.shown_ms, "afresh_ms": it.afresh_ms })),
         });
         if let Value::Object(keys) = self.measurement.json(device) {
             keys.into_iter().for_each(|(key, value)| json[key] = value);

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use glam::DVec3;
 use vgeo_container::Container;
 use vgeo_scene::{Camera, Grid, Model, Object, ObjectId};
-use vgeo_terrain::Recipe;
 
 use crate::{MeasureError, Scene, Watcher};
 
@@ -24,6 +23,12 @@ pub enum BenchScene {
     Million,
     /// The island, from its shore.
     Terrain,
+    /// 100×100 urns, from the place of [`Self::Million`].
+    TenThousand,
+    /// The mouth of the demo's cave, which is also edited.
+    Caves,
+    /// The same in blocks.
+    Blocks,
 }
 
 /// A scene that is ready to draw.
@@ -36,7 +41,16 @@ pub(super) struct Set {
 
 impl BenchScene {
     /// All of them, in the order that they run.
-    pub const ALL: &[Self] = &[Self::Close, Self::Whole, Self::Crowd, Self::Million, Self::Terrain];
+    pub const ALL: &[Self] = &[
+        Self::Close,
+        Self::Whole,
+        Self::Crowd,
+        Self::Million,
+        Self::Terrain,
+        Self::TenThousand,
+        Self::Caves,
+        Self::Blocks,
+    ];
 
     /// Its name on the command line and in JSON.
     pub fn word(self) -> &'static str {
@@ -46,7 +60,15 @@ impl BenchScene {
             Self::Crowd => "crowd",
             Self::Million => "million",
             Self::Terrain => "terrain",
+            Self::TenThousand => "ten-thousand",
+            Self::Caves => "caves",
+            Self::Blocks => "blocks",
         }
+    }
+
+    /// Whether it repeats the [`model`](super::Bench::model), if there is one.
+    pub fn takes_a_model(self) -> bool {
+        matches!(self, Self::Crowd | Self::Million | Self::TenThousand)
     }
 }
 
@@ -63,13 +85,13 @@ impl Set {
         Self::of(model, [15; 3], 1.25, [[1.2, 1.6, 12.0], [0.0; 3]], 1.5)
     }
 
-    pub fn million(model: Model) -> Result<Self, MeasureError> {
-        Self::of(model, [1000, 1, 1000], 1.6, [[0.2, 2.0, 0.4], [6.0, -0.4, -40.0]], 3.0)
+    pub fn field(model: Model, side: u32) -> Result<Self, MeasureError> {
+        Self::of(model, [side, 1, side], 1.6, [[0.2, 2.0, 0.4], [6.0, -0.4, -40.0]], 3.0)
     }
 
-    pub fn terrain(watcher: Watcher<'_>) -> Result<Self, MeasureError> {
-        let scene: Scene = Scene::open(&[Recipe::ISLAND], watcher)?;
-        Ok(Self { camera: scene.camera("shore")?, scene, sway: 10.0 })
+    pub fn terrain(source: &str, camera: &str, watcher: Watcher<'_>) -> Result<Self, MeasureError> {
+        let scene: Scene = Scene::open(&[source], watcher)?;
+        Ok(Self { camera: scene.camera(camera)?, scene, sway: 10.0 })
     }
 
     /// Copies that lie `spacing` times the model's longest side apart. The camera is in those steps, from their middle.
