@@ -113,7 +113,9 @@ impl Folder {
 
     /// A shell that runs `script` here, with the command on its path.
     pub fn shell(&self, script: &str) -> Command {
-        let bin = Path::new(env!("CARGO_BIN_EXE_vgeo")).parent().unwrap();
+        // `tools/wine-check` names the folder of another.
+        let own = Path::new(env!("CARGO_BIN_EXE_vgeo")).parent().unwrap();
+        let bin = std::env::var_os("VGEO_TEST_BIN").map_or(own.into(), PathBuf::from);
         let mut command = Command::new("sh");
         command.args(["-c", script]).current_dir(self.0.path());
         command.env("PATH", format!("{}:{}", bin.display(), std::env::var("PATH").unwrap()));

@@ -51,6 +51,9 @@ pub fn run(launch: Launch) -> Result<(), EditorError> {
     let mut builder = EventLoop::<Instant>::with_user_event();
     #[cfg(target_os = "linux")]
     winit::platform::x11::EventLoopBuilderExtX11::with_any_thread(&mut builder, true);
+    // The system's own menu would take Cmd+Q, and end the program with no question.
+    #[cfg(target_os = "macos")]
+    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
     let events: EventLoop<Instant> = builder.build().map_err(no_display)?;
     let (context, proxy) = (Context::default(), events.create_proxy());
     context.set_request_repaint_callback(move |asked| {
@@ -220,6 +223,10 @@ impl ApplicationHandler<Instant> for Host {
 
     /// The surface and the clipboard must go while the display is still open.
     fn exiting(&mut self, _: &ActiveEventLoop) {
+        // Quitting from the Dock cannot be refused, and does not return from the loop.
+        if cfg!(target_os = "macos") && !self.editor.closed && self.outcome.is_ok() {
+            eprintln!("{}", self.editor.rescue_and_wait("the system ended the editor"));
+        }
         self.shown = None;
     }
 }

@@ -15,9 +15,8 @@ static MODEL: LazyLock<Arc<Container>> =
     LazyLock::new(|| Arc::new(crate::fixture::open_bytes(&crate::container::SOUND).unwrap()));
 
 pub fn seeds() -> Vec<Vec<u8>> {
-    [include_str!("../../../tests/fixtures/version-1/every-key.toml"), include_str!("../seeds/scene.toml")]
-        .map(Vec::from)
-        .into()
+    let released = include_str!("../../../tests/fixtures/version-1/every-key.toml");
+    [released, include_str!("../seeds/scene.toml"), include_str!("../seeds/edited.toml")].map(Vec::from).into()
 }
 
 pub fn run(input: &[u8]) {

@@ -1,7 +1,5 @@
 //! Opening recipes, plans, rasters and `.vox` files, and what the tools say of terrain.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,6 +7,7 @@ use std::time::Duration;
 use glam::DVec3;
 use serde_json::{Value, json};
 use vgeo_container::{Container, is_url};
+use vgeo_scene::text::read_text;
 use vgeo_scene::{Camera, Origin, Terrain, World, path_of};
 use vgeo_terrain::survey::Plan;
 use vgeo_terrain::{Recipe, is_raster_path, open_raster, open_recipe, open_vox};
@@ -17,16 +16,13 @@ use crate::source::{has_extension, open_within};
 use crate::{MeasureError, Watcher, is_toml};
 
 /// More than the largest recipe.
-const RECIPE_BYTES: u64 = 2 << 20;
+const RECIPE_MIB: u64 = 2;
 /// A brisk run, in metres each second.
 const ROUTE_SPEED: f64 = 12.0;
 
 /// Whether a TOML file is a recipe rather than a scene.
 pub(crate) fn is_recipe(path: &Path) -> bool {
-    let mut bytes: Vec<u8> = Vec::new();
-    path.is_file()
-        && File::open(path).and_then(|file| file.take(RECIPE_BYTES).read_to_end(&mut bytes)).is_ok()
-        && Recipe::is_recipe(&String::from_utf8_lossy(&bytes))
+    read_text(path, RECIPE_MIB).is_ok_and(|text| Recipe::is_recipe(&text))
 }
 
 /// Whether a source can only be a terrain, if it is anything.

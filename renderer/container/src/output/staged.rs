@@ -4,6 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
 
+use tempfile::TempPath;
+
 use super::{Naming, check_writable};
 
 /// As many as Linux follows.
@@ -61,7 +63,20 @@ impl StagedFile {
                 copy.into_temp_path()
             }
         };
-        Ok(named.persist(&self.target)?)
+        match named.persist(&self.target) {
+            Err(denied) if cfg!(windows) && self.target.is_file() => self.replace_open_file(denied.path),
+            renamed => Ok(renamed?),
+        }
+    }
+
+    /// Windows renames nothing over a file that is open, but lets that file itself be renamed and deleted. Its readers go
+    /// on with what they had.
+    fn replace_open_file(&self, new: TempPath) -> io::Result<()> {
+        let aside = new.with_extension("old");
+        fs::rename(&self.target, &aside)?;
+        let placed = new.persist(&self.target);
+        _ = if placed.is_ok() { fs::remove_file(&aside) } else { fs::rename(&aside, &self.target) };
+        Ok(placed?)
     }
 
     #[cfg(unix)]

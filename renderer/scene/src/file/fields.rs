@@ -51,6 +51,12 @@ pub fn document(text: &str) -> Read<Document<&str>> {
     })
 }
 
+/// The keys at the top of a document. The parser goes on after a slip, so a broken file still shows what kind it is.
+pub fn top_keys(text: &str) -> Vec<String> {
+    let (table, _) = toml::de::DeTable::parse_recoverable(text);
+    table.get_ref().keys().map(|key| key.get_ref().to_ascii_lowercase()).collect()
+}
+
 fn start(span: Option<Range<usize>>, otherwise: usize) -> usize {
     span.map_or(otherwise, |span| span.start)
 }

@@ -17,7 +17,7 @@ pub fn is_demo(source: &str) -> bool {
 /// The folder of a file with every link resolved, so that `..` from it means what it seems to.
 pub fn folder_of(file: &Path) -> PathBuf {
     let folder: &Path = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    folder.canonicalize().or_else(|_| std::path::absolute(folder)).unwrap_or_else(|_| folder.to_owned())
+    dunce::canonicalize(folder).or_else(|_| std::path::absolute(folder)).unwrap_or_else(|_| folder.to_owned())
 }
 
 /// A source as [`Object::source`](crate::Object::source) holds it: a path is made absolute from the working folder.

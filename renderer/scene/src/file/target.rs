@@ -31,16 +31,10 @@ pub(super) fn gains_secrets(path: &Path, objects: &[Object]) -> bool {
 
 /// A scene with a slip in it is still a scene, and saving over it is a way to mend it.
 fn is_scene(text: &str, path: &Path) -> bool {
-    let is_among = |key: &str, keys: &[&str]| keys.iter().any(|known| key.eq_ignore_ascii_case(known));
-    let top_keys = |rest: &str| fields::document(rest).map(|it| it.iter().map(|(key, _)| key.to_owned()).collect());
-    let keys: Vec<String> = match pieces::cut(text).and_then(|(_, rest)| top_keys(&rest.text(text))) {
-        Ok(keys) => keys,
-        Err(_) if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml")) => {
-            let headers = text.lines().filter_map(|line| line.trim().strip_prefix('[')?.split_once(']'));
-            let names = headers.filter_map(|(name, _)| name.trim_start_matches('[').split('.').next());
-            names.map(|name| name.trim().to_owned()).collect()
-        }
-        Err(_) => return false,
-    };
-    keys.iter().any(|key| is_among(key, &["object", "terrain"])) || keys.iter().all(|key| is_among(key, TOP_KEYS))
+    let Ok((_, rest)) = pieces::cut(text) else { return false };
+    let (rest, is_named_so) = (rest.text(text), path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml")));
+    let keys = fields::top_keys(&rest);
+    let has_objects = keys.iter().any(|key| key == "object" || key == "terrain");
+    (is_named_so || fields::document(&rest).is_ok())
+        && (has_objects || keys.iter().all(|key| TOP_KEYS.contains(&&**key)))
 }

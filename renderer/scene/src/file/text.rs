@@ -4,6 +4,8 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, Read};
 use std::path::Path;
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
 /// The text of a plain file of at most `most_mib`. A larger one is refused unread, as is a pipe or a device.
 pub fn read_text(path: &Path, most_mib: u64) -> io::Result<String> {
     let found: Metadata = fs::metadata(path)?;
@@ -11,8 +13,8 @@ pub fn read_text(path: &Path, most_mib: u64) -> io::Result<String> {
         return Err(io::Error::other("it is not a plain file"));
     }
     check_size(found.len(), most_mib)?;
-    let mut bytes: Vec<u8> = Vec::new();
-    File::open(path)?.take(found.len()).read_to_end(&mut bytes)?;
+    let (file, mut bytes) = (File::open(path)?.take(found.len()), Vec::with_capacity(found.len() as usize));
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file).read_to_end(&mut bytes)?;
     String::from_utf8(bytes).map_err(|_| io::Error::other("it is not text in UTF-8"))
 }
 

@@ -81,7 +81,6 @@ impl Recipe {
 
     /// Reads the text of a recipe that lies at `path`.
     pub fn parse(text: &str, path: &Path) -> Result<Self, TerrainError> {
-        let text: &str = text.trim_start_matches('\u{feff}');
         check_size(text.len() as u64, MAX_MIB).map_err(|cause| TerrainError::unusable(path, cause))?;
         if text.trim().is_empty() {
             return Err(TerrainError::unusable(path, "the file is empty"));
@@ -92,15 +91,7 @@ impl Recipe {
     /// Tells a recipe, even a broken one, from a scene file: only a recipe has `[world]`, or the tables of its land.
     #[doc(hidden)]
     pub fn is_recipe(text: &str) -> bool {
-        let text: &str = text.trim_start_matches('\u{feff}');
-        let is_header = |line: &str| {
-            let inside: Option<&str> = line.trim().strip_prefix('[').and_then(|rest| rest.split([']', '#']).next());
-            inside.is_some_and(|name| name.trim().trim_matches(['"', '\'']).eq_ignore_ascii_case("world"))
-        };
-        match fields::document(text) {
-            Ok(document) => document.iter().any(|(key, _)| OWN_TABLES.iter().any(|own| key.eq_ignore_ascii_case(own))),
-            Err(_) => text.lines().any(is_header),
-        }
+        fields::top_keys(text).iter().any(|key| OWN_TABLES.contains(&key.as_str()))
     }
 
     /// A hash of what the recipe means. How it is written, and where its file lies, make no difference.

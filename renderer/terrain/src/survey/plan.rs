@@ -82,8 +82,7 @@ impl Plan {
     /// Reads a file, and opens no recipe.
     pub fn load(path: &Path) -> Result<Self, TerrainError> {
         let text = read_text(path, MAX_MIB).map_err(|cause| TerrainError::unusable(path, cause))?;
-        let text = text.trim_start_matches('\u{feff}');
-        Self::parse(text, path).map_err(|fault| TerrainError::at_line(path, text, fault))
+        Self::parse(&text, path).map_err(|fault| TerrainError::at_line(path, &text, fault))
     }
 
     fn parse(text: &str, path: &Path) -> Read<Self> {
@@ -103,9 +102,6 @@ impl Plan {
                 it.get(key, "16 hexadecimal digits", |it| u64::from_str_radix(it.as_str()?, 16).ok())
             })
         };
-        if hash("contents")? != contents(file.as_table()) {
-            return Err(stated.fault("contents", "the plan is damaged: it no longer has the hash 'contents'"));
-        }
         let walk = |fields: Fields| {
             let is_a_walk = |feet: &Vec<DVec3>| {
                 feet.len() > 1 && feet.windows(2).all(|it| it[0].distance(it[1]) < 5.0 && it[0].length() < 2e9)
@@ -115,11 +111,16 @@ impl Plan {
             })?;
             Ok::<_, Fault>(Walk { name: fields.need("name", Fields::text)?, feet: Ok(feet) })
         };
+        // They are read before the hash is checked, so that a fuzzer reaches them.
+        let routes = top.tables("route", "[[route]]").and_then(|routes| routes.into_iter().map(walk).collect());
+        if hash("contents")? != contents(file.as_table()) {
+            return Err(stated.fault("contents", "the plan is damaged: it no longer has the hash 'contents'"));
+        }
         Ok(Self {
             path: path.to_owned(),
             source: resolve_typed(&top.need("recipe", Fields::text)?, &folder_of(path)),
             hashes: [hash(HASHES[0])?, hash(HASHES[1])?, hash(HASHES[2])?],
-            routes: top.tables("route", "[[route]]")?.into_iter().map(walk).collect::<Read<_>>()?,
+            routes: routes?,
         })
     }
 

@@ -13,7 +13,7 @@ use serde_json::Value;
 use vgeo_builder::Allowed;
 use vgeo_container::Location;
 use vgeo_frame::ViewOptions;
-use vgeo_scene::text::read_text;
+use vgeo_scene::text::check_size;
 use vgeo_scene::{Object, SceneFile, absolute_source, is_demo, path_of, resolve_typed, source_of};
 
 pub use open::{Capture, CapturedView};
@@ -92,7 +92,8 @@ fn hex(hash: u64) -> String {
 
 /// Of a scene file.
 fn file_hash(path: &Path) -> Option<String> {
-    read_text(path, SceneFile::MAX_MIB).ok().map(|text| hex(xxhash_rust::xxh3::xxh3_64(text.as_bytes())))
+    path.metadata().ok().filter(|it| it.is_file() && check_size(it.len(), SceneFile::MAX_MIB).is_ok())?;
+    std::fs::read(path).ok().map(|bytes| hex(xxhash_rust::xxh3::xxh3_64(&bytes)))
 }
 
 /// Gathers a record while its files are written.
@@ -136,7 +137,7 @@ impl Writer {
             let relative = pathdiff::diff_paths(path_of(source), &home).filter(|_| has_place);
             Input {
                 source: if bundled { sharing::name(source) } else { location.to_string() },
-                relative: relative.as_deref().map(source_of),
+                relative: relative.map(|path| source_of(&path).replace(std::path::MAIN_SEPARATOR, "/")),
                 content_hash,
                 redacted: location.has_secrets(),
                 objects: Vec::new(),
@@ -157,7 +158,7 @@ impl Writer {
             inputs.entry(source).and_modify(|input| input.objects.push(nth));
         }
         let inputs: Vec<Input> = inputs.into_values().collect();
-        let original = scene.file.as_ref().filter(|_| !bundled).and_then(|path| path.canonicalize().ok());
+        let original = scene.file.as_ref().filter(|_| !bundled).and_then(|path| dunce::canonicalize(path).ok());
         let original: Option<Input> = original.map(|path| input(&source_of(&path), file_hash(&path)));
         for input in &inputs {
             let source = resolve_typed(&input.source, &home);

@@ -102,7 +102,7 @@ fn is_address_of(url: &Location, input: &Input) -> bool {
 }
 
 fn whereabouts(folder: &Path, input: &Input) -> String {
-    let moved = input.relative.as_ref().and_then(|relative| folder.join(path_of(relative)).canonicalize().ok());
+    let moved = input.relative.as_ref().and_then(|relative| dunce::canonicalize(folder.join(path_of(relative))).ok());
     moved.map_or_else(|| input.source.clone(), |path| source_of(&path))
 }
 

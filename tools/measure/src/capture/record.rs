@@ -182,7 +182,7 @@ impl StoredView {
 impl Record {
     pub fn read(path: &Path) -> Result<Self, MeasureError> {
         let read = || -> Result<Self, Box<dyn std::error::Error>> {
-            let json: Value = serde_json::from_str(read_text(path, MAX_MIB)?.trim_start_matches('\u{feff}'))?;
+            let json: Value = serde_json::from_str(&read_text(path, MAX_MIB)?)?;
             // A later version may have other keys, so the version comes first.
             if json["version"] != VERSION {
                 return Err(format!("its version is {}, and this vgeo reads version {VERSION}", json["version"]).into());

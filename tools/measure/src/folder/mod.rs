@@ -137,7 +137,9 @@ fn resolve(path: &Path) -> io::Result<(PathBuf, PathBuf)> {
     for component in std::path::absolute(path)?.components() {
         match component {
             Component::ParentDir => _ = whole.pop(),
-            Component::Normal(name) => whole = whole.join(name).canonicalize().unwrap_or_else(|_| whole.join(name)),
+            Component::Normal(name) => {
+                whole = dunce::canonicalize(whole.join(name)).unwrap_or_else(|_| whole.join(name))
+            }
             root => whole.push(root),
         }
     }
