@@ -143,7 +143,6 @@ fn settings_modes_and_counters(folder: &Folder) -> String {
 }
 
 #[test]
-#[cfg_attr(windows, ignore = "its usage lines name vgeo.exe")]
 fn the_reference_is_generated_from_the_program() {
     let (folder, path) = (Folder::new(), Path::new(ROOT).join("docs/reference.md"));
     let page = [INTRODUCTION.into(), commands_and_flags(&folder), settings_modes_and_counters(&folder)].concat();
