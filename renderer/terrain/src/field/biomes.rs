@@ -1,5 +1,8 @@
 //! The map of biomes: Voronoi cells, each of which takes the biome nearest to the climate at its site.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+
 use glam::{DVec2, Vec3};
 
 use super::exact::{mix, split};
@@ -9,6 +12,8 @@ use crate::recipe::{Biome, Land};
 
 /// A site lies in the middle half of its square, so none beyond the nine about a point is nearer than this.
 const FARTHEST: f64 = 1.25;
+/// Along each side of the squares about the origin whose biomes are remembered.
+const REMEMBERED: u64 = 128;
 
 /// What the biomes about a point come to, once blended.
 #[derive(Clone, Copy, Debug, Default)]
@@ -25,6 +30,8 @@ pub(super) struct BiomeMap {
     blend: f64,
     climate: [Octave; 2],
     biomes: Vec<Biome>,
+    /// For each remembered square, 1 more than its biome; 0 until it is asked for.
+    known: Arc<[AtomicU8]>,
 }
 
 impl BiomeMap {
@@ -34,6 +41,7 @@ impl BiomeMap {
             blend: land.climate.blend,
             climate: Octave::series(mix(land.seed, 0xC11), land.climate.wavelength / land.climate.cell, 1.0),
             biomes: land.biomes.clone(),
+            known: (0..REMEMBERED * REMEMBERED).map(|_| AtomicU8::new(0)).collect(),
         }
     }
 
@@ -54,6 +62,17 @@ impl BiomeMap {
             best = if distance < best.0 { (distance, index) } else { best };
         }
         (site, best.1)
+    }
+
+    #[inline]
+    fn biome(&self, square: [i64; 2]) -> usize {
+        let [column, row] = square.map(|at| (at as u64).wrapping_add(REMEMBERED / 2));
+        let known = (column.max(row) < REMEMBERED).then(|| &self.known[(row * REMEMBERED + column) as usize]);
+        known.and_then(|known| usize::from(known.load(Relaxed)).checked_sub(1)).unwrap_or_else(|| {
+            let (_, biome) = self.site(square);
+            known.inspect(|known| known.store(u8::try_from(biome + 1).unwrap_or(0), Relaxed));
+            biome
+        })
     }
 
     /// Calls `each` with the squares of a block `SIDE` wide, and by how much each site is near enough to count. Its
@@ -81,7 +100,7 @@ impl BiomeMap {
         let (mut sum, mut total, mut greatest): (Blend, f64, f64) = Default::default();
         self.margins::<3>(at, |square, margin| {
             if margin > 0.0 {
-                let (index, weight): (usize, f64) = (self.site(square).1, margin * margin);
+                let (index, weight): (usize, f64) = (self.biome(square), margin * margin);
                 let biome: &Biome = &self.biomes[index];
                 sum.relief = std::array::from_fn(|nth| sum.relief[nth] + biome.relief[nth] * weight);
                 sum.colours = std::array::from_fn(|nth| sum.colours[nth] + biome.colours[nth] * weight as f32);
@@ -115,7 +134,7 @@ impl BiomeMap {
             let shift: f64 = 2.0 * radius * (2.0 * FARTHEST + 3.0 * radius);
             self.margins::<5>(DVec2::new(at[0].middle(), at[1].middle()), |square, margin| {
                 if margin + shift > 0.0 {
-                    admit(&self.biomes[self.site(square).1]);
+                    admit(&self.biomes[self.biome(square)]);
                     total += margin.max(0.0).squared();
                     change += (margin + shift).squared() - margin.max(0.0).squared();
                 }
