@@ -1,7 +1,7 @@
 //! All that the panels draw.
 
 use std::borrow::Cow;
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 
@@ -189,6 +189,12 @@ impl State {
 
     pub fn selected(&self) -> impl Iterator<Item = (Key, &Object)> {
         self.viewing.selection.iter().filter_map(|&key| Some((key, self.document().objects.get(key)?)))
+    }
+
+    /// The selection, or every object if nothing is selected.
+    pub fn selection_or_all(&self) -> Arc<BTreeSet<Key>> {
+        let all = || Arc::new(self.document().objects.iter().map(|(key, _)| key).collect());
+        self.primary().map_or_else(all, |_| self.viewing.selection.clone())
     }
 
     /// Where a pin is in the world, unless its object is not shown.

@@ -13,7 +13,7 @@ use vgeo_measure::{Measurement, Scene, Stage};
 use crate::options::{CameraArgs, Inputs, PictureArgs};
 use crate::output::{Outcome, warn};
 use crate::progress::open_scene;
-use crate::text::{count, counted, plain, table};
+use crate::text::{count, counted, facts, plain, table};
 
 /// Opens a device while it opens inputs. If both fail, the input's error is the one given.
 pub fn open(inputs: &[Location], picture: &PictureArgs, options: &GpuOptions) -> anyhow::Result<Stage> {
@@ -121,14 +121,7 @@ pub fn describe(headline: &str, measured: &Measurement, json: Value) -> Outcome 
         .map(|(key, noun)| counted(measured.counter(&format!("{key}s")), noun));
     let shadows = (measured.counter("shadow_views") > 0).then(|| ("Shadows", shadows.join(", ")));
     let rows = rows.into_iter().chain(tiles).chain(shadows).chain([("Time, ms", times.join(", "))]);
-    Outcome::new(
-        json,
-        format!(
-            "{}\n{}",
-            plain(headline),
-            table(&rows.map(|(name, value)| [name.to_owned(), value]).collect::<Vec<_>>())
-        ),
-    )
+    Outcome::new(json, format!("{}\n{}", plain(headline), facts(rows)))
 }
 
 /// A row of times for each measurement, and a column for each pass that any of them has.
@@ -139,7 +132,7 @@ pub fn pass_times(measured: &[(&str, &Measurement)]) -> String {
     }
     let mut rows: Vec<Vec<String>> = vec![["Time, ms"].iter().chain(&passes).map(|&name| name.to_owned()).collect()];
     rows.extend(measured.iter().map(|&(name, row)| {
-        let time = |pass: &&str| row.ms.iter().find(|(known, _)| known == pass).map(|(_, ms)| format!("{ms:.2}"));
+        let time = |pass: &&str| row.pass_ms(pass).map(|ms| format!("{ms:.2}"));
         [name.to_owned()].into_iter().chain(passes.iter().map(|pass| time(pass).unwrap_or_default())).collect()
     }));
     table(&rows)

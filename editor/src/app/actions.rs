@@ -175,8 +175,7 @@ fn shown_bounds(state: &State) -> Option<[DVec3; 2]> {
 /// Turns each object about its origin. A whole scene could swing out of sight, so its centre is kept in place.
 fn stand_upright(state: &mut State) {
     let before: Arc<Document> = state.document().clone();
-    let everything = || Arc::new(before.objects.iter().map(|(key, _)| key).collect());
-    let keys: Arc<BTreeSet<Key>> = state.primary().map_or_else(everything, |_| state.viewing.selection.clone());
+    let keys = state.selection_or_all();
     let turn: DQuat = DQuat::from_rotation_x(-FRAC_PI_2);
     let (sources, seconds): (Sources, f64) = (state.sources.clone(), state.viewing.seconds);
     let centre = |document: &Document| {

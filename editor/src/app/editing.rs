@@ -66,8 +66,7 @@ pub fn rescale(state: &mut State, gauge: usize, length: f64) {
     let Some(pins) = document.annotations.gauges.get(gauge).map(|gauge| &gauge.points) else { return };
     let places: Vec<_> =
         pins.iter().filter_map(|pin| document.place_of(pin, &state.sources, state.viewing.seconds)).collect();
-    let everything = || Arc::new(document.objects.iter().map(|(key, _)| key).collect());
-    let keys = state.primary().map_or_else(everything, |_| state.viewing.selection.clone());
+    let keys = state.selection_or_all();
     if !pins.iter().all(|pin| keys.contains(&Key(pin.object))) {
         return state.refuse("That length is not of the selection. Select its object, or nothing to scale everything.");
     }

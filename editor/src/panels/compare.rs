@@ -125,9 +125,8 @@ fn findings(ui: &mut Ui, state: &State, _: &mut Commands) {
         |change: &&Change| !change.name.contains('.') && !["frame, ms", "spread, ms"].contains(&change.name.as_str());
     let mut changes: Vec<&Change> = compared.table.iter().collect();
     changes.sort_by_key(rank);
-    for Change { name, values: [a, b], percent } in changes {
-        let percent: String = percent.map(|percent| format!("{percent:+.1}%")).unwrap_or_default();
-        line(ui, [name, a, b, &percent].map(RichText::new));
+    for change in changes {
+        line(ui, change.cells().map(RichText::new));
     }
     hint(ui, "Fetches, uploads and the pool depend on what was drawn before. A report has them, from two empty pools.");
 }

@@ -1,10 +1,12 @@
 //! The thread that draws. It is told the latest state of things, and sends pictures back when it has them.
 
 mod canvas;
+mod frame;
 mod lines;
 mod mirror;
 mod pace;
 mod rival;
+mod stage;
 mod worker;
 
 use std::collections::BTreeSet;
@@ -14,18 +16,18 @@ use std::sync::Arc;
 use std::sync::mpsc::{Sender, channel};
 use std::thread::JoinHandle;
 
-use egui::ColorImage;
 use glam::DVec3;
-use vgeo_frame::{Report, ResidentPage, ViewOptions};
-use vgeo_gpu::{Gpu, GpuError, GpuOptions, Image};
-use vgeo_measure::{ClusterOfInstance, Costs, Explanation, Loaded, MeasureError, Scene};
-use vgeo_scene::{Object, SceneFile, TerrainReport};
+use vgeo_frame::{Report, ViewOptions};
+use vgeo_gpu::{Gpu, GpuError, GpuOptions};
+use vgeo_measure::{ClusterOfInstance, Explanation};
 
-use crate::document::{Brush, Document, Key, Member, Placed, Placing, Sources, Touch};
+use crate::document::{Brush, Key, Placed, Placing, Touch};
 use crate::files::yield_to_panels;
 use crate::inspect::Subject;
+pub use frame::{Frame, Picture, Pixels, Priced, pixel_at};
 pub use lines::{Figure, Figures, Lines};
 pub use rival::{Compared, SideB};
+pub use stage::Stage;
 
 /// A software device shares the cores with the panels. Any more, and a drag would starve the picture that it moves.
 const NICENESS: i32 = 2;
@@ -50,57 +52,6 @@ impl Device {
 
     pub fn is_shared(&self) -> bool {
         matches!(self, Self::Shared(_))
-    }
-}
-
-/// What there is to draw.
-#[derive(Clone, Default)]
-pub struct Stage {
-    pub document: Arc<Document>,
-    pub sources: Sources,
-    pub isolated: Option<Arc<BTreeSet<Key>>>,
-    pub isolated_member: Option<Member>,
-    pub seconds: f64,
-}
-
-impl Stage {
-    /// One of the document's objects, as isolation leaves it.
-    pub fn shown(&self, key: Key, object: &Object) -> Object {
-        let alone = self.isolated_member.filter(|only| only.key == key);
-        alone.and_then(|only| only.alone(&self.document, &self.sources)).unwrap_or_else(|| Object {
-            hidden: self.isolated.as_ref().map_or(object.hidden, |shown| !shown.contains(&key)),
-            ..object.clone()
-        })
-    }
-
-    /// The document, with whatever isolation leaves out hidden.
-    pub fn to_file(&self) -> SceneFile {
-        let mut file: SceneFile = self.document.to_file();
-        if self.isolated.is_some() {
-            file.objects = self.document.objects.iter().map(|(key, object)| self.shown(key, object)).collect();
-        }
-        file
-    }
-
-    /// The same as a scene of its own, for a job that draws beside the view.
-    pub fn to_scene(&self) -> Result<Scene, MeasureError> {
-        let missing = |source: &str| self.sources.why_missing(source).unwrap_or(source).to_owned();
-        let mut loaded =
-            Loaded::of(self.to_file(), |source| self.sources.get(source).cloned().ok_or_else(|| missing(source)));
-        loaded.panorama.clone_from(&self.document.panorama);
-        let mut scene = Scene::of(loaded)?;
-        scene.world.set_time(self.seconds);
-        Ok(scene)
-    }
-}
-
-impl PartialEq for Stage {
-    fn eq(&self, other: &Self) -> bool {
-        self.document.objects.is_same(&other.document.objects)
-            && self.document.has_same_world(&other.document)
-            && self.document.panorama == other.document.panorama
-            && self.isolated_member == other.isolated_member
-            && (&self.sources, &self.isolated, self.seconds) == (&other.sources, &other.isolated, other.seconds)
     }
 }
 
@@ -174,94 +125,11 @@ pub enum Ask {
     Place(Placing),
     /// Asks where a ray meets a terrain.
     Touch {
-        origin: glam::DVec3,
-        direction: glam::DVec3,
+        origin: DVec3,
+        direction: DVec3,
         brush: Brush,
     },
     ReloadShaders(PathBuf),
-}
-
-pub enum Pixels {
-    /// Its frame may still be running. Whatever is submitted later sees it whole.
-    Device(Image),
-    Host(Arc<ColorImage>),
-}
-
-pub struct Picture {
-    /// What it was drawn with, at the size that it was drawn.
-    pub options: ViewOptions,
-    pub pixels: Pixels,
-    /// Empty unless it was read back.
-    pub depth: Vec<f32>,
-    pub report: Report,
-}
-
-impl Picture {
-    /// Its pixels, if they were read back.
-    pub fn image(&self) -> Option<&Arc<ColorImage>> {
-        if let Pixels::Host(image) = &self.pixels { Some(image) } else { None }
-    }
-
-    /// The depth at a fraction of the width and height, where something was drawn and the depth was read back.
-    pub fn depth_at(&self, at: [f32; 2]) -> Option<f64> {
-        let [x, y]: [u32; 2] = pixel_at(self.options.size, at)?;
-        Some(f64::from(*self.depth.get(y as usize * self.options.size[0] as usize + x as usize)?))
-            .filter(|&depth| depth > 0.0)
-    }
-
-    /// The point of the surface at a fraction of the width and height.
-    pub fn point_at(&self, at: [f32; 2]) -> Option<DVec3> {
-        let centre: [f64; 2] = pixel_at(self.options.size, at)?.map(|pixel| f64::from(pixel) + 0.5);
-        let (origin, direction): (DVec3, DVec3) = self.options.camera.ray(self.options.size, centre);
-        Some(origin + direction * self.depth_at(at)?)
-    }
-}
-
-pub fn pixel_at(size: [u32; 2], at: [f32; 2]) -> Option<[u32; 2]> {
-    let pixel = |axis: usize| ((at[axis] * size[axis] as f32) as u32).min(size[axis] - 1);
-    at.iter().all(|part| (0.0..=1.0).contains(part)).then(|| [0, 1].map(pixel))
-}
-
-/// What the parts, meshes and materials cost in a frame.
-pub struct Priced {
-    pub costs: Costs,
-    /// By the index of an object's id.
-    pub keys: Vec<Key>,
-    pub size: [u32; 2],
-}
-
-pub struct Frame {
-    request: Request,
-    /// Of each half, or of sides a and b.
-    pub pictures: Vec<Picture>,
-    pub compared: Option<Compared>,
-    pub priced: Option<Arc<Priced>>,
-    /// Each side of a picture was divided by this, to keep up.
-    pub reduction: u32,
-    /// By the clock, with the GPU's work finished. A picture that stays on the device is not waited for, and has none.
-    pub wall_ms: Option<f32>,
-    /// False until a frame has been reported since this one was handed over.
-    pub is_reported: bool,
-    pub slots: Vec<Option<ResidentPage>>,
-    pub texture_slots: Vec<Option<vgeo_frame::ResidentTile>>,
-    pub figures: Arc<Vec<Figures>>,
-    pub bounds: Option<[DVec3; 2]>,
-    /// Whether time changes anything in the scene.
-    pub has_motion: bool,
-    pub terrains: Vec<(Key, TerrainReport)>,
-}
-
-impl Frame {
-    /// By the clock, or else the sum of the GPU's passes.
-    pub fn ms(&self) -> f32 {
-        self.wall_ms.unwrap_or_else(|| self.pictures[0].report.passes.iter().map(|(_, ms)| ms).sum())
-    }
-
-    /// Its pictures that were read back, and then a comparison's maps.
-    pub fn images(&self) -> impl Iterator<Item = Arc<ColorImage>> {
-        let maps = self.compared.iter().flat_map(|compared| &compared.maps).flat_map(|maps| &maps.images);
-        self.pictures.iter().filter_map(Picture::image).chain(maps).cloned()
-    }
 }
 
 pub enum Event {

@@ -7,8 +7,7 @@ use egui::{Vec2, WidgetInfo, pos2, vec2};
 
 use super::paint_picture;
 use crate::command::Commands;
-use crate::measuring::AuditMap;
-use crate::measuring::Display;
+use crate::measuring::{AuditMap, Display};
 use crate::render::{Compared, Frame, pixel_at};
 use crate::state::State;
 

@@ -8,6 +8,7 @@ mod lens;
 mod maps;
 mod marks;
 pub mod navigate;
+mod notices;
 mod pointer;
 mod surface;
 mod toolbar;
@@ -104,7 +105,7 @@ pub fn show(ui: &mut Ui, state: &State, scratch: &mut Scratch, out: &mut Command
         }
         hud::legends(ui, whole, scratch.view.pointed, state);
     }
-    hud::notices(ui, whole, state, out);
+    notices::show(ui, whole, state, out);
     if !ui.input(|input| input.pointer.any_down()) {
         scratch.view.gesture = None;
     }

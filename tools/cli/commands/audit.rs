@@ -10,7 +10,7 @@ use crate::options::{CameraArgs, PictureArgs, values};
 use crate::output::{Outcome, warn};
 use crate::progress::watched;
 use crate::stage::{conclude, open_view};
-use crate::text::{count, counted, table};
+use crate::text::{count, counted, facts};
 
 /// Count wrongly culled pixels, and measure how far off the surface and the picture are
 #[derive(Args)]
@@ -83,8 +83,7 @@ impl Audit {
         ];
         let failure: Option<String> =
             (!faults.is_empty()).then(|| format!("{}: {}", self.picture.inputs, faults.join("; ")));
-        let outcome =
-            Outcome::new(audit.json(), table(&rows.map(|(name, value)| [name.to_owned(), value]))).failing(failure);
+        let outcome = Outcome::new(audit.json(), facts(rows)).failing(failure);
         Ok(conclude(stage.gpu(), &self.picture.inputs, [&audit.shot.measurement, &audit.unculled], outcome))
     }
 }

@@ -127,9 +127,7 @@ impl Compare {
     fn text(&self, comparison: &Comparison) -> String {
         let Comparison { steps, worst, difference, .. } = comparison;
         let mut rows: Vec<[String; 4]> = vec![["", "a", "b", "Change"].map(String::from)];
-        rows.extend(comparison.table().into_iter().map(|Change { name, values: [a, b], percent }| {
-            [name, a, b, percent.map(|percent| format!("{percent:+.1}%")).unwrap_or_default()]
-        }));
+        rows.extend(comparison.table().iter().map(Change::cells));
         let which: String = match steps.len() {
             1 => String::new(),
             all => format!(", at '{}', the worst of {all} steps", plain(&steps[*worst].name)),

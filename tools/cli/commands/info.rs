@@ -12,7 +12,7 @@ use vgeo_measure::{Scene, summarise, summary_json};
 use crate::options::{Inputs, values};
 use crate::output::{Outcome, warn};
 use crate::progress::open_scene;
-use crate::text::{count, plain, table};
+use crate::text::{count, facts, plain, table};
 
 /// Stuck groups that the text lists; the JSON has them all.
 const STUCK_LISTED: usize = 10;
@@ -82,14 +82,7 @@ fn counts(summary: &Summary) -> String {
     });
     let textures = (summary.textures > 0)
         .then(|| ("Textures", format!("{}, in {}", count(summary.textures), HumanBytes(summary.texture_bytes))));
-    table(
-        &rows
-            .into_iter()
-            .chain(textures)
-            .chain(options)
-            .map(|(name, value)| [name.to_owned(), value])
-            .collect::<Vec<_>>(),
-    )
+    facts(rows.into_iter().chain(textures).chain(options))
 }
 
 fn levels(levels: &[Level]) -> String {

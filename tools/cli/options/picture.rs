@@ -8,13 +8,10 @@ use glam::DVec3;
 use vgeo_container::Location;
 use vgeo_frame::{Background, Section, ViewOptions};
 use vgeo_measure::{Scene, Timing, planes_of};
-use vgeo_scene::{Camera, Mode, Settings, source_of};
+use vgeo_scene::{Camera, Mode, Sections, Settings, source_of};
 
 use super::{CameraArgs, Inputs, LightArgs, values};
 use crate::output::WrongCall;
-
-/// The most planes that a view cuts by.
-const MAX_SECTIONS: usize = 8;
 
 #[derive(Args)]
 #[command(next_help_heading = "Picture")]
@@ -79,8 +76,10 @@ impl PictureArgs {
     /// Refuses what is wrong whatever the input holds.
     pub fn check(&self) -> Result<(), WrongCall> {
         match self.sections().len() {
-            ..=MAX_SECTIONS => Ok(()),
-            planes => Err(WrongCall::new(format_args!("a view takes {MAX_SECTIONS} section planes, not {planes}"))),
+            ..=Sections::MAX_PLANES => Ok(()),
+            planes => {
+                Err(WrongCall::new(format_args!("a view takes {} section planes, not {planes}", Sections::MAX_PLANES)))
+            }
         }
     }
 

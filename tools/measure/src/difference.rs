@@ -30,7 +30,7 @@ impl Difference {
     }
 
     /// Its mean over some pixels, so that a wide sky does not dilute a fault; 0 over none.
-    pub fn mean_over(&self, counts: impl Iterator<Item = bool>) -> f64 {
+    pub(crate) fn mean_over(&self, counts: impl Iterator<Item = bool>) -> f64 {
         let counted = self.flip.iter().zip(counts).filter(|(_, counts)| *counts);
         let (sum, pixels) = counted.fold((0.0, 0_u32), |(sum, pixels), (&flip, _)| (sum + f64::from(flip), pixels + 1));
         sum / f64::from(pixels.max(1))

@@ -2,36 +2,21 @@
 
 use std::io::{self, Write};
 
-use glam::DQuat;
 use muxide::api::{MuxerBuilder, VideoCodec};
 use openh264::OpenH264API;
 use openh264::encoder::{Encoder, EncoderConfig, FrameRate, FrameType, IntraFramePeriod, MatrixCoefficients};
 use openh264::encoder::{QpRange, RateControlMode, VuiConfig};
 use openh264::formats::{RgbaSliceU8, YUVBuffer};
 use vgeo_frame::{Background, View, ViewOptions};
-use vgeo_scene::Camera;
 
+use crate::pose::require_poses;
 use crate::progress::tell;
-use crate::stage::require_poses;
 use crate::{Folder, MeasureError, Measurement, Pose, Stage, Watcher};
 
 /// Its name in its folder.
 pub const FILM: &str = "video.mp4";
 /// The encoder's limits, for a picture that lies or stands.
 const SIDES: [u32; 3] = [16, 2160, 3840];
-
-impl Pose {
-    /// Poses once round a camera's target, about its up. The last stops a step short, so that a film of them loops.
-    pub fn round(camera: &Camera, [start, seconds]: [f64; 2], steps: u32) -> Vec<Self> {
-        let pose = |step: u32| {
-            let part = f64::from(step) / f64::from(steps);
-            let turn = DQuat::from_axis_angle(camera.up.normalize(), part * std::f64::consts::TAU);
-            let camera = Camera { eye: camera.target + turn * (camera.eye - camera.target), ..*camera };
-            Self { name: format!("{step:05}"), camera, seconds: start + part * seconds }
-        };
-        (0..steps).map(pose).collect()
-    }
-}
 
 /// What a film is of.
 #[derive(Clone, Copy, Debug)]

@@ -27,6 +27,7 @@ mod mosaic;
 mod outline;
 mod panorama;
 mod picture;
+mod pose;
 mod profile;
 mod progress;
 mod scene;
@@ -65,11 +66,12 @@ pub use {
     outline::{DrawingFormat, Outline, Outlines},
     panorama::{PANORAMA_EXTENSIONS, Panorama, is_panorama},
     picture::{save_depth, save_png},
+    pose::Pose,
     profile::{Profile, Saving, Shares},
     progress::tell,
     scene::planes_of,
     source::{DEMO_SCENE, is_scene, is_toml, may_wait, open_source, preview_source},
-    stage::{Pose, Shot, Stage},
+    stage::{Shot, Stage},
     summary::{summarise, summary_json},
     sweep::{Cost, Sweep, SweepPoint, Variation},
     terrain::{recipe_of_plan, route_path},

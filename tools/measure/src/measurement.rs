@@ -130,7 +130,7 @@ impl Stopwatch {
             counters: report.counters.entries().collect(),
             shadow_views: report.shadow_views.clone(),
             ms: self.0.iter().map(|(name, times)| (*name, median(times.clone()))).collect(),
-            frame_spread_ms: [f64::min, f64::max].map(|pick| frames.iter().copied().fold(frames[0], pick)),
+            frame_spread_ms: spread(frames),
             warnings: renderer
                 .messages()
                 .into_iter()
@@ -160,6 +160,11 @@ impl Measurement {
     /// The median milliseconds of a frame.
     pub fn frame_ms(&self) -> f64 {
         self.ms[0].1
+    }
+
+    /// Those of a pass, if the frame has it.
+    pub fn pass_ms(&self, pass: &str) -> Option<f64> {
+        self.ms.iter().find(|(known, _)| *known == pass).map(|&(_, ms)| ms)
     }
 
     /// A counter by its name; 0 if there is none.
@@ -238,4 +243,9 @@ pub(crate) fn rounded_to(number: f32, digits: usize) -> String {
 pub(crate) fn median(mut times: Vec<f64>) -> f64 {
     times.sort_by(f64::total_cmp);
     (times[times.len() / 2] + times[(times.len() - 1) / 2]) / 2.0
+}
+
+/// The least and the greatest of at least one.
+pub(crate) fn spread(times: &[f64]) -> [f64; 2] {
+    [f64::min, f64::max].map(|pick| times.iter().copied().fold(times[0], pick))
 }

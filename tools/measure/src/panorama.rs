@@ -10,6 +10,7 @@ use vgeo_container::Location;
 use vgeo_scene::{Environment, absolute_source, path_of};
 
 use crate::MeasureError;
+use crate::source::has_extension;
 
 /// What the name of a panorama ends in.
 pub const PANORAMA_EXTENSIONS: &[&str] = &["hdr", "exr"];
@@ -40,8 +41,7 @@ impl From<Arc<Environment>> for Panorama {
 
 /// Whether an input is one, by its name.
 pub fn is_panorama(input: &str) -> bool {
-    let extension = path_of(input).extension().unwrap_or_default().to_ascii_lowercase();
-    PANORAMA_EXTENSIONS.iter().any(|known| extension == *known)
+    PANORAMA_EXTENSIONS.iter().any(|known| has_extension(Path::new(input), known))
 }
 
 /// Reads a Radiance HDR or OpenEXR panorama, for [`World::set_environment`](vgeo_scene::World::set_environment).

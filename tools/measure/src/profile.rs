@@ -9,9 +9,9 @@ use vgeo_container::output::replace_file;
 use vgeo_frame::{Output, View, ViewOptions};
 use vgeo_scene::Settings;
 
-use crate::measurement::median;
+use crate::measurement::{median, spread};
+use crate::pose::require_poses;
 use crate::progress::tell;
-use crate::stage::require_poses;
 use crate::{MeasureError, Measurement, Pose, Stage, Stopwatch, Watcher};
 
 /// The last switches them all off. The sphere and the box stand in for each other, so only it shows what the frustum saves.
@@ -73,7 +73,7 @@ impl Shares {
         poses: &[Pose],
         watcher: Watcher<'_>,
     ) -> Result<Self, MeasureError> {
-        let mut options = with_room(stage, options);
+        let mut options = stage.with_room(options);
         (options.output, options.samples) = (Output::Depth, 1);
         let on: Vec<_> = culls_that_are_on(options.settings).filter(|&(key, _)| key != "cull.enabled").collect();
         on.iter().for_each(|(key, _)| switch(&mut options.settings, key, "off"));
@@ -97,15 +97,6 @@ impl Shares {
         let is_counted = |key: &str| key == setting || setting == "cull.enabled" && key.starts_with("cull.");
         self.removed.iter().filter(|(key, _)| is_counted(key)).map(|&(_, count)| count).reduce(|sum, more| sum + more)
     }
-}
-
-/// What is not culled needs more room. A pool whose size the user chose stays as it is.
-fn with_room(stage: &Stage, options: &ViewOptions) -> ViewOptions {
-    let mut options = options.clone();
-    if options.settings.stream_slots == stage.scene.default_settings().stream_slots {
-        options.settings.stream_slots = options.settings.stream_slots.max(stage.roomy_slots());
-    }
-    options
 }
 
 fn switch(settings: &mut Settings, key: &str, to: &str) {
@@ -143,7 +134,7 @@ impl Profile {
         watcher: Watcher<'_>,
     ) -> Result<Self, MeasureError> {
         require_poses(poses)?;
-        let (shares, mut options) = (Shares::count(stage, options, poses, watcher)?, with_room(stage, options));
+        let (shares, mut options) = (Shares::count(stage, options, poses, watcher)?, stage.with_room(options));
         // A frame of many samples costs what one of one does.
         options.samples = 1;
         let culls: Vec<_> = culls_that_are_on(options.settings).collect();
@@ -164,7 +155,7 @@ impl Profile {
                 profile.measurements.extend([with, without]);
             }
             saved.iter_mut().for_each(|ms| *ms /= poses.len() as f64);
-            let spread_ms = [f64::min, f64::max].map(|pick| saved.iter().copied().fold(saved[0], pick));
+            let spread_ms = spread(&saved);
             let saved_triangles = triangles / poses.len() as i64;
             profile.culls.push(Saving { setting, saved_ms: median(saved), spread_ms, saved_triangles });
         }

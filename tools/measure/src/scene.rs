@@ -48,8 +48,8 @@ pub struct Scene {
 
 impl Scene {
     /// Opens containers, URLs, meshes, scenes, terrain and `demo` as one scene. A mesh is built into the user's cache on
-    /// first use, and so are copies of tiles that meet without cracks. An input that cannot be read is an error; a source of a scene that cannot be read is only
-    /// [missing](Self::missing).
+    /// first use, and so are copies of tiles that meet without cracks. An input that cannot be read is an error; a source
+    /// of a scene that cannot be read is only [missing](Self::missing).
     pub fn open(inputs: &[impl AsRef<str>], watcher: Watcher<'_>) -> Result<Self, MeasureError> {
         Self::of(Loaded::open(inputs, |source| open_source(source, watcher))?.sewn(watcher)?)
     }

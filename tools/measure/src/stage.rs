@@ -3,9 +3,8 @@
 use serde_json::Value;
 use vgeo_frame::{Renderer, View, ViewOptions};
 use vgeo_gpu::Gpu;
-use vgeo_scene::Camera;
 
-use crate::{MeasureError, Measurement, Scene, Timing};
+use crate::{MeasureError, Measurement, Pose, Scene, Timing};
 
 /// What every measuring tool works on. It can be sent to another thread.
 pub struct Stage {
@@ -16,17 +15,6 @@ pub struct Stage {
     /// How long each picture is waited for, and timed.
     pub timing: Timing,
     gpu: Gpu,
-}
-
-/// Where and when a picture is taken.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Pose {
-    /// What reports call it.
-    pub name: String,
-    /// Where it looks from.
-    pub camera: Camera,
-    /// The world's time.
-    pub seconds: f64,
 }
 
 /// A picture, read back, with all that it came from and cost.
@@ -81,6 +69,15 @@ impl Stage {
         (pages + pages / 4).min(16_384) as u32
     }
 
+    /// What is not culled needs more room. A pool whose size the user chose stays as it is.
+    pub(crate) fn with_room(&self, options: &ViewOptions) -> ViewOptions {
+        let mut options = options.clone();
+        if options.settings.stream_slots == self.scene.default_settings().stream_slots {
+            options.settings.stream_slots = options.settings.stream_slots.max(self.roomy_slots());
+        }
+        options
+    }
+
     /// Puts the world at a pose's time, and gives `options` as seen from there.
     pub(crate) fn go_to(&mut self, pose: &Pose, options: &ViewOptions) -> ViewOptions {
         self.scene.world.set_time(pose.seconds);
@@ -100,48 +97,6 @@ impl Stage {
             picture: self.renderer.read_picture(view)?,
             depth: self.renderer.read_depth(view)?,
         })
-    }
-}
-
-impl Pose {
-    /// The most poses along a path.
-    pub const MAX_STEPS: u32 = 100_000;
-    /// Steps from each of a path's cameras to the next, unless a number is asked for.
-    const STEPS_PER_LEG: usize = 12;
-
-    /// Each of a scene's cameras, at its present time.
-    pub fn of_cameras(scene: &Scene) -> Vec<Self> {
-        let seconds: f64 = scene.world.time();
-        scene.cameras.iter().map(|named| Self { name: named.name.clone(), camera: named.camera, seconds }).collect()
-    }
-
-    /// Poses at even times along a scene's path, from its first camera to its last, starting at the present time.
-    /// In a loop the last stops a step short of the first.
-    pub fn along(scene: &Scene, path: &str, steps: Option<u32>) -> Result<Vec<Self>, MeasureError> {
-        let path = scene.path(path)?;
-        let flight = path.flight(&scene.cameras).map_err(|name| MeasureError::unknown_name("camera", name, &[]))?;
-        let (legs, last) = (path.cameras.len().saturating_sub((!path.is_loop).into()), usize::from(!path.is_loop));
-        let steps =
-            steps.map_or(legs * Self::STEPS_PER_LEG + last, |steps| steps as usize).min(Self::MAX_STEPS as usize);
-        let pose = |step: usize| {
-            let seconds = path.seconds() * step as f64 / (steps - last).max(1) as f64;
-            Some(Self {
-                name: format!("{step:05}"),
-                camera: flight.at(seconds)?,
-                seconds: scene.world.time() + seconds,
-            })
-        };
-        Ok((0..steps).filter_map(pose).collect())
-    }
-
-    /// The frames of a film that lasts so long.
-    pub fn frames_in(seconds: f64, fps: u32) -> Result<u32, MeasureError> {
-        match ((seconds * f64::from(fps)).round() as u32).max(1) {
-            frames @ ..=Self::MAX_STEPS => Ok(frames),
-            frames => {
-                Err(MeasureError::Impossible(format!("a film has at most {} frames, not {frames}", Self::MAX_STEPS)))
-            }
-        }
     }
 }
 
@@ -165,10 +120,4 @@ impl Shot {
         json["empty"] = self.is_empty().into();
         json
     }
-}
-
-pub(crate) fn require_poses(poses: &[Pose]) -> Result<(), MeasureError> {
-    let none =
-        || MeasureError::Impossible("there is no camera to look from; a scene file gives them as [[camera]]".into());
-    (!poses.is_empty()).then_some(()).ok_or_else(none)
 }

@@ -1,10 +1,10 @@
 //! Where the standard tour stops, found from the geometry itself.
 
 use glam::{DAffine3, DVec3};
+use vgeo_scene::surface::{Triangle, finest_groups, finest_triangles, placed};
 use vgeo_scene::{Camera, Instance, NamedCamera, Object, ObjectId, World};
 
 use crate::MeasureError;
-use vgeo_scene::surface::{Triangle, finest_groups, finest_triangles, placed};
 
 const PLACES: usize = 8;
 const LAPS: usize = 2;

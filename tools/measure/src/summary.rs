@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use glam::{DAffine3, DMat3, DVec3};
 use serde_json::{Value, json};
 use vgeo_container::{Container, Level, Summary};
+use vgeo_scene::surface::{Triangle, least};
 use vgeo_scene::{ModelId, ObjectId, World, transformed, union};
 
 use crate::MeasureError;
-use vgeo_scene::surface::{Triangle, least};
 
 /// Sums the containers that a world's objects show. Source triangles and instances count every copy; all else counts
 /// each container once. Stuck groups keep their own container's mesh numbers. A terrain adds only its bounds. With no geometry, the bounds are zero.

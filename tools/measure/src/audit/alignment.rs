@@ -13,7 +13,7 @@ use vgeo_scene::World;
 use super::patches::{Cache, Reader};
 use super::sampling::{groups_of, points_on, require_meshes, shown};
 use super::surfaces::Surfaces;
-use super::tree::Tree;
+use super::tree::{Tree, squared_to_box};
 use crate::progress::tell;
 use crate::{MeasureError, Watcher};
 
@@ -138,8 +138,7 @@ fn principal_axes(cloud: &[Sample]) -> DAffine3 {
 fn roughly(fixed: &[Sample], moving: &[Sample], spacing: f64) -> DAffine3 {
     let tree = Tree::new(&fixed.iter().map(|[point, _]| [point.as_vec3(); 2]).collect::<Vec<_>>());
     let pair = |point: DVec3| {
-        let (mut nearest, outside) =
-            (0, |[min, max]: [DVec3; 2]| (min - point).max(point - max).max(DVec3::ZERO).length_squared());
+        let (mut nearest, outside) = (0, |bounds| squared_to_box(point, bounds));
         let Ok(_) = tree.least::<Infallible>(f64::INFINITY, &outside, &mut |index, best| {
             let squared = fixed[index][0].distance_squared(point);
             nearest = if squared < best { index } else { nearest };

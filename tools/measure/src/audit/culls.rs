@@ -1,13 +1,13 @@
 //! Which pixels culling changes, and which cull changes them.
 
 use vgeo_frame::{Pick, View, ViewOptions};
+use vgeo_scene::surface::placed;
 use vgeo_scene::{Settings, World};
 
 use super::surfaces::faces;
 use crate::difference::changed;
 use crate::progress::tell;
 use crate::{MeasureError, Shot, Stage, Watcher};
-use vgeo_scene::surface::placed;
 
 type Switch = fn(&mut Settings) -> &mut bool;
 

@@ -73,11 +73,8 @@ impl Audit {
         let has_shadows = std::mem::take(&mut options.settings.shade_shadows);
         let (_, shot) = stage.shoot(&options)?;
 
-        // What is not culled needs more room. A pool whose size the user chose stays as it is.
+        let mut options = stage.with_room(&options);
         options.settings.lod_threshold = shot.measurement.threshold_used.min(10_000.0);
-        if options.settings.stream_slots == stage.scene.default_settings().stream_slots {
-            options.settings.stream_slots = options.settings.stream_slots.max(stage.roomy_slots());
-        }
         tell(watcher, "drawing", "without culls", [1, 2])?;
         let (view, unculled) = stage.shoot_untimed(&culls::with_only(&options, None))?;
         let (cut, impostors) = (stage.renderer.read_cut(&view)?, stage.renderer.read_impostors(&view)?);

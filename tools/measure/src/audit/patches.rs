@@ -5,10 +5,10 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use vgeo_container::{ClusterRecord, ContainerError, Geometry, GroupRecord, Page, PageId};
+use vgeo_scene::surface::Triangle;
 use vgeo_scene::{ModelId, World};
 
 use super::tree::{Bounds, Tree, round};
-use vgeo_scene::surface::Triangle;
 
 /// Pages in each of the cache's two generations. A page takes about 200 KiB here.
 const GENERATION: usize = 1024;

@@ -2,10 +2,10 @@
 
 use glam::DVec3;
 use vgeo_container::BvhNode;
+use vgeo_scene::surface::{finest_groups, finest_triangles, placed};
 use vgeo_scene::{Instance, World};
 
 use crate::MeasureError;
-use vgeo_scene::surface::{finest_groups, finest_triangles, placed};
 
 const MOST_GROUPS: usize = 4096;
 

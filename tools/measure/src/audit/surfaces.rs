@@ -7,13 +7,13 @@ use std::sync::OnceLock;
 use glam::{DMat3, DVec3, Vec3};
 use vgeo_container::{BvhNode, ClusterRecord, Container, ContainerError, PageId};
 use vgeo_frame::DrawnCluster;
-use vgeo_scene::{Instance, ModelId, World, transformed};
-
-use super::patches::{Patch, Reader};
-use super::tree::{Bounds, Tree, round};
 use vgeo_scene::surface::{
     Triangle, corners, enter, finest_groups, hit, nearest_to_origin, placed, squared_from_origin,
 };
+use vgeo_scene::{Instance, ModelId, World, transformed};
+
+use super::patches::{Patch, Reader};
+use super::tree::{Bounds, Tree, round, squared_to_box};
 
 type Searched = Result<f64, ContainerError>;
 
@@ -150,8 +150,7 @@ impl<'a> Surfaces<'a> {
         let body: &Body = &self.bodies[body];
         let local: DVec3 = body.inverse * (point - body.position);
         let stretch_squared: f64 = body.least_stretch.powi(2);
-        let bound =
-            |[min, max]: [DVec3; 2]| (min - local).max(local - max).max(DVec3::ZERO).length_squared() * stretch_squared;
+        let bound = |bounds| squared_to_box(local, bounds) * stretch_squared;
         let squared = |triangle: Triangle| squared_from_origin(triangle.map(|corner| body.linear * (corner - local)));
         let search = &mut |_, patch: &Patch, best| body.least_in(patch, best, &bound, squared);
         self.each_patch(reader, body, surface, limit * limit, &bound, search).map(f64::sqrt)
@@ -160,11 +159,10 @@ impl<'a> Surfaces<'a> {
     /// The way from a point to the nearest point of the finest level, and the normal of the front there.
     pub fn nearest(&self, reader: &mut Reader<'_>, point: DVec3) -> Result<Option<[DVec3; 2]>, ContainerError> {
         let found = Cell::new(None::<[DVec3; 2]>);
-        let outside = |at: DVec3, [min, max]: [DVec3; 2]| (min - at).max(at - max).max(DVec3::ZERO).length_squared();
-        self.tree.least(f64::INFINITY, &|bounds| outside(point, bounds), &mut |index, best| {
+        self.tree.least(f64::INFINITY, &|bounds| squared_to_box(point, bounds), &mut |index, best| {
             let body = &self.bodies[index];
             let local = body.inverse * (point - body.position);
-            let bound = |bounds| outside(local, bounds) * body.least_stretch.powi(2);
+            let bound = |bounds| squared_to_box(local, bounds) * body.least_stretch.powi(2);
             let squared = |triangle: Triangle| {
                 let triangle @ [a, b, c] = triangle.map(|corner| body.linear * (corner - local));
                 let way = nearest_to_origin(triangle);

@@ -19,6 +19,11 @@ pub(super) fn round(boxes: impl IntoIterator<Item = Bounds>) -> Bounds {
     boxes.into_iter().fold(NOTHING, |[min, max], [lower, upper]| [min.min(lower), max.max(upper)])
 }
 
+/// The squared distance from a point to a box; 0 inside it.
+pub(super) fn squared_to_box(point: DVec3, [min, max]: [DVec3; 2]) -> f64 {
+    (min - point).max(point - max).max(DVec3::ZERO).length_squared()
+}
+
 impl Tree {
     pub fn new(boxes: &[Bounds]) -> Self {
         let leaves: usize = boxes.len().div_ceil(LEAF_ITEMS).next_power_of_two();

@@ -6,13 +6,13 @@ use std::io::Write;
 use glam::{DVec3, DVec4, Vec3};
 use vgeo_container::{BvhNode, Container, PageId};
 use vgeo_frame::{View, ViewOptions};
+use vgeo_scene::surface::{children, corners, placed};
 use vgeo_scene::{Camera, Foreshortening, Instance, Mode, Model, ModelId, Origin, World, frustum, path_of};
 use vgeo_terrain::{Recipe, open_recipe};
 
 use super::record::Input;
 use super::{hex, sharing};
 use crate::{Folder, MeasureError, Stage, terrain};
-use vgeo_scene::surface::{children, corners, placed};
 
 /// By content hash.
 #[derive(Default)]

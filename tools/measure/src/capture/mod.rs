@@ -22,8 +22,8 @@ pub use replay::{Replay, ReplayedShot};
 
 use crate::panorama::write_bare;
 use crate::picture::write_depth;
+use crate::pose::require_poses;
 use crate::progress::tell;
-use crate::stage::require_poses;
 use crate::{Folder, MeasureError, Measurement, Pose, Scene, Shot, Stage, Watcher};
 use bundle::Bundle;
 use record::{Input, Record, StoredScene, StoredShot, StoredView};

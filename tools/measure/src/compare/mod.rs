@@ -9,8 +9,8 @@ use vgeo_scene::Settings;
 
 use crate::capture::Writer;
 use crate::measurement::Stopwatch;
+use crate::pose::require_poses;
 use crate::progress::tell;
-use crate::stage::require_poses;
 use crate::{Alignment, Deviation, Difference, Folder, MeasureError, Measurement, Pose, Shot, Stage, Watcher};
 
 const SIDES: [&str; 2] = ["a", "b"];
@@ -71,6 +71,14 @@ pub struct Change {
     pub values: [String; 2],
     /// How much greater the second is, as a percentage, where that has a meaning.
     pub percent: Option<f64>,
+}
+
+impl Change {
+    /// Its name, both values and the percentage, as a table shows them.
+    pub fn cells(&self) -> [String; 4] {
+        let ([a, b], percent) = (self.values.clone(), self.percent.map(|percent| format!("{percent:+.1}%")));
+        [self.name.clone(), a, b, percent.unwrap_or_default()]
+    }
 }
 
 struct Run {
@@ -187,10 +195,9 @@ impl Comparison {
         changes.extend(sides[0].counters.iter().map(counter));
         changes.retain(|change| change.values[0] != change.values[1]);
 
-        let time = |side: &Measurement, pass: &str| side.ms.iter().find(|(known, _)| *known == pass).map(|&(_, ms)| ms);
-        let only_second = sides[1].ms.iter().filter(|(pass, _)| time(sides[0], pass).is_none());
+        let only_second = sides[1].ms.iter().filter(|(pass, _)| sides[0].pass_ms(pass).is_none());
         for &(pass, _) in sides[0].ms.iter().chain(only_second) {
-            changes.push(numbers(format!("{pass}, ms"), sides.map(|side| time(side, pass).unwrap_or(0.0)), 2));
+            changes.push(numbers(format!("{pass}, ms"), sides.map(|side| side.pass_ms(pass).unwrap_or(0.0)), 2));
             if pass == "frame" {
                 let spread =
                     |side: &Measurement| format!("{:.2} to {:.2}", side.frame_spread_ms[0], side.frame_spread_ms[1]);

@@ -36,7 +36,7 @@ pub(super) fn write(out: &mut impl Write, comparison: &Comparison, scenes: [&Sce
             "name_b" => encode_safe(&heading(scenes[1])).into_owned(),
             "width" => size[0].to_string(),
             "summary" => encode_safe(&summary(comparison)).into_owned(),
-            "changes" => table(["", "a", "b", "Change"], comparison.table().into_iter().map(change)),
+            "changes" => table(["", "a", "b", "Change"], comparison.table().iter().map(Change::cells)),
             "steps" if steps.len() > 1 => {
                 let headings = ["Step", "FLIP", "Changed pixels", "a, ms", "b, ms", "a, clamped", "b, clamped"];
                 format!("<h2>Each step</h2>\n{}", table(headings, steps.iter().map(step)))
@@ -67,10 +67,6 @@ fn summary(Comparison { shots, difference, steps, worst, moving, .. }: &Comparis
         "Mean FLIP {flip:.5}, and {covered:.5} where there is a surface. Changed pixels: {changed} of {width}×{height}. \
          View: {name}{which}{how}. Device: {device}."
     )
-}
-
-fn change(Change { name, values: [a, b], percent }: Change) -> [String; 4] {
-    [name, a, b, percent.map(|percent| format!("{percent:+.1}%")).unwrap_or_default()]
 }
 
 fn step(step: &Step) -> [String; 7] {

@@ -3,12 +3,12 @@
 use glam::DVec3;
 use vgeo_container::{BvhNode, ClusterRecord, Container, Page, PageId};
 use vgeo_frame::{Answer, DrawnCluster, Question};
+use vgeo_scene::surface::{children, corners, squared_from_origin, triangles_of};
 use vgeo_scene::{Instance, Metric, Mode, TerrainPart, Traversal};
 
 use super::sentences::About;
 use super::{Chain, Decision, Frame};
 use crate::{ClusterOfInstance, MeasureError};
-use vgeo_scene::surface::{children, corners, squared_from_origin, triangles_of};
 
 /// A cluster, with what its page says of it.
 #[derive(Clone, Copy)]

@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use glam::DVec3;
 use vgeo_container::{BvhNode, ClusterRecord, Page, PageId};
 use vgeo_frame::{Pick, Question};
+use vgeo_scene::surface::{corners, finest_groups, hit, instances_along, placed, triangles_of};
 use vgeo_scene::{Instance, Mode, ObjectId};
 
 use super::chain::{Link, lineage};
 use super::sentences::rounded;
 use super::{Chain, Explanation, Frame, outcome};
 use crate::{ClusterOfInstance, MeasureError};
-use vgeo_scene::surface::{corners, finest_groups, hit, instances_along, placed, triangles_of};
 
 /// Instances along a pixel's ray that are explained, besides the one that is seen.
 const ALONG_RAY: usize = 4;

@@ -10,11 +10,11 @@ use std::path::Path;
 use glam::{DAffine3, DVec3};
 use vgeo_container::output::{FileKind, replace_file};
 use vgeo_container::{Container, Geometry, Page, PageId};
+use vgeo_scene::surface::{corners, placed, shown_geometry};
 use vgeo_scene::{Instance, ModelId, Shown, World, transformed};
 
 use crate::MeasureError;
 use crate::source::has_extension;
-use vgeo_scene::surface::{corners, placed, shown_geometry};
 
 /// A cluster of one instance: the instance's index, the page, and the cluster's index there.
 pub type ClusterOfInstance = (u32, PageId, u16);

@@ -8,13 +8,13 @@ use glam::DVec3;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 use vgeo_frame::Section;
+use vgeo_scene::surface::{Triangle, children, corners, finest_triangles, is_finest, placed};
 use vgeo_scene::{Instance, Quantity, World};
 
 use crate::ground::kept_steps;
 use crate::progress::tell;
 use crate::{MeasureError, Watcher};
 pub use drawing::DrawingFormat;
-use vgeo_scene::surface::{Triangle, children, corners, finest_triangles, is_finest, placed};
 
 type Segment = [DVec3; 2];
 
