@@ -209,7 +209,7 @@ crate::glsl::constants! {
     /// A cluster of it was drawn; the next bit says the same of a rescue.
     INSTANCE_DRAWN = 1 << 9;
     /// It is a solid that a section cuts, so all its faces are rasterised, and counted in `windings`.
-    INSTANCE_CAPPED = 1 << 10;
+    INSTANCE_CAPPED = 1 << 11;
     /// It leaves out the parts that its object hides or moves.
     INSTANCE_WITHOUT_EDITED = 1 << 12;
     /// It draws only some parts that move alike, and its bounds are theirs.
@@ -272,3 +272,5 @@ crate::glsl::constants! {
     /// From this bit, two for u and two for v: 0 repeats, 1 clamps, 2 mirrors.
     MAP_WRAP_SHIFT = 24;
 }
+
+const _: () = assert!(INSTANCE_CAPPED > INSTANCE_DRAWN << 1, "a rescue takes the bit after `INSTANCE_DRAWN`");
