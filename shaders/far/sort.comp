@@ -1,4 +1,4 @@
-// Tests each far cell against the HZB, and chooses the cheaper way to draw it: a ray for each of its pixels, or a
+// Tests each far cell against the HZB, and chooses the cheaper way to draw it: a ray for each of its pixels, or an
 // impostor for each of its members. Either way it costs no more than a few tests for each pixel that it spans.
 
 #include "common/indirect.glsl"

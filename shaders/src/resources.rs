@@ -161,7 +161,7 @@ resources! {
         block_pool: Sampled;
         /// The pool of bytes again, with no sRGB decoding.
         data_pool: Sampled;
-        /// The environment's light, blurred for each roughness: see `light.glsl`.
+        /// The environment's light, blurred for each roughness: see `environment.glsl`.
         radiance: Sampled;
         /// The environment as it is seen, by longitude and latitude.
         panorama: Sampled;

@@ -19,6 +19,7 @@ mod memory;
 mod physical;
 mod pipeline;
 mod pipeline_cache;
+mod sampler;
 mod submit;
 mod window;
 
@@ -33,10 +34,10 @@ pub use {ash, gpu_allocator};
 pub use {
     buffer::Buffer,
     graph::{Attachments, Draw, Graph, Groups, Patch, Primitives, Recorded},
-    image::Sampler,
     inputs::{Access, Binding, Input, Inputs, MAX_ADDRESSES, MAX_PARAMETERS, MAX_VIEWS, Use},
     memory::Location,
     pipeline::{Pipeline, Program, ShaderStage, Statistic},
+    sampler::Sampler,
     submit::{FRAMES_IN_FLIGHT, Submitter},
     window::{Paint, Screen, Upload},
 };

@@ -33,8 +33,7 @@ impl Preset {
 
 impl Settings {
     /// The defaults of a scene of these objects. With a terrain among them it lies under the sun, has more slots and
-    /// coarser shadows.
-    /// So has one of many files, as the root of each takes a slot for good.
+    /// coarser shadows. A scene of many files has more slots too, as the root of each takes a slot for good.
     pub fn defaults_for<'a>(objects: impl IntoIterator<Item = &'a Object>) -> Self {
         let (mut defaults, mut sources) = (Self::default(), FxHashSet::default());
         for object in objects {

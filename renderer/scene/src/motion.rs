@@ -63,7 +63,7 @@ impl Motion {
         if let Some(path) = &self.path {
             require(path.points.len() >= 2, "points", "must hold at least two points")?;
             path.points.iter().try_for_each(|&point| require_point(point, "points"))?;
-            crate::path::check_seconds(path.seconds)?;
+            require((1e-3..=1e9).contains(&path.seconds), "seconds", "must be from 0.001 to 1e9")?;
         }
         Ok(())
     }

@@ -190,7 +190,3 @@ fn glide(before: Option<DVec3>, step: DVec3, after: Option<DVec3>, part: f64) ->
 pub(crate) fn cubic(leaving: DVec3, chord: DVec3, arriving: DVec3, part: f64) -> DVec3 {
     part * (leaving + part * (3.0 * chord - 2.0 * leaving - arriving + part * (leaving + arriving - 2.0 * chord)))
 }
-
-pub(crate) fn check_seconds(seconds: f64) -> Result<(), SceneError> {
-    require((1e-3..=1e9).contains(&seconds), "seconds", "must be from 0.001 to 1e9")
-}

@@ -3,13 +3,10 @@
 use glam::{DAffine3, DMat3, DVec3};
 use vgeo_container::{Aabb, BvhNode, Container, ContainerError, Geometry, Page, PageId};
 
+pub use crate::world::corners;
 use crate::{Instance, World};
 
 pub type Triangle = [DVec3; 3];
-
-pub fn corners(aabb: &Aabb) -> [DVec3; 2] {
-    [aabb.min, aabb.max].map(|corner| DVec3::from_array(corner.map(f64::from)))
-}
 
 /// An instance's container, and its transform with none of the rounding that the GPU's copy has.
 pub fn placed<'a>(world: &'a World, instance: &Instance) -> (&'a Container, DAffine3) {

@@ -1,7 +1,8 @@
 //! Where the world has just changed, for what is kept from frame to frame.
 
-use glam::{DVec3, DVec4, Vec3};
+use glam::{DVec3, DVec4};
 use vgeo_container::Aabb;
+use vgeo_scene::surface::corners;
 use vgeo_scene::{Changes, World};
 
 /// A change of more instances counts as one of everything.
@@ -22,7 +23,7 @@ pub(crate) struct Touched {
 
 /// The centre and radius, in the world, of bounds that are relative to `origin`.
 pub(crate) fn sphere_round(origin: DVec3, bounds: &Aabb) -> DVec4 {
-    let [lower, upper] = [bounds.min, bounds.max].map(|corner| Vec3::from(corner).as_dvec3());
+    let [lower, upper] = corners(bounds);
     (origin + lower.midpoint(upper)).extend(lower.distance(upper) / 2.0)
 }
 

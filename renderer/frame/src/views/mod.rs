@@ -1,6 +1,7 @@
 //! One picture of the world, with its own cut and counters.
 
 mod feedback;
+mod host_bits;
 mod light;
 mod options;
 mod picks;
@@ -17,17 +18,18 @@ mod target;
 mod temporal;
 mod uniforms;
 
-use vgeo_scene::{ObjectId, World};
+use vgeo_scene::{Camera, ObjectId, World};
 
 use crate::passes::ViewBuffers;
 use crate::scene::GpuScene;
 use crate::streaming::floor::Floor;
 pub(crate) use feedback::Feedback;
+use host_bits::HostBits;
 pub use options::{Background, Output, Section, ViewOptions};
 use picks::Picks;
 pub use picks::{DrawnCluster, Pick, Picked};
+use plan::Frame;
 pub(crate) use plan::Update;
-use plan::{Frame, Planner};
 pub use probe::{Answer, Clearance, Facing, Occlusion, Question};
 pub use readback::Covering;
 pub(crate) use readback::Reader;
@@ -52,7 +54,10 @@ pub struct View {
 struct ViewState {
     scene: u64,
     buffers: ViewBuffers,
-    planner: Planner,
+    host_bits: HostBits,
+    /// The camera and the world's time of the first frame.
+    first_pose: Option<(Camera, f64)>,
+    has_moved: bool,
     /// What the last update made ready, until it is recorded.
     planned: Option<Frame>,
     /// The last frame that was recorded.

@@ -199,7 +199,7 @@ impl ViewOptions {
         [&self.camera, self.culling_camera(), self.detail_camera()].into_iter().try_for_each(Camera::check)?;
         self.settings.check()?;
         let side: u32 = device.max_picture_side.min(MAX_SIDE);
-        let pixels: u64 = device.max_binding_bytes.min(device.max_allocation_bytes) / size_of::<u64>() as u64;
+        let pixels = most_samples(device);
         if self.size.iter().any(|length| !(1..=side).contains(length)) || self.pixels() > pixels {
             return Err(RenderError::Size { size: self.size, side, pixels });
         }
@@ -212,4 +212,9 @@ impl ViewOptions {
         }
         Ok(())
     }
+}
+
+/// The most samples that a visibility buffer can hold on a device.
+pub(super) fn most_samples(device: &DeviceInfo) -> u64 {
+    device.max_binding_bytes.min(device.max_allocation_bytes) / size_of::<u64>() as u64
 }

@@ -1,7 +1,7 @@
 //! A view's part of an update: all that its next frame needs is decided, compiled, allocated and uploaded.
 
 use vgeo_gpu::{GpuError, Graph};
-use vgeo_scene::{Camera, Horizon, Traversal, World};
+use vgeo_scene::{Camera, Traversal, World};
 use vgeo_shaders::constants::*;
 
 use super::feedback::{FrameRecord, TerrainCounts};
@@ -14,7 +14,7 @@ use super::temporal::Sample;
 use super::uniforms::{self, Circumstances, Surroundings};
 use super::{Background, View, ViewOptions, ViewState};
 use crate::RenderError;
-use crate::passes::{Kernels, Pipelines, Setup, Steps, Uniforms, ViewBuffers};
+use crate::passes::{Kernels, Pipelines, Setup, Steps, Uniforms};
 use crate::scene::GpuScene;
 use crate::streaming::Streaming;
 use crate::streaming::floor::STEP;
@@ -77,18 +77,6 @@ struct Backdrop {
     shader_reloads: u32,
 }
 
-/// What planning keeps between frames.
-#[derive(Default)]
-pub(super) struct Planner {
-    pub horizon: Horizon,
-    /// A bit for each object.
-    vetoed: Vec<u32>,
-    bits: Vec<u32>,
-    /// The camera and the world's time of the first frame.
-    first: Option<(Camera, f64)>,
-    has_moved: bool,
-}
-
 impl View {
     pub(crate) fn plan(
         &mut self,
@@ -107,7 +95,7 @@ impl View {
         self.state.room.instances = self.state.room.instances.max(instances).min(world.instances().len() as u32);
         let setup = self.setup(looked_at.as_ref().unwrap_or(&self.options), graph.gpu().info(), update);
         self.state.make_room(graph, &setup)?;
-        let has_new_vetoes = self.state.planner.upload_object_bits(
+        let has_new_vetoes = self.state.host_bits.upload_object_bits(
             graph,
             looked_at.as_ref().unwrap_or(&self.options),
             world,
@@ -119,7 +107,7 @@ impl View {
         if !is_repeat {
             state.room.floor.unlock();
         }
-        state.planner.find_horizon(graph, options, world, &state.buffers)?;
+        state.host_bits.find_horizon(graph, options, world, &state.buffers)?;
 
         let mut record = FrameRecord {
             layout: streaming.layout,
@@ -129,7 +117,7 @@ impl View {
             asked: options.settings.lod_threshold,
             capacity: setup.capacity,
             instances: world.instance_count(),
-            terrain: TerrainCounts::of(world, state.planner.horizon.tiles),
+            terrain: TerrainCounts::of(world, state.host_bits.horizon.tiles),
             ..FrameRecord::default()
         };
         let (last, threshold) = (state.last.as_ref(), record.threshold());
@@ -170,7 +158,7 @@ impl View {
         record.lacks_samples = setup.accumulates && !sample.is_last();
 
         let pose = (options.camera, world.time());
-        state.planner.has_moved |= *state.planner.first.get_or_insert(pose) != pose;
+        state.has_moved |= *state.first_pose.get_or_insert(pose) != pose;
         let keeps_frontier = |last: &Frame| {
             (last.setup.traversal, last.setup.capacity, last.topology_version, last.record.layout)
                 == (Traversal::Frontier, setup.capacity, world.topology_version(), streaming.layout)
@@ -182,14 +170,14 @@ impl View {
                 .filter(|it| it.setup.has_occlusion && it.setup.cut_size == setup.cut_size)
                 .map(|it| it.culled_through),
             has_frontier: setup.traversal == Traversal::Frontier && last.is_some_and(keeps_frontier),
-            has_moved: state.planner.has_moved,
-            has_horizon: state.planner.horizon.tiles > 0,
+            has_moved: state.has_moved,
+            has_horizon: state.host_bits.horizon.tiles > 0,
             has_vetoes: world.has_callbacks(),
             widest_preload: update.scene.instances.widest_preload,
         };
         let around = Surroundings {
             world,
-            horizon: &state.planner.horizon,
+            horizon: &state.host_bits.horizon,
             light: &light,
             threshold,
             phase: sample.phase(),
@@ -281,59 +269,4 @@ impl ViewState {
         self.feedback.prepare(graph.gpu(), setup, &self.buffers)?;
         self.picks.prepare(graph)
     }
-}
-
-impl Planner {
-    /// Finds the tiles that the ground hides, and uploads which instances those are.
-    fn find_horizon(
-        &mut self,
-        graph: &mut Graph,
-        options: &ViewOptions,
-        world: &World,
-        buffers: &ViewBuffers,
-    ) -> Result<(), GpuError> {
-        self.horizon = Horizon::default();
-        // A section may cut away the very ground that hides a tile.
-        if options.settings.cull_enabled && options.settings.cull_horizon && options.sections.is_empty() {
-            world.find_horizon(options.culling_camera(), options.size, &mut self.horizon);
-        }
-        if self.horizon.tiles == 0 {
-            return Ok(());
-        }
-        let instances = world.instances().len() as u32;
-        set_bits(&mut self.bits, instances, |add| self.horizon.instances.iter().for_each(|&at| add(at as usize)));
-        buffers.cull.horizon_culled.write(graph, 0, &self.bits)
-    }
-
-    /// Uploads which objects are vetoed and which are outlined. True if the vetoes are not those of the last frame.
-    fn upload_object_bits(
-        &mut self,
-        graph: &mut Graph,
-        options: &ViewOptions,
-        world: &World,
-        buffers: &ViewBuffers,
-    ) -> Result<bool, GpuError> {
-        if !options.outlined.is_empty() {
-            set_bits(&mut self.bits, world.object_slots(), |add| {
-                options.outlined.iter().for_each(|id| add(id.index()))
-            });
-            buffers.colour.outlined.write(graph, 0, &self.bits)?;
-        }
-        if !world.has_callbacks() {
-            return Ok(false);
-        }
-        set_bits(&mut self.bits, world.object_slots(), |add| {
-            world.vetoed(options.ruling_camera(), |id| add(id.index()))
-        });
-        std::mem::swap(&mut self.bits, &mut self.vetoed);
-        buffers.cull.vetoed.write(graph, 0, &self.vetoed)?;
-        Ok(self.bits != self.vetoed)
-    }
-}
-
-/// Makes `count` bits, and sets those that `list` names.
-fn set_bits(bits: &mut Vec<u32>, count: u32, list: impl FnOnce(&mut dyn FnMut(usize))) {
-    bits.clear();
-    bits.resize(count.div_ceil(32) as usize, 0);
-    list(&mut |at| bits.get_mut(at / 32).into_iter().for_each(|word| *word |= 1 << (at % 32)));
 }

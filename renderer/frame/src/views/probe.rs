@@ -131,7 +131,7 @@ impl Reader<'_> {
             feedback::probe(self.graph, &scene, &last.uniforms, &view.state.buffers, probe)?;
             answers.extend(self.read(answered, 0, some.len() as u64)?.iter().map(|answer| unpack(answer, last)));
         }
-        let below_horizon: BTreeSet<_> = view.state.planner.horizon.instances.iter().collect();
+        let below_horizon: BTreeSet<_> = view.state.host_bits.horizon.instances.iter().collect();
         answers
             .iter_mut()
             .zip(questions)

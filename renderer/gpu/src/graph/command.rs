@@ -4,6 +4,7 @@ use std::ffi::CStr;
 
 use ash::vk::{self, AccessFlags2 as Flags, ImageLayout as Layout, PipelineStageFlags2 as Stages};
 
+use crate::image::{COLOUR, extent};
 use crate::{Gpu, Image, MAX_PARAMETERS, Pipeline};
 
 /// One side of a barrier.
@@ -74,17 +75,6 @@ pub(super) enum Operation {
     DispatchIndirect(Bound, Arguments),
     Draw(Bound, Rendering, DrawCall),
 }
-
-pub(super) fn extent(&[width, height]: &[u32; 2]) -> vk::Extent3D {
-    vk::Extent3D { width, height, depth: 1 }
-}
-
-pub(super) const COLOUR: vk::ImageSubresourceLayers = vk::ImageSubresourceLayers {
-    aspect_mask: vk::ImageAspectFlags::COLOR,
-    mip_level: 0,
-    base_array_layer: 0,
-    layer_count: 1,
-};
 
 impl Operation {
     /// # Safety

@@ -2,9 +2,10 @@
 
 use ash::vk::{self, ImageLayout as Layout};
 
-use super::command::{COLOUR, Operation, extent};
+use super::command::Operation;
 use super::frame::UPLOAD_CHUNK_BYTES;
 use super::{COPY_FROM, COPY_TO, Graph};
+use crate::image::{COLOUR, extent};
 use crate::{Access, Buffer, GpuError, Image};
 
 /// A rectangle of an image, with its texels.

@@ -175,10 +175,10 @@ impl Swapchain {
     }
 
     fn destroy_images(&mut self) {
+        self.gpu.wait_idle();
         let device: &ash::Device = &self.gpu.0.raw;
         // SAFETY: the queue is idle, or the device is lost and runs nothing more.
         unsafe {
-            let _ = device.queue_wait_idle(*lock(&self.gpu.0.queue));
             for image in self.images.drain(..) {
                 device.destroy_image_view(image.view, None);
                 device.destroy_semaphore(image.drawn, None);

@@ -3,6 +3,7 @@
 use ash::vk::{self, AccessFlags2 as Flags, ImageLayout as Layout, PipelineStageFlags2 as Stages};
 
 use super::swapchain::WHOLE_IMAGE;
+use crate::image::{COLOUR, extent};
 use crate::{Buffer, Gpu, GpuError, Image, Location, Sampler, lock};
 
 /// The most images that one frame samples.
@@ -122,12 +123,11 @@ impl Textures {
             .dst_access_mask(Flags::SHADER_READ)
             .old_layout(Layout::TRANSFER_DST_OPTIMAL)
             .new_layout(SAMPLED)];
-        let layers = vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR).layer_count(1);
         let region = vk::BufferImageCopy::default()
             .buffer_offset(offset)
-            .image_subresource(layers)
+            .image_subresource(COLOUR)
             .image_offset(vk::Offset3D { x: at[0] as i32, y: at[1] as i32, z: 0 })
-            .image_extent(vk::Extent3D { width: size[0], height: size[1], depth: 1 });
+            .image_extent(extent(size));
         let (device, from) = (&self.gpu.0.raw, self.staging.0.raw);
         // SAFETY: the region lies within both the buffer and the image, which are kept until the frame has finished.
         unsafe {

@@ -4,6 +4,7 @@ mod annotations;
 mod bytes;
 mod edits;
 pub mod fields;
+mod object;
 mod pieces;
 mod read;
 mod sources;

@@ -186,8 +186,7 @@ fn camera_path(path: &CameraPath) -> Table {
 }
 
 fn settings(settings: &Settings, usual: &Settings) -> Table {
-    let changed = Settings::TABLE.iter().filter(|setting| setting.get(settings) != setting.get(usual));
-    let entries = changed.map(|setting| {
+    let entries = settings.chosen(usual).map(|setting| {
         let value: String = setting.get(settings);
         match (setting.kind, value.parse()) {
             (Kind::Number(..) | Kind::Count(..), Ok(parsed)) => (setting.key, number(parsed)),

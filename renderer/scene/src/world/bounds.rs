@@ -12,7 +12,8 @@ pub(super) fn round_outward([min, max]: [DVec3; 2]) -> Aabb {
     }
 }
 
-pub(super) fn corners(aabb: &Aabb) -> [DVec3; 2] {
+/// A box's least and greatest corner.
+pub fn corners(aabb: &Aabb) -> [DVec3; 2] {
     [aabb.min, aabb.max].map(|corner| DVec3::from_array(corner.map(f64::from)))
 }
 

@@ -25,7 +25,7 @@ use std::time::Duration;
 use glam::{DAffine3, DVec3};
 use vgeo_container::Container;
 
-pub use bounds::{transformed, union};
+pub use bounds::{corners, transformed, union};
 pub use cells::{BLOCK_INSTANCES, Block, Instance};
 pub use changes::Changes;
 pub use error::SceneError;

@@ -64,12 +64,6 @@ impl Grid {
         (self.middle() * self.spacing).abs()
     }
 
-    /// Where each copy lies from the centre, with x changing fastest.
-    pub fn offsets(&self) -> impl Iterator<Item = DVec3> + use<> {
-        let grid = *self;
-        self.steps().map(move |step| grid.offset(step))
-    }
-
     /// Where the copy lies that is so many steps along each axis, from 0.
     pub fn offset(&self, step: [u32; 3]) -> DVec3 {
         (DVec3::from_array(step.map(f64::from)) - self.middle()) * self.spacing

@@ -9,6 +9,7 @@ use vgeo_scene::{Metric, Mode, ObjectId, Settings, World};
 use vgeo_shaders::layout::{Cascade, ShadowUniforms};
 
 use super::light::Light;
+use super::options::most_samples;
 use super::{Output, ShadowReport, Update, View, ViewOptions};
 use crate::RenderError;
 use crate::passes::Pipelines;
@@ -167,8 +168,7 @@ impl Shadows {
             let cast = light.direction * (floor - bounds[1].y) / light.direction.y.max(0.1);
             bounds = vgeo_scene::union(bounds, bounds.map(|corner| (corner + cast).with_y(floor)));
         }
-        let samples = device.max_binding_bytes.min(device.max_allocation_bytes) / size_of::<u64>() as u64;
-        let device_side = device.max_picture_side.min(samples.isqrt() as u32);
+        let device_side = device.max_picture_side.min(most_samples(device).isqrt() as u32);
         Some(Fit { camera, size: options.size, settings, light, bounds, floor, reach, seen: self.seen, device_side })
     }
 
