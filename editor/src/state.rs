@@ -208,7 +208,7 @@ impl State {
     pub fn shows(&self, key: Key, object: &Object) -> bool {
         self.viewing.isolated.as_ref().map_or(!object.hidden, |shown| shown.contains(&key))
             && !self.document().hides_layer_of(object)
-            && object.category & self.viewing.categories != 0
+            && (object.category & self.viewing.categories != 0 || self.document().is_always_visible(object))
     }
 
     /// The same for one instance, which may also be hidden as a part.

@@ -1,4 +1,4 @@
-//! The `vgeo` command: it parses arguments, calls a library and prints. `docs/command-line.md` is its manual.
+//! The `vgeo` command: it parses arguments, calls a library and prints. `docs/reference.md` is generated from its help.
 
 #![forbid(unsafe_code)]
 
@@ -104,7 +104,7 @@ impl Cli {
 }
 
 fn main() -> ExitCode {
-    let cli: Cli = Cli::try_parse().unwrap_or_else(|error| output::refuse_arguments(&error));
+    let cli: Cli = Cli::try_parse_from(wild::args_os()).unwrap_or_else(|error| output::refuse_arguments(&error));
     let json: bool = cli.json;
     let result: anyhow::Result<Outcome> = cli.run();
     interrupt::obey();

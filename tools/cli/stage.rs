@@ -25,7 +25,6 @@ pub fn open(inputs: &[Location], picture: &PictureArgs, options: &GpuOptions) ->
     });
     let (scene, mut stage): (Scene, Stage) = (scene?, started?);
     stage.scene = scene;
-    stage.scene.world.set_time(picture.time);
     stage.timing = picture.timing(1);
     Ok(stage)
 }
@@ -46,6 +45,7 @@ pub fn open_drawable(inputs: &[Location], picture: &PictureArgs) -> anyhow::Resu
         }
     }
     scene.warnings().iter().for_each(|warning| warn(warning));
+    scene.world.set_time(picture.time);
     Ok(scene)
 }
 

@@ -108,6 +108,12 @@ impl Document {
         self.layers.get(&object.layer).is_some_and(|layer| layer.hidden)
     }
 
+    /// Whether its own overrides, its layer's or the scene's exempt it from the mask of categories.
+    pub fn is_always_visible(&self, object: &Object) -> bool {
+        let of_layer = || self.layers.get(&object.layer)?.overrides.always_visible;
+        object.overrides.always_visible.or_else(of_layer).or(self.overrides.always_visible).unwrap_or(false)
+    }
+
     /// Where a pin now is in the world.
     pub fn place_of(&self, pin: &Pin, sources: &Sources, seconds: f64) -> Option<DVec3> {
         Some(self.space_of(pin, sources, seconds)?.transform_point3(pin.at))

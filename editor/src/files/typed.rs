@@ -29,7 +29,7 @@ fn input_of(line: &str) -> String {
         let path: &str = path.strip_prefix('/').filter(|rest| Path::new(rest).is_absolute()).unwrap_or(path);
         return percent_decode_str(path).decode_utf8_lossy().into_owned();
     }
-    match line.strip_prefix("~/").zip(dirs::home_dir()) {
+    match line.strip_prefix('~').and_then(|rest| rest.strip_prefix(std::path::is_separator)).zip(dirs::home_dir()) {
         Some((rest, home)) => source_of(&home.join(rest)),
         None => line.to_owned(),
     }

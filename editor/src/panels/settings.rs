@@ -110,7 +110,7 @@ pub fn show(ui: &mut Ui, state: &State, out: &mut Commands) {
 }
 
 fn environment(ui: &mut Ui, state: &State, out: &mut Commands) {
-    let tip = "An HDR or EXR panorama that lights the scene. Drop one on the window, or add it.\n--environment";
+    let tip = "An HDR or EXR panorama that lights the scene. Add one as you would a model.\n--environment";
     row(ui, "Environment", tip, |ui, _| match &state.document().panorama {
         Some(panorama) => {
             if icon(ui, icons::X, "Remove the environment").clicked() {

@@ -22,7 +22,7 @@ const MOUSE: [(&str, &str); 10] = [
     ("Look round", "Right drag"),
     ("Fly; faster with Shift", "Right+WASD, Q, E"),
     ("Open a path or URL", "Ctrl+V"),
-    ("Add a file", "Shift+drop"),
+    ("Add a file", "Shift+drop, except on Wayland"),
     ("Scale the panels", "Ctrl+Plus, Minus"),
 ];
 

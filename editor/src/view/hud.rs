@@ -93,7 +93,7 @@ pub fn welcome(ui: &mut Ui, rect: Rect, state: &State, out: &mut Commands) {
     if !state.tasks.is_empty() {
         return state.tasks.iter().for_each(|task| _ = ui.label(task.progress().0));
     }
-    ui.label("Drop a mesh, a container, a scene or a terrain here, or paste its path or URL.");
+    ui.label("Open a mesh, a container, a scene or a terrain, or paste its path or URL.");
     for action in [Action::OpenDemo, Action::Open] {
         let button = egui::Button::new(action.label()).min_size(vec2(150.0, 26.0)).selected(action == Action::OpenDemo);
         if ui.add(button).on_hover_text(action.meaning()).clicked() {

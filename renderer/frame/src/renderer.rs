@@ -277,7 +277,8 @@ impl Renderer {
         let (scene, streaming, view_count) = (&self.scene, &self.streaming, views.len());
         let update = Update { number: self.updates, world, scene, streaming, view_count, now, may_skip };
         let mut due = views.iter_mut().filter(|view| !is_early || !view.has_been_drawn());
-        due.try_for_each(|view| view.plan(&mut self.graph, &mut self.pipelines, &update))
+        due.try_for_each(|view| view.plan(&mut self.graph, &mut self.pipelines, &update))?;
+        Ok(self.pipelines.compile()?)
     }
 
     /// Adds the planned frames to the graph, and has `write` put that into a command buffer.

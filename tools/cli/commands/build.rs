@@ -40,7 +40,7 @@ pub struct Build {
     /// Threads to use, which never change the result [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
-    /// Memory to stay under, by spilling to unnamed files beside the output [default: 2GB]
+    /// Memory to aim for, by spilling to unnamed files beside the output [default: 2GB]
     #[arg(long, value_name = "SIZE", value_parser = values::bytes)]
     memory: Option<u64>,
     /// The most that a vertex may move, in the mesh's units [default: 1/16 of an edge or 1/65536 of the diagonal]
@@ -94,14 +94,16 @@ impl Build {
         let container: Container = Container::open_path(&self.output)?;
         let summary: &Summary = container.summary();
         summary.warnings.iter().for_each(|warning| warn(&format!("{source}: {warning}")));
+        let mut json = summary_json(summary);
         if let Some((peak, cap)) = peak::resident_bytes().zip(self.memory).filter(|(peak, cap)| peak > cap) {
             let [peak, cap]: [u64; 2] = [peak.div_ceil(1_000_000), cap / 1_000_000];
-            warn(&format!(
+            let warning = format!(
                 "the build took {peak} MB, which is over the {cap} MB of --memory: a reader's own tables, and \
                  images other than plain PNG and JPEG, are not capped"
-            ));
+            );
+            warn(&warning);
+            json["warnings"].as_array_mut().into_iter().for_each(|all| all.push(warning.as_str().into()));
         }
-        let mut json: Value = summary_json(summary);
         json["seconds"] = seconds.into();
         json["resumed"] = resumed.into();
         let text: String = format!(

@@ -64,8 +64,7 @@ impl Export {
     fn outlines(&self, format: DrawingFormat) -> anyhow::Result<Outcome> {
         self.picture.check()?;
         check_output(&self.output, FileKind::Outlines, &self.picture.files())?;
-        let mut scene = open_drawable(&self.picture.inputs.each, &self.picture)?;
-        scene.world.set_time(self.picture.time);
+        let scene = open_drawable(&self.picture.inputs.each, &self.picture)?;
         let view = self.picture.options(&scene, self.camera.camera(&scene, self.picture.size)?)?;
         let outlines = watched(|watcher| Outlines::cut(&scene.world, &view.sections, view.category_mask, watcher))?;
         outlines.save(&self.output, format, scene.annotations.unit)?;

@@ -22,7 +22,7 @@ Examples:
   vgeo settings
   vgeo settings --markdown > settings.md")]
 pub struct ListSettings {
-    /// Print the manual's page of settings, modes and counters
+    /// Print the settings, modes and counters as Markdown
     #[arg(long)]
     markdown: bool,
 }

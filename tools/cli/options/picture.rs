@@ -62,7 +62,7 @@ pub struct PictureArgs {
     /// The longest wait for a server, and for streaming to settle
     #[arg(long, value_name = "SECONDS", default_value = "300", value_parser = values::duration)]
     pub timeout: Duration,
-    /// Frames to time once it has settled; the median is reported [default: 1; to compare or sweep, 7]
+    /// Frames to time once it has settled; the median is reported [default: 1; to compare, sweep or profile, 7]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=1_000_000))]
     frames: Option<u32>,
 }

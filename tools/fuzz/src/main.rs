@@ -1,4 +1,8 @@
 //! One libFuzzer program for all of vgeo's parsers. `FUZZ_TARGET` picks one, and `tools/fuzz/run` sets it.
+//!
+//! An input is a fault if it panics, takes a second of CPU time, or makes one allocation that is far more than its codecs
+//! could expand it to. Other crates' decoders run too, but guide the search only where they are generic. A capture's PNG
+//! and EXR pictures are not fuzzed.
 
 #![no_main]
 

@@ -14,7 +14,7 @@ impl Shot {
     /// Draws them into its picture, as the scene now stands.
     pub fn label(&mut self, scene: &Scene) {
         let (world, ViewOptions { camera, size, category_mask, .. }) = (&scene.world, &self.options);
-        let is_shown = |id: ObjectId| !world.rules(id).hidden && world.rules(id).category & category_mask != 0;
+        let is_shown = |id: ObjectId| world.rules(id).is_shown(*category_mask);
         let place_of = |pin: &Pin| scene.place_of(pin).filter(|_| is_shown(ObjectId::from_index(pin.object as u32)));
         let (mut sheet, lens) = (Sheet::new([1, 1], (size[1] / 40).max(14)), Lens(&self.options));
         sheet.image = picture(*size, &self.picture);

@@ -13,8 +13,8 @@ pub(crate) struct Kernels {
 }
 
 impl Kernels {
-    pub fn new(pipelines: &mut Pipelines) -> Result<Self, GpuError> {
-        Ok(Self { close: pipelines.get(close_caps::Variant {})?, paint: pipelines.get(paint_caps::Variant {})? })
+    pub fn new(pipelines: &mut Pipelines) -> Self {
+        Self { close: pipelines.get(close_caps::Variant {}), paint: pipelines.get(paint_caps::Variant {}) }
     }
 }
 

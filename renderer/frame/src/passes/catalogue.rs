@@ -100,8 +100,9 @@ pub fn compile_kernels(gpu: &Gpu, tuning: DeviceTuning) -> Result<Vec<CompiledKe
         texture_tiles: 0,
     };
     let mut pipelines = Pipelines::new(gpu);
-    pipelines.get(probe::Variant {})?;
-    compile_each(&mut pipelines, plainest, CHOICES)?;
+    pipelines.get(probe::Variant {});
+    ask_for_each(&mut pipelines, plainest, CHOICES);
+    pipelines.compile()?;
     let by_key: BTreeMap<_, _> = pipelines.made().collect();
     by_key
         .into_iter()
@@ -109,12 +110,12 @@ pub fn compile_kernels(gpu: &Gpu, tuning: DeviceTuning) -> Result<Vec<CompiledKe
         .collect()
 }
 
-fn compile_each(pipelines: &mut Pipelines, setup: Setup, choices: &[&[fn(&mut Setup)]]) -> Result<(), GpuError> {
-    let Some((changes, rest)) = choices.split_first() else { return Kernels::new(pipelines, &setup).map(drop) };
-    compile_each(pipelines, setup, rest)?;
-    changes.iter().try_for_each(|change| {
+fn ask_for_each(pipelines: &mut Pipelines, setup: Setup, choices: &[&[fn(&mut Setup)]]) {
+    let Some((changes, rest)) = choices.split_first() else { return drop(Kernels::new(pipelines, &setup)) };
+    ask_for_each(pipelines, setup, rest);
+    for change in *changes {
         let mut changed = setup;
         change(&mut changed);
-        compile_each(pipelines, changed, rest)
-    })
+        ask_for_each(pipelines, changed, rest);
+    }
 }

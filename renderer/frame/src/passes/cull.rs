@@ -14,12 +14,12 @@ pub(crate) struct Kernels {
 }
 
 impl Kernels {
-    pub fn new(pipelines: &mut Pipelines, setup: &Setup) -> Result<Self, GpuError> {
+    pub fn new(pipelines: &mut Pipelines, setup: &Setup) -> Self {
         let several_views = setup.is_one_of_several;
-        Ok(Self {
-            cells: pipelines.get(cull_cells::Variant { several_views })?,
-            instances: pipelines.get(cull_instances::Variant { several_views })?,
-        })
+        Self {
+            cells: pipelines.get(cull_cells::Variant { several_views }),
+            instances: pipelines.get(cull_instances::Variant { several_views }),
+        }
     }
 }
 

@@ -20,21 +20,21 @@ pub(crate) struct Kernels {
 }
 
 impl Kernels {
-    pub fn new(pipelines: &mut Pipelines, setup: &Setup) -> Result<Self, GpuError> {
+    pub fn new(pipelines: &mut Pipelines, setup: &Setup) -> Self {
         let several_views = setup.is_one_of_several;
         let (seed, walk) = match setup.traversal {
             Traversal::Descent => (seed::Source::Descent, walk::Source::Descent),
             Traversal::Frontier => (seed::Source::Frontier, walk::Source::Frontier),
             _ => (seed::Source::Bvh, walk::Source::Bvh),
         };
-        Ok(Self {
-            carry: pipelines.get_if(setup.traversal == Traversal::Frontier, carry::Variant { several_views })?,
-            seed: pipelines.get(seed::Variant { source: seed, several_views })?,
-            walk: pipelines.get(walk::Variant { source: walk, several_views })?,
-            select: pipelines.get(select::Variant { several_views })?,
-            retest: pipelines.get_if(setup.has_occlusion, retest::Variant { several_views })?,
-            rebin: pipelines.get_if(setup.is_frozen || setup.has_culled_layer(), rebin::Variant {})?,
-        })
+        Self {
+            carry: pipelines.get_if(setup.traversal == Traversal::Frontier, carry::Variant { several_views }),
+            seed: pipelines.get(seed::Variant { source: seed, several_views }),
+            walk: pipelines.get(walk::Variant { source: walk, several_views }),
+            select: pipelines.get(select::Variant { several_views }),
+            retest: pipelines.get_if(setup.has_occlusion, retest::Variant { several_views }),
+            rebin: pipelines.get_if(setup.is_frozen || setup.has_culled_layer(), rebin::Variant {}),
+        }
     }
 }
 

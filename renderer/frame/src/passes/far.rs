@@ -17,13 +17,13 @@ pub(crate) struct Kernels {
 }
 
 impl Kernels {
-    pub fn new(pipelines: &mut Pipelines, setup: &Setup) -> Result<Self, GpuError> {
+    pub fn new(pipelines: &mut Pipelines, setup: &Setup) -> Self {
         let counts_overdraw = setup.mode == Mode::Overdraw;
-        Ok(Self {
-            sort: pipelines.get(sort_far_cells::Variant {})?,
-            instances: pipelines.get(draw_impostors::Variant { counts_overdraw })?,
-            cells: pipelines.get(trace_far_cells::Variant { counts_overdraw })?,
-        })
+        Self {
+            sort: pipelines.get(sort_far_cells::Variant {}),
+            instances: pipelines.get(draw_impostors::Variant { counts_overdraw }),
+            cells: pipelines.get(trace_far_cells::Variant { counts_overdraw }),
+        }
     }
 }
 

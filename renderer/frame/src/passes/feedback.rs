@@ -17,12 +17,12 @@ pub(crate) struct Kernels {
 }
 
 impl Kernels {
-    pub fn new(pipelines: &mut Pipelines, setup: &Setup) -> Result<Self, GpuError> {
-        Ok(Self {
-            requests: pipelines.get(list_requests::Variant { several_views: setup.is_one_of_several })?,
-            pick: pipelines.get(pick::Variant {})?,
-            depths: pipelines.get_if(setup.has_shadows, measure_depths::Variant {})?,
-        })
+    pub fn new(pipelines: &mut Pipelines, setup: &Setup) -> Self {
+        Self {
+            requests: pipelines.get(list_requests::Variant { several_views: setup.is_one_of_several }),
+            pick: pipelines.get(pick::Variant {}),
+            depths: pipelines.get_if(setup.has_shadows, measure_depths::Variant {}),
+        }
     }
 }
 

@@ -13,12 +13,12 @@ pub(crate) struct Kernels {
 }
 
 impl Kernels {
-    pub fn new(pipelines: &mut Pipelines, setup: &Setup) -> Result<Self, GpuError> {
+    pub fn new(pipelines: &mut Pipelines, setup: &Setup) -> Self {
         let source = if setup.tuning == Tuning::Software { Source::Software } else { Source::Gpu };
-        Ok(Self {
-            from_pixels: pipelines.get_if(setup.has_hzb(), Variant { source, from_pixels: true })?,
-            from_mip: pipelines.get_if(setup.has_hzb(), Variant { source, from_pixels: false })?,
-        })
+        Self {
+            from_pixels: pipelines.get_if(setup.has_hzb(), Variant { source, from_pixels: true }),
+            from_mip: pipelines.get_if(setup.has_hzb(), Variant { source, from_pixels: false }),
+        }
     }
 }
 

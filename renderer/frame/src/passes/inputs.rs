@@ -1,7 +1,7 @@
 //! What the passes of a frame start from.
 
 use arrayvec::ArrayVec;
-use vgeo_gpu::{Buffer, GpuError, Image, MAX_VIEWS, Sampler};
+use vgeo_gpu::{Buffer, Image, MAX_VIEWS, Sampler};
 use vgeo_shaders::constants::MAX_SHADOW_VIEWS;
 use vgeo_shaders::layout::{CutUniforms, ShadingUniforms, ShadowUniforms, TemporalUniforms, ViewUniforms};
 
@@ -124,19 +124,19 @@ pub(crate) struct Kernels {
 }
 
 impl Kernels {
-    pub fn new(pipelines: &mut Pipelines, setup: &Setup) -> Result<Self, GpuError> {
-        Ok(Self {
-            cull: cull::Kernels::new(pipelines, setup)?,
-            cut: cut::Kernels::new(pipelines, setup)?,
-            rescue: rescue::Kernels::new(pipelines, setup)?,
-            raster: raster::Kernels::new(pipelines, setup)?,
-            caps: setup.has_caps.then(|| super::caps::Kernels::new(pipelines)).transpose()?,
-            hzb: hzb::Kernels::new(pipelines, setup)?,
-            far: setup.has_impostors().then(|| far::Kernels::new(pipelines, setup)).transpose()?,
-            occlusion: setup.has_ambient_occlusion.then(|| occlusion::Kernels::new(pipelines)).transpose()?,
-            shade: setup.has_colour.then(|| shade::Kernels::new(pipelines, setup)).transpose()?,
-            post: post::Kernels::new(pipelines, setup)?,
-            feedback: feedback::Kernels::new(pipelines, setup)?,
-        })
+    pub fn new(pipelines: &mut Pipelines, setup: &Setup) -> Self {
+        Self {
+            cull: cull::Kernels::new(pipelines, setup),
+            cut: cut::Kernels::new(pipelines, setup),
+            rescue: rescue::Kernels::new(pipelines, setup),
+            raster: raster::Kernels::new(pipelines, setup),
+            caps: setup.has_caps.then(|| super::caps::Kernels::new(pipelines)),
+            hzb: hzb::Kernels::new(pipelines, setup),
+            far: setup.has_impostors().then(|| far::Kernels::new(pipelines, setup)),
+            occlusion: setup.has_ambient_occlusion.then(|| occlusion::Kernels::new(pipelines)),
+            shade: setup.has_colour.then(|| shade::Kernels::new(pipelines, setup)),
+            post: post::Kernels::new(pipelines, setup),
+            feedback: feedback::Kernels::new(pipelines, setup),
+        }
     }
 }

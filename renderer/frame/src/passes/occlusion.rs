@@ -14,8 +14,8 @@ pub(crate) struct Kernels {
 }
 
 impl Kernels {
-    pub fn new(pipelines: &mut Pipelines) -> Result<Self, GpuError> {
-        Ok(Self { find: pipelines.get(find_occlusion::Variant {})?, blur: pipelines.get(blur_occlusion::Variant {})? })
+    pub fn new(pipelines: &mut Pipelines) -> Self {
+        Self { find: pipelines.get(find_occlusion::Variant {}), blur: pipelines.get(blur_occlusion::Variant {}) }
     }
 }
 

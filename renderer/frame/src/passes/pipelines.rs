@@ -1,8 +1,9 @@
-//! Pipelines, made when an update first needs them, each typed by its kernel.
+//! Pipelines, each typed by its kernel. An update asks for those that it needs, and then compiles the new ones together.
 
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 use std::marker::PhantomData;
+use std::sync::{Arc, Mutex, OnceLock};
+use std::thread;
 
 use arrayvec::ArrayVec;
 use vgeo_gpu::ash::vk::Format;
@@ -11,12 +12,19 @@ use vgeo_shaders::constants::{DISPATCH_WIDTH, WORKGROUP};
 use vgeo_shaders::layout::DispatchArgs;
 use vgeo_shaders::{Code, Kernel, Key, SHADERS};
 
+/// Drivers' compilers recurse deeply, and expect as much as a main thread has.
+const COMPILER_STACK: usize = 16 << 20;
+
 /// A kernel's pipeline. It takes only that kernel's inputs.
-pub(crate) struct Compiled<K>(Pipeline, PhantomData<K>);
+pub(crate) struct Compiled<K>(Arc<OnceLock<Pipeline>>, PhantomData<K>);
 
 impl<K: Kernel> Compiled<K> {
+    fn pipeline(&self) -> &Pipeline {
+        self.0.get().expect("the update compiled all that it asked for")
+    }
+
     pub fn dispatch(&self, graph: &mut Graph, groups: Groups<'_>, inputs: K::Inputs<'_>) -> Result<(), GpuError> {
-        graph.dispatch(&self.0, &inputs, &[()], groups)
+        graph.dispatch(self.pipeline(), &inputs, &[()], groups)
     }
 
     /// One dispatch for several views.
@@ -27,11 +35,11 @@ impl<K: Kernel> Compiled<K> {
         shared: K::Inputs<'_>,
         views: impl Iterator<Item = K::ViewInputs<'a>>,
     ) -> Result<(), GpuError> {
-        graph.dispatch(&self.0, &shared, &views.collect::<ArrayVec<_, MAX_VIEWS>>(), groups)
+        graph.dispatch(self.pipeline(), &shared, &views.collect::<ArrayVec<_, MAX_VIEWS>>(), groups)
     }
 
     pub fn draw(&self, graph: &mut Graph, draw: Draw<'_>, inputs: K::Inputs<'_>) -> Result<(), GpuError> {
-        graph.draw(&self.0, &inputs, draw)
+        graph.draw(self.pipeline(), &inputs, draw)
     }
 }
 
@@ -64,52 +72,70 @@ pub(crate) struct Pipelines {
     /// What stands in for the embedded shaders, if anything.
     reloaded: Vec<Code>,
     pub reloads: u32,
-    made: HashMap<(Key, Formats), Pipeline>,
+    asked: HashMap<(Key, Formats), Arc<OnceLock<Pipeline>>>,
 }
 
 impl Pipelines {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { gpu: gpu.clone(), reloaded: Vec::new(), reloads: 0, made: HashMap::new() }
+        Self { gpu: gpu.clone(), reloaded: Vec::new(), reloads: 0, asked: HashMap::new() }
     }
 
-    pub fn get<K: Kernel>(&mut self, variant: K) -> Result<Compiled<K>, GpuError> {
+    /// It can be used after [`Self::compile`].
+    pub fn get<K: Kernel>(&mut self, variant: K) -> Compiled<K> {
         self.get_for(variant, Formats::default())
     }
 
-    pub fn get_if<K: Kernel>(&mut self, is_used: bool, variant: K) -> Result<Option<Compiled<K>>, GpuError> {
-        is_used.then(|| self.get(variant)).transpose()
+    pub fn get_if<K: Kernel>(&mut self, is_used: bool, variant: K) -> Option<Compiled<K>> {
+        is_used.then(|| self.get(variant))
     }
 
-    pub fn get_for<K: Kernel>(&mut self, variant: K, formats: Formats) -> Result<Compiled<K>, GpuError> {
-        Ok(Compiled(self.untyped(variant.key(), formats)?, PhantomData))
+    pub fn get_for<K: Kernel>(&mut self, variant: K, formats: Formats) -> Compiled<K> {
+        Compiled(self.asked.entry((variant.key(), formats)).or_default().clone(), PhantomData)
     }
 
-    fn untyped(&mut self, key: Key, formats: Formats) -> Result<Pipeline, GpuError> {
-        let room = match self.made.entry((key, formats)) {
-            Entry::Occupied(made) => return Ok(made.get().clone()),
-            Entry::Vacant(room) => room,
+    /// Compiles those that are new, on all cores. They are threads of its own, since a build may be filling rayon's.
+    pub fn compile(&mut self) -> Result<(), GpuError> {
+        let mut new: Vec<_> = self.asked.iter().filter(|(_, pipeline)| pipeline.get().is_none()).collect();
+        if new.is_empty() {
+            return Ok(());
+        }
+        // The largest go first, so that none is left to run alone at the end.
+        new.sort_by_cached_key(|((key, _), _)| self.code(key).stages.iter().map(|it| it.1.len()).sum::<usize>());
+        let (threads, new) = (thread::available_parallelism().map_or(1, usize::from).min(new.len()), Mutex::new(new));
+        let next = || new.lock().ok()?.pop();
+        let work = || {
+            std::iter::from_fn(next)
+                .try_for_each(|((key, formats), to)| self.make(key, *formats).map(|it| _ = to.set(it)))
         };
-        let code = self.reloaded.get(key.shader).cloned().unwrap_or_else(|| SHADERS[key.shader].code());
-        let program = Program {
-            label: &key.to_string(),
-            stages: &code.stages,
-            uses: &code.uses,
-            constants: &key.constants,
-            colour: formats.colour,
-            depth: formats.depth,
-        };
-        Ok(room.insert(Pipeline::new(&self.gpu, &program)?).clone())
+        let compiled = thread::scope(|scope| {
+            let spawn = |_| thread::Builder::new().stack_size(COMPILER_STACK).spawn_scoped(scope, work);
+            let workers: Vec<_> =
+                (0..threads).map(spawn).collect::<Result<_, _>>().expect("the system can start a thread");
+            workers.into_iter().try_for_each(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        });
+        // One that the driver refuses must not stop the views that do without it.
+        self.asked.retain(|_, pipeline| pipeline.get().is_some());
+        compiled
+    }
+
+    fn code(&self, key: &Key) -> Code {
+        self.reloaded.get(key.shader).cloned().unwrap_or_else(|| SHADERS[key.shader].code())
+    }
+
+    fn make(&self, key: &Key, Formats { colour, depth }: Formats) -> Result<Pipeline, GpuError> {
+        let (Code { stages, uses, .. }, label) = (&self.code(key), &key.to_string());
+        Pipeline::new(&self.gpu, &Program { label, stages, uses, constants: &key.constants, colour, depth })
     }
 
     pub fn made(&self) -> impl Iterator<Item = (Key, &Pipeline)> {
-        self.made.iter().map(|((key, _), pipeline)| (*key, pipeline))
+        self.asked.iter().filter_map(|((key, _), pipeline)| Some((*key, pipeline.get()?)))
     }
 
     /// The same pipelines from other code.
     #[cfg(feature = "reload")]
     pub fn remade(&self, reloaded: Vec<Code>) -> Result<Self, GpuError> {
-        let mut remade = Self { reloaded, reloads: self.reloads + 1, ..Self::new(&self.gpu) };
-        self.made.keys().try_for_each(|&(key, formats)| remade.untyped(key, formats).map(drop))?;
-        Ok(remade)
+        let asked = self.asked.keys().map(|&key| (key, Arc::default())).collect();
+        let mut remade = Self { gpu: self.gpu.clone(), reloaded, reloads: self.reloads + 1, asked };
+        remade.compile().map(|()| remade)
     }
 }

@@ -20,7 +20,7 @@ pub(crate) struct Kernels {
 }
 
 impl Kernels {
-    pub fn new(pipelines: &mut Pipelines, setup: &Setup) -> Result<Self, GpuError> {
+    pub fn new(pipelines: &mut Pipelines, setup: &Setup) -> Self {
         let (tone_map, fxaa) = match setup.is_tiled() {
             true => (tone_map::Source::Tiled, fxaa::Source::Tiled),
             false => (tone_map::Source::Plain, fxaa::Source::Plain),
@@ -34,16 +34,15 @@ impl Kernels {
             .depth_target
             .map(|depth| pipelines.get_for(write_depth::Variant {}, Formats { depth, ..Formats::default() }));
         let mut accumulate = |source| pipelines.get_if(setup.accumulates, accumulate::Variant { source });
-        let accumulate = accumulate(accumulate::Source::Still)?.zip(accumulate(accumulate::Source::Moving)?);
-        Ok(Self {
+        let accumulate = accumulate(accumulate::Source::Still).zip(accumulate(accumulate::Source::Moving));
+        Self {
             accumulate: accumulate.map(Into::into),
-            tone_map: pipelines
-                .get_if(setup.has_picture() && setup.has_hdr(), tone_map::Variant { source: tone_map })?,
-            fxaa: pipelines.get_if(setup.has_picture() && setup.antialiases, fxaa::Variant { source: fxaa })?,
-            outline: pipelines.get_if(setup.has_picture() && setup.outlines, outline::Variant {})?,
-            colour: colour.transpose()?,
-            depth: depth.transpose()?,
-        })
+            tone_map: pipelines.get_if(setup.has_picture() && setup.has_hdr(), tone_map::Variant { source: tone_map }),
+            fxaa: pipelines.get_if(setup.has_picture() && setup.antialiases, fxaa::Variant { source: fxaa }),
+            outline: pipelines.get_if(setup.has_picture() && setup.outlines, outline::Variant {}),
+            colour,
+            depth,
+        }
     }
 }
 

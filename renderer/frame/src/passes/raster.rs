@@ -25,12 +25,12 @@ pub(crate) struct Kernels {
 }
 
 impl Kernels {
-    pub fn new(pipelines: &mut Pipelines, setup: &Setup) -> Result<Self, GpuError> {
+    pub fn new(pipelines: &mut Pipelines, setup: &Setup) -> Self {
         use raster_hardware::Source::{Indexed, IndexedInTwoPasses, Mesh, MeshInTwoPasses};
         let source = if setup.depth_target.is_some() { clear::Source::Occluders } else { clear::Source::Empty };
         let mut kernels = Self {
-            clear: pipelines.get(clear::Variant { source })?,
-            indices: pipelines.get_if(!setup.has_mesh_shaders, write_indices::Variant {})?,
+            clear: pipelines.get(clear::Variant { source }),
+            indices: pipelines.get_if(!setup.has_mesh_shaders, write_indices::Variant {}),
             compute: Default::default(),
             hardware: Default::default(),
         };
@@ -54,7 +54,7 @@ impl Kernels {
                 texturing,
                 workgroup_size,
             };
-            kernels.compute[class as usize] = pipelines.get_if(setup.compute_edge_px > 0.0, compute)?;
+            kernels.compute[class as usize] = pipelines.get_if(setup.compute_edge_px > 0.0, compute);
             let source = match (setup.has_mesh_shaders, setup.has_atomics_64) {
                 (true, true) => Mesh,
                 (true, false) => MeshInTwoPasses,
@@ -63,9 +63,9 @@ impl Kernels {
             };
             let hardware =
                 raster_hardware::Variant { source, class, counts_overdraw, has_sections, has_textures, texturing };
-            kernels.hardware[class as usize] = Some(pipelines.get(hardware)?);
+            kernels.hardware[class as usize] = Some(pipelines.get(hardware));
         }
-        Ok(kernels)
+        kernels
     }
 }
 

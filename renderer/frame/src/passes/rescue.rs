@@ -15,12 +15,12 @@ pub(crate) struct Kernels {
 }
 
 impl Kernels {
-    pub fn new(pipelines: &mut Pipelines, setup: &Setup) -> Result<Self, GpuError> {
+    pub fn new(pipelines: &mut Pipelines, setup: &Setup) -> Self {
         let several_views = setup.is_one_of_several;
-        Ok(Self {
-            count: pipelines.get(rescue_count::Variant { several_views })?,
-            emit: pipelines.get(rescue_emit::Variant { several_views })?,
-        })
+        Self {
+            count: pipelines.get(rescue_count::Variant { several_views }),
+            emit: pipelines.get(rescue_emit::Variant { several_views }),
+        }
     }
 }
 

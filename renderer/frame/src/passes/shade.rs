@@ -32,7 +32,7 @@ struct TiledKernels {
 }
 
 impl Kernels {
-    pub fn new(pipelines: &mut Pipelines, setup: &Setup) -> Result<Self, GpuError> {
+    pub fn new(pipelines: &mut Pipelines, setup: &Setup) -> Self {
         let (source, overlay_source) = match (setup.is_tiled(), setup.has_hdr()) {
             (true, true) => (shade::Source::Tiled, overlay::Source::Tiled),
             (true, false) => (shade::Source::TiledToneMapped, overlay::Source::Tiled),
@@ -40,41 +40,25 @@ impl Kernels {
         };
         let &Setup { has_textures, texturing, sky, .. } = setup;
         let (has_overlay, has_effects) = (setup.has_overlay(), setup.has_effects());
-        let mut layer = |is_opaque| -> Result<_, GpuError> {
-            Ok(LayerKernels {
-                shade: pipelines.get(shade::Variant {
-                    source,
-                    is_opaque,
-                    has_textures,
-                    texturing,
-                    sky,
-                    has_effects,
-                })?,
-                overlay: pipelines.get_if(
-                    has_overlay,
-                    overlay::Variant { source: overlay_source, is_opaque, has_textures, texturing },
-                )?,
-            })
+        let mut layer = |is_opaque| LayerKernels {
+            shade: pipelines.get(shade::Variant { source, is_opaque, has_textures, texturing, sky, has_effects }),
+            overlay: pipelines
+                .get_if(has_overlay, overlay::Variant { source: overlay_source, is_opaque, has_textures, texturing }),
         };
         let has_layers = setup.has_blending || setup.has_culled_layer();
-        let (opaque, blended) = (layer(true)?, has_layers.then(|| layer(false)).transpose()?);
-        let mut fragments = || -> Result<_, GpuError> {
+        let (opaque, blended) = (layer(true), has_layers.then(|| layer(false)));
+        let mut fragments = || {
             let shade = shade_fragments::Variant { is_opaque: false, has_textures, texturing, sky, has_effects };
             let source = if setup.is_tiled() { blend_fragments::Source::Tiled } else { blend_fragments::Source::Plain };
-            Ok(FragmentKernels {
-                shade: pipelines.get(shade)?,
-                blend: pipelines.get(blend_fragments::Variant { source })?,
-            })
+            FragmentKernels { shade: pipelines.get(shade), blend: pipelines.get(blend_fragments::Variant { source }) }
         };
-        let fragments = setup.has_blending.then(&mut fragments).transpose()?;
-        let mut tiled = || -> Result<_, GpuError> {
-            Ok(TiledKernels {
-                backdrop: pipelines.get(paint_backdrop::Variant { sky: setup.sky })?,
-                of_all_layers: pipelines.get(find_tiles::Variant { with_nearer: setup.has_blending })?,
-                of_one_layer: pipelines.get(find_tiles::Variant { with_nearer: false })?,
-            })
+        let fragments = setup.has_blending.then(&mut fragments);
+        let mut tiled = || TiledKernels {
+            backdrop: pipelines.get(paint_backdrop::Variant { sky: setup.sky }),
+            of_all_layers: pipelines.get(find_tiles::Variant { with_nearer: setup.has_blending }),
+            of_one_layer: pipelines.get(find_tiles::Variant { with_nearer: false }),
         };
-        Ok(Self { opaque, blended, fragments, tiled: setup.is_tiled().then(&mut tiled).transpose()? })
+        Self { opaque, blended, fragments, tiled: setup.is_tiled().then(&mut tiled) }
     }
 }
 

@@ -1,4 +1,6 @@
 //! Every choice that differs between lavapipe and a GPU. None changes which pixels are covered.
+//! The software side was measured. The GPU side follows from how GPUs work, and is tested on lavapipe only for its picture.
+//! Its aim on an H100 is under 1 ms of cut and raster, and 2 ms for the frame, for 3,375 dragons at 1920×1080.
 
 use vgeo_gpu::DeviceInfo;
 use vgeo_scene::DeviceTuning;

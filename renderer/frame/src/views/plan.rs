@@ -215,7 +215,7 @@ impl View {
             update: update.number,
             options: self.options.clone(),
             looked_at,
-            kernels: Kernels::new(pipelines, &setup)?,
+            kernels: Kernels::new(pipelines, &setup),
             world_version: world.version(),
             topology_version: world.topology_version(),
             backdrop: setup.is_tiled().then_some(backdrop),

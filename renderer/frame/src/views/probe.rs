@@ -120,7 +120,8 @@ impl Reader<'_> {
             questions.iter().map(pack).collect::<Option<_>>().ok_or(RenderError::NotDrawn)?;
         let mut answers: Vec<Answer> = Vec::with_capacity(packed.len());
         let (kernel, scene) =
-            (&pipelines.get(kernels::probe::Variant {})?, SceneInputs::new(self.scene, self.streaming));
+            (&pipelines.get(kernels::probe::Variant {}), SceneInputs::new(self.scene, self.streaming));
+        pipelines.compile()?;
         // Few enough at a time that any device can bind them.
         for some in packed.chunks(1 << 16) {
             let buffer = |label, bytes: usize| Buffer::new(self.graph.gpu(), label, bytes as u64, Location::Device);

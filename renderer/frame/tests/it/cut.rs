@@ -169,10 +169,13 @@ fn an_overflow_is_redrawn_coarser_in_its_frame_and_then_the_lists_grow() {
         rig.set(traversal).set("cull.enabled=off cut.list_size=64 lod.threshold=1000").pin_all();
         rig.set("lod.threshold=0").frame();
         assert!(rig.counters().rescues > 0 && rig.view.report().threshold_used > 0.0, "{traversal}");
+        let mut least = usize::MAX;
         while !rig.view.report().settled {
             decoded.assert_closed(&rig.cut(), BALL.volume());
+            least = least.min(covered(&rig.depth()));
             rig.frame();
         }
+        assert!(least * 100 > covered(&rig.depth()) * 90, "{traversal}: only {least} pixels were covered");
         assert_eq!(rig.counters().triangles_drawn, BALL.triangles.len() as u64);
 
         let limited = rig.set("cut.list_limit=256").settle().cut();

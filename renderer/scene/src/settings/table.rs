@@ -181,7 +181,7 @@ settings! {
     "stream.grace" stream_grace: f32 = 10.0, Number(0.0, 86_400.0);
     /// Degrees round the frustum in which pages are loaded early, into slots that the view does not need.
     "stream.preload" stream_preload: f32 = 0.0, Number(0.0, 90.0);
-    /// MiB that the GPU holds of the tiles of textures; a view that wants more gets coarser mips.
+    /// MiB that the GPU holds of the tiles of textures, up to 1 GiB in each of two pools; a view that wants more gets coarser mips.
     "stream.texture_mib" stream_texture_mib: f32 = 512.0, Number(0.0, 16_000.0);
     /// Smooths edges in the picture; it never changes the depth.
     "shade.antialias" shade_antialias: bool = true, Switch;

@@ -180,6 +180,11 @@ impl Rules {
     pub(super) fn escapes_culling(&self) -> bool {
         self.always_visible || !self.culling
     }
+
+    /// Whether a view of these categories draws it.
+    pub fn is_shown(&self, categories: u32) -> bool {
+        !self.hidden && (self.always_visible || self.category & categories != 0)
+    }
 }
 
 /// Why a model's pages are not evicted. Its objects share its pages, so the strongest of their holds counts.

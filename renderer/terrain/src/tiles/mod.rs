@@ -1,5 +1,8 @@
 //! A terrain as a quadtree of tiles that follows the views. Each tile is a small container, so it is culled, drawn,
 //! picked and audited as any mesh is.
+//!
+//! A frame waits in only two cases, since it would show a hole otherwise: a root is not made yet, or coarse ground lies above
+//! an eye that is above the true ground or in a cave. Such a frame may pass `terrain.transitions` and `terrain.uploads`.
 
 mod carver;
 mod clusters;

@@ -1,4 +1,4 @@
-//! `capture.json`: all that is needed to draw a folder's pictures again. `docs/measuring.md` lists its keys.
+//! `capture.json`: all that is needed to draw a folder's pictures again. `docs/json.md` lists its keys.
 
 use std::path::Path;
 

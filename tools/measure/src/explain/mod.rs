@@ -1,4 +1,7 @@
 //! Why something was drawn or was not. Every number and verdict here is the GPU's: see [`Renderer::probe`].
+//!
+//! The numbers come from a kernel that calls the cut's own functions on the finished frame. Whether a cluster was drawn is
+//! read back from the cut itself, so a verdict that disagrees with its tests is `unexplained`.
 
 mod chain;
 mod sentences;

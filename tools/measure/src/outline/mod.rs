@@ -60,10 +60,7 @@ impl Outlines {
         if planes.is_empty() {
             return Err(MeasureError::Impossible("there is no section plane to take an outline of".into()));
         }
-        let is_shown = |it: &&Instance| {
-            let rules = world.rules(it.object);
-            it.in_terrain.is_none() && !rules.hidden && rules.category & categories != 0
-        };
+        let is_shown = |it: &&Instance| it.in_terrain.is_none() && world.rules(it.object).is_shown(categories);
         let (instances, mut lines): (Vec<_>, _) =
             (world.instances().iter().flatten().filter(is_shown).collect(), Vec::new());
         for (plane, section) in planes.iter().enumerate() {
