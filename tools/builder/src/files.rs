@@ -147,7 +147,7 @@ pub(crate) fn read(files: &[PathBuf], allowed: &Allowed, sink: &mut Sink) -> Res
         let first_mesh = sink.meshes.len();
         let model = match vgeo_import::read_within(file, allowed, sink) {
             Err(ImportError { cause: cause @ Cause::NoTriangles(_), .. }) => {
-                sink.meshes.truncate(first_mesh);
+                sink.discard_from(first_mesh);
                 all.warn(format!("{name} is left out, as {cause}"));
                 continue;
             }

@@ -179,6 +179,12 @@ pub(crate) struct Sink<'a> {
 }
 
 impl Sink<'_> {
+    /// Drops the meshes from this one on, and the vertices of one that a reader began and did not end.
+    pub fn discard_from(&mut self, first_mesh: usize) {
+        self.meshes.truncate(first_mesh);
+        self.writer = MeshWriter::new(self.writer.store);
+    }
+
     fn check_vertex(&self, vertex: u32) -> io::Result<()> {
         if u64::from(vertex) < self.writer.vertices() {
             return Ok(());

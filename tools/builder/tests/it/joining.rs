@@ -175,6 +175,19 @@ fn a_mesh_with_no_name_that_is_left_out_is_called_by_its_node() {
 }
 
 #[test]
+fn a_file_that_is_left_out_lends_no_vertices_to_the_next() {
+    let folder = tempfile::tempdir().unwrap();
+    let files = ["a.ply", "b.obj"].map(|name| folder.path().join(name));
+    let one_edge = "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\n\
+        element face 1\nproperty list uchar int vertex_indices\nend_header\n7 7 7\n9 7 7\n7 9 7\n2 0 1\n";
+    std::fs::write(&files[0], one_edge).unwrap();
+    std::fs::write(&files[1], "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n").unwrap();
+    let dag = Dag::of(|output| build_files(&files, output, &BuildOptions::default(), &|_| true)).unwrap();
+    assert!(dag.container.summary().warnings[0].starts_with("a is left out"));
+    assert_eq!(dag.container.summary().bounds, [DVec3::ZERO, dvec3(1.0, 1.0, 0.0)]);
+}
+
+#[test]
 fn a_fan_is_halved_at_every_level_and_its_bounds_stay_tight() {
     let rim =
         |nth: u32| glam::DVec2::from_angle(f64::from(nth % 20_000) / 20_000.0 * std::f64::consts::TAU).extend(0.0);
