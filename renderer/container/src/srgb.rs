@@ -1,4 +1,4 @@
-//! From linear light to the sRGB bytes in which vertex colours and colour textures are stored.
+//! Between linear light and the sRGB bytes in which vertex colours and colour textures are stored.
 
 use std::sync::LazyLock;
 
@@ -21,7 +21,7 @@ static LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| {
     std::array::from_fn(|byte| decode(byte as f32 / 255.0))
 });
 
-/// The way back.
+/// The inverse of [`linear_to_srgb`].
 #[inline]
 pub fn srgb_to_linear(byte: u8) -> f32 {
     LINEAR[usize::from(byte)]

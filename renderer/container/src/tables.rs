@@ -44,13 +44,14 @@ pub struct Placement {
     pub name: String,
     /// An index into the meshes.
     pub mesh: u32,
-    /// Takes decoded positions to the source's world.
+    /// Takes the mesh's positions to the source's world.
     pub world_from_mesh: DAffine3,
     /// Multiplies the base colour of its materials: sRGB, with a linear alpha.
     pub colour: [u8; 4],
 }
 
 impl Default for Placement {
+    /// The first mesh, as it is.
     fn default() -> Self {
         Self { name: String::new(), mesh: 0, world_from_mesh: DAffine3::IDENTITY, colour: [u8::MAX; 4] }
     }
@@ -158,7 +159,8 @@ pub struct Summary {
 /// All that a [`Writer`](crate::Writer) needs besides pages and textures.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tables {
-    /// The writer sets `instances`, `bytes`, `pages`, `clusters` and `groups` itself.
+    /// Its `instances`, `bytes`, `pages`, `textures`, `texture_bytes`, `clusters` and `groups` are not stored: a reader
+    /// counts them.
     pub summary: Summary,
     /// The meshes.
     pub meshes: Vec<Mesh>,

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3A};
 
-use crate::source::survey::Bounds;
+use crate::bounds::Bounds;
 use crate::split::widest_axis;
 
 /// Boxes in a box of the next tier.

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::source::survey::Bounds;
+use crate::bounds::Bounds;
 
 /// A stray makes a model at least this many times as wide.
 pub(crate) const FAR: f64 = 8.0;

@@ -1,14 +1,14 @@
 //! Chooses the meshes that are merged into one, so that they simplify together and their shared borders stay closed.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use glam::DVec3;
 
+use crate::bounds::Bounds;
 use crate::error::Result;
 use crate::seams::{MOST_NEIGHBOURS, Seams, neighbours};
 use crate::source::apart::FEWEST_STEPS;
 use crate::source::grid::finest_exponent;
-use crate::source::survey::Bounds;
 use crate::topology::Sets;
 
 /// A merged mesh's grid has at least so many steps in a usual edge of each part. Gaps between layers are that narrow.
@@ -152,12 +152,11 @@ fn shared_borders(
 
 /// One candidate in place of all that are connected by borders, if one grid can hold them; each with its members.
 fn units(candidates: &[Candidate], shared: &BTreeSet<[usize; 2]>) -> Vec<(Candidate, Vec<usize>)> {
-    let (mut sets, mut connected) = (Sets::new(candidates.len()), BTreeMap::<u32, Vec<usize>>::new());
+    let mut sets = Sets::new(candidates.len());
     for &[one, other] in shared {
         sets.join(one as u32, other as u32);
     }
-    (0..candidates.len()).for_each(|index| connected.entry(sets.find(index as u32)).or_default().push(index));
-    let units = connected.into_values().flat_map(|members| {
+    let units = sets.into_members().into_iter().flat_map(|members| {
         let all = members.iter().fold(candidates[members[0]], |all, &index| all.with(candidates[index]));
         match finest_step(all.bounds) {
             step if step <= all.last_step => vec![(Candidate { step: all.step.max(step), ..all }, members)],

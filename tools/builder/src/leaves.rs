@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use crate::bounds::Bounds;
 use crate::error::{Fault, Result};
 use crate::patch::{StoredPatch, store_runs};
 use crate::pipeline::Context;
@@ -10,7 +11,7 @@ use crate::plan::Source;
 use crate::progress::WELDED;
 use crate::source::grid::Grid;
 use crate::source::merge::{Member, merge};
-use crate::source::survey::{Bounds, survey};
+use crate::source::survey::survey;
 use crate::source::{chunk, route};
 use crate::split::split_by_part;
 

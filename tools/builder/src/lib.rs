@@ -5,6 +5,7 @@
 
 #[cfg(feature = "baseline")]
 mod baseline;
+mod bounds;
 mod boxes;
 mod cache;
 mod demo;
@@ -60,7 +61,7 @@ pub use vgeo_import::{
     Allowed, ImportError, MeshSink, Model, Placement, Smoothing, Vertices, check_companions, named_files,
 };
 #[doc(hidden)]
-pub use vgeo_import::{EXTENSIONS, IMPORT_REVISION, is_mesh_path, locate, refuse_lfs_pointer};
+pub use vgeo_import::{EXTENSIONS, is_mesh_path, refuse_lfs_pointer};
 
 /// How to build: take the default, and set what should differ. Only `precision`, `codec` and `textures` change the container.
 #[derive(Clone, Debug, Default)]

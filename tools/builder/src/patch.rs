@@ -9,6 +9,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{IVec3, Vec3A};
 use vgeo_container::{ClusterRecord, Geometry};
 
+use crate::bounds::grid_extent;
 use crate::look::Look;
 use crate::pages::GroupId;
 use crate::split::split;
@@ -238,7 +239,7 @@ impl Patch {
     }
 
     fn extent(&self) -> (IVec3, IVec3) {
-        self.positions.iter().fold((IVec3::MAX, IVec3::MIN), |(low, high), &p| (low.min(p.into()), high.max(p.into())))
+        grid_extent(self.positions.iter().map(|&position| position.into()))
     }
 
     fn centre(&self) -> Vec3A {

@@ -6,6 +6,7 @@ use glam::DAffine3;
 use rayon::prelude::*;
 use vgeo_container::{MAX_PARTS, MergedPart, Placement};
 
+use crate::bounds::Bounds;
 use crate::error::{Fault, Result, listed};
 use crate::focus::{Body, focus};
 use crate::gather::{Candidate, Gathered, IsNear, gather, warning_of_apart};
@@ -16,7 +17,7 @@ use crate::source::border::border;
 use crate::source::grid::Grid;
 use crate::source::merge::{self, Member};
 use crate::source::sink::SourceMesh;
-use crate::source::survey::{Bounds, Survey, survey};
+use crate::source::survey::{Survey, survey};
 
 /// What one of the container's meshes is made of.
 pub(crate) enum Source {
@@ -86,7 +87,7 @@ impl Plan {
         contents.bounds = [world.min, world.max];
 
         let (mut parts, mut bodies, mut candidates) = (Vec::new(), Vec::new(), Vec::new());
-        for vgeo_import::Placement { name, mesh, world_from_mesh: world_from_source, colour } in model.placements {
+        for Placement { name, mesh, world_from_mesh: world_from_source, colour } in model.placements {
             let is_alone = transforms[mesh as usize].len() == 1;
             for piece in of_meshes[mesh as usize].clone() {
                 let (SourceMesh { triangles, .. }, ref surveyed) = pieces[piece];
@@ -242,10 +243,6 @@ fn called(name: &str, node: &str) -> String {
 }
 
 impl Contents {
-    pub fn warn(&mut self, warning: String) {
-        vgeo_import::add_warning(&mut self.warnings, warning);
-    }
-
     fn warn_of_no_area(&mut self, name: &str, node: &str) {
         self.warn(format!("{} is left out, as none of its triangles has any area", called(name, node)));
     }

@@ -3,8 +3,8 @@
 use glam::{DVec3, I64Vec3};
 use rustc_hash::FxHashMap;
 
+use crate::bounds::Bounds;
 use crate::boxes::{Boxes, about, overlap, sort_spatially};
-use crate::source::survey::Bounds;
 use crate::surface::NONE;
 
 /// A cell is so many tolerances wide, so that most points are looked for in one cell.

@@ -94,6 +94,11 @@ impl Drop for Blob {
     }
 }
 
+/// Opens a file to read and write, and makes it if there is none.
+pub(crate) fn open_to_update(path: &Path) -> io::Result<File> {
+    File::options().read(true).write(true).create(true).truncate(false).open(path)
+}
+
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().expect("nothing panics while it holds the store")
 }

@@ -12,6 +12,16 @@ pub(crate) fn previous(corner: usize) -> usize {
     if corner.is_multiple_of(3) { corner + 2 } else { corner - 1 }
 }
 
+/// Whether no two of a triangle's corners are the same.
+pub(crate) fn are_distinct<T: PartialEq>([a, b, c]: [T; 3]) -> bool {
+    a != b && b != c && c != a
+}
+
+/// Equal for two triangles only if they have the same points and face the same way.
+pub(crate) fn least_rotation([a, b, c]: [u32; 3]) -> [u32; 3] {
+    [a, b, c].min([b, c, a]).min([c, a, b])
+}
+
 /// Whether an odd number of a fan's triangles share one of its edges, however they are wound.
 pub(crate) fn is_open(fan: impl Iterator<Item = usize>, corner_points: &[u32]) -> bool {
     let hash = |corner: usize| {
@@ -133,5 +143,13 @@ impl Sets {
     pub fn join(&mut self, a: u32, b: u32) {
         let (a, b) = (self.find(a), self.find(b));
         self.0[a.max(b) as usize] = a.min(b);
+    }
+
+    /// The members of each set, ascending, with the sets in the order of their names.
+    pub fn into_members(mut self) -> Vec<Vec<usize>> {
+        let mut all = vec![Vec::new(); self.0.len()];
+        (0..self.0.len()).for_each(|member| all[self.find(member as u32) as usize].push(member));
+        all.retain(|members| !members.is_empty());
+        all
     }
 }

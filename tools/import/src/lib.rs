@@ -41,7 +41,7 @@ pub use listing::locate;
 pub use model::{MeshSink, Model, Placement, Smoothing, Vertices};
 pub use texture::Texture;
 #[doc(hidden)]
-pub use {colour::unit_to_byte, model::add_warning, texture::Content};
+pub use {colour::unit_to_byte, model::add_warning, reference::path_of, texture::Content};
 
 /// The endings of the files that [`read`] takes, in lower case and with no dot.
 pub const EXTENSIONS: &[&str] = &["glb", "gltf", "obj", "ply", "stl"];

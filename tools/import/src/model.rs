@@ -3,8 +3,8 @@
 use std::io;
 use std::path::PathBuf;
 
-use glam::DAffine3;
 use vgeo_container::Material;
+pub use vgeo_container::Placement;
 
 /// A run of vertices. Each attribute is empty or as long as `positions`, and may come and go between runs.
 #[derive(Clone, Copy, Debug, Default)]
@@ -50,26 +50,6 @@ pub trait MeshSink {
     }
 }
 
-/// A mesh placed in the file's default scene.
-#[derive(Clone, Debug)]
-pub struct Placement {
-    /// The node's name, or empty.
-    pub name: String,
-    /// Which mesh, counted in the order of [`MeshSink::begin_mesh`].
-    pub mesh: u32,
-    /// Its transform, with all of its ancestors'.
-    pub world_from_mesh: DAffine3,
-    /// Multiplies the base colour of its materials: sRGB, with a linear alpha.
-    pub colour: [u8; 4],
-}
-
-impl Default for Placement {
-    /// The first mesh, as it is.
-    fn default() -> Self {
-        Self { name: String::new(), mesh: 0, world_from_mesh: DAffine3::IDENTITY, colour: [u8::MAX; 4] }
-    }
-}
-
 /// Everything in a file other than its geometry.
 #[derive(Debug, Default)]
 pub struct Model {
@@ -77,7 +57,8 @@ pub struct Model {
     pub materials: Vec<Material>,
     /// What the materials index. Each is decoded only when asked.
     pub textures: indexmap::IndexSet<crate::Texture>,
-    /// Every mesh has at least one.
+    /// Those of the file's default scene, at least one for each mesh. Meshes are counted in the order of
+    /// [`MeshSink::begin_mesh`].
     pub placements: Vec<Placement>,
     /// What was skipped or assumed, a sentence each.
     pub warnings: Vec<String>,

@@ -76,20 +76,11 @@ impl Image {
         self.read_rows(&mut Decoding { sink, is_colour, turn: &Mutex::default() })?;
         Ok(RgbaImage::from_raw(size[0], size[1], rgba).expect("all its rows came"))
     }
-
-    fn name(&self) -> String {
-        match self {
-            Self::File(path) => path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
-            Self::Embedded(name, _) => name.clone(),
-        }
-    }
 }
 
 /// An image, or two that make one, and what the materials that use it take it to mean.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Texture {
-    /// Its name in the source, or its file's.
-    pub name: String,
     /// One that is absent counts as white.
     images: [Option<Image>; 2],
     mix: Option<Mix>,
@@ -106,12 +97,11 @@ impl Hash for Texture {
 
 impl Texture {
     pub(crate) fn plain(image: Image, content: Content) -> Self {
-        Self { name: image.name(), images: [Some(image), None], mix: None, content }
+        Self { images: [Some(image), None], mix: None, content }
     }
 
     pub(crate) fn mixed(images: [Option<Image>; 2], mix: Mix, content: Content) -> Self {
-        let name = images.iter().flatten().next().map(Image::name).unwrap_or_default();
-        Self { name, images, mix: Some(mix), content }
+        Self { images, mix: Some(mix), content }
     }
 
     /// What its channels mean.

@@ -7,8 +7,9 @@ use std::time::{Duration, SystemTime};
 
 use vgeo_container::FileSource;
 
-use super::{RECORD_EXTENSION, open_to_update, remove, size};
+use super::{RECORD_EXTENSION, remove, size};
 use crate::journal::Journal;
+use crate::store::open_to_update;
 
 const LEDGER: &str = "vgeo-usage";
 /// An entry that was used this lately may have been handed out and not opened yet, so it stays.

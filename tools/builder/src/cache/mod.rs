@@ -23,6 +23,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::error::Fault;
 use crate::journal::Journal;
 use crate::source::sink::Sink;
+use crate::store::open_to_update;
 use crate::{BuildError, BuildOptions, Built, Progress, Watcher, build_file, build_with, demo};
 use limit::Limit;
 use record::{Record, survey};
@@ -175,10 +176,6 @@ fn is_ready(container: &Path, mesh: Option<&Path>) -> bool {
 
 fn size(container: &Path) -> u64 {
     container.metadata().map_or(0, |metadata| metadata.len())
-}
-
-fn open_to_update(path: &Path) -> io::Result<File> {
-    File::options().read(true).write(true).create(true).truncate(false).open(path)
 }
 
 fn stem(mesh: &Path) -> String {

@@ -8,7 +8,7 @@ use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use vgeo_import::{locate, named_files};
+use vgeo_import::{locate, named_files, path_of};
 
 use super::state::{State, stamp};
 
@@ -85,14 +85,4 @@ fn home(mesh: Option<&Path>) -> &Path {
 /// A failing disk changes no stamp, so a container's is believed only on the day that its bytes were read.
 fn today() -> u64 {
     SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs() / (24 * 60 * 60)
-}
-
-#[cfg(unix)]
-fn path_of(bytes: &[u8]) -> PathBuf {
-    <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into()
-}
-
-#[cfg(not(unix))]
-fn path_of(bytes: &[u8]) -> PathBuf {
-    String::from_utf8_lossy(bytes).into_owned().into()
 }

@@ -15,28 +15,38 @@ use vgeo_import::{MeshSink, Model, Placement};
 
 pub use props::PROPS;
 pub(crate) use props::Prop;
+use shell::Shell;
 
 /// The length of an edge, on an urn a little over 3 high. It sets the number of triangles.
 const EDGE: f32 = 0.0049;
 
 pub(crate) fn generate(sink: &mut dyn MeshSink) -> io::Result<Model> {
-    let material = |name: &str, metallic, roughness| Material {
-        name: name.into(),
-        base_colour: [1.0; 4],
-        metallic,
-        roughness,
-        two_sided: false,
-        ..Material::default()
-    };
-    sink.begin_mesh("urn")?;
+    let shells = [urn::carve(), handle::cast(1.0), handle::cast(-1.0)];
+    let materials = vec![white("marble", 0.0, 0.42), white("bronze", 0.8, 0.38)];
+    send_model(sink, "urn", shells.iter().zip([0, 1, 1]), materials)
+}
+
+/// A one-sided material that takes its colour from the vertices.
+fn white(name: &str, metallic: f32, roughness: f32) -> Material {
+    Material { name: name.into(), base_colour: [1.0; 4], metallic, roughness, two_sided: false, ..Material::default() }
+}
+
+/// Sends shells, each with its material, as one mesh that is placed once.
+fn send_model<'a>(
+    sink: &mut dyn MeshSink,
+    name: &str,
+    shells: impl Iterator<Item = (&'a Shell, u16)>,
+    materials: Vec<Material>,
+) -> io::Result<Model> {
+    sink.begin_mesh(name)?;
     let mut first_vertex = 0;
-    for (material, shell) in [(0, urn::carve()), (1, handle::cast(1.0)), (1, handle::cast(-1.0))] {
+    for (shell, material) in shells {
         first_vertex += shell.send(sink, first_vertex, material)?;
     }
     sink.end_mesh()?;
     Ok(Model {
-        materials: vec![material("marble", 0.0, 0.42), material("bronze", 0.8, 0.38)],
-        placements: vec![Placement { name: "urn".into(), ..Placement::default() }],
+        materials,
+        placements: vec![Placement { name: name.into(), ..Placement::default() }],
         ..Model::default()
     })
 }

@@ -15,6 +15,7 @@ use crate::source::grid::{Grid, ROUNDING};
 use crate::sphere::{GROWTH, in_mesh_units};
 use crate::store::Store;
 use crate::surface::{Bound, NONE, Triangle, Welder};
+use crate::topology::are_distinct;
 use crate::wedge::{MAX_RANK, Wedge};
 
 /// Pages that are read and packed again together.
@@ -234,8 +235,7 @@ impl Input<'_> {
             bound,
         };
         let triangles = geometry.triangles.iter().map(|corners| triangle(corners.map(|it| vertices[usize::from(it)])));
-        let mut triangles: Vec<_> =
-            triangles.filter(|&Triangle { points: [a, b, c], .. }| a != b && b != c && c != a).collect();
+        let mut triangles: Vec<_> = triangles.filter(|triangle| are_distinct(triangle.points)).collect();
         if triangles.is_empty() && child.is_some() {
             // The new grid is too coarse for it, but the group below needs a parent.
             let corner = IVec3::from(route.position(geometry, 0));

@@ -9,6 +9,7 @@ use super::Tile;
 use super::copy::{Input, Route};
 use super::pose::Pose;
 use super::sets::{Meeting, Member, Set, grid_of};
+use crate::bounds::Bounds;
 use crate::error::listed;
 use crate::files::part_name;
 use crate::gather::warning_of_apart;
@@ -17,7 +18,6 @@ use crate::layers::Placed;
 use crate::leaves::{Drawn, PartSize};
 use crate::pages::{Contents, MeshDraft};
 use crate::source::grid::Grid;
-use crate::source::survey::Bounds;
 
 #[derive(Default)]
 pub(super) struct Layout<'a> {

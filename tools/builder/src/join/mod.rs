@@ -114,12 +114,10 @@ fn copy_materials(
                 Fault::Unbuildable(format!("{} has textures of format version 1, so build it again", container.name()))
             };
             let mean = container.mean_texel(texture).ok_or_else(old)?;
-            assembler.writer().add_texture(info, mean);
+            added.begin(assembler.writer(), info, mean);
             for tile in container.first_tile(texture)..container.first_tile(texture + 1) {
                 assembler.writer().add_tile(&container.read_tile_frame(tile)?)?;
             }
-            added.sides.push(info.width.max(info.height));
-            added.means.push(mean);
         }
         let own = container.materials().iter().map(|material| materials.add(material.clone(), |own| first + own));
         *numbers = own.collect::<Result<_>>()?;

@@ -3,7 +3,7 @@
 use glam::{DAffine3, DMat3, DVec3, Vec3};
 use vgeo_container::{Aabb, Geometry};
 
-use crate::source::survey::Bounds;
+use crate::bounds::Bounds;
 use crate::wedge::Wedge;
 
 /// From a mesh's own space to the shared one.

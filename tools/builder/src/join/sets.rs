@@ -9,6 +9,7 @@ use vgeo_container::{Aabb, BvhNode, ClusterRecord, Container, Mesh, Page, PageId
 
 use super::Tile;
 use super::pose::Pose;
+use crate::bounds::Bounds;
 use crate::error::Result;
 use crate::gather::{Candidate, Gathered, IsNear, gather};
 use crate::patch::Shared;
@@ -17,7 +18,6 @@ use crate::seams::{Seams, edges_of, open};
 use crate::source::chunk::share;
 use crate::source::grid::{GRID_LIMIT, Grid, ROUNDING, STEP_EXPONENTS, finest_exponent};
 use crate::source::merge::SOURCE_ROUNDING;
-use crate::source::survey::Bounds;
 
 /// A vertex of a container's mesh, by the bits of its position.
 pub(super) type Spot = [u32; 3];

@@ -1,6 +1,5 @@
 //! Tiles that stay containers of their own. Each keeps every point of its seams at every level, so any two levels meet.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use glam::DAffine3;
@@ -9,10 +8,10 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::layout::Layout;
 use super::sets::{Meeting, Member, Set, sets};
+use crate::bounds::Bounds;
 use crate::error::BuildError;
 use crate::progress::{Reporter, Watcher};
 use crate::seams::neighbours;
-use crate::source::survey::Bounds;
 use crate::topology::Sets;
 use crate::{BuildOptions, Built};
 
@@ -45,9 +44,7 @@ pub fn adjoining(tiles: &[Tile]) -> Vec<Vec<usize>> {
             }
         }
     }
-    let mut all = BTreeMap::<u32, Vec<usize>>::new();
-    (0..tiles.len()).for_each(|tile| all.entry(sets.find(tile as u32)).or_default().push(tile));
-    all.into_values().filter(|set| set.len() > 1).collect()
+    sets.into_members().into_iter().filter(|set| set.len() > 1).collect()
 }
 
 /// The seams of some tiles.

@@ -7,6 +7,7 @@ use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use crate::log::Log;
+use crate::store::open_to_update;
 
 /// Holds the key, and is locked by the build that uses the folder.
 const KEY: &str = "key";
@@ -69,7 +70,7 @@ impl Journal {
     }
 
     pub fn log(&self, name: &str) -> io::Result<Log> {
-        Log::new(File::options().read(true).write(true).create(true).truncate(false).open(self.path(name))?)
+        Log::new(open_to_update(&self.path(name))?)
     }
 
     /// Its blobs stay readable.

@@ -4,12 +4,12 @@
 //! told its clearance instead, which simplification then keeps to. Faces in one plane are ranked, and the renderer draws
 //! each behind those that it gives way to.
 
+mod model;
 mod ranks;
 mod search;
 mod sheets;
 
 use std::io;
-use std::sync::OnceLock;
 
 use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
@@ -21,9 +21,9 @@ use crate::leaves::Drawn;
 use crate::patch::{self, StoredPatch};
 use crate::pipeline::Context;
 use crate::surface::Surface;
+use model::{Gap, Marks, MeshMarks};
 use ranks::Ranks;
 pub(crate) use ranks::Recesses;
-use search::{Gap, Marks};
 
 /// A mesh's place in the world, from the steps of its grid.
 pub(crate) struct Placed {
@@ -65,12 +65,7 @@ fn look_alike(context: &Context, meshes: &[Drawn], placed: &[Placed]) -> bool {
     is_one_colour && looks.next().flatten().is_some_and(|first| looks.all(|look| look == Some(first)))
 }
 
-fn mark(
-    context: &Context,
-    meshes: &mut [Drawn],
-    marks: Vec<Vec<OnceLock<Box<Marks>>>>,
-    ranks: Option<&Ranks>,
-) -> io::Result<()> {
+fn mark(context: &Context, meshes: &mut [Drawn], marks: Vec<MeshMarks>, ranks: Option<&Ranks>) -> io::Result<()> {
     for (index, (mesh, marks)) in meshes.iter_mut().zip(marks).enumerate() {
         let (rounding, patches) = (mesh.grid.rounding(), std::mem::take(&mut mesh.patches));
         let redone = patches.into_par_iter().zip(marks).enumerate().map(|(nth, (patch, marks))| {

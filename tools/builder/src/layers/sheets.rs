@@ -7,8 +7,8 @@ use std::io;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use crate::bounds::Bounds;
 use crate::patch::{Patch, StoredPatch};
-use crate::source::survey::Bounds;
 use crate::topology::Sets;
 use crate::wedge::Wedge;
 

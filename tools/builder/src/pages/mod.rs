@@ -4,28 +4,29 @@
 
 mod annealing;
 mod bvh;
+mod contents;
+mod dag;
 mod links;
 mod packing;
 mod seen;
 mod tiling;
 
 use std::io;
-use std::ops::Range;
 use std::path::Path;
 
 use bytemuck::{Pod, Zeroable};
-use glam::DVec3;
 use rayon::prelude::*;
-use vgeo_container::{
-    Aabb, ClusterRecord, Codec, Level, Material, MergedPart, Mesh, PackedCluster, PageDraft, PageId, Placement, Sphere,
-    Stuck, Summary, Tables, Writer,
-};
+use vgeo_container::{Aabb, ClusterRecord, Codec, Level, PackedCluster, PageDraft, PageId, Sphere, Stuck, Writer};
 
 use crate::error::Result;
 use crate::log::Log;
 use crate::progress::{Reporter, WRITING};
 use crate::store::{put_array, take_array};
 use crate::surface::NONE;
+use contents::tables;
+pub(crate) use contents::{Contents, MeshDraft};
+use dag::{Dag, Group};
+pub(crate) use dag::{GroupId, Lod};
 use links::Links;
 use seen::Seen;
 
@@ -35,25 +36,6 @@ pub(crate) const MAX_GROUP_BYTES: usize = 60 * 1024;
 const BATCH_PAGES: usize = 128;
 /// The most stuck groups that a container lists.
 const STUCK_LISTED: usize = 1000;
-
-/// A group that an [`Assembler`] has taken.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct GroupId(pub u32);
-
-impl GroupId {
-    fn index(self) -> usize {
-        self.0 as usize
-    }
-}
-
-/// What the cut projects to decide between a group and its parents.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-pub(crate) struct Lod {
-    pub sphere: Sphere,
-    pub error: f32,
-    pub distance: f32,
-}
 
 /// A cluster on its way into a group.
 #[derive(Clone, Debug)]
@@ -75,82 +57,6 @@ pub(crate) struct GroupDraft {
     pub clusters: Vec<ClusterDraft>,
     /// Why it did not halve, if it did not.
     pub stuck: Option<String>,
-}
-
-/// What the assembler cannot learn of a mesh from its groups.
-#[derive(Clone, Debug)]
-pub(crate) struct MeshDraft {
-    pub name: String,
-    pub step: f32,
-    pub rounding: f32,
-    pub triangles: u64,
-}
-
-/// All of a container but its groups and textures.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Contents {
-    pub meshes: Vec<MeshDraft>,
-    pub placements: Vec<Placement>,
-    /// Their boxes are the assembler's to find.
-    pub merged: Vec<MergedPart>,
-    pub materials: Vec<Material>,
-    /// How many of those, from the last, are kept only if a cluster has them.
-    pub spare_materials: usize,
-    pub source_triangles: u64,
-    pub unique_triangles: u64,
-    pub non_finite_triangles: u64,
-    pub bounds: [DVec3; 2],
-    pub focus: Option<[DVec3; 2]>,
-    pub warnings: Vec<String>,
-    pub built_with: vgeo_container::BuiltWith,
-}
-
-/// What stays in memory of a group.
-struct Group {
-    mesh: u32,
-    level: u16,
-    parent: Lod,
-    /// The least `self_error` and `self_distance` of its clusters.
-    least: [f32; 2],
-    /// Round its own clusters.
-    aabb: Aabb,
-    /// Round its own clusters and their parents.
-    reach: Aabb,
-    /// Round its own clusters and all below them.
-    subtree: Aabb,
-    triangles: u32,
-    /// Its run of [`Dag::children`].
-    clusters: Range<usize>,
-    /// Where its cluster records, and after them its payloads, lie in the log.
-    spilled: Range<u64>,
-}
-
-/// The groups, children before parents, and the links between them.
-#[derive(Default)]
-struct Dag {
-    groups: Vec<Group>,
-    /// Each cluster's child group.
-    children: Vec<Option<GroupId>>,
-}
-
-impl Dag {
-    fn group(&self, id: GroupId) -> &Group {
-        &self.groups[id.index()]
-    }
-
-    fn ids(&self) -> impl Iterator<Item = GroupId> + use<> {
-        (0..self.groups.len() as u32).map(GroupId)
-    }
-
-    /// The child group of each of a group's clusters.
-    fn children_of(&self, id: GroupId) -> &[Option<GroupId>] {
-        &self.children[self.group(id).clusters.clone()]
-    }
-
-    /// A leaf is of level 0, and any other cluster is one level above its child group.
-    fn cluster_level(&self, child: Option<GroupId>) -> usize {
-        child.map_or(0, |child| usize::from(self.group(child).level) + 1)
-    }
 }
 
 /// What a group's record in the log starts with. Arrays of its children, of its cluster records and of why it stuck
@@ -332,53 +238,6 @@ fn read_group(log: &Log, group: &Group, page: &mut PageDraft) -> io::Result<()> 
     page.clusters.extend(bytemuck::pod_collect_to_vec::<_, ClusterRecord>(records));
     page.payloads.extend_from_slice(payloads);
     Ok(())
-}
-
-impl Group {
-    /// Of its cluster records and payloads.
-    fn bytes(&self) -> usize {
-        (self.spilled.end - self.spilled.start) as usize
-    }
-}
-
-fn tables(dag: &Dag, links: &Links, levels: Vec<Level>, contents: Contents) -> Tables {
-    let mut nodes = Vec::new();
-    let mut meshes = Vec::new();
-    let mut root_triangles = 0;
-    for (MeshDraft { name, step, rounding, triangles }, groups) in contents.meshes.into_iter().zip(&links.meshes) {
-        let (root, place) = (dag.group(groups[0]), links.place(groups[0]));
-        root_triangles += u64::from(root.triangles);
-        let bvh_root = nodes.len() as u32;
-        let by_level = groups.chunk_by(|&a, &b| dag.group(a).level == dag.group(b).level);
-        let leaves = by_level.map(|level| level.iter().map(|&group| links.leaf(group)).collect());
-        meshes.push(Mesh {
-            name,
-            aabb: root.subtree,
-            step,
-            rounding,
-            root_page: place.page,
-            root_group: place.group,
-            root_clusters: root.clusters.len() as u32,
-            bvh_root,
-            bvh_depth: bvh::append(leaves, &mut nodes),
-            levels: root.level + 1,
-            triangles,
-        });
-    }
-    let summary = Summary {
-        source_triangles: contents.source_triangles,
-        unique_triangles: contents.unique_triangles,
-        non_finite_triangles: contents.non_finite_triangles,
-        bounds: contents.bounds,
-        focus: contents.focus,
-        root_triangles,
-        levels,
-        warnings: contents.warnings,
-        build_options: Some(contents.built_with),
-        ..Summary::default()
-    };
-    let Contents { placements, merged, materials, .. } = contents;
-    Tables { summary, meshes, placements, merged, materials, nodes, root_pages: links.root_pages }
 }
 
 /// Each value once, ascending.

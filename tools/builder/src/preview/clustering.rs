@@ -10,6 +10,7 @@ use vgeo_import::{MeshSink, Vertices};
 use crate::source::sink::{BLOCK_TRIANGLES, SourceMesh, SourceTriangle};
 use crate::store::item;
 use crate::surface::NONE;
+use crate::topology::{are_distinct, least_rotation};
 use crate::wedge::Wedge;
 
 /// How many triangles of the sample should stay. Their count then tells the mesh's to about a tenth.
@@ -44,11 +45,7 @@ impl Coarse {
             for bytes in block.read()?.chunks_exact(size_of::<SourceTriangle>()) {
                 let [a, b, c, material]: SourceTriangle = item(bytes, 0);
                 let [a, b, c]: [u32; 3] = [a, b, c].map(|vertex| cell_of[vertex as usize]);
-                // The least rotation names a triangle and keeps its side.
-                if are_apart([a, b, c])
-                    && ![a, b, c].contains(&NONE)
-                    && seen.insert([a, b, c].min([b, c, a]).min([c, a, b]))
-                {
+                if are_distinct([a, b, c]) && ![a, b, c].contains(&NONE) && seen.insert(least_rotation([a, b, c])) {
                     triangles.push([a, b, c, material]);
                 }
             }
@@ -66,10 +63,6 @@ impl Coarse {
         self.triangles.iter().try_for_each(|&[a, b, c, material]| sink.triangles(material as u16, &[[a, b, c]]))?;
         sink.end_mesh()
     }
-}
-
-fn are_apart<T: PartialEq>([a, b, c]: [T; 3]) -> bool {
-    a != b && b != c && c != a
 }
 
 fn cell_at(position: DVec3, cells_per_unit: f64) -> I64Vec3 {
@@ -96,7 +89,7 @@ fn cells_per_unit(mesh: &SourceMesh, wanted: u64) -> io::Result<f64> {
     for _ in 0..12 {
         let middle: f64 = coarse.midpoint(fine);
         let scale: f64 = middle.exp2();
-        let staying: usize = sample.iter().filter(|corners| are_apart(corners.map(|at| cell_at(at, scale)))).count();
+        let staying: usize = sample.iter().filter(|corners| are_distinct(corners.map(|at| cell_at(at, scale)))).count();
         if (staying * stride) as u64 >= wanted { fine = middle } else { coarse = middle }
     }
     Ok(fine.exp2())

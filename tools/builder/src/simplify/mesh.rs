@@ -7,6 +7,7 @@ use crate::patch::spare_bits;
 use crate::shape::Shape;
 use crate::source::grid::GRID_LIMIT;
 use crate::surface::{Bound, NONE, Point, Surface, Triangle};
+use crate::topology::{are_distinct, least_rotation};
 use crate::wedge::Wedge;
 
 pub(super) struct Mesh {
@@ -63,8 +64,8 @@ impl Mesh {
         let mut firsts = FxHashMap::default();
         for triangle in 0..self.heirs.len() {
             if self.is_live(triangle) {
-                let [a, b, c] = self.corner_points.as_chunks().0[triangle];
-                let first = *firsts.entry([a, b, c].min([b, c, a]).min([c, a, b])).or_insert(triangle);
+                let points = least_rotation(self.corner_points.as_chunks().0[triangle]);
+                let first = *firsts.entry(points).or_insert(triangle);
                 if first != triangle {
                     self.kill(triangle, first as u32);
                 }
@@ -125,9 +126,10 @@ impl Mesh {
             |(point, position): (&Point, &Vec3A)| Point { position: position.as_ivec3() + self.origin, ..*point };
         let points = source.points.iter().zip(&self.positions).map(moved).collect();
         // Two points that came to one position are one point to whoever reads the container.
-        let distinct = |[a, b, c]: [Vec3A; 3]| a != b && b != c && c != a;
-        let kept: Vec<u32> =
-            (0..self.heirs.len()).filter(|&t| self.is_live(t) && distinct(self.corners(t))).map(|t| t as u32).collect();
+        let kept: Vec<u32> = (0..self.heirs.len())
+            .filter(|&t| self.is_live(t) && are_distinct(self.corners(t)))
+            .map(|t| t as u32)
+            .collect();
         let triangles = kept.iter().map(|&triangle| Triangle {
             points: self.corner_points.as_chunks().0[triangle as usize],
             wedges: self.corner_wedges.as_chunks().0[triangle as usize],

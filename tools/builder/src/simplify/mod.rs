@@ -15,8 +15,9 @@ mod thin;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use glam::{IVec3, Vec3A};
+use glam::Vec3A;
 
+use crate::bounds::grid_extent;
 use crate::distance::{Kin, Overlay};
 use crate::look::Look;
 use crate::pipeline::Context;
@@ -58,10 +59,7 @@ pub(crate) struct Simplified {
 
 /// Reduces a surface to at most `target` triangles, if its locks allow.
 pub(crate) fn simplify(surface: Surface, target: usize, context: &Context, usual_bits: u32) -> Simplified {
-    let (low, high) = surface
-        .points
-        .iter()
-        .fold((IVec3::MAX, IVec3::MIN), |(l, h), point| (l.min(point.position), h.max(point.position)));
+    let (low, high) = grid_extent(surface.points.iter().map(|point| point.position));
     let origin = ((low + high) / 2) >> usual_bits << usual_bits;
     let shape = Shape::new(&surface, origin);
     let mut simplifier =

@@ -4,7 +4,7 @@ use glam::{DAffine3, DVec3};
 
 use super::batch::{Batch, spans};
 use super::sink::{BLOCK_TRIANGLES, SourceMesh};
-use super::survey::Bounds;
+use crate::bounds::Bounds;
 use crate::error::Result;
 use crate::gather::IsNear;
 use crate::pipeline::Context;

@@ -11,7 +11,7 @@ use super::winding;
 use crate::look::Look;
 use crate::store::take_array;
 use crate::surface::{Bound, NONE, Surface, Triangle, Welder};
-use crate::topology::{Fans, is_open, next, previous};
+use crate::topology::{Fans, are_distinct, is_open, next, previous};
 use crate::wedge::Wedge;
 
 /// The triangles that chunk number `index` owns.
@@ -79,8 +79,7 @@ pub(crate) fn weld(chunk: Chunk, index: u32, hubs: &Hubs, grid: &Grid, looks: &[
     for triangle in (0..owners.len()).filter(|&triangle| owners[triangle] == index) {
         let corners = [0, 1, 2].map(|k| 3 * triangle + k);
         let points = corners.map(|corner| corner_points[corner]);
-        let [a, b, c] = points.map(|point| welder.surface.points[point as usize].position);
-        if a != b && b != c && c != a {
+        if are_distinct(points.map(|point| welder.surface.points[point as usize].position)) {
             let wedges = corners.map(|corner| welder.wedge(corner_points[corner], &wedges[corner]));
             welder.surface.triangles.push(Triangle { points, wedges, bound: Bound::default() });
         }

@@ -6,7 +6,7 @@ use glam::{DAffine3, DMat3, DVec3};
 
 use super::batch::{Batch, spans};
 use super::sink::{MeshWriter, SourceMesh};
-use super::survey::Bounds;
+use crate::bounds::Bounds;
 use crate::error::{Fault, Result};
 use crate::pipeline::Context;
 use crate::progress::CLUSTERING;

@@ -14,7 +14,8 @@ use rustc_hash::FxHashMap;
 use super::batch::{Batch, spans};
 use super::grid::Grid;
 use super::sink::SourceMesh;
-use super::survey::{Bounds, Survey};
+use super::survey::Survey;
+use crate::bounds::{Bounds, grid_extent};
 use crate::error::Result;
 use crate::pipeline::Context;
 use crate::progress::{Pass, ROUTED, SURVEYED};
@@ -61,7 +62,7 @@ enum Cells {
 impl Cells {
     fn new(sample: &mut [IVec3], most: usize, count: &mut u32) -> Self {
         if sample.len() > most {
-            let (low, high) = sample.iter().fold((IVec3::MAX, IVec3::MIN), |(l, h), &p| (l.min(p), h.max(p)));
+            let (low, high) = grid_extent(sample.iter().copied());
             let axis = (high - low).max_position();
             if high[axis] > low[axis] {
                 sample.sort_unstable_by_key(|point| point[axis]);

@@ -7,57 +7,13 @@ use rayon::prelude::*;
 
 use super::batch::{Batch, spans};
 use super::sink::SourceMesh;
+use crate::bounds::Bounds;
 use crate::error::Result;
 use crate::pipeline::Context;
 use crate::progress::SURVEYED;
 
 /// Fewer triangles than this are no detail, however small they are.
 const FEWEST_OF_DETAIL: u64 = 8;
-
-#[derive(Clone, Copy)]
-pub(crate) struct Bounds {
-    pub min: DVec3,
-    pub max: DVec3,
-}
-
-impl Bounds {
-    pub const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
-
-    pub fn of(points: impl IntoIterator<Item = DVec3>) -> Self {
-        points.into_iter().fold(Self::EMPTY, |bounds, point| bounds.union(Self { min: point, max: point }))
-    }
-
-    pub fn union(self, other: Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
-    }
-
-    pub fn holds(self, point: DVec3) -> bool {
-        point.cmpge(self.min).all() && point.cmple(self.max).all()
-    }
-
-    pub fn diagonal(self) -> f64 {
-        self.min.distance(self.max)
-    }
-
-    pub fn widened(self, by: f64) -> Self {
-        Self { min: self.min - by, max: self.max + by }
-    }
-
-    pub fn overlaps(self, other: Self) -> bool {
-        self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
-    }
-
-    pub fn centre(self) -> DVec3 {
-        self.min.midpoint(self.max)
-    }
-
-    /// The box round it after a transform.
-    pub fn placed(self, transform: &DAffine3) -> Self {
-        let centre = transform.transform_point3(self.centre());
-        let half = transform.matrix3.abs() * ((self.max - self.min) / 2.0);
-        Self { min: centre - half, max: centre + half }
-    }
-}
 
 /// Counts lengths or areas by their squares' powers of two. Unlike a sum, it does not depend on their order.
 struct Histogram(Box<[u64; 2048]>);

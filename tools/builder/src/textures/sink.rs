@@ -19,6 +19,15 @@ pub(crate) struct Added {
     pub is_resumed: bool,
 }
 
+impl Added {
+    /// Notes a texture and starts it in the container. Its tiles come next.
+    pub fn begin(&mut self, writer: &mut Writer, info: TextureInfo, mean: [u8; 4]) {
+        writer.add_texture(info, mean);
+        self.sides.push(info.width.max(info.height));
+        self.means.push(mean);
+    }
+}
+
 /// In the log, a texture is a record of its size, mean and failure, and then one for each tile.
 pub(crate) struct Sink<'a> {
     writer: &'a mut Writer,
@@ -84,9 +93,7 @@ impl<'a> Sink<'a> {
     }
 
     fn begin(&mut self, info: TextureInfo, mean: [u8; 4], failure: &str) {
-        self.writer.add_texture(info, mean);
-        self.added.sides.push(info.width.max(info.height));
-        self.added.means.push(mean);
+        self.added.begin(self.writer, info, mean);
         self.failures.push(failure.into());
     }
 }

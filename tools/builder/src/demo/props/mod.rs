@@ -10,10 +10,10 @@ mod solid;
 
 use std::io;
 
-use vgeo_container::Material;
-use vgeo_import::{MeshSink, Model, Placement};
+use vgeo_import::{MeshSink, Model};
 
 use super::shell::Shell;
+use super::{send_model, white};
 
 /// The names of the built-in models that [`cached_prop`](crate::cached_prop) makes.
 pub const PROPS: &[&str] = &["pine", "oak", "palm", "rock"];
@@ -41,25 +41,7 @@ impl Prop {
     }
 
     pub fn generate(&self, sink: &mut dyn MeshSink) -> io::Result<Model> {
-        sink.begin_mesh(&self.name)?;
-        let mut first_vertex: u32 = 0;
-        for shell in &self.shells {
-            first_vertex += shell.send(sink, first_vertex, 0)?;
-        }
-        sink.end_mesh()?;
-        let material: Material = Material {
-            name: self.name.clone(),
-            base_colour: [1.0; 4],
-            metallic: 0.0,
-            roughness: 0.9,
-            two_sided: false,
-            ..Material::default()
-        };
-        Ok(Model {
-            materials: vec![material],
-            placements: vec![Placement { name: self.name.clone(), ..Placement::default() }],
-            ..Model::default()
-        })
+        send_model(sink, &self.name, self.shells.iter().map(|shell| (shell, 0)), vec![white(&self.name, 0.0, 0.9)])
     }
 }
 
