@@ -1,7 +1,7 @@
-//! meshoptimizer's simplifier in place of ours, to measure ours against. `docs/building.md` has the method.
+//! meshoptimizer's simplifier in place of ours, to measure ours against. `docs/performance.md` has the method.
 //!
 //! It is driven as meshoptimizer's own cluster LOD example drives it, and its own error steers the cut. That error is no
-//! bound, so a build with this feature keeps none of the promises of `docs/building.md`.
+//! bound, so a build with this feature keeps no bound on the distance from the source.
 
 use meshopt::{SimplifyOptions, SimplifyVertex, VertexDataAdapter};
 

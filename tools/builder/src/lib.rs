@@ -1,4 +1,9 @@
-//! Builds meshes into `.vgeo` containers. `docs/building.md` describes the method, its promises and its limits.
+//! Builds meshes into `.vgeo` containers. `docs/projects.md` is the guide.
+//!
+//! Each mesh is put on a grid, welded, and cut into clusters. About twelve neighbours make a group, whose edges collapse,
+//! with its shared points locked, until half of its triangles are left. Those are cut into the next level's clusters, down
+//! to a root of one cluster for each material. If several levels in a row hardly shrink, groups are simplified with nothing
+//! locked, which can crack, and are listed as stuck. About 40% of a build's time goes to proving each level's bound.
 
 #![forbid(unsafe_code)]
 #![cfg_attr(feature = "baseline", allow(dead_code))]

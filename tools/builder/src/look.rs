@@ -1,4 +1,5 @@
-//! How much a change of shading shows on a material. `docs/building.md` says how the figures were chosen.
+//! How much a change of shading shows on a material. The weights were chosen by the table of
+//! picture quality in `docs/performance.md`.
 
 use glam::{Vec3A, Vec4};
 use rustc_hash::FxHashMap;

@@ -7,7 +7,6 @@ use std::time::Instant;
 use anyhow::{anyhow, bail};
 use clap::{Args, ValueEnum};
 use indicatif::HumanBytes;
-use serde_json::Value;
 use vgeo_builder::{
     BuildOptions, Built, Codec, Progress, TextureStorage, Watcher, build_files, cached_demo, is_mesh_path,
 };

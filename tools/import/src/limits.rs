@@ -1,4 +1,4 @@
-//! Every limit of import, with its reason. `docs/limits.md` lists them for users.
+//! Every limit of import, with its reason. `docs/limits.md` lists the main ones for users.
 
 use crate::error::{Cause, Result};
 

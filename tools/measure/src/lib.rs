@@ -1,7 +1,7 @@
 //! Opens any input as a [`Scene`]: containers, URLs, meshes, scene files and terrain.
 //!
-//! The crate also holds the measuring tools that the editor and the `vgeo` command share, which `docs/measuring.md`
-//! describes. Their interface is the command's. What this documentation hides may change in any release.
+//! The crate also holds the measuring tools that the editor and the `vgeo` command share, which `docs/tuning.md` and
+//! `docs/comparing.md` describe. Their interface is the command's. What this documentation hides may change in any release.
 
 #![forbid(unsafe_code)]
 

@@ -4,6 +4,9 @@
 //! distance to a triangle is a convex function, so over a piece it is greatest at a corner: the corners bound every
 //! point. That holds however the pieces are cut and given, so the search for good ones affects only tightness. By the
 //! triangle inequality, adding the older triangle's own bound gives one against the source.
+//!
+//! The sums are in `f32`, and their margin for rounding is chosen, not derived. So the tests check the bound with a search
+//! that shares no code with this. The bound is about twice the distance that an audit finds, and says nothing of shading.
 
 mod cover;
 mod piece;
