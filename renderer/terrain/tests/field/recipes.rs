@@ -127,10 +127,15 @@ fn files_that_are_no_recipes_are_refused_with_the_reason() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.toml");
     assert!(matches!(Recipe::load(&path), Err(TerrainError::File { .. })));
-    for (bytes, words) in [(vec![], "empty"), (vec![0xFF, 0xFE, b'['], "UTF-8"), (vec![b'#'; (1 << 20) + 1], "1 MiB")] {
+    for (bytes, words) in [(vec![], "empty"), (vec![b'#', 0xE9, b'['], "UTF-8"), (vec![b'#'; (1 << 20) + 1], "1 MiB")] {
         std::fs::write(&path, bytes).unwrap();
         assert!(Recipe::load(&path).unwrap_err().to_string().contains(words), "{words}");
     }
-    std::fs::write(&path, ISLAND).unwrap();
-    assert_eq!(Recipe::load(&path).unwrap().hash(), Recipe::island().hash());
+    let marked = format!("\u{feff}{ISLAND}");
+    for bytes in
+        [ISLAND.into(), marked.clone().into_bytes(), marked.encode_utf16().flat_map(u16::to_le_bytes).collect()]
+    {
+        std::fs::write(&path, bytes).unwrap();
+        assert_eq!(Recipe::load(&path).unwrap().hash(), Recipe::island().hash());
+    }
 }

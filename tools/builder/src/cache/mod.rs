@@ -31,7 +31,7 @@ pub use sewn::{Copies, cached_sewn};
 pub(crate) use state::stamp;
 
 /// Stands for the way that this builder builds: it is the content hash of one small build, and a test holds it to that.
-pub(crate) const FINGERPRINT: u64 = 0x7035_c13b_c6f3_ea1e;
+pub(crate) const FINGERPRINT: u64 = 0x925c_31f5_955d_c262;
 /// Also marks the entries as the cache's own, in a folder that may hold other containers.
 const RECORD_EXTENSION: &str = "vgeo-sources";
 const DEFAULT_LIMIT_MIB: u64 = 8192;

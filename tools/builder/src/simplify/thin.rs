@@ -53,7 +53,8 @@ impl Thin {
         let is_on_border = |point: usize| !mesh.locked[point] && is_open(mesh.fan(point as u32), &mesh.corner_points);
         let bordering =
             |(point, face): (usize, &Vec4)| Vec2::new(if is_on_border(point) { face.w } else { 0.0 }, face.w);
-        let borders = spread(faces.iter().enumerate().map(bordering).collect(), shape, RIBBON_RINGS);
+        let borders: Vec<_> = faces.iter().enumerate().map(bordering).collect();
+        let borders = if borders.iter().any(|it| it.x != 0.0) { spread(borders, shape, RIBBON_RINGS) } else { borders };
         let is_thin = |(faces, border): (Vec4, Vec2)| {
             faces.truncate().length() < ENCLOSING * faces.w || border.x > BORDERING * border.y
         };

@@ -26,16 +26,20 @@ pub(crate) fn weld(chunk: Chunk, index: u32, hubs: &Hubs, grid: &Grid, looks: &[
         let (vertices, given) = (take_array::<RoutedVertex>(bytes), take_array::<Wedge>(bytes));
         let (triangles, runs) = (take_array::<RoutedTriangle>(bytes), take_array::<[u32; 2]>(bytes));
         let mut parts = runs.into_iter().flat_map(|[length, part]| std::iter::repeat_n(part, length as usize));
+        let mut points = vec![NONE; vertices.len()];
         for triangle in triangles {
             let part = parts.next().unwrap_or(NONE);
             let [a, b, c] = triangle.vertices.map(|vertex| &vertices[vertex as usize]);
             vectors.push(edge(grid, a, b).cross(edge(grid, a, c)));
             owners.push(triangle.owner);
             groups.push((triangle.material >> 16) as u16);
-            for vertex in [a, b, c] {
-                let point = welder.point(vertex.position);
-                firsts.extend((point as usize == firsts.len()).then_some(*vertex));
-                corner_points.push(point);
+            for (vertex, nth) in [a, b, c].into_iter().zip(triangle.vertices) {
+                let point = &mut points[nth as usize];
+                if *point == NONE {
+                    *point = welder.point(vertex.position);
+                    firsts.extend((*point as usize == firsts.len()).then_some(*vertex));
+                }
+                corner_points.push(*point);
             }
             wedges.extend(triangle.vertices.map(|vertex| Wedge {
                 material: triangle.material as u16,
