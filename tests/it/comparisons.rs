@@ -67,6 +67,7 @@ fn only_a_comparison_in_motion_shows_the_cost_of_streaming() {
     assert!(still["changed_pixels"] == 0 && counter(&still["steps"][2]["b"], "clamped") == 0);
     assert!(moving["moving"] == true && counter(&moving["steps"][2]["b"], "clamped") > 0, "{moving}");
     assert_eq!(folder.json("replay moving")["same"], true);
+    folder.run("compare dive.toml --eye 0,0,3 --target 0,0,0 --moving -o alone").failed(2, &[]);
 }
 
 /// Opens a page in headless Chromium, with a script added, and gives the screenshot and the final document.

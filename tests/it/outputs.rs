@@ -101,8 +101,20 @@ fn a_scene_is_saved_only_over_a_scene_and_with_secrets_for_its_owner_alone() {
     let parse = |source: &str| SceneFile::parse(&format!("[[object]]\nsource = '{source}'"), &folder.at("x")).unwrap();
     folder.write("Cargo.toml", "[package]\nname = 'mine'");
     folder.write("slip.toml", "[world]\nseed = ");
+    folder.write("unclosed.toml", "version = \"\"\"1\n[world]");
+    folder.write("prose.toml", "Do not lose this, please!");
     let before = folder.contents("");
-    for name in ["land.toml", "slip.toml", "Cargo.toml", "model.obj", "model.mtl", "dem.png", "torus.vgeo"] {
+    for name in [
+        "land.toml",
+        "slip.toml",
+        "unclosed.toml",
+        "prose.toml",
+        "Cargo.toml",
+        "model.obj",
+        "model.mtl",
+        "dem.png",
+        "torus.vgeo",
+    ] {
         assert!(parse("demo").save(&folder.at(name)).unwrap_err().to_string().contains("is not a scene"), "{name}");
     }
     assert!(folder.contents("") == before);

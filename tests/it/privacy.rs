@@ -175,7 +175,7 @@ fn bundles_and_reports_hold_no_folder_names() {
         ("compare", "compared"),
     ] {
         let ran = folder.run(&format!("{call} '{home}/scene.toml' {SMALL} --allow-missing -o {output}"));
-        assert!(folder.at(output).exists() && ran.err.contains(home), "{call}: {}", ran.err);
+        assert!(folder.at(output).exists() && ran.err.replace('\\', "/").contains(home), "{call}: {}", ran.err);
     }
     folder.write("out/report.html", folder.read("compared/report.html"));
     folder.json(&format!("build '{mesh}' -o out/a.vgeo"));

@@ -41,7 +41,9 @@ impl Ran {
     pub fn failed(self, status: i32, words: &[&str]) -> Self {
         assert_eq!(self.status, Some(status), "{}", self.err);
         let errors: Vec<&str> = self.err.lines().filter(|line| line.starts_with("error: ")).collect();
-        assert!(errors.len() == 1 && words.iter().all(|word| errors[0].contains(word)), "{words:?}: {}", self.err);
+        // Windows joins paths with a backslash.
+        let has = |word: &&str| errors[0].contains(word) || errors[0].replace('\\', "/").contains(word);
+        assert!(errors.len() == 1 && words.iter().all(has), "{words:?}: {}", self.err);
         assert!(!self.err.contains("validation layer"), "{}", self.err);
         self
     }

@@ -8,12 +8,10 @@ pub(super) const RECOVERY: &str = "recovery";
 /// Holds the scenes that copied commands name.
 pub const VIEWS: &str = "views";
 
-/// `$VGEO_STATE`, or `vgeo` in the user's state folder.
+/// `$VGEO_STATE`, or `vgeo` in the user's state folder. On Windows the local data folder is the cache's, which users delete.
 pub fn state_folder() -> PathBuf {
     let named: Option<PathBuf> = std::env::var_os("VGEO_STATE").filter(|value| !value.is_empty()).map(PathBuf::from);
-    named.unwrap_or_else(|| {
-        dirs::state_dir().or_else(dirs::data_local_dir).unwrap_or_else(std::env::temp_dir).join("vgeo")
-    })
+    named.unwrap_or_else(|| dirs::state_dir().or_else(dirs::data_dir).unwrap_or_else(std::env::temp_dir).join("vgeo"))
 }
 
 /// Leaves what earlier runs kept readable by its owner alone. The error is a sentence about a file that is not.

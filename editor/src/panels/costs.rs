@@ -19,7 +19,7 @@ use crate::ui::{bytes, cells, counted, elided, hint, thousands};
 const ROW_HEIGHT: f32 = 17.0;
 const SHARES: [f32; 7] = [0.25, 0.14, 0.15, 0.11, 0.1, 0.11, 0.14];
 const MEANINGS: [&str; 5] = [
-    "Over all its copies.",
+    "Over all its copies. A material leaves out those with no area.",
     "The triangles that the cut gave to a rasteriser.",
     "Those at which it is the nearest surface.",
     "Its share of its container's pages.",

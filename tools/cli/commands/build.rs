@@ -13,7 +13,7 @@ use vgeo_builder::{
 use vgeo_container::output::{FileKind, replace_file};
 use vgeo_container::{Container, Summary};
 use vgeo_measure::{check_output, is_toml, summary_json};
-use vgeo_scene::{DEMO, source_of};
+use vgeo_scene::{DEMO, is_demo, source_of};
 
 use crate::options::{CompanionArgs, values};
 use crate::output::{Outcome, WrongCall, warn};
@@ -124,6 +124,9 @@ impl Build {
                 bail!(WrongCall::new("the demo is copied from the cache, and takes no --precision or --codec"));
             }
             return copy(&cached_demo(watcher)?, &self.output).map(|()| Built::default());
+        }
+        if let Some(demo) = self.meshes.iter().map(|it| source_of(it)).find(|it| is_demo(it)) {
+            bail!(WrongCall::new(format_args!("{demo}: of what is built in, only 'demo' by itself can be built")));
         }
         let mut options: BuildOptions = BuildOptions::default();
         options.threads = self.threads.map(usize::from);

@@ -82,6 +82,9 @@ impl Compare {
         let shared: ViewOptions =
             self.picture.options(&first.scene, self.poses.one.camera(&first.scene, self.picture.size)?)?;
         let poses: Vec<Pose> = self.poses.poses(&first.scene, shared.camera)?;
+        if self.moving && poses.len() < 2 {
+            bail!(WrongCall::new("--moving needs a --path of at least two steps"));
+        }
         let side = |mut stage: Stage, own: &[(String, String)]| -> anyhow::Result<Side> {
             let mut options: ViewOptions = shared.clone();
             options.settings = self.picture.settings(&stage.scene)?;

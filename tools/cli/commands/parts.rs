@@ -9,7 +9,7 @@ use vgeo_gpu::GpuOptions;
 use vgeo_measure::{Column, CostMap, Costed, Costs, check_output, save_costs, save_png};
 
 use crate::options::{CameraArgs, PictureArgs, values};
-use crate::output::Outcome;
+use crate::output::{Outcome, warn};
 use crate::stage::{conclude, open_view};
 use crate::text::{count, table};
 
@@ -58,6 +58,9 @@ impl Parts {
         let column =
             Column::ALL.into_iter().find(|it| it.key().eq_ignore_ascii_case(&self.sort)).unwrap_or(Column::DRAWN);
         let rows = &mut costs.tables()[self.by as usize].to_vec()[..];
+        if matches!(self.by, By::Materials) && rows.iter().any(|row| row.bytes.is_none()) {
+            warn("a container of version 1 does not give its materials' source triangles and bytes: build it again");
+        }
         rows.sort_by_key(|row| std::cmp::Reverse(column.of(row)));
         if let Some(path) = &self.heat {
             CostMap::of(rows, column, options.size).cover(&mut shot.picture);

@@ -74,9 +74,13 @@ impl StagedFile {
     fn replace_open_file(&self, new: TempPath) -> io::Result<()> {
         let aside = new.with_extension("old");
         fs::rename(&self.target, &aside)?;
-        let placed = new.persist(&self.target);
-        _ = if placed.is_ok() { fs::remove_file(&aside) } else { fs::rename(&aside, &self.target) };
-        Ok(placed?)
+        let Err(failed) = new.persist(&self.target) else {
+            _ = fs::remove_file(&aside);
+            return Ok(());
+        };
+        let stranded = |_| io::Error::other(format!("{}, and the old file is now {}", failed.error, aside.display()));
+        fs::rename(&aside, &self.target).map_err(stranded)?;
+        Err(failed.error)
     }
 
     #[cfg(unix)]

@@ -57,6 +57,9 @@ pub fn relative_source(source: &str, folder: &Path) -> String {
         return source.to_owned();
     }
     let absolute: String = if Path::new(source).is_absolute() { source.to_owned() } else { absolute_source(source) };
+    // Windows takes a name in any letter case, and the folder has its true one.
+    let spelled = cfg!(windows).then(|| dunce::canonicalize(&absolute).ok()).flatten();
+    let absolute = spelled.map_or(absolute, |path| source_of(&path));
     let relative: String = pathdiff::diff_paths(path_of(&absolute), folder).map_or(absolute, |path| source_of(&path));
     match relative.as_str() {
         name if name.is_empty() || is_demo(name) || is_url(name) => format!("./{relative}"),

@@ -34,7 +34,9 @@ fn is_scene(text: &str, path: &Path) -> bool {
     let Ok((_, rest)) = pieces::cut(text) else { return false };
     let (rest, is_named_so) = (rest.text(text), path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml")));
     let keys = fields::top_keys(&rest);
-    let has_objects = keys.iter().any(|key| key == "object" || key == "terrain");
-    (is_named_so || fields::document(&rest).is_ok())
-        && (has_objects || keys.iter().all(|key| TOP_KEYS.contains(&&**key)))
+    let (has_objects, is_valid) =
+        (keys.iter().any(|key| key == "object" || key == "terrain"), fields::document(&rest).is_ok());
+    // A slip can hide all that follows it, and a recipe has a version too.
+    let says_its_kind = is_valid || is_named_so && keys.iter().any(|key| key != "version");
+    says_its_kind && (has_objects || keys.iter().all(|key| TOP_KEYS.contains(&&**key)))
 }

@@ -22,14 +22,16 @@ pub struct EditTime {
 }
 
 impl EditTime {
-    /// Carves spheres where the middle of a settled view meets the ground. `fresh` is the same scene, never drawn.
+    /// Carves spheres where the middle of a settled view meets the ground, and undoes them. `fresh` is the same scene, never drawn.
     pub(super) fn take(stage: &mut Stage, view: &mut View, mut fresh: Scene) -> Result<Self, MeasureError> {
         let impossible = |why: String| MeasureError::Impossible(format!("the benchmark's edit failed: {why}"));
         let (camera, timeout, mut times) = (view.options.camera, stage.timing.timeout, [0.0; STROKES]);
         let Stage { scene: Scene { world, .. }, renderer, .. } = stage;
         let (id, mut object) = world.objects().next().map(|(id, it)| (id, it.clone())).expect("it has a terrain");
         let terrain = object.model.and_then(|model| world.kind(model)?.terrain().cloned()).expect("it is a terrain");
+        let unedited = object.clone();
         for time in &mut times {
+            let built = view.report().counters.tiles_built;
             let ahead = camera.target - camera.eye;
             let hit = world.query(u32::MAX).cast_ray(camera.eye, ahead)?;
             let at = camera.eye + ahead * hit.ok_or_else(|| impossible("no ground is ahead".into()))?.steps;
@@ -41,8 +43,13 @@ impl EditTime {
             world.replace(id, object.clone()).map_err(|why| impossible(why.to_string()))?;
             Stopwatch::default().time(renderer, world, view)?;
             *time = start.elapsed().as_secs_f64() * 1e3;
+            if view.report().counters.tiles_built == built {
+                return Err(impossible("the next frame had no new tile".into()));
+            }
             renderer.settle(world, &mut [&mut *view], timeout)?;
         }
+        world.replace(id, unedited).map_err(|why| impossible(why.to_string()))?;
+        renderer.settle(world, &mut [&mut *view], timeout)?;
         times.sort_by(f64::total_cmp);
 
         fresh.world.replace(id, object).map_err(|why| impossible(why.to_string()))?;

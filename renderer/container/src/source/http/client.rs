@@ -45,12 +45,15 @@ fn start() -> Result<(Client, Handle), String> {
     Ok((client, handle))
 }
 
-/// Trusts the system's authorities, and Mozilla's for a machine that has no store.
+/// Trusts the system's authorities, and Mozilla's for a machine that has no store. Windows always has one.
 fn tls() -> Result<ClientConfig, rustls::Error> {
     #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds in a fraction of the time")]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
     let bundled = webpki_root_certs::TLS_SERVER_ROOT_CERTS.iter().cloned();
-    let verifier = Verifier::new_with_extra_roots(bundled, provider.clone())?;
+    let verifier = match cfg!(windows) {
+        true => Verifier::new(provider.clone())?,
+        false => Verifier::new_with_extra_roots(bundled, provider.clone())?,
+    };
     let config = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
     Ok(config.dangerous().with_custom_certificate_verifier(Arc::new(verifier)).with_no_client_auth())
 }
