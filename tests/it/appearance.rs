@@ -36,6 +36,15 @@ fn a_liner_stays_behind_a_corrugated_wall() {
 }
 
 #[test]
+fn a_few_layered_triangles_do_not_keep_a_whole_model_fine() {
+    let folder = Folder::new();
+    // The urn's only layers are where its handles meet its body.
+    let [by_look, by_distance] = ["appearance", "distance"]
+        .map(|metric| Drawn::of(&folder, &format!("demo --eye 0,2,50 --target 0,1.7,0 --set lod.metric={metric}")));
+    assert!(by_look.covered > 30.0 && by_look.triangles <= 3 * by_distance.triangles, "{}", by_look.triangles);
+}
+
+#[test]
 fn a_liner_that_differs_only_in_its_instances_colour_stays_inside() {
     let folder = Folder::new();
     let mut file = Gltf::new(&[&[Part::sheet([160, 80], globe)]], &[paint([1.0; 3])]);

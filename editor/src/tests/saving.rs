@@ -104,7 +104,7 @@ fn reload_takes_the_outside_change_and_undo_brings_the_edits_back() {
 fn saving_asks_before_it_replaces_an_outside_edit_that_does_not_load() {
     let mut rig = Rig::open(&["row.toml"]);
     rig.click("Hide left");
-    fs::write(rig.path("row.toml"), "version = 1\n[[half done").unwrap();
+    fs::write(rig.path("row.toml"), format!("{}\n[[half done", rig::ROW)).unwrap();
     rig.press(Modifiers::COMMAND, Key::S);
     rig.until(|rig| rig.shows("has been changed outside"));
     rig.click("Cancel");

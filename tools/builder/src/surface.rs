@@ -37,6 +37,8 @@ pub(crate) struct Bound {
     pub slide: f32,
     /// How far it may move to its front, and to its back, before it meets another layer.
     pub clearance: [f32; 2],
+    /// The share of its area that has such a layer near.
+    pub layered: f32,
 }
 
 impl Default for Bound {

@@ -140,13 +140,14 @@ fn a_scene_saved_elsewhere_still_finds_its_sources_even_through_a_link() {
 fn a_save_that_fails_spares_the_old_file_and_leaves_no_other() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("scene.toml");
-    fs::write(&path, "old").unwrap();
+    fs::write(&path, "# old").unwrap();
     let lost = CameraPath::through("lost".into(), vec!["gone".into()], false);
     let error = SceneFile { paths: vec![lost], ..SceneFile::default() }.save(&path).unwrap_err();
     assert!(error.to_string().contains("'gone', which is no camera"));
     let broken = replace_file(&path, |out| std::io::Write::write_all(out, &[0; 99_999]).and(fs::read(folder.path())));
     assert!(broken.is_err());
-    assert_eq!((fs::read_to_string(&path).unwrap().as_str(), fs::read_dir(folder.path()).unwrap().count()), ("old", 1));
+    assert_eq!(fs::read_to_string(&path).unwrap(), "# old");
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
 }
 
 #[test]

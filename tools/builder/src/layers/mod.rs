@@ -99,6 +99,7 @@ fn apply(surface: &mut Surface, marks: Option<&Marks>, ranks: impl Iterator<Item
                 Gap::Flush => triangle.bound.clearance[usize::from(rank == 0)] = rounding / 4.0,
             }
         }
+        triangle.bound.layered = f32::from(triangle.bound.clearance != [f32::INFINITY; 2]);
         for wedge in triangle.wedges.iter_mut().filter(|_| rank > 0) {
             *wedge = *ranked.entry((*wedge, rank)).or_insert_with(|| {
                 surface.wedges.push(surface.wedges[*wedge as usize].with_rank(rank));

@@ -27,6 +27,13 @@ fn heights(overlay: &Overlay, overlap: &Overlap) -> impl Iterator<Item = (Vec3A,
     overlay.corners(overlap).iter().map(move |&corner| (corner, normal.dot(through - corner)))
 }
 
+/// The area of an overlap that has another layer near.
+fn layered_area(overlay: &Overlay, overlap: &Overlap, old: &Surface) -> f32 {
+    let corners = overlay.corners(overlap);
+    let fan = corners.windows(2).map(|side| (side[0] - corners[0]).cross(side[1] - corners[0]).length() / 2.0);
+    fan.sum::<f32>() * old.triangles[overlap.old].bound.layered
+}
+
 /// Pushes the mesh's points along their normals until its triangles keep within the old ones' clearances. True if any moved.
 pub(super) fn push(overlay: &Overlay, old: &Surface, mesh: &mut Mesh) -> bool {
     let shape = &overlay.new;
@@ -82,20 +89,25 @@ pub(super) fn unmended(overlay: &Overlay, old: &Surface) -> f32 {
             // Two steps cover rounding, and twice a clearance is most of the gap.
             let is_breach = |height: f32| (height - 2.0 * front).max(-height - 2.0 * back) > 4.0;
             let share = heights(overlay, overlap).filter(|it| is_breach(it.1)).count() as f32 / corners.len() as f32;
-            let fan = corners.windows(2).map(|side| (side[0] - corners[0]).cross(side[1] - corners[0]).length() / 2.0);
-            sum += share * fan.sum::<f32>() * width(new.corners(overlap.new), new.areas[overlap.new]);
+            let width = width(new.corners(overlap.new), new.areas[overlap.new]);
+            sum += share * layered_area(overlay, overlap, old) * width;
         }
     }
     BREACH_WEIGHT * sum / new.areas.iter().sum::<f32>().max(1.0)
 }
 
 /// Gives the new triangles what is left of the old ones' clearances. A breach leaves less than none, for the next level to mend.
+///
+/// The least clearance holds for a whole triangle, so it spreads with each level. The layered area does not.
 pub(super) fn carry(overlay: &Overlay, old: &Surface, new: &mut Surface) {
     for overlap in overlay.overlaps.iter().filter(|overlap| overlay.is_alike(overlap)) {
-        let ([front, back], kept) =
-            (old.triangles[overlap.old].bound.clearance, &mut new.triangles[overlap.new].bound.clearance);
-        for (_, height) in heights(overlay, overlap).filter(|_| front.min(back).is_finite()) {
-            *kept = [kept[0].min(front - height), kept[1].min(back + height)];
+        let ([front, back], kept) = (old.triangles[overlap.old].bound.clearance, &mut new.triangles[overlap.new].bound);
+        if front.min(back).is_finite() {
+            for (_, height) in heights(overlay, overlap) {
+                kept.clearance = [kept.clearance[0].min(front - height), kept.clearance[1].min(back + height)];
+            }
+            let share = layered_area(overlay, overlap, old) / overlay.new.areas[overlap.new].max(1.0);
+            kept.layered = (kept.layered + share).min(1.0);
         }
     }
 }
