@@ -146,19 +146,21 @@ vec4 filtered(Map map, bool is_colour, float anisotropy) {
     uint finer = min(uint(lookup.mip), lookup.coarsest);
     vec4 sum = vec4(0);
     mip_drawn = lookup.coarsest;
-    for (uint mip = finer; left > 1.0 / 256 && mip <= lookup.coarsest; mip++) {
+    uint mip = finer;
+    do {
         Place place = place_in(map, lookup, mip, lookup.is_nearest, mip <= finer + 1);
         float weight = mip == finer ? 1 - fract(lookup.mip) : left;
         vec2 major = clamp(lookup.major * place.size, -2 * place.reach, 2 * place.reach);
         vec2 minor = clamp(lookup.minor * place.size, -place.reach, place.reach);
         if (place.slot != 0) {
-            for (float nth = 0.5; nth < samples; nth++) {
+            float nth = 0.5;
+            do {
                 sum += weight / samples * sampled(place.slot, is_colour, place.at + major * (nth / samples - 0.5), major, minor);
-            }
+            } while (++nth < samples);
             left -= weight;
             mip_drawn = min(mip_drawn, mip);
         }
-    }
+    } while (left > 1.0 / 256 && ++mip <= lookup.coarsest);
     if (left == 1) {
         vec4 mean = unpackUnorm4x8(textures[map.word & MAP_TEXTURE].mean);
         return is_colour ? vec4(linear_from_srgb(mean.rgb), mean.a) : mean;

@@ -43,9 +43,10 @@ uint bin(uint index, VisibleInstance instance, uvec2 entry, uint set) {
     // What is blended casts a shadow where it is mostly solid, as a mask would.
     kind = view.casts != 0 ? min(kind, CLASS_MASKED) : kind;
     kind = may_leave_out(entry, instance.flags) ? max(kind, CLASS_MASKED) : kind;
-    for (uint i = 0; i < view.section_count; i++) {
+    uint i = 0;
+    if (i < view.section_count) do {
         kind = nearest_corner(instance, box, view.sections[i]) < 0 ? max(kind, CLASS_MASKED) : kind;
-    }
+    } while (++i < view.section_count);
     if (has(instance.flags, INSTANCE_CAPPED) && kind != CLASS_BLENDED) {
         kind = CLASS_MASKED;
         flags |= MATERIAL_TWO_SIDED;
@@ -54,11 +55,13 @@ uint bin(uint index, VisibleInstance instance, uvec2 entry, uint set) {
     uint mine = kind * BINS_IN_CLASS + (!is_hardware ? BIN_COMPUTE : has(flags, view.casts != 0 ? MATERIAL_BACK_CASTS : MATERIAL_TWO_SIDED) ? BIN_TWO_SIDED : BIN_ONE_SIDED), nth;
     // Blended clusters wait for the end.
     set = kind == CLASS_BLENDED && set == DRAW_EARLY ? DRAW_FINAL : set;
-    for (uint left = subgroupOr(1u << mine); left != 0; left &= left - 1) {
+    uint left = subgroupOr(1u << mine);
+    do {
         if (mine == findLSB(left)) {
             APPEND(nth, cut_counts.bin_counts[set * BINS + mine], GROW(draw_args[(set == DRAW_RESCUE ? DRAW_FINAL : set) * BINS + mine], length, 1))
         }
-    }
+        left &= left - 1;
+    } while (left != 0);
     bins[place_in_bins(set, mine, nth)] = index;
     return is_hardware ? TAG_HARDWARE : 0;
 }

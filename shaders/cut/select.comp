@@ -32,12 +32,14 @@ void main() {
         return;
     }
     uvec2 item = groups[index], clusters = clusters_of(item.y);
-    for (uint cluster = gl_LocalInvocationIndex % LANES; cluster < clusters.y; cluster += LANES) {
+    uint cluster = gl_LocalInvocationIndex % LANES;
+    if (cluster < clusters.y) do {
         VisibleInstance instance = visible_instances[item.x];
         uvec2 entry = uvec2(item.x, clusters.x + cluster);
         if (!is_foreign(entry, instance) && is_selected(entry, instance)) {
             test_cluster(entry, instance);
         }
-    }
+        cluster += LANES;
+    } while (cluster < clusters.y);
     publish_tally();
 }

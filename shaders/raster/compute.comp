@@ -93,11 +93,13 @@ void main() {
         sides = has(flags, view.casts != 0 ? MATERIAL_BACK_CASTS : MATERIAL_TWO_SIDED) ? 3 : has(instance.flags, INSTANCE_MIRRORED) ? 2 : 1;
         sides = winds() && has(instance.flags, INSTANCE_CAPPED) ? 3 : sides;
         yielding = yielding_of(instance, entry.y);
-        for (uint vertex = gl_LocalInvocationIndex; vertex < payload.vertex_count; vertex += gl_WorkGroupSize.x) {
+        uint vertex = gl_LocalInvocationIndex;
+        if (vertex < payload.vertex_count) do {
             vec4 projected = projected_vertex(instance, payload, vertex);
             points[vertex] = ivec2(clamp(snapped(projected), -5e8, 5e8));
             depths[vertex] = projected.z / projected.w;
-        }
+            vertex += gl_WorkGroupSize.x;
+        } while (vertex < payload.vertex_count);
     }
     barrier();
     draw_triangles(payload, index << TRIANGLE_BITS, sides, yielding);

@@ -48,10 +48,10 @@ bool fill(Payload payload, uint id, uint sides, vec2 yielding, inout ivec3 curso
     if (needs_triangle() && scan.size.y > 0) {
         triangle = triangle_of(id, UV_SETS);
     }
-    while (cursor.y < scan.size.y && tie.at == NONE) {
+    if (cursor.y < scan.size.y) do {
         ivec3 at_corner = scan.edges + scan.along_x * cursor.x + scan.along_y * cursor.y;
         uint left = covered(at_corner, scan.along_x, scan.along_y, scan.size - cursor.xy) & uint(cursor.z);
-        while (left != 0 && tie.at == NONE) {
+        if (left != 0) do {
             ivec2 offset = offset_of(findLSB(left));
             ivec2 weights = at_corner.yz + scan.bias + scan.along_x.yz * offset.x + scan.along_y.yz * offset.y;
             uvec2 pixel = uvec2(scan.first + cursor.xy + offset), mine = uvec2(id, depth_bits(scan.depth, weights));
@@ -62,23 +62,24 @@ bool fill(Payload payload, uint id, uint sides, vec2 yielding, inout ivec3 curso
                 uvec2 met = write_sample(at, mine);
                 tie = Tie(is_tie(mine.y, met.y) ? at : NONE, mine.y, id, met.x);
             }
-        }
+        } while (left != 0 && tie.at == NONE);
         cursor = left != 0 ? ivec3(cursor.xy, left) : next_block(cursor.xy, scan.size.x);
-    }
+    } while (cursor.y < scan.size.y && tie.at == NONE);
     return tie.at == NONE;
 }
 
 void draw_triangles(Payload payload, uint first_id, uint sides, vec2 yielding) {
     uint triangle = gl_LocalInvocationIndex;
     ivec3 cursor = FIRST_BLOCK;
-    while (triangle < payload.triangle_count) {
+    if (triangle < payload.triangle_count) do {
         Tie tie = Tie(NONE, 0, 0, 0);
-        while (triangle < payload.triangle_count && fill(payload, first_id | triangle, sides, yielding, cursor, tie)) {
-            triangle += gl_WorkGroupSize.x;
-            cursor = FIRST_BLOCK;
-        }
+        do {
+            bool is_done = fill(payload, first_id | triangle, sides, yielding, cursor, tie);
+            triangle += is_done ? gl_WorkGroupSize.x : 0;
+            cursor = is_done ? FIRST_BLOCK : cursor;
+        } while (triangle < payload.triangle_count && tie.at == NONE);
         if (tie.at != NONE) {
             settle_tie(tie.at, tie.depth, tie.mine, tie.met);
         }
-    }
+    } while (triangle < payload.triangle_count);
 }

@@ -14,30 +14,32 @@ bool is_nearer(uvec3 one, uvec3 other) {
     return one.x != other.x ? one.x > other.x : one.y != other.y ? one.y > other.y : one.z > other.z;
 }
 
-void main() {
-    FOR_EACH_PIXEL(pixel) {
-        uint first = fragment_lists[pixel.y * view.size.x + pixel.x].x;
-        vec4 front = vec4(0);
-        uvec3 last = uvec3(NONE);
-        // From the front, so that it can stop where no more light comes through.
-        while (first != 0 && last.x != 0 && abs(front.a) < 1023.0 / 1024) {
-            uvec3 nearest[AT_ONCE] = {uvec3(0), uvec3(0), uvec3(0), uvec3(0)};
-            for (uint link = first; link != 0; link = fragments[link - 1].next) {
-                uvec3 key = uvec3(fragments[link - 1].depth, fragments[link - 1].words);
-                key = key.x != 0 && is_nearer(last, key) ? key : uvec3(0);
-                [[unroll]] for (int i = 0; i < AT_ONCE; i++) {
-                    uvec3 held = nearest[i];
-                    nearest[i] = is_nearer(key, held) ? key : held;
-                    key = is_nearer(key, held) ? held : key == held ? uvec3(0) : key;
-                }
-            }
+void blend_pixel(uvec2 pixel) {
+    uint first = fragment_lists[pixel.y * view.size.x + pixel.x].x;
+    vec4 front = vec4(0);
+    uvec3 last = uvec3(NONE);
+    // From the front, so that it can stop where no more light comes through.
+    while (first != 0 && last.x != 0 && abs(front.a) < 1023.0 / 1024) {
+        uvec3 nearest[AT_ONCE] = {uvec3(0), uvec3(0), uvec3(0), uvec3(0)};
+        for (uint link = first; link != 0; link = fragments[link - 1].next) {
+            uvec3 key = uvec3(fragments[link - 1].depth, fragments[link - 1].words);
+            key = key.x != 0 && is_nearer(last, key) ? key : uvec3(0);
             [[unroll]] for (int i = 0; i < AT_ONCE; i++) {
-                front = nearest[i].x != 0 ? over(front, light_of(nearest[i].yz)) : front;
+                uvec3 held = nearest[i];
+                nearest[i] = is_nearer(key, held) ? key : held;
+                key = is_nearer(key, held) ? held : key == held ? uvec3(0) : key;
             }
-            last = nearest[AT_ONCE - 1];
         }
-        if (front != vec4(0)) {
-            imageStore(hdr, ivec2(pixel), in_halves(over(front, imageLoad(hdr, ivec2(pixel)))));
+        [[unroll]] for (int i = 0; i < AT_ONCE; i++) {
+            front = nearest[i].x != 0 ? over(front, light_of(nearest[i].yz)) : front;
         }
+        last = nearest[AT_ONCE - 1];
     }
+    if (front != vec4(0)) {
+        imageStore(hdr, ivec2(pixel), in_halves(over(front, imageLoad(hdr, ivec2(pixel)))));
+    }
+}
+
+void main() {
+    FOR_EACH_PIXEL(blend_pixel);
 }

@@ -66,18 +66,21 @@ void apply_maps(inout Surface surface, uint id, Triangle triangle, Weights weigh
     }
     // Loops over the maps that are present keep just two copies of the filter in the shader.
     uint present = surface.flags >> MATERIAL_MAPS_SHIFT, colours = 1 << BASE_COLOUR | 1 << EMISSIVE;
-    for (uint left = present & colours; left != 0; left &= left - 1) {
+    uint left = present & colours;
+    if (left != 0) do {
         vec4 value = filtered(map_at(findLSB(left), triangle, weights), true, ANISOTROPY);
         surface.colour *= findLSB(left) == BASE_COLOUR ? value : vec4(1);
         surface.emissive *= findLSB(left) == EMISSIVE ? value.rgb : vec3(1);
-    }
+        left &= left - 1;
+    } while (left != 0);
     if (!HAS_DATA_MAPS) {
         return;
     }
     Map map = Map(0, uvec2(0), mat3x2(0));
     vec4 value = vec4(0);
     // The normal map comes last.
-    for (uint left = present & ~colours; left != 0;) {
+    left = present & ~colours;
+    if (left != 0) do {
         uint role = findLSB(left == 1 << NORMAL ? left : left & ~(1 << NORMAL));
         left ^= 1 << role;
         map = map_at(role, triangle, weights);
@@ -88,7 +91,7 @@ void apply_maps(inout Surface surface, uint id, Triangle triangle, Weights weigh
         } else if (role == OCCLUSION) {
             surface.occlusion = mix(1, value.r, materials[triangle.material].occlusion_strength);
         }
-    }
+    } while (left != 0);
     if (HAS_NORMAL_MAPS && has(surface.flags, 1 << MATERIAL_MAPS_SHIFT + NORMAL)) {
         surface.normal = bent_normal(frame_at(id, surface.normal, is_back, triangle.spans, weights, map.uv), value, triangle.material, is_back);
     }

@@ -41,13 +41,13 @@ void main() {
     centre = 2 * square;
     own_depth = depth_at(centre);
     float hidden = 0;
-    // A loop, which lavapipe leaves at once where there is only backdrop.
-    for (bool is_due = own_depth > 0; is_due; is_due = false) {
+    if (own_depth > 0) {
         vec3 normal = normalize(cross(tangent_along(ivec2(0, 1)), tangent_along(ivec2(1, 0))));
         float nth = float((square.x & 3) * 4 + (square.y & 3)), angle = (nth + shading.occlusion_phase) * (2 * PI / 16 / DIRECTIONS);
         float start = fract(nth * 0.618 + shading.occlusion_phase * 7), radius = shading.occlusion_radius;
         vec2 direction = vec2(cos(angle), sin(angle));
-        for (uint turn = 0; turn < DIRECTIONS; turn++, direction = vec2(-direction.y, direction.x), start = fract(start + 0.25)) {
+        uint turn = 0;
+        do {
             float horizon = 0;
             [[unroll]] for (uint step = 0; step < STEPS; step++) {
                 float part = (float(step) + start) / STEPS;
@@ -57,7 +57,9 @@ void main() {
             }
             // The square is exact for a wall. A little more stands for what the steps miss.
             hidden += horizon * (0.45 + 0.85 * horizon) / DIRECTIONS;
-        }
+            direction = vec2(-direction.y, direction.x);
+            start = fract(start + 0.25);
+        } while (++turn < DIRECTIONS);
     }
     noisy_ambient[ambient_index(square)] = packed_ambient(own_depth, 1 - hidden);
 }

@@ -37,12 +37,14 @@ float light_in(uint nth, Receiver receiver) {
     uint first = (uint(middle.y) - 1) * uint(size.x) + uint(middle.x) - 1;
     vec3 down = vec3(weights[0].y, weights[1].y, weights[2].y);
     // A row at a time, to spare registers.
-    [[dont_unroll]] for (uint y = 0; y < 3; y++, down = down.yzx) {
+    uint y = 0;
+    [[dont_unroll]] do {
         [[unroll]] for (uint x = 0; x < 3; x++) {
             float height = uintBitsToFloat(shadow_maps(nth)[first + y * uint(size.x) + x].y) * cascade.height;
             sum += height <= top + max(dot(receiver.slope.xy, vec2(x, y) - 1 - within), 0) ? weights[x].x * down.x : 0;
         }
-    }
+        down = down.yzx;
+    } while (++y < 3);
     return middle == floor(at.xy) && at.z > 0 ? sum : 1;
 }
 
@@ -50,10 +52,11 @@ float light_at(Receiver receiver) {
     const float FADE_START = 1 + log2(float(SHADOW_FADE_PERCENT) / 100);
     float level = min(receiver.level, float(shadows.count) - 1), share = 1 - smoothstep(FADE_START, 1, fract(level));
     float left = 1, sum = 0;
-    for (uint nth = uint(max(level, 0)); left > 0 && nth < shadows.count; nth++) {
+    uint nth = uint(max(level, 0));
+    if (nth < shadows.count) do {
         sum += share * light_in(nth, receiver);
         share = left -= share;
-    }
+    } while (left > 0 && ++nth < shadows.count);
     return sum + left;
 }
 

@@ -72,16 +72,18 @@ vec4 overlay_of_surface(uvec2 pixel, uvec2 found) {
     return shading.mode == MODE_NORMALS ? vec4(normal / 2 + 0.5, 1) : relief(colour, normal, ray_through(pixel));
 }
 
-void main() {
-    FOR_EACH_PIXEL(pixel) {
-        uvec2 found = visibility[pixel.y * view.size.x + pixel.x];
-        bool covers_all = shading.mode == MODE_HZB || shading.mode == MODE_HORIZON;
-        if (is_surface(found) || (IS_OPAQUE && covers_all)) {
-            vec4 colour = covers_all ? overlay_of_picture(pixel) : overlay_of_surface(pixel, found);
-            float cover = colour.a * shading.opacity;
-            if (cover > 0) {
-                imageStore(hdr, ivec2(pixel), in_halves(mix(displayed(imageLoad(hdr, ivec2(pixel))), vec4(linear_from_srgb(colour.rgb), -1), cover)));
-            }
+void overlay_pixel(uvec2 pixel) {
+    uvec2 found = visibility[pixel.y * view.size.x + pixel.x];
+    bool covers_all = shading.mode == MODE_HZB || shading.mode == MODE_HORIZON;
+    if (is_surface(found) || (IS_OPAQUE && covers_all)) {
+        vec4 colour = covers_all ? overlay_of_picture(pixel) : overlay_of_surface(pixel, found);
+        float cover = colour.a * shading.opacity;
+        if (cover > 0) {
+            imageStore(hdr, ivec2(pixel), in_halves(mix(displayed(imageLoad(hdr, ivec2(pixel))), vec4(linear_from_srgb(colour.rgb), -1), cover)));
         }
     }
+}
+
+void main() {
+    FOR_EACH_PIXEL(overlay_pixel);
 }

@@ -18,9 +18,9 @@ uint find_pixels(out uvec2 pixel) {
     return WORKGROUP_INDEX < count && all(lessThan(pixel, view.size)) ? min(view.size.y - pixel.y, TILE) : 0;
 }
 
-#define FOR_EACH_PIXEL(pixel) uvec2 pixel; for (uint rows = find_pixels(pixel); rows > 0; rows--, pixel.y++)
+#define FOR_EACH_PIXEL(visit) uvec2 pixel; uint rows = find_pixels(pixel); if (rows > 0) do { visit(pixel); pixel.y++; } while (--rows > 0)
 #else
 layout(local_size_x = TILE, local_size_y = TILE) in;
 
-#define FOR_EACH_PIXEL(pixel) uvec2 pixel = gl_GlobalInvocationID.xy; if (all(lessThan(pixel, view.size)))
+#define FOR_EACH_PIXEL(visit) if (all(lessThan(gl_GlobalInvocationID.xy, view.size))) visit(gl_GlobalInvocationID.xy)
 #endif

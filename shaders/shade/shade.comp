@@ -157,6 +157,23 @@ void main() {
     }
 }
 #else
+void shade_pixel(uvec2 pixel) {
+    uvec2 found = visibility[pixel.y * view.size.x + pixel.x];
+#ifdef TONE_MAPS
+    if (is_surface(found)) {
+        imageStore(picture, ivec2(pixel), encoded(in_halves(shade(pixel, found))));
+    } else if (found.y != 0) {
+        imageStore(picture, ivec2(pixel), vec4(0));
+    }
+#else
+    if (IS_OPAQUE || is_surface(found)) {
+        // Any other sample that has a depth is the caller's, whose colour must show through.
+        vec4 light = is_surface(found) ? shade(pixel, found) : found.y == 0 ? behind_all(pixel) : vec4(0);
+        imageStore(hdr, ivec2(pixel), in_halves(light));
+    }
+#endif
+}
+
 void main() {
 #ifdef TONE_MAPS
     // A loop of its own, which lavapipe skips when there is no floor.
@@ -167,21 +184,6 @@ void main() {
         }
     }
 #endif
-    FOR_EACH_PIXEL(pixel) {
-        uvec2 found = visibility[pixel.y * view.size.x + pixel.x];
-#ifdef TONE_MAPS
-        if (is_surface(found)) {
-            imageStore(picture, ivec2(pixel), encoded(in_halves(shade(pixel, found))));
-        } else if (found.y != 0) {
-            imageStore(picture, ivec2(pixel), vec4(0));
-        }
-#else
-        if (IS_OPAQUE || is_surface(found)) {
-            // Any other sample that has a depth is the caller's, whose colour must show through.
-            vec4 light = is_surface(found) ? shade(pixel, found) : found.y == 0 ? behind_all(pixel) : vec4(0);
-            imageStore(hdr, ivec2(pixel), in_halves(light));
-        }
-#endif
-    }
+    FOR_EACH_PIXEL(shade_pixel);
 }
 #endif
