@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::hash::{Hash, Hasher};
-use std::io::{BufReader, Cursor};
+use std::io::Cursor;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
@@ -57,11 +57,11 @@ impl Image {
                 let name = Path::new(path.file_name().unwrap_or_default());
                 crate::refuse_lfs_pointer(path).map_err(|error| ImportError { path: name.into(), ..error })?;
                 (File::open(path).map_err(Fault::from))
-                    .and_then(|file| decode(BufReader::new(file), ImageFormat::from_path(path).ok(), decoding))
+                    .and_then(|mut file| decode(&mut file, ImageFormat::from_path(path).ok(), decoding))
                     .map_err(|fault| fault.in_file(name))
             }
             Self::Embedded(name, bytes) => (bytes.read_all())
-                .and_then(|bytes| decode(Cursor::new(bytes), None, decoding))
+                .and_then(|bytes| decode(&mut Cursor::new(bytes), None, decoding))
                 .map_err(|fault| fault.in_file(Path::new(name))),
         }
     }

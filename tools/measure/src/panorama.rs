@@ -4,7 +4,10 @@ use std::io::{self, Cursor, Write};
 use std::path::Path;
 use std::sync::Arc;
 
-use image::codecs::{hdr::HdrDecoder, openexr::OpenExrDecoder};
+use image::codecs::{
+    hdr::HdrDecoder,
+    openexr::{OpenExrDecoder, OpenExrEncoder},
+};
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Rgb32FImage};
 use vgeo_container::Location;
 use vgeo_scene::{Environment, absolute_source, path_of};
@@ -84,6 +87,6 @@ fn explained(error: ImageError) -> String {
 pub(crate) fn write_bare(mut out: impl Write, source: &str) -> io::Result<()> {
     let image = decode(&path_of(source)).map_err(|cause| io::Error::other(format!("{source}: {cause}")))?;
     let mut encoded = Cursor::new(Vec::new());
-    image.write_to(&mut encoded, ImageFormat::OpenExr).map_err(io::Error::other)?;
+    image.write_with_encoder(OpenExrEncoder::new(&mut encoded)).map_err(io::Error::other)?;
     out.write_all(encoded.get_ref())
 }

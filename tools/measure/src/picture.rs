@@ -1,11 +1,12 @@
 //! Pictures and depth as files.
 
-use std::io::{self, Cursor, Write};
+use std::fs::File;
+use std::io::{self, BufReader, Cursor, Write};
 use std::path::Path;
 
 use exr::prelude::{AnyChannel, AnyChannels, Encoding, FlatSamples, Image, MetaData, WritableImage};
-use image::codecs::png::PngEncoder;
-use image::{ExtendedColorType, ImageEncoder, ImageReader};
+use image::codecs::png::{PngDecoder, PngEncoder};
+use image::{DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, Limits};
 use vgeo_container::output::replace_file;
 
 use crate::MeasureError;
@@ -50,10 +51,10 @@ pub(crate) fn write_depth(mut out: impl Write, size: [u32; 2], depth: Vec<f32>) 
 
 /// Reads a capture's picture as RGBA8, multiplied by its alpha. One of another size is refused before it is decoded.
 pub(crate) fn read_png(path: &Path, size: [u32; 2]) -> Result<Vec<u8>, MeasureError> {
-    expect_size(path, image::image_dimensions(path).map_err(MeasureError::unreadable(path))?.into(), size)?;
-    let mut reader = ImageReader::open(path).map_err(MeasureError::unreadable(path))?;
-    reader.no_limits();
-    let mut image = reader.decode().map_err(MeasureError::unreadable(path))?.into_rgba8();
+    let file = BufReader::new(File::open(path).map_err(MeasureError::unreadable(path))?);
+    let decoder = PngDecoder::with_limits(file, Limits::default()).map_err(MeasureError::unreadable(path))?;
+    expect_size(path, decoder.dimensions().into(), size)?;
+    let mut image = DynamicImage::from_decoder(decoder).map_err(MeasureError::unreadable(path))?.into_rgba8();
     for image::Rgba([colour @ .., alpha]) in image.pixels_mut() {
         *colour = colour.map(|it| (f32::from(it) * f32::from(*alpha) / 255.0).round() as u8);
     }

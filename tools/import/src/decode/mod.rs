@@ -3,7 +3,7 @@
 mod ktx;
 mod rows;
 
-use std::io::{BufRead, Seek, SeekFrom};
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
@@ -17,6 +17,11 @@ const ROWS_AT_ONCE: usize = 32;
 
 /// Is given an image's size and its next rows. It stops the decoding with false.
 pub(crate) type RowSink<'a> = &'a mut dyn FnMut([u32; 2], &[[u8; 4]]) -> bool;
+
+/// Every source of an image is read through this one type, since all the decoders are compiled again for each type.
+pub(crate) trait Encoded: Read + Seek {}
+
+impl<T: Read + Seek> Encoded for T {}
 
 pub(crate) struct Decoding<'a> {
     pub sink: RowSink<'a>,
@@ -64,12 +69,8 @@ fn check_size([width, height]: [u32; 2], bytes: Option<u64>) -> Result<()> {
 }
 
 /// `format` is for TGA, which has no signature.
-pub(crate) fn decode(
-    mut encoded: impl BufRead + Seek,
-    format: Option<ImageFormat>,
-    decoding: &mut Decoding,
-) -> Result<()> {
-    let mut whole = Vec::new();
+pub(crate) fn decode(encoded: &mut dyn Encoded, format: Option<ImageFormat>, decoding: &mut Decoding) -> Result<()> {
+    let (mut encoded, mut whole) = (BufReader::new(encoded), Vec::new());
     if encoded.fill_buf()?.starts_with(ktx::SIGNATURE) {
         encoded.read_to_end(&mut whole)?;
         return ktx::decode(&whole, decoding);
@@ -93,7 +94,7 @@ pub(crate) fn decode(
         return Ok(());
     }
     let (_alone, is_premultiplied) = (decoding.turn(), format == Some(ImageFormat::OpenExr));
-    let image = reader(encoded, format)?.decode().map_err(undecodable)?;
+    let image = reader(&mut encoded, format)?.decode().map_err(undecodable)?;
     (0..size[1]).step_by(ROWS_AT_ONCE).all(|top| {
         let band = to_bytes(image.crop_imm(0, top, size[0], ROWS_AT_ONCE as u32), decoding.is_colour, is_premultiplied);
         decoding.send(size, &band, 4)
