@@ -146,8 +146,7 @@ vec4 filtered(Map map, bool is_colour, float anisotropy) {
     uint finer = min(uint(lookup.mip), lookup.coarsest);
     vec4 sum = vec4(0);
     mip_drawn = lookup.coarsest;
-    uint mip = finer;
-    do {
+    for (uint mip = finer; left > 1.0 / 256 && mip <= lookup.coarsest; mip++) {
         Place place = place_in(map, lookup, mip, lookup.is_nearest, mip <= finer + 1);
         float weight = mip == finer ? 1 - fract(lookup.mip) : left;
         vec2 major = clamp(lookup.major * place.size, -2 * place.reach, 2 * place.reach);
@@ -160,7 +159,7 @@ vec4 filtered(Map map, bool is_colour, float anisotropy) {
             left -= weight;
             mip_drawn = min(mip_drawn, mip);
         }
-    } while (left > 1.0 / 256 && ++mip <= lookup.coarsest);
+    }
     if (left == 1) {
         vec4 mean = unpackUnorm4x8(textures[map.word & MAP_TEXTURE].mean);
         return is_colour ? vec4(linear_from_srgb(mean.rgb), mean.a) : mean;

@@ -40,11 +40,9 @@ void main() {
             local_counts[(step + 2) % 3] = 0;
         }
         next_step = step + 1;
-        uint index = thread / LANES;
-        if (index < count) do {
+        for (uint index = thread / LANES; index < count; index += WORKGROUP / LANES) {
             expand(local_items[step % 2][index], thread % LANES);
-            index += WORKGROUP / LANES;
-        } while (index < count);
+        }
     }
     publish_tally();
 }
