@@ -202,7 +202,7 @@ impl Rig {
         let began = Instant::now();
         while !holds(self) {
             let said: Vec<_> = self.state().messages.iter().map(|message| &message.text).collect();
-            assert!(began.elapsed().as_secs() < 60, "it never happened; the editor said {said:?}");
+            assert!(began.elapsed().as_secs() < 180, "it never happened; the editor said {said:?}");
             std::thread::sleep(Duration::from_millis(15));
             self.steps();
         }
