@@ -1,8 +1,8 @@
 // What every shader starts with.
 //
-// Hot loops are written `if (due) do { ... } while (due)`. lavapipe runs the body of a loop that tests at its top once more,
-// with no lane active, and most of these loops have only one or two turns. The walk's loop and the loop over mips stay as they
-// are, since in that form they would pass a GPU's registers.
+// Many hot loops are written `if (due) do { ... } while (due)`. lavapipe runs the body of a loop that tests at its top once
+// more, with no lane active, and most have only one or two turns. In that form, the walk's loop and the loop over mips
+// would exceed a GPU's registers.
 
 #extension GL_EXT_buffer_reference2 : require
 #extension GL_EXT_buffer_reference_uvec2 : require

@@ -18,7 +18,8 @@ const LONGEST_PUSH: f32 = 4.0;
 /// Nor is a point moved by over this share of the width of its triangles. Where layers fold round each other, no push can
 /// mend them, and each level would grow longer spikes than the last.
 const STEEPEST_PUSH: f32 = 0.05;
-/// Breaches over a seventh of a group keep it until its triangles are a pixel wide. With 3, a corrugated wall shows its liner.
+/// A group with a seventh of its area layered and breached is kept until its triangles are a pixel wide.
+/// With 3, a corrugated wall shows its liner.
 const BREACH_WEIGHT: f32 = 7.0;
 
 /// How far the new triangle lies in front of each corner of an overlap.
