@@ -60,7 +60,7 @@ fn entries(help: &str) -> Vec<(String, String)> {
         match line.len() - text.len() {
             0 => is_listed = line.ends_with(':') && !line.starts_with("Example"),
             _ if !is_listed => {}
-            ..=6 => {
+            1..=6 => {
                 let (name, meaning) = text.split_once("  ").unwrap_or((text, ""));
                 entries.push((name.into(), meaning.trim().into()));
             }
