@@ -171,7 +171,7 @@ impl Volume for Strata {
     fn cells(&self, area @ [low, high]: [I64Vec2; 2], _: u8, strokes: &[Stroke]) -> Cells {
         let wide = Cells::of_air([low - 1, high + 1], 0..0, STONE);
         let columns: Vec<_> =
-            wide.places().map(|at| (at.as_dvec2() + 0.5) * self.cell).map(|at| self.field.column(at.x, at.y)).collect();
+            self.field.columns(&Vec::from_iter(wide.places().map(|at| (at.as_dvec2() + 0.5) * self.cell)));
         let column = |at: I64Vec2| columns[((at.y - low.y + 1) * i64::from(wide.size.x) + at.x - low.x + 1) as usize];
         let (sculpt, features) =
             (self.field.sculpt(strokes, column_of(self.region(area))), self.field.features_over(self.region(area)));

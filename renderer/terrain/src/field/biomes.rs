@@ -7,7 +7,7 @@ use glam::{DVec2, Vec3};
 
 use super::exact::{mix, split};
 use super::noise::{Octave, cell_hash, fraction};
-use super::real::{Real, reach};
+use super::real::{Real, Single, reach};
 use crate::recipe::{Biome, Land};
 
 /// A site lies in the middle half of its square, so none beyond the nine about a point is nearer than this.
@@ -118,7 +118,7 @@ impl BiomeMap {
     ///
     /// A weighted mean moves by at most the spread of its terms, times the change of the weights over their sum.
     #[inline]
-    pub fn relief<T: Real>(&self, at: [T; 2], middle: &Blend) -> [T; 3] {
+    pub fn relief<T: Single>(&self, at: [T; 2], middle: &Blend) -> [T; 3] {
         if T::IS_POINT {
             return middle.relief.map(T::exactly);
         }

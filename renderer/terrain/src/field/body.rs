@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::noise::{BANDS_SLOPE, SOLID_SLOPE, bands, solid};
-use super::real::{Real, Span};
+use super::real::{Real, Single, Span};
 
 /// The wavelength and amplitude of each octave of the noise, and of the ribs that hard layers leave.
 const OCTAVES: [[f64; 2]; 3] = [[8.0, 0.52], [3.1, 0.28], [1.2, 0.11]];

@@ -6,9 +6,10 @@ use glam::DVec2;
 
 use super::biomes::{BiomeMap, Blend};
 use super::exact::mix;
+use super::lanes::{LANES, Lanes};
 use super::mountains::Ranges;
 use super::noise::Octave;
-use super::real::Real;
+use super::real::{Real, Single};
 use crate::recipe::{Coast, Land};
 
 /// How far inland every place is in a world with no sea.
@@ -44,11 +45,12 @@ pub(super) struct Shore<T> {
 pub(super) struct Sample<T> {
     pub height: T,
     pub shore: Shore<T>,
-    pub blend: Blend,
     /// From broad to fine.
     pub patches: [T; 4],
     /// Positive on the crests between gullies, and negative in them.
     pub crest: T,
+    /// No bay or cape takes [`Shore::inland`] above this.
+    most_inland: T,
 }
 
 impl Ground {
@@ -115,30 +117,77 @@ impl Ground {
         Shore { inland, broadly, cliff }
     }
 
-    pub fn sample<T: Real>(&self, at: [T; 2]) -> Sample<T> {
+    /// The ground and its biomes at a point.
+    pub fn point(&self, at: [f64; 2]) -> (Sample<f64>, Blend) {
+        let mut blend = Blend::default();
+        (self.sample(at, |found| blend = found), blend)
+    }
+
+    /// The same at several points, and sooner if they are near each other.
+    pub fn points(&self, at: [Lanes; 2]) -> impl Iterator<Item = (Sample<f64>, Blend)> {
+        let (mut blends, mut count) = ([Blend::default(); LANES], 0);
+        let Sample { height, shore, patches, crest, most_inland } = self.sample(at, |found| {
+            blends[count] = found;
+            count += 1;
+        });
+        let is_all_deep = self.is_deep(most_inland.ends()[1]);
+        (0..LANES).map(move |lane| {
+            // In a batch that is not all deep, the deep lanes have been given a shore that they lack.
+            if !is_all_deep && self.is_deep(most_inland.0[lane]) {
+                return self.point(at.map(|it| it.0[lane]));
+            }
+            let of = |lanes: &Lanes| lanes.0[lane];
+            let broadly = (of(&shore.broadly.0), shore.broadly.1.each_ref().map(of));
+            let shore = Shore { inland: of(&shore.inland), broadly, cliff: of(&shore.cliff) };
+            let patches = patches.each_ref().map(of);
+            (
+                Sample { height: of(&height), shore, patches, crest: of(&crest), most_inland: of(&most_inland) },
+                blends[lane],
+            )
+        })
+    }
+
+    fn is_deep(&self, most_inland: f64) -> bool {
+        self.land.coast.as_ref().is_some_and(|coast| most_inland < -DEEP * coast.shelf_width)
+    }
+
+    /// `blended` is given the biomes at the middle of each lane, in order.
+    pub fn sample<T: Real>(&self, at: [T; 2], mut blended: impl FnMut(Blend)) -> Sample<T> {
         let zero: T = T::exactly(0.0);
         let (cell, bend): (f64, f64) = (self.land.climate.cell, self.land.climate.warp);
         let (broadly, amplitude) = self.outline(at);
+        let most_inland = broadly.0 + 2.0 * amplitude;
         if let Some(coast) = &self.land.coast
-            && broadly.0.ends()[1] + 2.0 * amplitude < -DEEP * coast.shelf_width
+            && self.is_deep(most_inland.ends()[1])
         {
+            T::each(at, |[x, z]| {
+                blended(self.biomes.blend(DVec2::new(x.middle(), z.middle()) / cell));
+                []
+            });
             return Sample {
                 height: zero + (coast.sea_level - (coast.shelf_depth + coast.depth)),
                 shore: Shore { inland: broadly.0, broadly, cliff: zero },
-                blend: self.biomes.blend(DVec2::new(at[0].middle(), at[1].middle()) / cell),
                 patches: [zero; 4],
                 crest: zero,
+                most_inland,
             };
         }
         let shore: Shore<T> = self.bays(at, (broadly, amplitude));
         let warp: [T; 2] = [self.warp[0].noise(at), self.warp[1].noise(at)];
-        let mut sample = Sample { height: zero, shore, blend: Blend::default(), patches: [zero; 4], crest: zero };
+        let mut sample = Sample { height: zero, shore, patches: [zero; 4], crest: zero, most_inland };
         let hills: [T; 3] = [self.hills[0].noise(at), self.hills[1].noise(at), self.hills[2].noise(at)];
-        let mut detail: [T; 5] = [zero; 5];
-        let is_dry: bool = shore.inland.ends()[1] > 0.0;
-        if shore.inland.ends()[1] > -self.land.coast.as_ref().map_or(0.0, |coast| coast.shelf_width) {
-            for (noise, octave) in detail.iter_mut().zip(&self.detail).take(if is_dry { 5 } else { 2 }) {
+        let shelf = self.land.coast.as_ref().map_or(0.0, |coast| coast.shelf_width);
+        let ([seaward, landward], mut detail) = (shore.inland.ends(), [zero; 5]);
+        for ((noise, octave), from) in detail.iter_mut().zip(&self.detail).zip([-shelf, -shelf, 0.0, 0.0, 0.0]) {
+            if landward > from {
                 *noise = octave.noise(at);
+                if seaward <= from {
+                    // The paint and the biomes read it too, so a lane that would skip it alone must not have it.
+                    let kept = |[noise, inland]: [T::Lane; 2]| {
+                        [if inland.ends()[1] > from { noise } else { Real::exactly(0.0) }]
+                    };
+                    [*noise] = T::each([*noise, shore.inland], kept);
+                }
             }
         }
         sample.patches = [hills[1] * 0.6 + hills[2] * 0.6, detail[0], detail[1], detail[2] * 0.6 + detail[4] * 0.5];
@@ -147,21 +196,22 @@ impl Ground {
             at[0] * (1.0 / cell) + (warp[0] + hills[2] * 0.22 + detail[1] * 0.03) * bend,
             at[1] * (1.0 / cell) + (warp[1] + hills[1] * 0.3 + detail[0] * 0.08) * bend,
         ];
-        sample.blend = self.biomes.blend(DVec2::new(on_map[0].middle(), on_map[1].middle()));
+        let [lift, amplitude, roughness] = T::each(on_map, |at| {
+            let blend = self.biomes.blend(DVec2::new(at[0].middle(), at[1].middle()));
+            blended(blend);
+            self.biomes.relief(at, &blend)
+        });
 
         let mut height: T = zero + self.datum();
-        if let Some(coast) = &self.land.coast {
-            if shore.inland.ends()[0] < 0.0 {
-                height = height - depth(coast, &shore, sample.patches[0]);
-            }
-            if is_dry {
+        if let Some(coast) = self.land.coast.as_ref().filter(|_| seaward < 0.0) {
+            height = height - depth(coast, &shore, sample.patches[0]);
+        }
+        if landward > 0.0 {
+            if let Some(coast) = &self.land.coast {
                 height = height + shore.inland.ease(coast.beach_width * 1.5) * coast.beach_height;
                 height = height + self.cliff(coast, at, &shore, &detail);
             }
-        }
-        if is_dry {
             let beach: f64 = self.land.coast.as_ref().map_or(0.0, |coast| coast.beach_width);
-            let [lift, amplitude, roughness] = self.biomes.relief(on_map, &sample.blend);
             let rolling: T = hills[0] * 0.5 + hills[1] * 0.19 + hills[2] * 0.06 + 0.5;
             height =
                 height + (lift + amplitude * rolling) * shore.inland.step(beach / 2.0, beach + self.land.relief.rise);

@@ -8,6 +8,7 @@ mod caves;
 mod exact;
 mod feature;
 mod ground;
+mod lanes;
 mod mountains;
 mod noise;
 mod paint;
@@ -22,10 +23,12 @@ use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 use vgeo_scene::Stroke;
 
 use crate::recipe::{FeatureRule, Lattice, Place, Recipe};
+use biomes::Blend;
 pub(crate) use caves::Caves;
 pub(crate) use exact::{Dice, direction, mix};
 pub use feature::Feature;
 use ground::{Ground, Sample};
+use lanes::{LANES, Lanes};
 use paint::Painter;
 use real::{Real, Span};
 pub(crate) use sculpt::{Sculpt, Spot, Zone, column_of, meets, reach_of};
@@ -96,13 +99,28 @@ impl Field {
 
     /// The height and the biome.
     pub fn column(&self, x: f64, z: f64) -> Column {
-        let sample: Sample<f64> = self.ground.sample([x, z].map(|it| it.within(-EDGE, EDGE)));
-        let water = self.waters.at(DVec2::new(x, z));
+        self.column_of(DVec2::new(x, z), self.ground.point([x, z].map(|it| it.within(-EDGE, EDGE))))
+    }
+
+    /// The same at many places, and sooner if each is near the last.
+    pub fn columns(&self, places: &[DVec2]) -> Vec<Column> {
+        let mut columns = Vec::with_capacity(places.len());
+        for batch in places.chunks(LANES) {
+            let along = |axis: usize| Lanes(std::array::from_fn(|lane| batch[lane.min(batch.len() - 1)][axis]));
+            let points = self.ground.points([0, 1].map(|axis| along(axis).within(-EDGE, EDGE)));
+            columns.extend(batch.iter().zip(points).map(|(&at, point)| self.column_of(at, point)));
+        }
+        columns
+    }
+
+    #[inline]
+    fn column_of(&self, at: DVec2, (sample, blend): (Sample<f64>, Blend)) -> Column {
+        let water = self.waters.at(at);
         Column {
             height: water.map_or(sample.height, |water| self.waters.shape(sample.height, &water)),
             water,
-            biome: sample.blend.strongest,
-            colours: sample.blend.colours,
+            biome: blend.strongest,
+            colours: blend.colours,
             patches: sample.patches.map(|it| it as f32),
             crest: sample.crest as f32,
             inland: sample.shore.inland as f32,
@@ -208,7 +226,7 @@ impl Field {
             let rounding: f64 = low.abs().max(high.abs()) * 1e-14;
             Span(low - rounding, high + rounding)
         };
-        let Span(lowest, highest) = self.ground.sample([span(low.x, high.x), span(low.y, high.y)]).height;
+        let Span(lowest, highest) = self.ground.sample([span(low.x, high.x), span(low.y, high.y)], drop).height;
         let [bed, bank] = self.waters.heights([low, high]);
         [lowest.min(bed) - PAD, highest.max(bank) + PAD]
     }

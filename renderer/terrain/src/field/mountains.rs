@@ -5,7 +5,7 @@
 use super::exact::mix;
 use super::ground::Shore;
 use super::noise::Octave;
-use super::real::{Real, reach};
+use super::real::{Real, Single, reach};
 use crate::recipe::{Land, Mountains};
 
 /// The share of the height that each octave of ridges gives. The rest is the massif under them.
@@ -83,7 +83,7 @@ impl Ranges {
         // What is worn from the ridges fills the valleys, so gullies are shallow there.
         let strength: T = massif.ease(0.7) * (ridges.step(0.35, 0.8) * 0.72 + 0.28) * erosion;
         let (mut carved, mut crest, mut depth, mut weight): (T, T, f64, f64) = (zero, zero, 0.17, 0.6);
-        let mut across: [T; 2] = contour(slope);
+        let mut across: [T; 2] = T::each(slope, contour);
         for (nth, octave) in self.gullies.iter().enumerate() {
             let [wave, behind] = octave.stripes(at, across);
             let ridge: T =
@@ -91,7 +91,7 @@ impl Ranges {
             if nth < BRANCHINGS {
                 let side: T = (wave * 2.5).within(-1.0, 1.0) * behind * strength * 1.6;
                 slope = [slope[0] + across[0] * side, slope[1] + across[1] * side];
-                across = contour(slope);
+                across = T::each(slope, contour);
             }
             (carved, crest) = (carved + ridge * depth, crest + ridge * weight);
             (depth, weight) = (depth * 0.44, weight * 0.75);
@@ -106,7 +106,7 @@ impl Ranges {
 
 /// The direction square to a slope: of length 1 on steep ground, and shrinking to nothing on the level.
 #[inline]
-fn contour<T: Real>(slope: [T; 2]) -> [T; 2] {
+fn contour<T: Single>(slope: [T; 2]) -> [T; 2] {
     const LEVEL: f64 = 0.1;
     let [x, z] = slope.map(T::middle);
     let scale: f64 = 1.0 / (x * x + z * z + LEVEL).sqrt();

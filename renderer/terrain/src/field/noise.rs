@@ -5,7 +5,7 @@ use std::f64::consts::SQRT_2;
 use glam::{DVec2, DVec3};
 
 use super::exact::{Dice, direction, mix, split};
-use super::real::{Real, reach};
+use super::real::{Real, Single, reach};
 
 const STRIDES: [u64; 3] = [0x9E37_79B9_7F4A_7C15, 0xC2B2_AE3D_27D4_EB4F, 0x1656_67B1_9E37_79F9];
 const UNIT: [f64; 2] = [-1.0, 1.0];
@@ -87,7 +87,7 @@ impl Octave {
 
     /// The hashes of the four corners about a point, and where it is among them.
     #[inline(always)]
-    fn cell<T: Real>(&self, at: [T; 2]) -> ([u64; 4], DVec2) {
+    fn cell<T: Single>(&self, at: [T; 2]) -> ([u64; 4], DVec2) {
         let at: DVec2 = self.axis.rotate(DVec2::new(at[0].middle(), at[1].middle())) * self.frequency + self.offset;
         let ((column, x), (row, z)) = (split(at.x), split(at.y));
         let hash = |right: u64, up: u64| cell_hash(self.seed, column.wrapping_add(right), row.wrapping_add(up));
@@ -97,12 +97,26 @@ impl Octave {
     /// Gradient noise.
     #[inline(always)]
     pub fn noise<T: Real>(&self, at: [T; 2]) -> T {
-        self.sloped(at).0
+        T::each(
+            at,
+            #[inline(always)]
+            |at| [self.sloped_once(at)[0]],
+        )[0]
     }
 
     /// Gradient noise, and its slope for each metre.
     #[inline(always)]
     pub fn sloped<T: Real>(&self, at: [T; 2]) -> (T, [T; 2]) {
+        let [noise, slope @ ..] = T::each(
+            at,
+            #[inline(always)]
+            |at| self.sloped_once(at),
+        );
+        (noise, slope)
+    }
+
+    #[inline(always)]
+    fn sloped_once<T: Single>(&self, at: [T; 2]) -> [T; 3] {
         let (hashes, part) = self.cell(at);
         let gradient = |corner: usize| GRADIENTS[(hashes[corner] >> 58) as usize];
         let (value, slope) = gradient_noise([gradient(0), gradient(1), gradient(2), gradient(3)], part);
@@ -110,13 +124,22 @@ impl Octave {
         let slack: f64 = radius * (slope.length() + CURVATURE / 2.0 * radius).min(SLOPE);
         let slope: DVec2 = DVec2::new(self.axis.x, -self.axis.y).rotate(slope);
         let bounded = |slope: f64| T::near(slope, CURVATURE * radius, [-SLOPE, SLOPE]) * self.frequency;
-        (T::near(value, slack, UNIT), [bounded(slope.x), bounded(slope.y)])
+        [T::near(value, slack, UNIT), bounded(slope.x), bounded(slope.y)]
     }
 
     /// A wave whose crests run square to `across`, which is about 1 long, and the same wave a quarter behind. Each
     /// corner of the lattice has its own phase, which lets the direction turn from place to place.
     #[inline(always)]
     pub fn stripes<T: Real>(&self, at: [T; 2], across: [T; 2]) -> [T; 2] {
+        T::each(
+            [at[0], at[1], across[0], across[1]],
+            #[inline(always)]
+            |[x, z, across @ ..]| self.stripes_once([x, z], across),
+        )
+    }
+
+    #[inline(always)]
+    fn stripes_once<T: Single>(&self, at: [T; 2], across: [T; 2]) -> [T; 2] {
         const WAVES_PER_CELL: f64 = 0.7;
         let (hashes, part) = self.cell(at);
         let heading: DVec2 = self.axis.rotate(DVec2::new(across[0].middle(), across[1].middle())) * WAVES_PER_CELL;

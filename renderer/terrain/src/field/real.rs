@@ -1,5 +1,5 @@
-//! The numbers that the ground's formula is written in. On `f64` the formula gives a height, and on [`Span`] the same
-//! code gives bounds, so that the two cannot drift apart.
+//! The numbers that the ground's formula is written in. On `f64` the formula gives a height, on
+//! [`Lanes`](super::lanes::Lanes) several, and on [`Span`] bounds, so that they cannot drift apart.
 
 use std::ops::{Add, Mul, Sub};
 
@@ -12,21 +12,19 @@ pub(super) trait Real:
     + Sub<f64, Output = Self>
     + Mul<f64, Output = Self>
 {
-    const IS_POINT: bool;
+    type Lane: Single;
 
-    /// `value`, give or take `slack`, within `range`. A point has no slack.
-    fn near(value: f64, slack: f64, range: [f64; 2]) -> Self;
+    fn exactly(value: f64) -> Self;
+    /// The least and the greatest that it holds.
     fn ends(self) -> [f64; 2];
-    fn middle(self) -> f64;
-    fn radius(self) -> f64;
     fn abs(self) -> Self;
     /// Applies a function that never falls.
     fn rising(self, function: impl Fn(f64) -> f64) -> Self;
-
-    #[inline]
-    fn exactly(value: f64) -> Self {
-        Self::near(value, 0.0, [value; 2])
-    }
+    /// Applies a function to each lane, in order.
+    fn each<const I: usize, const O: usize>(
+        inputs: [Self; I],
+        function: impl FnMut([Self::Lane; I]) -> [Self::Lane; O],
+    ) -> [Self; O];
 
     #[inline]
     fn within(self, low: f64, high: f64) -> Self {
@@ -59,17 +57,22 @@ pub(super) trait Real:
     }
 }
 
-impl Real for f64 {
+/// One point, or one span.
+pub(super) trait Single: Real<Lane = Self> {
+    const IS_POINT: bool;
+
+    /// `value`, give or take `slack`, within `range`. A point has no slack.
+    fn near(value: f64, slack: f64, range: [f64; 2]) -> Self;
+    fn middle(self) -> f64;
+    fn radius(self) -> f64;
+}
+
+impl Single for f64 {
     const IS_POINT: bool = true;
 
     #[inline]
     fn near(value: f64, _: f64, _: [f64; 2]) -> Self {
         value
-    }
-
-    #[inline]
-    fn ends(self) -> [f64; 2] {
-        [self; 2]
     }
 
     #[inline]
@@ -80,6 +83,28 @@ impl Real for f64 {
     #[inline]
     fn radius(self) -> f64 {
         0.0
+    }
+}
+
+impl Real for f64 {
+    type Lane = Self;
+
+    #[inline]
+    fn exactly(value: f64) -> Self {
+        value
+    }
+
+    #[inline]
+    fn ends(self) -> [f64; 2] {
+        [self; 2]
+    }
+
+    #[inline(always)]
+    fn each<const I: usize, const O: usize>(
+        inputs: [Self; I],
+        mut function: impl FnMut([Self; I]) -> [Self; O],
+    ) -> [Self; O] {
+        function(inputs)
     }
 
     #[inline]
@@ -111,15 +136,11 @@ impl Span {
     }
 }
 
-impl Real for Span {
+impl Single for Span {
     const IS_POINT: bool = false;
 
     fn near(value: f64, slack: f64, [low, high]: [f64; 2]) -> Self {
         Self((value - slack).max(low), (value + slack).min(high))
-    }
-
-    fn ends(self) -> [f64; 2] {
-        [self.0, self.1]
     }
 
     fn middle(self) -> f64 {
@@ -128,6 +149,25 @@ impl Real for Span {
 
     fn radius(self) -> f64 {
         (self.1 - self.0) / 2.0
+    }
+}
+
+impl Real for Span {
+    type Lane = Self;
+
+    fn exactly(value: f64) -> Self {
+        Self(value, value)
+    }
+
+    fn ends(self) -> [f64; 2] {
+        [self.0, self.1]
+    }
+
+    fn each<const I: usize, const O: usize>(
+        inputs: [Self; I],
+        mut function: impl FnMut([Self; I]) -> [Self; O],
+    ) -> [Self; O] {
+        function(inputs)
     }
 
     fn abs(self) -> Self {
@@ -190,6 +230,6 @@ impl Mul<f64> for Span {
 
 /// How far a vector can be from its middle.
 #[inline]
-pub(super) fn reach<T: Real>([x, z]: [T; 2]) -> f64 {
+pub(super) fn reach<T: Single>([x, z]: [T; 2]) -> f64 {
     (x.radius() * x.radius() + z.radius() * z.radius()).sqrt()
 }

@@ -154,8 +154,7 @@ impl Waters {
         &LakeRule { centre, radius, depth, level }: &LakeRule,
     ) -> Result<(), String> {
         let ground = Ground::new(land);
-        let rim =
-            (0..24).map(|nth| ground.sample::<f64>((centre + direction(f64::from(nth) * 15.0) * radius).into()).height);
+        let rim = (0..24).map(|nth| ground.point((centre + direction(f64::from(nth) * 15.0) * radius).into()).0.height);
         let natural = rim.clone().fold(f64::INFINITY, f64::min).midpoint(rim.sum::<f64>() / 24.0);
         let level = level.unwrap_or(natural.min(highest_level(land)));
         if level > highest_level(land) {
@@ -193,7 +192,7 @@ impl Waters {
         let (sea, flat) = (self.sea_level.unwrap_or(f64::NEG_INFINITY), half_width + BANK.0 + spacing);
         let mut stations = Vec::new();
         for at in course(rule, mix(land.seed, 0x817E + self.rivers.len() as u64), spacing) {
-            let (height, other) = (ground.sample::<f64>(at.into()).height, self.at(at));
+            let (height, other) = (ground.point(at.into()).0.height, self.at(at));
             let joined = other.filter(|other| other.inland < 0.0).map(|other| other.level);
             // Lower than this, it would draw the other water's edge down to it.
             let least = other.map_or(sea, |it| sea.max(it.level - STEEP * (it.inland / RAGGED.1 - flat).max(0.0)));

@@ -61,6 +61,10 @@ pub(crate) trait Ground: Send + Sync {
     fn layout(&self) -> &Layout;
     /// At a point between the samples, as the finest tiles would have it or better. NaN where there is no data.
     fn height(&self, at: DVec2) -> f64;
+    /// The same at many points.
+    fn heights(&self, places: &[DVec2]) -> Vec<f64> {
+        places.iter().map(|&at| self.height(at)).collect()
+    }
     fn tile(&self, key: Key, edits: &Edits) -> Tile;
     /// The recipe's world, if it is one.
     fn grown(&self) -> Option<&Grown> {
@@ -132,29 +136,29 @@ impl Layout {
         Key { level, at: (at / self.step / ((QUADS as u64) << level) as f64).floor().as_i64vec2() }
     }
 
-    /// A tile's vertices. `column` gives a sample's height and what `paint` needs beside the vertex and its normal's y.
+    /// A tile's vertices. `columns` gives what is known at some samples, `height` reads that, and `paint` is also given the
+    /// vertex and its normal's y.
     pub fn grid<C>(
         &self,
         key: Key,
-        column: impl Fn(I64Vec2, DVec2) -> (f64, C),
+        columns: impl Fn(&[I64Vec2]) -> Vec<C>,
+        height: impl Fn(&C) -> f64,
         paint: impl Fn(&C, DVec3, f64) -> Vec3,
     ) -> Vec<Vertex> {
         // With a border of one all round, neighbours of one level find the same normals where they meet.
         const WIDE: usize = SIDE + 2;
-        let point = |nth: usize| {
-            let sample: I64Vec2 = self.sample(key, I64Vec2::new((nth % WIDE) as i64, (nth / WIDE) as i64) - 1);
-            let at: DVec2 = sample.as_dvec2() * self.step;
-            let (height, rest): (f64, C) = column(sample, at);
-            (DVec3::new(at.x, height, at.y), rest)
-        };
-        let points: Vec<(DVec3, C)> = (0..WIDE * WIDE).map(point).collect();
+        let sample = |nth: usize| self.sample(key, I64Vec2::new((nth % WIDE) as i64, (nth / WIDE) as i64) - 1);
+        let samples: Vec<_> = (0..WIDE * WIDE).map(sample).collect();
+        let columns = columns(&samples);
+        let point = |(sample, column): (&I64Vec2, &C)| (sample.as_dvec2() * self.step).extend(height(column)).xzy();
+        let points: Vec<_> = samples.iter().zip(&columns).map(point).collect();
         let vertex = |nth: usize| {
-            let middle: usize = (nth / SIDE + 1) * WIDE + nth % SIDE + 1;
-            let (position, rest): &(DVec3, C) = &points[middle];
-            let known = |at: usize| if points[at].0.y.is_nan() { *position } else { points[at].0 };
-            let [along_x, along_z]: [DVec3; 2] = [1, WIDE].map(|apart| known(middle + apart) - known(middle - apart));
-            let normal: DVec3 = along_z.cross(along_x).normalize_or(DVec3::Y);
-            Vertex::new(*position, normal.as_vec3(), paint(rest, *position, normal.y))
+            let middle = (nth / SIDE + 1) * WIDE + nth % SIDE + 1;
+            let position = points[middle];
+            let known = |at: usize| if points[at].y.is_nan() { position } else { points[at] };
+            let [along_x, along_z] = [1, WIDE].map(|apart| known(middle + apart) - known(middle - apart));
+            let normal = along_z.cross(along_x).normalize_or(DVec3::Y);
+            Vertex::new(position, normal.as_vec3(), paint(&columns[middle], position, normal.y))
         };
         (0..SIDE * SIDE).map(vertex).collect()
     }

@@ -174,14 +174,16 @@ impl Relief for Surveyed {
         let [one, other] = self.samples.mosaic.tinted.map(|sample| self.offset + self.scale * sample);
         let (lowest, highest) = (one.min(other), one.max(other));
         let shore: f64 = self.layout.sea_level.unwrap_or(lowest);
-        let paint = |(): &(), at: DVec3, up: f64| {
+        let paint = |_: &f64, at: DVec3, up: f64| {
             let place: f32 =
                 ((at.y - shore) / (highest - shore).max(1e-30)).clamp(0.0, 1.0) as f32 * (TINTS.len() - 1) as f32;
             let below: usize = (place as usize).min(TINTS.len() - 2);
             let tint: Vec3 = Vec3::from(TINTS[below]).lerp(TINTS[below + 1].into(), place - below as f32);
             tint.lerp(ROCK, ((0.85 - up as f32) * 3.0).clamp(0.0, 0.7))
         };
-        self.layout.grid(key, |sample, _| (self.offset + self.scale * self.samples.at(sample), ()), paint)
+        let heights =
+            |samples: &[I64Vec2]| samples.iter().map(|&it| self.offset + self.scale * self.samples.at(it)).collect();
+        self.layout.grid(key, heights, |&height| height, paint)
     }
 
     fn error(&self, key: Key, _: &[Vertex]) -> f64 {

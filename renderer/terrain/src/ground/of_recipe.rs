@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, I64Vec2, Vec3, Vec3Swizzles};
 use vgeo_container::Container;
 use vgeo_scene::{
     BlockKind, Camera, Edits, NamedCamera, Origin, Stroke, Survey, Terrain, TerrainSource, Tiling, Voxel,
@@ -12,7 +12,7 @@ use super::{Ground, Layout, Relief, Vertex};
 use crate::blocks::{self, Strata};
 use crate::field::mix;
 use crate::tiles::{Key, QUADS, SIDE, Tile, Tiler};
-use crate::{Column, Field, Recipe};
+use crate::{Field, Recipe};
 
 /// There are at least nine levels, however short the view.
 const LEAST_TOP: u8 = 8;
@@ -79,6 +79,10 @@ impl Ground for Grown {
         self.field.height(at.x, at.y)
     }
 
+    fn heights(&self, places: &[DVec2]) -> Vec<f64> {
+        self.field.columns(places).iter().map(|column| column.height).collect()
+    }
+
     fn tile(&self, key: Key, edits: &Edits) -> Tile {
         match &self.blocks {
             Some(strata) if key.level == 0 => blocks::tile(strata, &self.layout, key, edits),
@@ -97,35 +101,44 @@ impl Ground for Grown {
 
 impl Relief for Grown {
     fn vertices(&self, key: Key) -> Vec<Vertex> {
-        let column = |_, at: DVec2| {
-            let column: Column = self.field.column(at.x, at.y);
-            (column.height, column)
+        let columns = |samples: &[I64Vec2]| {
+            self.field.columns(&Vec::from_iter(samples.iter().map(|it| it.as_dvec2() * self.layout.step)))
         };
         // Steps shade each other, so a slope of blocks is darker than a smooth one.
         let shade = |up: f64| if self.blocks.is_some() { (up * up).max(0.7) as f32 } else { 1.0 };
-        self.layout.grid(key, column, |column, at, up| self.field.paint(column, at.x, at.z, up) * shade(up))
+        self.layout.grid(
+            key,
+            columns,
+            |it| it.height,
+            |column, at, up| self.field.paint(column, at.x, at.z, up) * shade(up),
+        )
     }
 
     /// An estimate, from the middles of one quad in sixteen, and from how the tile differs from the level above it:
     /// on ground as rough as this, an error about halves with the step.
     fn error(&self, key: Key, vertices: &[Vertex]) -> f64 {
         let seen = |at: usize| self.layout.awash(vertices[at].position.y);
-        let corners = (0..QUADS).step_by(2).flat_map(|row| (0..QUADS).step_by(2).map(move |at| row * SIDE + at));
-        let error = |at: usize| {
+        let quads = |apart: usize| {
+            (0..QUADS).step_by(apart).flat_map(move |row| (0..QUADS).step_by(apart).map(move |at| row * SIDE + at))
+        };
+        let bent = quads(2).map(|at| {
             let bend = |middle: usize, apart: usize| (seen(middle - apart) + seen(middle + apart)) / 2.0 - seen(middle);
-            let bends: [f64; 3] = [bend(at + 1, 1), bend(at + SIDE, SIDE), bend(at + SIDE + 1, SIDE - 1)];
-            let middle: DVec3 = vertices[at + 1].position.midpoint(vertices[at + SIDE].position);
-            let measure = || self.layout.awash(self.height(middle.xz())) - self.layout.awash(middle.y);
-            let measured: f64 = if (at % SIDE % 4, at / SIDE % 4) == (0, 0) { measure() } else { 0.0 };
-            // On a slope, the distance from the ground is less than the difference in height.
-            let up: f32 =
-                [at + 1, at + SIDE, at + SIDE + 1].map(|at| vertices[at].normal.y).into_iter().fold(0.3, f32::max);
-            bends.iter().fold(measured.abs(), |most, bend| most.max(bend.abs() * 0.4)) * f64::from(up)
+            let bends = [bend(at + 1, 1), bend(at + SIDE, SIDE), bend(at + SIDE + 1, SIDE - 1)];
+            (at, bends.iter().fold(0.0, |most, bend| f64::max(most, bend.abs() * 0.4)))
+        });
+        let middle = |at: usize| vertices[at + 1].position.midpoint(vertices[at + SIDE].position);
+        let heights = self.heights(&Vec::from_iter(quads(4).map(|at| middle(at).xz())));
+        let measured = quads(4)
+            .zip(heights)
+            .map(|(at, height)| (at, (self.layout.awash(height) - self.layout.awash(middle(at).y)).abs()));
+        // On a slope, the distance from the ground is less than the difference in height.
+        let up = |at: usize| {
+            [at + 1, at + SIDE, at + SIDE + 1].map(|at| vertices[at].normal.y).into_iter().fold(0.3, f32::max)
         };
         // A river may run unseen between the vertices.
         let step = self.layout.step_at(key.level);
         let missed = self.field.waters.narrowest(self.layout.area(key)).filter(|&width| width < 2.0 * step);
-        corners.map(error).fold(missed.unwrap_or(0.0), f64::max)
+        bent.chain(measured).map(|(at, rise)| rise * f64::from(up(at))).fold(missed.unwrap_or(0.0), f64::max)
     }
 
     fn bare_rock(&self, at: DVec3) -> Vec3 {

@@ -119,8 +119,8 @@ impl Tiling for Tiler {
             if is_whole || cache.transitions == 0 || began.elapsed() > PATIENCE {
                 break;
             }
-            let built: u64 = cache.built;
-            cache = self.workshop.wait(cache, PATIENCE, |cache| cache.is_building() && cache.built < built + 8);
+            let awaited = (cache.built + 1).next_multiple_of(workshop::WAKE_EVERY);
+            cache = self.workshop.wait(cache, PATIENCE, |cache| cache.is_building() && cache.built < awaited);
             cache.replan(ground);
         }
         cache.trim(layout);

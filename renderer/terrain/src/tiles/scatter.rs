@@ -14,11 +14,11 @@ use vgeo_container::Container;
 
 use super::sight::gap;
 use super::{Key, QUADS};
-use crate::Feature;
 use crate::field::{Dice, column_of, direction, mix};
 use crate::ground::{Ground, Grown, Vertex, density};
 use crate::recipe::ScatterRule;
 use crate::survey::CAPSULE_RADIUS;
+use crate::{Column, Feature};
 
 /// The most squares along a tile's side that one rule looks at.
 const MOST_SQUARES: f64 = 64.0;
@@ -35,6 +35,13 @@ pub(crate) struct Plant {
     pub last_level: i32,
     /// A step between that level's and the next one's; infinite unless its rule is dense.
     pub grain: f64,
+}
+
+/// A place where a plant may stand, and the numbers that it has left to draw.
+struct Candidate {
+    square: I64Vec2,
+    at: DVec2,
+    dice: Dice,
 }
 
 pub(super) fn plants(grown: &Grown, key: Key) -> Vec<Plant> {
@@ -61,14 +68,17 @@ pub(super) fn plants(grown: &Grown, key: Key) -> Vec<Plant> {
             !feet.iter().any(|foot| foot.xz().distance_squared(at) < way * way && foot.y > grown.height(at) - 2.0 - way)
         };
         let [first, last] = [low, high].map(|at| (at / rule.spacing).floor().as_i64vec2() >> thinnings);
-        for wide in (first.y..=last.y).flat_map(|z| (first.x..=last.x).map(move |x| I64Vec2::new(x, z))) {
+        let candidate = |wide: I64Vec2| {
             let square: I64Vec2 = (1..=thinnings).rev().fold(wide, |square, depth| kept(rule, square, depth));
             let mut dice = Dice(hash(rule, square, 0));
             let at: DVec2 =
                 (square.as_dvec2() + DVec2::new(dice.between(0.1, 0.9), dice.between(0.1, 0.9))) * rule.spacing;
             let is_here: bool = at.cmpge(low).all() && at.cmplt(high).all();
-            let is_chosen = is_here && dice.between(0.0, 1.0) < rule.chance && suits(grown, rule, at, sea);
-            if is_chosen && is_clear(at) && is_firm(at) && is_off_routes(at) {
+            (is_here && dice.between(0.0, 1.0) < rule.chance).then_some(Candidate { square, at, dice })
+        };
+        let wides = (first.y..=last.y).flat_map(|z| (first.x..=last.x).map(move |x| I64Vec2::new(x, z)));
+        for Candidate { square, at, mut dice } in suited(grown, rule, wides.filter_map(candidate).collect(), sea) {
+            if is_clear(at) && is_firm(at) && is_off_routes(at) {
                 let survives = |depth: &i32| kept(rule, square >> *depth, *depth) == square >> (*depth - 1);
                 let last_level = full + (1..=last_level - full).take_while(survives).count() as i32;
                 let step = grown.recipe.finest_step() * f64::from(last_level).exp2();
@@ -127,15 +137,19 @@ fn kept(rule: &ScatterRule, wide: I64Vec2, depth: i32) -> I64Vec2 {
     wide * 2 + I64Vec2::new(choice & 1, choice >> 1)
 }
 
-/// It asks the field, and not a tile, so that every level finds the same.
-fn suits(grown: &Grown, rule: &ScatterRule, at: DVec2, sea: f64) -> bool {
-    let column = grown.field.column(at.x, at.y);
-    let slope = || {
-        let rises = DVec2::from(DVec2::AXES.map(|axis| grown.height(at + axis) - column.height));
-        rises.length().atan().to_degrees()
+/// Those whose ground suits a rule. It asks the field, and not a tile, so that every level finds the same.
+fn suited(grown: &Grown, rule: &ScatterRule, candidates: Vec<Candidate>, sea: f64) -> Vec<Candidate> {
+    let columns = grown.field.columns(&Vec::from_iter(candidates.iter().map(|it| it.at)));
+    let suits = |(_, column): &(Candidate, Column)| {
+        (rule.biomes.is_empty() || rule.biomes.contains(&column.biome))
+            && (rule.height[0]..=rule.height[1]).contains(&(column.height - sea))
+            && column.water.is_none_or(|water| water.inland > 1.0)
     };
-    (rule.biomes.is_empty() || rule.biomes.contains(&column.biome))
-        && (rule.height[0]..=rule.height[1]).contains(&(column.height - sea))
-        && column.water.is_none_or(|water| water.inland > 1.0)
-        && (rule.slope[0]..=rule.slope[1]).contains(&slope())
+    let left: Vec<_> = candidates.into_iter().zip(columns).filter(suits).collect();
+    let beside = grown.heights(&Vec::from_iter(left.iter().flat_map(|(it, _)| DVec2::AXES.map(|axis| it.at + axis))));
+    let with_slope = |((candidate, column), &beside): ((Candidate, Column), &[f64; 2])| {
+        let slope = (DVec2::from(beside) - column.height).length().atan().to_degrees();
+        (rule.slope[0]..=rule.slope[1]).contains(&slope).then_some(candidate)
+    };
+    left.into_iter().zip(beside.as_chunks().0).filter_map(with_slope).collect()
 }

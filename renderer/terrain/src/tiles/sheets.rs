@@ -96,15 +96,15 @@ impl<'a> Sheets<'a> {
     /// border stays within the heights that are seen here.
     pub fn hem(&self, side: usize) -> (f64, DVec3) {
         let step: f64 = self.source.layout().step_at(self.key.level);
-        let rise = |pair: &[usize]| {
-            let (from, to): (DVec3, DVec3) = (self.ground[pair[0]].position, self.ground[pair[1]].position);
-            let middle: f64 = if self.key.level == 0 { to.y } else { self.source.height(from.midpoint(to).xz()) };
-            (to.y - from.y).abs().max((middle - from.y).abs())
-        };
+        let line = border(side).map(|at| self.ground[at].position);
+        let places: Vec<_> = line.windows(2).map(|pair| pair[0].midpoint(pair[1]).xz()).collect();
+        let middles = if self.key.level == 0 { Vec::new() } else { self.source.heights(&places) };
+        let rises = line.iter().zip(&middles).map(|(from, middle)| middle - from.y);
+        let rises = rises.chain(line.windows(2).map(|pair| pair[1].y - pair[0].y));
         let spare = if self.source.grown().is_some_and(|grown| grown.blocks.is_some()) { step } else { step / 4.0 };
         // The two levels round to different grids. Leaning out closes that sliver from straight above too.
         let lean: DVec3 = SIDES[side].as_dvec2().extend(0.0).xzy() * (step / 64.0).max(4.0 * self.grid.step);
-        (2.0 * border(side).windows(2).map(rise).fold(0.0, f64::max) + spare, lean)
+        (2.0 * rises.map(f64::abs).fold(0.0, f64::max) + spare, lean)
     }
 
     /// The water's, and the ground's if it has a `depth`.

@@ -19,6 +19,8 @@ use crate::ground::{Ground, Layout};
 
 /// Tiles after which a worker plans again, since each may show that more is needed.
 const PLAN_EVERY: u64 = 24;
+/// Tiles after which it wakes those who wait, at the latest. Waking every thread costs a tenth of a tile.
+pub(super) const WAKE_EVERY: u64 = 8;
 const MOST_WORKERS: usize = 16;
 
 /// Each has threads of its own, so that neither fine tiles keep a root waiting, nor scatter any tile.
@@ -216,7 +218,7 @@ impl Shared {
             };
             let (began, edits) = (Instant::now(), cache.edits.clone());
             drop(cache);
-            if let Some(grown) = self.ground.grown().filter(|_| lane == Lane::Scatter) {
+            let is_news = if let Some(grown) = self.ground.grown().filter(|_| lane == Lane::Scatter) {
                 let found: Arc<[Plant]> = plants(grown, key).into();
                 cache = self.lock();
                 cache.scatter_time += began.elapsed();
@@ -224,6 +226,7 @@ impl Shared {
                     cache.plants.insert(key, found);
                 }
                 cache.running.remove(&(lane, key));
+                cache.queues[Lane::Scatter as usize].is_empty()
             } else {
                 let (tile, took): (Tile, Duration) = (self.ground.tile(key, &edits), began.elapsed());
                 cache = self.lock();
@@ -233,14 +236,17 @@ impl Shared {
                 let is_current = Arc::ptr_eq(&edits, &cache.edits);
                 cache.tiles.extend(is_current.then(|| (key, Arc::new(tile))));
                 cache.running.remove(&(lane, key));
-                if !is_current
+                let replans = !is_current
                     || cache.queues[Lane::Tiles as usize].is_empty()
-                    || cache.built.is_multiple_of(PLAN_EVERY)
-                {
+                    || cache.built.is_multiple_of(PLAN_EVERY);
+                if replans {
                     cache.replan(&*self.ground);
                 }
+                replans || lane == Lane::Roots || cache.built.is_multiple_of(WAKE_EVERY)
+            };
+            if is_news {
+                self.changed.notify_all();
             }
-            self.changed.notify_all();
         }
     }
 }

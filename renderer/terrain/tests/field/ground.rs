@@ -1,4 +1,5 @@
-use glam::DVec3;
+use glam::{DVec2, DVec3, Vec3Swizzles};
+use vgeo_terrain::Field;
 
 use crate::{CONTINENTS, ISLAND, PLATEAUS, inside, world};
 
@@ -97,6 +98,27 @@ fn the_island_stands_in_open_sea_and_its_cameras_in_the_air() {
     assert!(field.water_depth(eye.x, eye.z) == 0.0 && (field.density(eye) + 2.0).abs() < 0.2);
 }
 
+/// Along a line of some length that is no multiple of a batch.
+fn assert_columns_agree(field: &Field, from: DVec2, to: DVec2, count: u32) {
+    let places: Vec<_> = (0..count).map(|nth| from.lerp(to, f64::from(nth) / f64::from(count))).collect();
+    // A term that one column skips adds a zero of either sign in a batch. Nothing reads that sign.
+    let bits = |column| format!("{column:?}").replace("-0.0,", "0.0,");
+    let alone: Vec<_> = places.iter().map(|at| bits(field.column(at.x, at.y))).collect();
+    assert_eq!(field.columns(&places).into_iter().map(bits).collect::<Vec<_>>(), alone);
+}
+
+#[test]
+fn columns_that_are_found_together_have_the_bits_of_each_alone() {
+    let mut random = fastrand::Rng::with_seed(6);
+    for text in [ISLAND, CONTINENTS, PLATEAUS, vgeo_assets::CAVES] {
+        let field = world(text).1;
+        for count in [0, 1, 15, 17, 300, 1500, 1500] {
+            let [from, to] = [0.3, 3.0].map(|reach| inside(&mut random, HOME).xz() * reach);
+            assert_columns_agree(&field, from, to, count);
+        }
+    }
+}
+
 #[test]
 fn recipes_at_the_ends_of_their_ranges_keep_their_intervals() {
     const ENDS: &str = "world = { sea_level = <-10000|0|10000> }
@@ -120,6 +142,7 @@ fn recipes_at_the_ends_of_their_ranges_keep_their_intervals() {
         };
         let text: String = ENDS.split(['<', '>']).enumerate().map(choose).collect();
         let field = world(&text).1;
+        assert_columns_agree(&field, DVec2::ZERO, DVec2::splat(2_f64.powi(random.i32(5..18))), 50);
         for nth in 0..60 {
             let mut low = inside(&mut random, HOME) * [0.02, 1.0, 35.0, 3000.0][nth % 4];
             low.y = field.height(low.x, low.z);
