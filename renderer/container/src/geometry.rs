@@ -151,8 +151,12 @@ fn corners(positions: &[[i32; 3]], triangles: &[[u8; 3]]) -> impl Iterator<Item 
 pub(crate) fn longest_edge_code(positions: &[[i32; 3]], triangles: &[[u8; 3]]) -> u32 {
     let (packing, top) = Packing::fit(positions);
     let diagonal = (IVec3::from(top) - IVec3::from(packing.base)).as_i64vec3().length_squared();
-    let edges = corners(positions, triangles).flat_map(|[a, b, c]| [b - a, c - b, a - c]);
-    let longest = edges.map(I64Vec3::length_squared).max().unwrap_or(0);
+    // An edge is under 2^24 on each axis, so its square is exact.
+    let longest = triangles.iter().fold(0.0, |longest, triangle| {
+        let [a, b, c] = triangle.map(|vertex| IVec3::from(positions[usize::from(vertex)]).as_dvec3());
+        let squares = [a.distance_squared(b), b.distance_squared(c), c.distance_squared(a)];
+        squares.into_iter().fold(longest, |most, it| if it > most { it } else { most })
+    }) as i64;
     // Fourth powers make the comparison exact.
     let [diagonal, longest] = [diagonal, longest].map(|squared| i128::from(squared).pow(2));
     (1..32).take_while(|code| longest <= diagonal >> code).count() as u32
