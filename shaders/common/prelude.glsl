@@ -28,7 +28,9 @@
 #include "shared/layouts"
 #include "shared/inputs"
 
-#define WORKGROUP_INDEX (gl_WorkGroupID.y * DISPATCH_WIDTH + gl_WorkGroupID.x)
+// A list is dealt to the rows a run at a time, so that the spare workgroups are at the end of each. lavapipe gives each thread
+// one stretch of the dispatch, and a last row of nothing but spares would leave threads idle.
+#define WORKGROUP_INDEX ((gl_WorkGroupID.x / DISPATCH_RUN * gl_NumWorkGroups.y + gl_WorkGroupID.y) * DISPATCH_RUN + gl_WorkGroupID.x % DISPATCH_RUN)
 #define INVOCATION_INDEX (WORKGROUP_INDEX * WORKGROUP + gl_LocalInvocationIndex)
 
 const float PI = 3.14159265;

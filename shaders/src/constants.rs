@@ -34,8 +34,10 @@ crate::glsl::constants! {
     MAX_LIST = 1 << 24;
     /// The most blended fragments in a picture, which take 1 GiB.
     MAX_FRAGMENTS = 1 << 26;
-    /// Workgroups along x, past which a dispatch grows along y; devices need only take 65,535.
-    DISPATCH_WIDTH = 32_768;
+    /// Workgroups along x, past which a dispatch grows by whole rows. Devices need only take 65,535 along each axis.
+    DISPATCH_WIDTH = 4096;
+    /// Workgroups that follow each other both in a list and in a row. It divides the width.
+    DISPATCH_RUN = 64;
     /// Invocations in a workgroup of the kernels that work through a list.
     WORKGROUP = 64;
     /// Views that one dispatch can serve.
