@@ -272,8 +272,8 @@ impl Renderer {
         let textures = TextureOptions { budget_mib: settings.stream_texture_mib, compresses };
         self.streaming.update(&mut self.graph, &self.scene.models, world, &settings, textures, now)?;
 
-        // A picture that is still to be split further is of no use yet, and a software device would take the tiles' cores.
-        let is_early = may_skip && !is_frozen && world.terrain_reports().any(|(_, report)| report.transitions > 0);
+        // A picture that still lacks tiles or scatter is of no use yet, and a software device would take the tiles' cores.
+        let is_early = may_skip && !is_frozen && world.terrain_reports().any(|(_, report)| report.pending > 0);
         let (scene, streaming, view_count) = (&self.scene, &self.streaming, views.len());
         let update = Update { number: self.updates, world, scene, streaming, view_count, now, may_skip };
         let mut due = views.iter_mut().filter(|view| !is_early || !view.has_been_drawn());
