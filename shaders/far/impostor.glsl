@@ -1,4 +1,4 @@
-// Finds what a ray meets of an instance's impostor, and writes that as a sample of the root's own triangle, so that
+// Finds what a ray meets of an instance's impostor, and writes that as a sample of the mesh's own triangle, so that
 // shading, overlays and picking need know nothing of impostors.
 
 #include "constant/counts_overdraw"
@@ -97,7 +97,7 @@ uint cluster_of(uint texel) {
     return low_bits(texel >> TRIANGLE_BITS, IN_PAGE_BITS);
 }
 
-// Lists an instance and some of its root's clusters as visible. Gives the first entry, or NONE with no room.
+// Lists an instance and some of its impostor's clusters as visible. Gives the first entry, or NONE with no room.
 uint enter(uint index, uint first, uint count) {
     uint mesh = instances[index].mesh, object = instances[index].object, place;
     uint slot = page_table[meshes[mesh].first_page + (meshes[mesh].root_group >> IN_PAGE_BITS)] & NO_SLOT;

@@ -1,4 +1,4 @@
-// When an instance takes its impostor: it is small on screen, and its root is fine enough.
+// When an instance takes its impostor: it is small on screen, and the cut that the impostor shows is fine enough.
 
 #include "reads/view"
 #include "reads/impostors"

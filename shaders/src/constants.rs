@@ -64,7 +64,7 @@ crate::glsl::constants! {
     RAY_COST = 12;
     /// The most pixels in a far cell that is worth tracing.
     MOST_TRACED_PIXELS = (BLOCK_INSTANCES - 1) / RAY_COST;
-    /// Texels along each side of an impostor's picture: finer than the pixels that it is drawn on.
+    /// Texels along each side of an impostor's picture: finer than the pixels that it is drawn on. 14 is no nearer to the source.
     SPRITE_SIDE = 10;
     /// Its pictures along each side of each face of a cube; an odd number, so that one looks straight at the face.
     SPRITE_VIEWS = 7;

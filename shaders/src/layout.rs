@@ -48,15 +48,15 @@ crate::glsl::structs! {
         first_texel: u32,
         /// The diagonal of the box; 0 if the mesh has no impostor.
         span: f32,
-        /// The greatest error of a root cluster, by either metric.
+        /// The greatest error of its clusters, by either metric.
         error: f32,
         /// The middle of the box.
         centre: [f32; 3],
         /// One over half its size.
         shrink: [f32; 3],
-        /// The root group's first cluster in its page.
+        /// Its first cluster, in the root's page.
         first_cluster: u32,
-        /// How many it has.
+        /// How many there are from that to its last.
         clusters: u32,
     }
 

@@ -183,7 +183,7 @@ resources! {
         materials: Array("Material");
         /// The impostor of each mesh.
         impostors: Array("Impostor");
-        /// Their texels: 16 bits of depth, above a cluster of the root group, above a triangle; 0 where nothing is.
+        /// Their texels: 16 bits of depth, above a cluster of the impostor, above a triangle; 0 where nothing is.
         sprites: Array("uint");
         /// The textures of all containers.
         textures: Array("Texture");

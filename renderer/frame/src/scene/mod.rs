@@ -77,7 +77,7 @@ impl GpuScene {
 
     pub fn features(&self) -> Features {
         Features {
-            impostors: self.instances.impostors.has_any(),
+            impostor_entries: self.instances.impostors.entries_for_a_root(),
             edited_parts: !self.instances.edited.is_empty(),
             ..self.models.features
         }

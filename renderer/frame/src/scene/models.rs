@@ -61,7 +61,8 @@ pub(crate) struct Features {
     pub textures: bool,
     /// The `TEXTURING_` bits that their materials need.
     pub texturing: u32,
-    pub impostors: bool,
+    /// For each root cluster; 0 if no mesh has an impostor.
+    pub impostor_entries: u32,
     pub edited_parts: bool,
     /// Of the meshes that have been looked at.
     pub solids: bool,
@@ -221,7 +222,7 @@ impl Features {
             two_sided: self.two_sided || container.materials().iter().any(|material| material.two_sided),
             texturing: container.materials().iter().fold(self.texturing, |bits, material| bits | texturing(material)),
             textures: self.textures || !container.textures().is_empty(),
-            impostors: false,
+            impostor_entries: 0,
             edited_parts: false,
             solids: self.solids,
             bvh_depth: container.meshes().iter().map(|mesh| mesh.bvh_depth).fold(self.bvh_depth, u32::max),

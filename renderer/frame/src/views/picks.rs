@@ -33,7 +33,7 @@ pub struct DrawnCluster {
     pub clamped: bool,
     /// It was drawn in the second occlusion phase.
     pub late: bool,
-    /// It is a root cluster that shows through an impostor, and no part of the cut.
+    /// It is a coarse cluster that shows through an impostor, and no part of the cut.
     pub impostor: bool,
 }
 

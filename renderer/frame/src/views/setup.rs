@@ -49,7 +49,7 @@ impl View {
         let mode = if has_colour { options.mode } else { Mode::Shaded };
         // An impostor is right only from the eye that it was chosen for, and has no clusters to show as culled.
         let has_impostors = settings.far_enabled
-            && features.impostors
+            && features.impostor_entries > 0
             && (update.world.has_terrain() || update.world.instance_count() >= settings.far_instances)
             && device.atomics_64
             && options.mode != Mode::Culled
@@ -99,7 +99,7 @@ impl View {
             fragment_room: if has_blending && has_colour { fragments.min(MAX_FRAGMENTS) } else { 0 },
             is_frozen: *options.culling_camera() != options.camera,
             tracks_seen: options.track_seen,
-            impostor_room: if has_impostors { room_for(roots as usize) as u32 } else { 0 },
+            impostor_room: if has_impostors { room_for(roots as usize) as u32 * features.impostor_entries } else { 0 },
             has_atomics_64: device.atomics_64,
             has_mesh_shaders: settings.raster_mesh_shaders
                 && tuning.uses_mesh_shaders(device)

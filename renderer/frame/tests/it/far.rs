@@ -1,5 +1,7 @@
 //! Impostors, against the meshes that they stand for.
 
+use std::collections::BTreeSet;
+
 use fastrand::Rng;
 use glam::{DQuat, DVec3};
 use vgeo_container::{Alpha, Material};
@@ -47,6 +49,42 @@ fn impostors_keep_the_coverage_and_colour_of_their_meshes() {
             assert!((tint - colour).abs().max_element() < 10.0, "{tint} {colour} from {camera:?}");
         }
     }
+}
+
+/// A tangle of 2,048 loose triangles, which its root stands for badly.
+fn tangle() -> Made {
+    let mut rng = Rng::with_seed(9);
+    let mut near = |reach: f64| DVec3::from([(); 3].map(|()| (rng.f64() - 0.5) * reach));
+    let triangles =
+        (0..2048).map(|_| near(2.0)).collect::<Vec<_>>().into_iter().map(|at| [(); 3].map(|()| at + near(0.25)));
+    Made::new("tangle", triangles.collect(), Material::default())
+}
+
+#[test]
+fn a_mesh_whose_root_is_too_coarse_gets_an_impostor_of_a_finer_level() {
+    let made = tangle();
+    let (mesh, page) =
+        (&made.container.meshes()[0], made.container.read_page(made.container.meshes()[0].root_page).unwrap());
+    let roots = page.groups()[usize::from(mesh.root_group)].clusters();
+    let error = f64::from(page.clusters()[roots.start].self_error);
+    let span = f64::from(glam::Vec3::from(mesh.aabb.max).distance(mesh.aabb.min.into()));
+    assert!(error > span / 5.0, "{error} {span}");
+
+    // The root's error is just over a pixel, and every instance is in the picture.
+    let mut rig = crowd(&made, 32, 4.3 * error, |_| {});
+    let height = f64::from(rig.view.options.size[1]) * error / 1.05;
+    rig.look(Camera { projection: Projection::Orthographic { height }, ..from([1.0, 900.0, 30.0]) });
+    let (real, colour) = measure(rig.set("far.enabled=off lod.threshold=0"));
+    let (stood, tint) = measure(rig.set("far.enabled=on lod.threshold=1"));
+    assert_eq!((rig.counters().instances_far, rig.counters().instances_drawn), (1024, 0));
+    assert!(
+        (0.8..1.25).contains(&(stood / real)) && (tint - colour).abs().max_element() < 10.0,
+        "{stood} {real} {tint} {colour}"
+    );
+    // None went without for lack of entries, and each shows clusters under the root.
+    let picks = rig.renderer.read_impostors(&rig.view).unwrap();
+    assert!(picks.iter().all(|(_, pick)| !roots.contains(&usize::from(pick.cluster.cluster))));
+    assert_eq!(picks.iter().map(|(_, pick)| pick.cluster.instance).collect::<BTreeSet<_>>().len(), 1024);
 }
 
 #[test]

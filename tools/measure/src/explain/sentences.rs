@@ -43,7 +43,7 @@ impl About {
         let below_horizon: &str =
             "in every azimuth bin that its tile touches, nearer ground rises above the tile's top";
         decisions.extend(answer.below_horizon.then(|| self.decide("horizon", false, below_horizon.into(), json!({}))));
-        let far: &str = "it is smaller than far.size, and its root is fine enough, so its impostor is drawn instead";
+        let far: &str = "it is smaller than far.size, and its impostor is fine enough to be drawn instead";
         decisions.extend(answer.far.then(|| self.decide("far", false, far.into(), json!({}))));
         decisions.extend(answer.instance_occlusion.map(|occlusion| self.occlusion(occlusion)));
         decisions

@@ -1,7 +1,9 @@
-//! Draws a mesh's root from all round, into pictures that name its triangles. `shaders/far/impostor.glsl` reads them.
+//! Draws a mesh's root, or a cut just under it, from all round, into pictures that name its triangles.
+//! `shaders/far/impostor.glsl` reads them.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
-use vgeo_container::{Alpha, Container, Geometry, MAX_CLUSTER_TRIANGLES, Material, Mesh, Page};
+use vgeo_container::{Alpha, ClusterRecord, Container, Geometry, MAX_CLUSTER_TRIANGLES, Material, Mesh, Page};
+use vgeo_scene::Settings;
 use vgeo_shaders::constants::{SPRITE_SIDE, SPRITE_VIEWS};
 use vgeo_shaders::layout::Impostor;
 
@@ -10,8 +12,12 @@ use super::mask::Mask;
 const SIDE: usize = SPRITE_SIDE as usize;
 /// A flat mesh gets a box this thick, as a part of its diagonal.
 const THINNEST: f32 = 1e-3;
+/// An impostor spans at most this many times its root's clusters, since each that is drawn takes an entry for all of them.
+const MOST_GROWTH: usize = 4;
 
 struct Cluster {
+    /// Counted from the impostor's first.
+    nth: usize,
     geometry: Geometry,
     /// In the space where the mesh's box runs from -1 to 1.
     points: Vec<Vec3>,
@@ -25,7 +31,9 @@ pub(super) fn bake(container: &Container, mesh: u32) -> Option<(Impostor, Vec<u3
     let page: Page = container.read_page(*root_page).ok()?;
     let size: Vec3 = Vec3::from(aabb.max) - Vec3::from(aabb.min);
     let (centre, shrink): (Vec3, Vec3) = (aabb.centre(), 2.0 / size.max(Vec3::splat(size.length() * THINNEST)));
-    let run = page.groups()[usize::from(*root_group)].clusters();
+    // Views share it, whatever their settings, so it is made for the usual size.
+    let cut = fine_enough(&page, *root_group, size.length() / Settings::default().far_size);
+    let (&first, &last) = cut.first().zip(cut.last())?;
     let cluster = |index: usize| {
         let material: &Material = &container.materials()[usize::from(page.clusters()[index].material)];
         let geometry: Geometry = page.geometry(index);
@@ -35,9 +43,10 @@ pub(super) fn bake(container: &Container, mesh: u32) -> Option<(Impostor, Vec<u3
             Alpha::Mask(cutoff) => Some(Mask::read(container, material, cutoff)?),
             Alpha::Blend => return None,
         };
-        Some(Cluster { points: points.collect(), geometry, two_sided: material.two_sided, mask })
+        Some(Cluster { nth: index - first, points: points.collect(), geometry, two_sided: material.two_sided, mask })
     };
-    let clusters: Vec<Cluster> = run.clone().map(cluster).collect::<Option<_>>().filter(|_| shrink.is_finite())?;
+    let clusters: Vec<Cluster> =
+        cut.iter().copied().map(cluster).collect::<Option<_>>().filter(|_| shrink.is_finite())?;
 
     let views: usize = SPRITE_VIEWS as usize;
     let mut texels: Vec<u32> = vec![0; 6 * views * views * SIDE * SIDE];
@@ -45,24 +54,44 @@ pub(super) fn bake(container: &Container, mesh: u32) -> Option<(Impostor, Vec<u3
         let slopes = Vec2::new((sprite % views) as f32, (sprite / views % views) as f32) / (views / 2) as f32 - 1.0;
         draw(&clusters, sprite / (views * views), slopes, picture);
     }
-    let errors = page.clusters()[run.clone()].iter().map(|record| record.self_error.max(record.self_distance));
     let impostor = Impostor {
         first_texel: 0,
         span: size.length(),
-        error: errors.fold(0.0, f32::max),
+        error: cut.iter().map(|&it| error_of(&page.clusters()[it])).fold(0.0, f32::max),
         centre: centre.into(),
         shrink: shrink.into(),
-        first_cluster: run.start as u32,
-        clusters: run.len() as u32,
+        first_cluster: first as u32,
+        clusters: (last + 1 - first) as u32,
     };
     Some((impostor, texels))
+}
+
+fn error_of(record: &ClusterRecord) -> f32 {
+    record.self_error.max(record.self_distance)
+}
+
+/// The coarsest cut with at most this error, or as near to that as the root's page allows: only that is always resident.
+/// Its clusters ascend.
+fn fine_enough(page: &Page, root: u16, error: f32) -> Vec<usize> {
+    let (records, roots) = (page.clusters(), page.groups()[usize::from(root)].clusters());
+    let finer = |cut: &Vec<usize>| {
+        let coarsest = cut.iter().map(|&it| &records[it]).max_by(|a, b| error_of(a).total_cmp(&error_of(b)))?;
+        let child = page.child_of(coarsest).filter(|it| it.0 == page.header().id && error_of(coarsest) > error)?;
+        let group = &page.groups()[usize::from(child.1)];
+        let mut finer: Vec<_> = cut.iter().copied().filter(|&it| page.child_of(&records[it]) != Some(child)).collect();
+        let is_whole = cut.len() - finer.len() == group.parents().len();
+        finer.extend(group.clusters());
+        finer.sort_unstable();
+        (is_whole && finer.last()? - finer[0] < MOST_GROWTH * roots.len()).then_some(finer)
+    };
+    std::iter::successors(Some(roots.clone().collect()), finer).last().unwrap_or_default()
 }
 
 /// `face` is twice the axis that the rays run along, and one more if they run back.
 fn draw(clusters: &[Cluster], face: usize, slopes: Vec2, picture: &mut [u32]) {
     let forward: f32 = if face.is_multiple_of(2) { 1.0 } else { -1.0 };
     let mut nearest: [f32; SIDE * SIDE] = [f32::MAX; SIDE * SIDE];
-    for (nth, Cluster { geometry, points, two_sided, mask }) in clusters.iter().enumerate() {
+    for Cluster { nth, geometry, points, two_sided, mask } in clusters {
         // Texel centres lie at whole numbers, and z is the place along the axis.
         let project = |point: &Vec3| {
             let turned: Vec3 = [*point, point.yzx(), point.zxy()][face / 2];

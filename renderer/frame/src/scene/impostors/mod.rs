@@ -32,11 +32,14 @@ pub(crate) struct Impostors {
     free_texels: Vec<u32>,
     /// Impostors that `sprites` has had room for.
     room: u32,
+    /// The most clusters that one has had for each of its mesh's roots.
+    growth: u32,
 }
 
 impl Impostors {
-    pub fn has_any(&self) -> bool {
-        self.room as usize > self.free_texels.len()
+    /// The entries that impostors may take in a visible list for each root cluster; 0 if there are none.
+    pub fn entries_for_a_root(&self) -> u32 {
+        if self.room as usize > self.free_texels.len() { self.growth } else { 0 }
     }
 
     pub fn remove_model(&mut self, graph: &mut Graph, model: &Model) -> Result<(), GpuError> {
@@ -86,11 +89,11 @@ impl Impostors {
     }
 
     fn make(&mut self, graph: &mut Graph, world: &World, instance: &Instance) -> Result<Option<Impostor>, GpuError> {
-        let container =
-            world.model(instance.model).filter(|_| self.room < MOST_IMPOSTORS || !self.free_texels.is_empty());
-        let Some((impostor, texels)) = container.and_then(|container| bake::bake(container, instance.mesh)) else {
-            return Ok(None);
-        };
+        let has_room = self.room < MOST_IMPOSTORS || !self.free_texels.is_empty();
+        let Some(container) = world.model(instance.model).filter(|_| has_room) else { return Ok(None) };
+        let Some((impostor, texels)) = bake::bake(container, instance.mesh) else { return Ok(None) };
+        let roots = container.meshes()[instance.mesh as usize].root_clusters;
+        self.growth = self.growth.max(impostor.clusters.div_ceil(roots));
         let first_texel: u32 = self.free_texels.pop().unwrap_or_else(|| {
             self.room += 1;
             (self.room - 1) * texels.len() as u32
