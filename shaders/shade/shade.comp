@@ -174,14 +174,17 @@ void shade_pixel(uvec2 pixel) {
 #endif
 }
 
+#ifdef TONE_MAPS
+void paint_floor(uvec2 pixel) {
+    imageStore(picture, ivec2(pixel), encoded(in_halves(behind_all(pixel))));
+}
+#endif
+
 void main() {
 #ifdef TONE_MAPS
     // A loop of its own, which lavapipe skips when there is no floor.
-    if (HAS_EFFECTS) {
-        uvec2 pixel;
-        for (uint rows = shadows.has_floor * find_pixels(pixel); rows > 0; rows--, pixel.y++) {
-            imageStore(picture, ivec2(pixel), encoded(in_halves(behind_all(pixel))));
-        }
+    if (HAS_EFFECTS && shadows.has_floor != 0) {
+        FOR_EACH_PIXEL(paint_floor);
     }
 #endif
     FOR_EACH_PIXEL(shade_pixel);

@@ -28,19 +28,17 @@ fn heights(overlay: &Overlay, overlap: &Overlap) -> impl Iterator<Item = (Vec3A,
     overlay.corners(overlap).iter().map(move |&corner| (corner, normal.dot(through - corner)))
 }
 
-/// The area of an overlap that has another layer near.
-fn layered_area(overlay: &Overlay, overlap: &Overlap, old: &Surface) -> f32 {
-    let corners = overlay.corners(overlap);
-    let fan = corners.windows(2).map(|side| (side[0] - corners[0]).cross(side[1] - corners[0]).length() / 2.0);
-    fan.sum::<f32>() * old.triangles[overlap.old].bound.layered
+/// The overlaps that have another layer near.
+fn layered<'a>(overlay: &'a Overlay, old: &'a Surface) -> impl Iterator<Item = &'a Overlap> {
+    let is_near = |overlap: &&Overlap| old.triangles[overlap.old].bound.clearance != [f32::INFINITY; 2];
+    overlay.overlaps.iter().filter(is_near).filter(|overlap| overlay.is_alike(overlap))
 }
 
 /// Pushes the mesh's points along their normals until its triangles keep within the old ones' clearances. True if any moved.
 pub(super) fn push(overlay: &Overlay, old: &Surface, mesh: &mut Mesh) -> bool {
     let shape = &overlay.new;
     let clearance = |overlap: &Overlap| old.triangles[overlap.old].bound.clearance;
-    let layered: Vec<_> =
-        overlay.overlaps.iter().filter(|it| clearance(it) != [f32::INFINITY; 2] && overlay.is_alike(it)).collect();
+    let layered: Vec<_> = layered(overlay, old).collect();
     if layered.is_empty() {
         return false;
     }
@@ -80,35 +78,25 @@ pub(super) fn push(overlay: &Overlay, old: &Surface, mesh: &mut Mesh) -> bool {
     pushes.iter().any(|&push| push != 0.0)
 }
 
-/// The size of pixel that hides the breaches that no push could mend, as where one mesh is both cover and liner. Whatever
-/// shows through does so over a patch about as wide as the triangle.
-pub(super) fn unmended(overlay: &Overlay, old: &Surface) -> f32 {
-    let (new, mut sum) = (&overlay.new, 0.0);
-    for overlap in overlay.overlaps.iter().filter(|overlap| overlay.is_alike(overlap)) {
-        let ([front, back], corners) = (old.triangles[overlap.old].bound.clearance, overlay.corners(overlap));
-        if front.min(back).is_finite() {
-            // Two steps cover rounding, and twice a clearance is most of the gap.
-            let is_breach = |height: f32| (height - 2.0 * front).max(-height - 2.0 * back) > 4.0;
-            let share = heights(overlay, overlap).filter(|it| is_breach(it.1)).count() as f32 / corners.len() as f32;
-            let width = width(new.corners(overlap.new), new.areas[overlap.new]);
-            sum += share * layered_area(overlay, overlap, old) * width;
-        }
-    }
-    BREACH_WEIGHT * sum / new.areas.iter().sum::<f32>().max(1.0)
-}
-
 /// Gives the new triangles what is left of the old ones' clearances. A breach leaves less than none, for the next level to mend.
-///
 /// The least clearance holds for a whole triangle, so it spreads with each level. The layered area does not.
-pub(super) fn carry(overlay: &Overlay, old: &Surface, new: &mut Surface) {
-    for overlap in overlay.overlaps.iter().filter(|overlap| overlay.is_alike(overlap)) {
-        let ([front, back], kept) = (old.triangles[overlap.old].bound.clearance, &mut new.triangles[overlap.new].bound);
-        if front.min(back).is_finite() {
-            for (_, height) in heights(overlay, overlap) {
-                kept.clearance = [kept.clearance[0].min(front - height), kept.clearance[1].min(back + height)];
-            }
-            let share = layered_area(overlay, overlap, old) / overlay.new.areas[overlap.new].max(1.0);
-            kept.layered = (kept.layered + share).min(1.0);
+///
+/// Returns the size of pixel that hides the breaches that no push could mend, as where one mesh is both cover and liner.
+/// Whatever shows through does so over a patch about as wide as the triangle.
+pub(super) fn carry(overlay: &Overlay, old: &Surface, new: &mut Surface) -> f32 {
+    let (shape, mut breached) = (&overlay.new, 0.0);
+    for overlap in layered(overlay, old) {
+        let (before, kept) = (old.triangles[overlap.old].bound, &mut new.triangles[overlap.new].bound);
+        let ([front, back], corners, mut breaches) = (before.clearance, overlay.corners(overlap), 0.0);
+        for (_, height) in heights(overlay, overlap) {
+            kept.clearance = [kept.clearance[0].min(front - height), kept.clearance[1].min(back + height)];
+            // Two steps cover rounding, and twice a clearance is most of the gap.
+            breaches += f32::from((height - 2.0 * front).max(-height - 2.0 * back) > 4.0);
         }
+        let fan = corners.windows(2).map(|side| (side[0] - corners[0]).cross(side[1] - corners[0]).length() / 2.0);
+        let (area, whole) = (fan.sum::<f32>() * before.layered, shape.areas[overlap.new]);
+        kept.layered = (kept.layered + area / whole.max(1.0)).min(1.0);
+        breached += breaches / corners.len() as f32 * area * width(shape.corners(overlap.new), whole);
     }
+    BREACH_WEIGHT * breached / shape.areas.iter().sum::<f32>().max(1.0)
 }

@@ -85,9 +85,9 @@ pub(crate) fn simplify(surface: Surface, target: usize, context: &Context, usual
         return Simplified { surface, error: 0.0 };
     };
     overlay.bound(&surface, &mut simpler);
-    clearance::carry(&overlay, &surface, &mut simpler);
+    let unmended = clearance::carry(&overlay, &surface, &mut simpler);
     let shading = shading::refit(&overlay, &surface, &mut simpler, &painted, &context.looks, 2.0 * context.uv_step);
-    Simplified { surface: simpler, error: shading.max(worn).max(outline).max(clearance::unmended(&overlay, &surface)) }
+    Simplified { surface: simpler, error: shading.max(worn).max(outline).max(unmended) }
 }
 
 /// For each old triangle, the new one at the end of its line of heirs.
