@@ -49,7 +49,7 @@ impl Difference {
 
 /// Whether each pixel's colour differs.
 pub(crate) fn changed<'a>(one: &'a [u8], other: &'a [u8]) -> impl Iterator<Item = bool> + 'a {
-    one.chunks_exact(4).zip(other.chunks_exact(4)).map(|(one, other)| one[..3] != other[..3])
+    one.as_chunks::<4>().0.iter().zip(other.as_chunks::<4>().0).map(|(one, other)| one[..3] != other[..3])
 }
 
 /// The RGBA8 of a value from 0 to 1 in a heat map.

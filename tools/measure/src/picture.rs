@@ -22,7 +22,8 @@ pub fn save_depth(path: &Path, size: [u32; 2], depth: Vec<f32>) -> Result<(), Me
 }
 
 pub(crate) fn without_alpha(rgba: &[u8]) -> Vec<u8> {
-    rgba.chunks_exact(4).flat_map(|pixel| [pixel[0], pixel[1], pixel[2]]).collect()
+    let pixels = rgba.as_chunks::<4>().0.iter();
+    pixels.map(|&[red, green, blue, _]| [red, green, blue]).collect::<Vec<_>>().into_flattened()
 }
 
 pub(crate) fn write_png(out: impl Write, size: [u32; 2], rgba: &[u8]) -> io::Result<()> {
