@@ -84,7 +84,8 @@ fn fine_enough(page: &Page, root: u16, error: f32) -> Vec<usize> {
         finer.sort_unstable();
         (is_whole && finer.last()? - finer[0] < MOST_GROWTH * roots.len()).then_some(finer)
     };
-    std::iter::successors(Some(roots.clone().collect()), finer).last().unwrap_or_default()
+    // Only a damaged page could offer a group twice.
+    std::iter::successors(Some(roots.clone().collect()), finer).take(page.groups().len()).last().unwrap_or_default()
 }
 
 /// `face` is twice the axis that the rays run along, and one more if they run back.
